@@ -1,0 +1,34 @@
+cmake_minimum_required(VERSION 3.25)
+project(shapefuzz VERSION 0.1.0 LANGUAGES C CXX)
+
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin")
+if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
+endif()
+
+include(cmake/Dependencies.cmake)
+include(cmake/Programs.cmake)
+
+add_subdirectory(fuzz)
+
+# A domain is a folder of the same name in each of the two, and needs no line here.
+file(GLOB_RECURSE property_sources CONFIGURE_DEPENDS properties/*.cpp)
+file(GLOB_RECURSE target_sources CONFIGURE_DEPENDS targets/*.cpp)
+shapefuzz_add_library(shapefuzz_properties SOURCES ${property_sources} LINK Eigen3::Eigen)
+shapefuzz_add_library(shapefuzz_targets SOURCES ${target_sources} LINK shapefuzz_aten)
+shapefuzz_add_program(shapefuzz ATEN
+  PARTS shapefuzz_properties shapefuzz_targets
+  CORPUS "${PROJECT_SOURCE_DIR}/corpus")
+
+if(SHAPEFUZZ_BENCHMARKS)
+  add_subdirectory(bench)
+endif()
+if(SHAPEFUZZ_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

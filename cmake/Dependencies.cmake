@@ -1,0 +1,48 @@
+# Looks dependencies up; nothing is downloaded. An optional component is on by default when its
+# libraries are there, and asking for one whose libraries are missing is an error.
+
+find_package(Torch REQUIRED)
+find_package(fmt REQUIRED)
+find_package(nlohmann_json REQUIRED)
+find_package(CLI11 REQUIRED)
+find_package(Eigen3 REQUIRED NO_MODULE)
+
+find_package(rapidcheck QUIET)
+find_package(GTest QUIET)
+find_package(benchmark QUIET)
+
+set(SHAPEFUZZ_LIBFUZZER_ARCHIVE "")
+if(CMAKE_CXX_COMPILER_ID STREQUAL "Clang")
+  # The name depends on how clang's runtime folder is laid out.
+  foreach(name IN ITEMS "libclang_rt.fuzzer_no_main.a"
+                        "libclang_rt.fuzzer_no_main-${CMAKE_SYSTEM_PROCESSOR}.a")
+    execute_process(COMMAND "${CMAKE_CXX_COMPILER}" "-print-file-name=${name}"
+                    OUTPUT_VARIABLE archive OUTPUT_STRIP_TRAILING_WHITESPACE)
+    if(IS_ABSOLUTE "${archive}")
+      set(SHAPEFUZZ_LIBFUZZER_ARCHIVE "${archive}")
+    endif()
+  endforeach()
+endif()
+
+function(shapefuzz_component name help needs)
+  set(available ON)
+  foreach(variable IN LISTS ARGN)
+    if(NOT ${variable})
+      set(available OFF)
+    endif()
+  endforeach()
+  option(${name} "${help}" ${available})
+  if(${name} AND NOT available)
+    message(FATAL_ERROR "${name} needs ${needs}. Install that, or pass -D${name}=OFF.")
+  endif()
+  message(STATUS "${name}: ${${name}}")
+endfunction()
+
+shapefuzz_component(SHAPEFUZZ_LIBFUZZER "Build the fuzzing twins" "clang with compiler-rt"
+  SHAPEFUZZ_LIBFUZZER_ARCHIVE)
+shapefuzz_component(SHAPEFUZZ_RAPIDCHECK "Build the RapidCheck driver" "RapidCheck"
+  rapidcheck_FOUND)
+shapefuzz_component(SHAPEFUZZ_BENCHMARKS "Build the benchmarks" "Google Benchmark"
+  benchmark_FOUND)
+shapefuzz_component(SHAPEFUZZ_TESTS "Build the tests" "GoogleTest and the RapidCheck driver"
+  GTest_FOUND SHAPEFUZZ_RAPIDCHECK)

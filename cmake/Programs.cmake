@@ -1,0 +1,58 @@
+# A program of properties is built twice: optimised, and as NAME-fuzz with sanitizers and coverage.
+
+# What every file of this project is compiled with.
+add_library(shapefuzz_options INTERFACE)
+target_include_directories(shapefuzz_options INTERFACE
+  "${PROJECT_SOURCE_DIR}" "${PROJECT_SOURCE_DIR}/fuzz/include")
+# Fused multiply-adds would make a stored case give other inputs on another processor.
+target_compile_options(shapefuzz_options INTERFACE
+  -Wall -Wextra -Wno-missing-field-initializers -ffp-contract=off)
+
+add_library(shapefuzz_instrumented INTERFACE)
+# The vptr check needs type information that LibTorch does not export.
+set(sanitizers -fsanitize=address,undefined -fno-sanitize=vptr -fno-sanitize-recover=all)
+target_compile_options(shapefuzz_instrumented INTERFACE
+  ${sanitizers} -fsanitize=fuzzer-no-link -O1 -gline-tables-only -fno-omit-frame-pointer)
+target_link_options(shapefuzz_instrumented INTERFACE ${sanitizers})
+
+# shapefuzz_add_library(NAME SOURCES file... [LINK library...])
+# Makes the object libraries NAME and NAME-fuzz. Objects, because nothing refers to a registration.
+function(shapefuzz_add_library name)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;LINK")
+  add_library(${name} OBJECT ${arg_SOURCES})
+  target_link_libraries(${name} PUBLIC shapefuzz_core ${arg_LINK})
+  if(SHAPEFUZZ_LIBFUZZER)
+    add_library(${name}-fuzz OBJECT ${arg_SOURCES})
+    target_link_libraries(${name}-fuzz PUBLIC shapefuzz_core shapefuzz_instrumented ${arg_LINK})
+    # So that a linter sees each file once.
+    set_target_properties(${name}-fuzz PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
+  endif()
+endfunction()
+
+# shapefuzz_add_program(NAME PARTS library... [ATEN] [NO_TWIN] [CORPUS folder])
+# PARTS come from shapefuzz_add_library. ATEN runs the cases on LibTorch.
+function(shapefuzz_add_program name)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "ATEN;NO_TWIN" "CORPUS" "PARTS")
+  set(main "${PROJECT_SOURCE_DIR}/fuzz/cli/main.cpp")
+  set(programs ${name})
+  add_executable(${name} "${main}")
+  target_link_libraries(${name} PRIVATE ${arg_PARTS})
+  if(SHAPEFUZZ_LIBFUZZER AND NOT arg_NO_TWIN)
+    list(APPEND programs ${name}-fuzz)
+    list(TRANSFORM arg_PARTS APPEND -fuzz)
+    add_executable(${name}-fuzz "${main}")
+    target_link_libraries(${name}-fuzz PRIVATE
+      ${arg_PARTS} shapefuzz_libfuzzer shapefuzz_instrumented "${SHAPEFUZZ_LIBFUZZER_ARCHIVE}")
+    target_compile_definitions(${name}-fuzz PRIVATE SHAPEFUZZ_WITH_LIBFUZZER)
+  endif()
+  foreach(program IN LISTS programs)
+    target_link_libraries(${program} PRIVATE shapefuzz_cli)
+    if(arg_ATEN)
+      target_link_libraries(${program} PRIVATE shapefuzz_aten)
+      target_compile_definitions(${program} PRIVATE SHAPEFUZZ_WITH_ATEN)
+    endif()
+    if(arg_CORPUS)
+      target_compile_definitions(${program} PRIVATE "SHAPEFUZZ_CORPUS=\"${arg_CORPUS}\"")
+    endif()
+  endforeach()
+endfunction()

@@ -1,0 +1,26 @@
+# Everything that ./run needs to build, test and lint. docs/building.md explains the pins.
+name: shapefuzz
+channels:
+  - conda-forge
+  - nodefaults
+dependencies:
+  - libtorch=2.14.1=cpu*
+  - clangxx=20.1.8
+  - compiler-rt=20.1.8
+  - clang-tools=20.1.8
+  - llvm-tools=20.1.8
+  - lld=20.1.8
+  - gxx_impl_linux-64=14
+  - libgcc-devel_linux-64=14
+  - libstdcxx-devel_linux-64=14
+  - cmake
+  - ninja
+  - ccache
+  - rapidcheck
+  - benchmark
+  - gtest
+  - cli11
+  - nlohmann_json
+  - fmt
+  - eigen
+  - shellcheck

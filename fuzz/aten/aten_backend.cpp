@@ -1,0 +1,96 @@
+#include "fuzz/aten/aten_backend.h"
+
+#include <ATen/Context.h>
+#include <ATen/Parallel.h>
+#include <c10/core/GradMode.h>
+#include <c10/core/impl/VirtualGuardImpl.h>
+#include <torch/version.h>
+
+#include <algorithm>
+#include <initializer_list>
+#include <string_view>
+
+#include <shapefuzz/aten.h>
+
+#include "fuzz/runner/errors.h"
+
+namespace sf {
+namespace {
+
+at::DeviceType current_device = at::kCPU;
+
+bool mentions(std::string_view message, std::initializer_list<std::string_view> phrases) {
+  return std::ranges::any_of(phrases, [&](std::string_view phrase) {
+    return message.find(phrase) != std::string_view::npos;
+  });
+}
+
+class AtenBackend final : public runner::Backend {
+ public:
+  std::string torch_version() const override { return TORCH_VERSION; }
+
+  void open(const std::string& device) override {
+    // Workers already fill the cores, and an OpenMP pool does not survive a fork.
+    at::set_num_threads(1);
+    if (device == "cpu") return;
+    if (!at::hasCUDA()) {
+      throw runner::CannotRun(
+          at::globalContext().hasCUDART()
+              ? "--device cuda: no GPU is usable; is there one, with a driver, in "
+                "CUDA_VISIBLE_DEVICES?"
+              : "--device cuda: no GPU can be used, because this LibTorch " TORCH_VERSION
+                " was built without CUDA");
+    }
+    current_device = at::kCUDA;
+    at::globalContext().lazyInitDevice(at::kCUDA);
+    after_case();
+  }
+
+  /// The seed is the same for every case, so that a case keeps its behaviour as it is shrunk.
+  void before_case() override {
+    c10::GradMode::set_enabled(true);
+    reseed(at::kCPU);
+    if (current_device != at::kCPU) reseed(current_device);
+  }
+
+  void after_case() override {
+    if (current_device == at::kCPU) return;
+    const c10::impl::VirtualGuardImpl devices(current_device);
+    devices.synchronizeDevice(devices.getDevice().index());
+  }
+
+  std::optional<runner::Thrown> read(const std::exception& error) const override {
+    const auto* torch_error = dynamic_cast<const c10::Error*>(&error);
+    if (torch_error == nullptr) return std::nullopt;
+    // what() would spend milliseconds on a backtrace.
+    runner::Thrown thrown{.message = torch_error->what_without_backtrace()};
+    thrown.is_out_of_memory = dynamic_cast<const c10::OutOfMemoryError*>(&error) != nullptr ||
+                              mentions(thrown.message, {"DefaultCPUAllocator: "});
+    thrown.spoils_device = mentions(
+        thrown.message,
+        {"CUDA error", "CUDA driver error", "CUBLAS_STATUS", "CUDNN_STATUS", "CUSOLVER_STATUS"});
+    thrown.is_refusal =
+        !thrown.is_out_of_memory && !thrown.spoils_device &&
+        !mentions(thrown.message, {"INTERNAL ASSERT FAILED", "undefined Tensor", "undefined tensor",
+                                   "UndefinedTensorImpl", "tensor does not have a device"});
+    return thrown;
+  }
+
+ private:
+  static void reseed(at::DeviceType type) {
+    at::Generator generator = at::globalContext().defaultGenerator(type);
+    const std::scoped_lock lock(generator.mutex());
+    generator.set_current_seed(0);
+  }
+};
+
+}  // namespace
+
+at::Device device() { return current_device; }
+
+runner::Backend& aten::backend() {
+  static AtenBackend instance;
+  return instance;
+}
+
+}  // namespace sf

@@ -1,0 +1,23 @@
+// The `main` of every program of properties. CMake says which parts it has.
+#include "fuzz/cli/program.h"
+
+#ifdef SHAPEFUZZ_WITH_ATEN
+#include "fuzz/aten/aten_backend.h"
+#endif
+#ifdef SHAPEFUZZ_WITH_LIBFUZZER
+#include "fuzz/drivers/libfuzzer.h"
+#endif
+
+int main(int argc, char** argv) {
+  sf::cli::Program program;
+#ifdef SHAPEFUZZ_WITH_ATEN
+  program.backend = &sf::aten::backend();
+#endif
+#ifdef SHAPEFUZZ_WITH_LIBFUZZER
+  program.fuzzer = sf::drivers::run_libfuzzer;
+#endif
+#ifdef SHAPEFUZZ_CORPUS
+  program.default_corpus = SHAPEFUZZ_CORPUS;
+#endif
+  return sf::cli::run(argc, argv, program);
+}

@@ -1,0 +1,47 @@
+#include "fuzz/cli/program.h"
+
+#include <fmt/format.h>
+
+#include <filesystem>
+
+#include "fuzz/cli/verbs.h"
+#include "fuzz/runner/errors.h"
+#include "fuzz/store/files.h"
+
+namespace sf::cli {
+namespace {
+
+/// Relative if it lies below the working directory, since it is printed.
+std::string shortest_form(const std::filesystem::path& path) {
+  std::error_code error;
+  const std::filesystem::path relative = std::filesystem::relative(path, error);
+  return error || relative.empty() || *relative.begin() == ".." ? path.string() : relative.string();
+}
+
+int report_error(const std::exception& error, ExitStatus status) {
+  std::fflush(stdout);
+  fmt::print(stderr, "shapefuzz: {}\n", report::printable(error.what()));
+  return status;
+}
+
+}  // namespace
+
+int run(int argc, char** argv, const Program& program) {
+  try {
+    std::optional<Options> options = parse_options(argc, argv);
+    if (!options) return nothing_new;
+    if (program.backend != nullptr) runner::set_backend(*program.backend);
+    options->settings.fuzzer = program.fuzzer;
+    return run_verb({.options = *options,
+                     .corpus = options->corpus.value_or(shortest_form(program.default_corpus)),
+                     .argv = argv});
+  } catch (const runner::InputError& error) {
+    return report_error(error, bad_input);
+  } catch (const store::BadFile& error) {
+    return report_error(error, bad_input);
+  } catch (const std::exception& error) {
+    return report_error(error, could_not_run);
+  }
+}
+
+}  // namespace sf::cli

@@ -1,0 +1,22 @@
+// The command line, for a program's `main`.
+#pragma once
+
+#include <string>
+
+#include "fuzz/runner/backend.h"
+#include "fuzz/runner/settings.h"
+
+namespace sf::cli {
+
+struct Program {
+  /// Null for properties that use no tensor library.
+  runner::Backend* backend = nullptr;
+  /// Null unless this is the twin built with sanitizers and coverage.
+  runner::Fuzzer fuzzer = nullptr;
+  std::string default_corpus = "corpus";
+};
+
+/// Returns the exit status.
+int run(int argc, char** argv, const Program& program);
+
+}  // namespace sf::cli

@@ -1,0 +1,77 @@
+#include "fuzz/cli/quantity.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cctype>
+#include <charconv>
+#include <map>
+#include <optional>
+#include <string>
+
+#include "fuzz/runner/errors.h"
+
+namespace sf::cli {
+namespace {
+
+using Units = std::map<std::string, double>;
+
+/// The sum of numbers that each have a unit. Only a lone number may have the empty unit.
+std::optional<double> sum_of(std::string_view text, const Units& units) {
+  double total = 0;
+  for (bool first = true; !text.empty(); first = false) {
+    double amount = 0;
+    const auto [end, error] =
+        std::from_chars(text.begin(), text.end(), amount, std::chars_format::fixed);
+    if (error != std::errc() || !(amount >= 0)) return std::nullopt;
+    text.remove_prefix(static_cast<size_t>(end - text.begin()));
+    std::string unit;
+    for (; !text.empty() && std::isdigit(static_cast<unsigned char>(text[0])) == 0;
+         text.remove_prefix(1)) {
+      if (text[0] != ' ')
+        unit += static_cast<char>(std::tolower(static_cast<unsigned char>(text[0])));
+    }
+    const auto found = units.find(unit);
+    if (found == units.end() || (unit.empty() && (!first || !text.empty()))) return std::nullopt;
+    total += amount * found->second;
+  }
+  return total;
+}
+
+[[noreturn]] void reject(std::string_view option, std::string_view text,
+                         std::string_view expected) {
+  throw runner::InputError(fmt::format("{}: expected {}, found \"{}\"", option, expected, text));
+}
+
+}  // namespace
+
+runner::Seconds parse_duration(std::string_view option, std::string_view text) {
+  const Units units = {{"", 1},     {"ms", 1e-3}, {"s", 1},    {"m", 60},
+                       {"min", 60}, {"h", 3600},  {"d", 86400}};
+  constexpr double a_year = 365 * 86400.0;
+  const double seconds = sum_of(text, units).value_or(0);
+  if (seconds <= 0 || seconds > a_year) {
+    reject(option, text, "a duration above zero and within a year, such as 250ms, 90s, 10m or 8h");
+  }
+  return runner::Seconds(seconds);
+}
+
+int64_t parse_bytes(std::string_view option, std::string_view text) {
+  const Units units = {{"m", 0x1p20}, {"mb", 0x1p20}, {"mib", 0x1p20},
+                       {"g", 0x1p30}, {"gb", 0x1p30}, {"gib", 0x1p30}};
+  const double bytes = sum_of(text, units).value_or(0);
+  if (bytes < 0x1p20 || bytes > 0x1p60)
+    reject(option, text, "a size with its unit, such as 512M or 4G");
+  return static_cast<int64_t>(bytes);
+}
+
+uint64_t parse_count(std::string_view option, std::string_view text, uint64_t lo, uint64_t hi) {
+  uint64_t count = 0;
+  const auto [end, error] = std::from_chars(text.begin(), text.end(), count);
+  if (error != std::errc() || end != text.end() || count < lo || count > hi) {
+    reject(option, text, fmt::format("a whole number in {}..{}", lo, hi));
+  }
+  return count;
+}
+
+}  // namespace sf::cli

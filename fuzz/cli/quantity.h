@@ -1,0 +1,18 @@
+// Numbers with units, as options take them. Each parser throws runner::InputError.
+#pragma once
+
+#include <cstdint>
+#include <string_view>
+
+#include "fuzz/runner/settings.h"
+
+namespace sf::cli {
+
+/// "250ms", "90s", "1.5h", "1h30m"; a bare number is seconds.
+runner::Seconds parse_duration(std::string_view option, std::string_view text);
+/// "512M", "4G", "4GiB", in powers of 1024.
+int64_t parse_bytes(std::string_view option, std::string_view text);
+/// Decimal digits alone.
+uint64_t parse_count(std::string_view option, std::string_view text, uint64_t lo, uint64_t hi);
+
+}  // namespace sf::cli

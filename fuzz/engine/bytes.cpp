@@ -1,0 +1,132 @@
+#include "fuzz/engine/bytes.h"
+
+#include <algorithm>
+#include <array>
+
+#include "fuzz/engine/plain.h"
+
+namespace sf::engine {
+namespace {
+
+/// Part of the stored format of a fuzzer's corpus, with the numbering of `plain_kinds`.
+constexpr std::string_view fuzz_input_magic = "SF1";
+constexpr std::array plain_kinds = {Kind::group, Kind::list, Kind::integer,
+                                    Kind::real,  Kind::flag, Kind::text};
+
+/// A plain node. Reading can make no other kind, so bytes from a fuzzer are safe to draw from.
+struct PlainNode {
+  size_t kind = 0;
+  std::string name;
+  int64_t value = 0;
+  double real = 0;
+  std::string text;
+  std::vector<PlainNode> children;
+};
+
+void transfer(Bytes& bytes, PlainNode& node) {
+  bytes(node.kind, node.name);
+  if (node.kind >= plain_kinds.size()) throw BytesError();
+  switch (plain_kinds.at(node.kind)) {
+    case Kind::integer:
+    case Kind::flag:
+      bytes(node.value);
+      break;
+    case Kind::real:
+      bytes(node.real);
+      break;
+    case Kind::text:
+      bytes(node.text);
+      break;
+    default:
+      bytes(node.children);
+  }
+}
+
+PlainNode pack(Node&& node) {
+  PlainNode packed{
+      .kind = static_cast<size_t>(std::ranges::find(plain_kinds, node.kind) - plain_kinds.begin()),
+      .name = std::move(node.name),
+      .value = node.value,
+      .real = node.real,
+      .text = std::move(node.text)};
+  for (Node& child : node.children) packed.children.push_back(pack(std::move(child)));
+  return packed;
+}
+
+Node unpack(PlainNode&& packed) {
+  Node node{.kind = plain_kinds.at(packed.kind),
+            .name = std::move(packed.name),
+            .value = packed.value,
+            .real = packed.real,
+            .text = std::move(packed.text)};
+  for (PlainNode& child : packed.children) node.children.push_back(unpack(std::move(child)));
+  return node;
+}
+
+}  // namespace
+
+void Bytes::varint(uint64_t& value) {
+  if (!reading_) {
+    uint64_t rest = value;
+    for (; rest >= 0x80; rest >>= 7) output_.push_back(static_cast<char>(rest | 0x80));
+    output_.push_back(static_cast<char>(rest));
+    return;
+  }
+  value = 0;
+  for (int shift = 0; shift < 64 && !input_.empty(); shift += 7) {
+    const auto byte = static_cast<uint8_t>(input_.front());
+    input_.remove_prefix(1);
+    value |= uint64_t{byte & 0x7fU} << shift;
+    if (byte < 0x80) return;
+  }
+  throw BytesError();
+}
+
+size_t Bytes::length(size_t written) {
+  uint64_t count = written;
+  varint(count);
+  if (reading_ && count > input_.size()) throw BytesError();
+  return count;
+}
+
+void Bytes::one(std::string& text) {
+  const size_t count = length(text.size());
+  if (reading_) {
+    text = input_.substr(0, count);
+    input_.remove_prefix(count);
+  } else {
+    output_ += text;
+  }
+}
+
+void transfer(Bytes& bytes, Range& range) {
+  bytes(range.is_real);
+  range.is_real ? bytes(range.special, range.real_lo, range.real_hi) : bytes(range.lo, range.hi);
+}
+
+void transfer(Bytes& bytes, Fill::Element& element) { bytes(element.position, element.value); }
+
+void transfer(Bytes& bytes, Node& node) {
+  bytes(node.kind, node.name, node.value, node.real, node.range, node.text, node.children);
+  if (node.kind != Kind::array) return;
+  Fill fill = node.fill ? *node.fill : Fill{};
+  bytes(fill.shape, fill.range, fill.pattern, fill.seed, fill.origin, fill.set, fill.crop_at);
+  if (bytes.reading()) node.fill = std::make_shared<Fill>(std::move(fill));
+}
+
+void transfer(Bytes& bytes, Case& item) { bytes(item.tree, item.dims); }
+
+std::string to_fuzz_input(const Node& recorded) {
+  return std::string(fuzz_input_magic) + to_bytes(pack(to_plain(recorded)));
+}
+
+std::optional<Node> from_fuzz_input(std::string_view input) {
+  if (!input.starts_with(fuzz_input_magic)) return std::nullopt;
+  try {
+    return unpack(from_bytes<PlainNode>(input.substr(fuzz_input_magic.size())));
+  } catch (const BytesError&) {
+    return std::nullopt;
+  }
+}
+
+}  // namespace sf::engine

@@ -1,0 +1,216 @@
+#include "fuzz/engine/expression.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+#include <cctype>
+#include <charconv>
+#include <limits>
+#include <span>
+
+namespace sf::engine {
+
+/// A number, a name, a prefix operator with one operand, or a run of operands that operators of
+/// one precedence join. Runs keep the tree shallow, and are how Python chains comparisons.
+struct Expression::Term {
+  int64_t number = 0;
+  std::string name;
+  std::vector<std::string_view> operators;
+  std::vector<Term> operands;
+};
+
+namespace {
+
+using Term = Expression::Term;
+using Value = std::optional<int64_t>;
+using Operators = std::vector<std::string_view>;
+
+struct Level {
+  Operators operators;
+  bool is_prefix = false;
+};
+
+/// Loosest first. Within a level, an operator comes before any that is its prefix.
+const std::array<Level, 7>& levels() {
+  static const std::array<Level, 7> table = {
+      Level{{"or"}},          Level{{"and"}},
+      Level{{"not"}, true},   Level{{"==", "!=", "<=", ">=", "<", ">"}},
+      Level{{"+", "-"}},      Level{{"*", "//", "%"}},
+      Level{{"-", "+"}, true}};
+  return table;
+}
+
+bool is_word_letter(char letter) {
+  return std::isalnum(static_cast<unsigned char>(letter)) != 0 || letter == '_';
+}
+
+class Parser {
+ public:
+  Parser(std::string_view text, std::vector<std::string>& names) : text_(text), names_(names) {}
+
+  Term whole() {
+    Term term = at_level(0);
+    if (!rest().empty()) reject("an operator");
+    return term;
+  }
+
+ private:
+  std::string_view rest() {
+    while (next_ < text_.size() && std::isspace(static_cast<unsigned char>(text_[next_])) != 0) {
+      ++next_;
+    }
+    return text_.substr(next_);
+  }
+
+  std::string_view word() {
+    const std::string_view ahead = rest();
+    return ahead.substr(0, std::ranges::find_if_not(ahead, is_word_letter) - ahead.begin());
+  }
+
+  std::optional<std::string_view> take(const Operators& tokens) {
+    for (const std::string_view token : tokens) {
+      if (is_word_letter(token[0]) ? word() == token : rest().starts_with(token)) {
+        next_ += token.size();
+        return token;
+      }
+    }
+    return std::nullopt;
+  }
+
+  Term nested(size_t level) {
+    constexpr int max_nesting = 64;
+    if (++nesting_ > max_nesting) fail(fmt::format("nested over {} deep", max_nesting));
+    Term term = at_level(level);
+    --nesting_;
+    return term;
+  }
+
+  Term at_level(size_t level) {
+    if (level == levels().size()) return atom();
+    const Level& here = levels().at(level);
+    Term run;
+    if (here.is_prefix) {
+      const auto prefix = take(here.operators);
+      if (!prefix) return at_level(level + 1);
+      run.operators.push_back(*prefix);
+      run.operands.push_back(nested(level));
+      return run;
+    }
+    run.operands.push_back(at_level(level + 1));
+    while (const auto infix = take(here.operators)) {
+      run.operators.push_back(*infix);
+      run.operands.push_back(at_level(level + 1));
+    }
+    if (run.operators.empty()) return std::move(run.operands[0]);
+    return run;
+  }
+
+  Term atom() {
+    if (take({"("})) {
+      Term inner = nested(0);
+      if (!take({")"})) reject("\")\"");
+      return inner;
+    }
+    const std::string_view token = word();
+    if (token.empty() || token == "and" || token == "or" || token == "not") {
+      reject("a number, a name or \"(\"");
+    }
+    Term term;
+    if (std::isdigit(static_cast<unsigned char>(token[0])) != 0) {
+      const auto [end, error] = std::from_chars(token.begin(), token.end(), term.number);
+      if (error != std::errc() || end != token.end()) {
+        fail(fmt::format("\"{}\" is not a 64-bit integer", token));
+      }
+    } else if (token == "True" || token == "False") {
+      term.number = token == "True" ? 1 : 0;
+    } else {
+      term.name = token;
+      if (std::ranges::find(names_, token) == names_.end()) names_.emplace_back(token);
+    }
+    next_ += token.size();
+    return term;
+  }
+
+  [[noreturn]] void reject(std::string_view expected) {
+    constexpr std::array<std::pair<char, std::string_view>, 5> python_spellings = {
+        {{'&', "and"}, {'|', "or"}, {'!', "not"}, {'=', "=="}, {'/', "//"}}};
+    if (rest().empty()) fail(fmt::format("expected {}, found the end", expected));
+    const std::string_view found = word().empty() ? rest().substr(0, 1) : word();
+    std::string cause = fmt::format("expected {}, found \"{}\"", expected, found);
+    for (const auto& [letter, spelling] : python_spellings) {
+      if (found[0] == letter) cause += fmt::format("; did you mean \"{}\"?", spelling);
+    }
+    fail(cause);
+  }
+
+  [[noreturn]] void fail(const std::string& cause) const {
+    throw ExpressionError(fmt::format("column {}: {}", next_ + 1, cause));
+  }
+
+  std::string_view text_;
+  std::vector<std::string>& names_;
+  size_t next_ = 0;
+  int nesting_ = 0;
+};
+
+Value arithmetic(std::string_view op, __int128_t a, __int128_t b) {
+  __int128_t result = 0;
+  if (op == "+") {
+    result = a + b;
+  } else if (op == "-") {
+    result = a - b;
+  } else if (op == "*") {
+    result = a * b;
+  } else {
+    if (b == 0) return std::nullopt;
+    const __int128_t floor = (a / b) - (a % b != 0 && (a < 0) != (b < 0) ? 1 : 0);
+    result = op == "//" ? floor : a - (floor * b);
+  }
+  const auto narrow = static_cast<int64_t>(result);
+  return narrow == result ? Value(narrow) : std::nullopt;
+}
+
+std::optional<bool> comparison(std::string_view op, int64_t a, int64_t b) {
+  if (op == "==") return a == b;
+  if (op == "!=") return a != b;
+  if (op == "<") return a < b;
+  if (op == "<=") return a <= b;
+  if (op == ">") return a > b;
+  if (op == ">=") return a >= b;
+  return std::nullopt;
+}
+
+Value value_of(const Term& term, const Dims& dims) {
+  if (term.operands.empty()) return term.name.empty() ? term.number : find_dim(dims, term.name);
+  Value left = value_of(term.operands[0], dims);
+  if (left && term.operands.size() == 1) {
+    if (term.operators[0] == "not") return *left == 0 ? 1 : 0;
+    return arithmetic(term.operators[0], 0, *left);
+  }
+  for (size_t i = 1; left && i < term.operands.size(); ++i) {
+    const std::string_view op = term.operators[i - 1];
+    if ((op == "or" && *left != 0) || (op == "and" && *left == 0)) break;
+    const Value right = value_of(term.operands[i], dims);
+    if (!right || op == "or" || op == "and") {
+      left = right;
+    } else if (const auto verdict = comparison(op, *left, *right)) {
+      if (!*verdict || i + 1 == term.operands.size()) return *verdict ? 1 : 0;
+      left = right;
+    } else {
+      left = arithmetic(op, *left, *right);
+    }
+  }
+  return left;
+}
+
+}  // namespace
+
+Expression::Expression(std::string text)
+    : text_(std::move(text)), root_(std::make_shared<Term>(Parser(text_, names_).whole())) {}
+
+std::optional<int64_t> Expression::evaluate(const Dims& dims) const {
+  return value_of(*root_, dims);
+}
+
+}  // namespace sf::engine

@@ -1,0 +1,43 @@
+// The expression language of `when`: Python's integer arithmetic and logic, over dims.
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <stdexcept>
+#include <string>
+#include <vector>
+
+#include "fuzz/engine/node.h"
+
+namespace sf::engine {
+
+/// The message gives the column and the cause.
+class ExpressionError : public std::runtime_error {
+ public:
+  using std::runtime_error::runtime_error;
+};
+
+class Expression {
+ public:
+  struct Term;
+
+  /// Throws ExpressionError.
+  explicit Expression(std::string text);
+
+  const std::string& text() const { return text_; }
+  /// Each name that it uses, once.
+  const std::vector<std::string>& names() const { return names_; }
+
+  /// Nothing if it needs a name that `dims` lacks, divides by zero or overflows.
+  std::optional<int64_t> evaluate(const Dims& dims) const;
+  /// Whether it has a value, and that is not zero.
+  bool holds(const Dims& dims) const { return evaluate(dims).value_or(0) != 0; }
+
+ private:
+  std::string text_;
+  std::vector<std::string> names_;
+  std::shared_ptr<const Term> root_;
+};
+
+}  // namespace sf::engine

@@ -1,0 +1,21 @@
+// Mutation and crossover of case trees. Each result is valid, because the generator rebuilds it.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+
+#include "fuzz/engine/build.h"
+
+namespace sf::engine {
+
+/// Keeps a fuzzer quick: a mutant with more array elements is discarded.
+inline constexpr int64_t max_mutant_elements = int64_t{1} << 19;
+
+/// `parent` is a recorded tree. Gives nothing if the generator discards the mutant.
+std::optional<Case> mutate(const Generator& generator, const Node& parent, uint64_t seed);
+
+/// `parent` with a part taken from the same place in `donor`.
+std::optional<Case> crossover(const Generator& generator, const Node& parent, const Node& donor,
+                              uint64_t seed);
+
+}  // namespace sf::engine

@@ -1,0 +1,54 @@
+#include "fuzz/engine/shrink.h"
+
+#include <algorithm>
+#include <array>
+
+#include "fuzz/engine/shrink/passes.h"
+
+namespace sf::engine {
+namespace {
+
+using Pass = void (*)(Search&);
+
+/// These repeat until none of them helps.
+constexpr std::array<Pass, 9> quick_passes = {reset_everything, delete_elements, lower_namesakes,
+                                              lower_sizes,      lower_choices,   reset_groups,
+                                              simplify_arrays,  lower_numbers,   order_elements};
+
+/// These cost more calls, so each runs only on a case that all before it have given up on.
+constexpr std::array<Pass, 11> slow_passes = {
+    hoist_subtrees,     merge_elements,   move_elements, delete_with_dependants,
+    lower_equal_values, scan_sizes,       lower_pairs,   move_array_values,
+    swap_siblings,      lower_references, trade};
+
+}  // namespace
+
+ShrinkState::ShrinkState(Case failing)
+    : best(std::move(failing)),
+      best_complexity(complexity(best.tree)),
+      max_elements(std::max<int64_t>(4 * best_complexity.array_elements, int64_t{1} << 18)) {}
+
+bool shrink_step(ShrinkState& state, Oracle& oracle) {
+  const size_t pass = state.next_pass++;
+  const bool is_quick = pass < quick_passes.size();
+  Search search(state, oracle);
+  try {
+    (is_quick ? quick_passes.at(pass) : slow_passes.at(pass - quick_passes.size()))(search);
+  } catch (const Search::Stopped&) {
+    return false;
+  }
+  if (state.improved_this_round && state.next_pass >= quick_passes.size()) {
+    state.next_pass = 0;
+    state.improved_this_round = false;
+  }
+  return state.next_pass < quick_passes.size() + slow_passes.size();
+}
+
+Case shrink(Case failing, Oracle& oracle) {
+  ShrinkState state(std::move(failing));
+  while (shrink_step(state, oracle)) {
+  }
+  return std::move(state.best);
+}
+
+}  // namespace sf::engine

@@ -1,0 +1,139 @@
+// Passes that lower one draw at a time.
+#include <algorithm>
+
+#include "fuzz/engine/edit.h"
+#include "fuzz/engine/shrink/lower.h"
+#include "fuzz/engine/shrink/passes.h"
+
+namespace sf::engine {
+namespace {
+
+bool is_lowerable_size(const Node& node) { return node.kind == Kind::size && !is_simplest(node); }
+
+bool attempt_size(Search& search, const Path& path, int64_t size, int64_t crop_at) {
+  return search.attempt([&](Node& tree) {
+    set_value_at(tree, path, size);
+    if (crop_at != crop_end) crop_arrays_at(tree, crop_at);
+  });
+}
+
+/// The values that matter may lie at either end of the axis.
+bool attempt_size(Search& search, const Path& path, int64_t size) {
+  return attempt_size(search, path, size, crop_end) || attempt_size(search, path, size, 0);
+}
+
+/// The longest list of candidates that a pass tries one by one.
+constexpr int64_t most_scanned = 64;
+
+void step_down_by_periods(Search& search, const Path& path, int64_t lowest) {
+  for (int64_t period = 2; period < search.at(path).value; period += period < 8 ? 1 : period) {
+    const int64_t size = search.at(path).value - period;
+    if (size < lowest || !attempt_size(search, path, size)) continue;
+    const int64_t first = lowest + ((size - lowest) % period) - period;
+    bisect(0, (size - first) / period, [&](uint64_t periods) {
+      return attempt_size(search, path, first + (static_cast<int64_t>(periods) * period));
+    });
+  }
+}
+
+/// Keeps a failure that needs a divisor, however large.
+void divide(Search& search, const Path& path) {
+  for (const int64_t divisor : {2, 3, 5, 7}) {
+    while (search.at(path).value >= divisor &&
+           attempt_size(search, path, search.at(path).value / divisor)) {
+    }
+  }
+}
+
+void sort_permutation(Search& search, const Path& path) {
+  if (search.attempt_at(path, reset)) return;
+  for (int64_t place = 0; place < search.at(path).length(); ++place) {
+    const std::vector<Node>& entries = search.at(path).children;
+    if (entries[place].value == place) continue;
+    const auto holder = std::ranges::find(entries, place, &Node::value) - entries.begin();
+    const auto swap = [&](Node& node) { std::swap(node.children[place], node.children[holder]); };
+    // Sliding the entry into place keeps the order of the others, where a swap does not.
+    const auto slide = [&](Node& node) {
+      const auto first = node.children.begin();
+      std::rotate(first + std::min(place, holder), first + holder, first + holder + 1);
+    };
+    if (!search.attempt_at(path, swap)) search.attempt_at(path, slide);
+  }
+  // The least permutation that is not in order: enough for a fault that needs any disorder.
+  search.attempt_at(path, [](Node& node) {
+    std::ranges::sort(node.children, {}, &Node::value);
+    if (node.length() > 1) std::swap(node.children.back(), node.children[node.length() - 2]);
+  });
+}
+
+}  // namespace
+
+void lower_sizes(Search& search) {
+  search.for_each(is_lowerable_size, [&](const Path& path) {
+    const Node size = search.at(path);
+    lower_size(size.value, size.range,
+               [&](int64_t lower) { return attempt_size(search, path, lower); });
+  });
+}
+
+void scan_sizes(Search& search) {
+  search.for_each(is_lowerable_size, [&](const Path& path) {
+    const auto size = [&] { return search.at(path).value; };
+    const int64_t lowest = simplest_value(Kind::size, search.at(path).range);
+    step_down_by_periods(search, path, lowest);
+    divide(search, path);
+    for (int64_t lower = lowest; lower < std::min(size(), lowest + most_scanned); ++lower) {
+      search.attempt_value(path, lower);
+    }
+    // Slices out of the middle, for values that matter at both ends.
+    for (int64_t slice = std::min(size() - 2, most_scanned); slice > 0; --slice) {
+      attempt_size(search, path, size() - 1, slice);
+    }
+  });
+}
+
+void lower_choices(Search& search) {
+  const auto is_choice = [](const Node& node) {
+    return is_off_first(node) && node.kind != Kind::size && node.kind != Kind::axes;
+  };
+  search.for_each(is_choice, [&](const Path& path) {
+    if (search.at(path).kind == Kind::permutation) {
+      sort_permutation(search, path);
+      return;
+    }
+    for (int64_t index = 0; index < search.at(path).value; ++index) {
+      search.attempt_value(path, index);
+    }
+  });
+}
+
+void lower_numbers(Search& search) {
+  const auto is_number = [](const Node& node) {
+    return (node.kind == Kind::integer || node.kind == Kind::reference ||
+            node.kind == Kind::real) &&
+           !is_simplest(node);
+  };
+  search.for_each(is_number, [&](const Path& path) {
+    const Node node = search.at(path);
+    lower_number(node.range.is_real ? Number(node.real) : Number(node.value), node.range,
+                 [&](Number lower) {
+                   return search.attempt_at(path, [&](Node& edited) {
+                     edited.value = node.range.is_real ? 0 : to_integer(lower);
+                     edited.real = node.range.is_real ? to_real(lower) : 0;
+                   });
+                 });
+  });
+}
+
+// An index has no order that bisection could use.
+void lower_references(Search& search) {
+  search.for_each([](const Node& node) { return node.kind == Kind::reference; },
+                  [&](const Path& path) {
+                    for (int64_t index = 0; index < std::min(search.at(path).value, most_scanned);
+                         ++index) {
+                      search.attempt_value(path, index);
+                    }
+                  });
+}
+
+}  // namespace sf::engine

@@ -1,0 +1,26 @@
+// Searches for the simplest value that is accepted. `accept` keeps a value by returning true.
+#pragma once
+
+#include <cstdint>
+#include <functional>
+
+#include "fuzz/engine/number.h"
+
+namespace sf::engine {
+
+using AcceptInteger = std::function<bool(int64_t)>;
+using AcceptNumber = std::function<bool(Number)>;
+
+/// The least accepted value above `rejected` and up to `accepted`, if acceptance is monotone.
+uint64_t bisect(uint64_t rejected, uint64_t accepted, const std::function<bool(uint64_t)>& accept);
+
+void lower_size(int64_t size, const Range& range, const AcceptInteger& accept);
+void lower_integer(int64_t value, const Range& range, const AcceptInteger& accept);
+void lower_number(Number value, const Range& range, const AcceptNumber& accept);
+
+/// Removes what it can of `length()` items, in runs of halving length from the last.
+/// `erase(first, count)` returns whether the run went.
+void erase_runs(const std::function<int64_t()>& length, int64_t min_length,
+                const std::function<bool(int64_t, int64_t)>& erase);
+
+}  // namespace sf::engine

@@ -1,0 +1,43 @@
+// The shrink passes. Each tries one idea, and knows nothing of any domain.
+#pragma once
+
+#include "fuzz/engine/shrink/search.h"
+
+namespace sf::engine {
+
+// structure.cpp
+void reset_everything(Search& search);
+void reset_groups(Search& search);
+void hoist_subtrees(Search& search);
+void swap_siblings(Search& search);
+
+// lists.cpp
+void delete_elements(Search& search);
+/// Also lowers what counted the element: a length drawn earlier, indices held as integers.
+void delete_with_dependants(Search& search);
+void order_elements(Search& search);
+/// Joins two neighbours into one element that has the lists of both.
+void merge_elements(Search& search);
+void move_elements(Search& search);
+
+// draws.cpp
+void lower_sizes(Search& search);
+void scan_sizes(Search& search);
+void lower_choices(Search& search);
+void lower_numbers(Search& search);
+void lower_references(Search& search);
+
+// arrays.cpp
+void simplify_arrays(Search& search);
+void move_array_values(Search& search);
+
+// related.cpp: draws that a failure ties together, so that none can move alone.
+void lower_namesakes(Search& search);
+void lower_equal_values(Search& search);
+void lower_pairs(Search& search);
+
+// trade.cpp
+/// Pays for a step down with a step up that the order counts for less.
+void trade(Search& search);
+
+}  // namespace sf::engine

@@ -1,0 +1,61 @@
+#include "fuzz/engine/shrink/search.h"
+
+#include <algorithm>
+
+#include "fuzz/engine/edit.h"
+
+namespace sf::engine {
+
+const Node& Search::at(const Path& path) const {
+  static const Node missing;
+  const Node* node = node_at(tree(), path);
+  return node != nullptr ? *node : missing;
+}
+
+bool Search::attempt(const Edit& edit) {
+  if (oracle_.should_stop()) throw Stopped{};
+  Node draft = tree();
+  edit(draft);
+  const uint64_t draft_hash = hash_of(draft);
+  if (!state_.tried.insert(draft_hash).second) return false;
+
+  std::optional<Case> candidate = oracle_.rebuild(draft, state_.max_elements);
+  if (!candidate) return false;
+  const uint64_t hash = hash_of(candidate->tree);
+  if (hash != draft_hash && !state_.tried.insert(hash).second) return false;
+  Complexity size = complexity(candidate->tree);
+  if (size >= state_.best_complexity || !oracle_.fails(*candidate)) return false;
+
+  state_.best = std::move(*candidate);
+  state_.best_complexity = std::move(size);
+  state_.improved_this_round = true;
+  ++improvements_;
+  return true;
+}
+
+bool Search::attempt_at(const Path& path, const Edit& edit) {
+  return node_at(tree(), path) != nullptr &&
+         attempt([&](Node& draft) { edit(*node_at(draft, path)); });
+}
+
+bool Search::attempt_value(const Path& path, int64_t value) {
+  return attempt_at(path, [&](Node& node) { set_value(node, value); });
+}
+
+void Search::for_each(const NodeFilter& wanted, const std::function<void(const Path&)>& action) {
+  std::vector<Path> found = paths(wanted);
+  for (size_t next = 0; next < found.size();) {
+    const Path path = found[next++];
+    const int64_t before = improvements_;
+    action(path);
+    if (improvements_ == before) continue;
+    found = paths(wanted);
+    next = static_cast<size_t>(std::ranges::upper_bound(found, path) - found.begin());
+  }
+}
+
+void set_value_at(Node& tree, const Path& path, int64_t value) {
+  if (Node* node = node_at(tree, path)) set_value(*node, value);
+}
+
+}  // namespace sf::engine

@@ -1,0 +1,67 @@
+// Passes over whole subtrees.
+#include <algorithm>
+
+#include "fuzz/engine/edit.h"
+#include "fuzz/engine/shrink/passes.h"
+
+namespace sf::engine {
+namespace {
+
+bool holds_draws(const Node& node) {
+  return (node.kind == Kind::group || node.kind == Kind::option) && !node.children.empty();
+}
+
+/// Whether one generator could have drawn both.
+bool alike(const Node& a, const Node& b) {
+  return holds_draws(a) && holds_draws(b) && a.children[0].name == b.children[0].name &&
+         a.children[0].kind == b.children[0].kind;
+}
+
+}  // namespace
+
+void reset_everything(Search& search) {
+  if (search.attempt(reset)) return;
+  // Most failures need only the shapes, or only a few of the choices.
+  search.attempt([](Node& tree) {
+    visit(tree, [](Node& node) {
+      if (node.kind == Kind::array || node.kind == Kind::real) reset(node);
+    });
+  });
+}
+
+void reset_groups(Search& search) {
+  search.for_each(
+      [](const Node& node) { return holds_draws(node) && node.length() > 1 && !is_simplest(node); },
+      [&](const Path& path) {
+        search.attempt_at(path, [](Node& node) { node.children.clear(); });
+      });
+}
+
+void hoist_subtrees(Search& search) {
+  search.for_each(holds_draws, [&](const Path& path) {
+    const Node outer = search.at(path);
+    const auto inner = [&](const Node& node) { return &node != &outer && alike(node, outer); };
+    for (const Path& below : paths_where(outer, inner)) {
+      const auto hoist = [&](Node& node) { node.children = node_at(outer, below)->children; };
+      if (search.attempt_at(path, hoist)) return;
+    }
+  });
+}
+
+void swap_siblings(Search& search) {
+  search.for_each(holds_draws, [&](const Path& path) {
+    for (int64_t a = 0; a < search.at(path).length(); ++a) {
+      for (int64_t b = a + 1; b < search.at(path).length(); ++b) {
+        const Node& left = search.at(path).children[a];
+        const Node& right = search.at(path).children[b];
+        const bool nests = left.is_list() || left.kind == Kind::array || left.kind == Kind::group ||
+                           left.kind == Kind::option;
+        if (!nests || left.kind != right.kind || is_simplest(left)) continue;
+        search.attempt_at(
+            path, [&](Node& group) { std::swap(group.children[a].name, group.children[b].name); });
+      }
+    }
+  });
+}
+
+}  // namespace sf::engine

@@ -1,0 +1,109 @@
+// Properties, contracts and their registration.
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <string>
+#include <string_view>
+#include <type_traits>
+#include <utility>
+#include <vector>
+
+#include <shapefuzz/array.h>
+#include <shapefuzz/source.h>
+
+namespace sf {
+
+/// The input of a case, as a finding shows it. An input type opts in with a function
+/// `describe(const Input&, Description&)` in its namespace; without one, the draws are shown.
+///
+/// Arrays and texts make the digest of a case file. So that stored cases outlive additions to a
+/// generator, leave out what is at its default.
+class Description {
+ public:
+  struct Row {
+    std::string name;
+    /// Undefined in a row of text.
+    Array array;
+    /// For an array, the names of its axes.
+    std::string text;
+    bool in_digest = true;
+  };
+
+  /// `axes` names the axes, such as "B C H W".
+  void array(std::string name, Array array, std::string axes = {}) {
+    rows_.push_back({.name = std::move(name), .array = std::move(array), .text = std::move(axes)});
+  }
+  void text(std::string name, std::string text) {
+    rows_.push_back({.name = std::move(name), .text = std::move(text)});
+  }
+  /// A help to the reader that follows from the other rows. Its wording is free to change.
+  void remark(std::string name, std::string text) {
+    rows_.push_back({.name = std::move(name), .text = std::move(text), .in_digest = false});
+  }
+
+  const std::vector<Row>& rows() const { return rows_; }
+
+ private:
+  std::vector<Row> rows_;
+};
+
+/// A generated input, bound to its check.
+class Trial {
+ public:
+  virtual ~Trial() = default;
+  virtual void run() const = 0;
+  virtual void show(Description& description) const = 0;
+};
+
+struct Property {
+  /// `domain/target/property` once registered; the last part alone inside a contract.
+  std::string id;
+  std::function<std::unique_ptr<Trial>(Source&)> generate;
+};
+
+/// The property that `check(generate(source))` neither throws nor crashes.
+template <class Generate, class Check>
+Property property(std::string id, Generate generate, Check check) {
+  using Input = std::invoke_result_t<Generate, Source&>;
+  class Bound final : public Trial {
+   public:
+    Bound(Input input, const Check& check) : input_(std::move(input)), check_(check) {}
+    void run() const override { check_(input_); }
+    void show(Description& description) const override {
+      if constexpr (requires { describe(input_, description); }) describe(input_, description);
+    }
+
+   private:
+    Input input_;
+    const Check& check_;
+  };
+  return {std::move(id),
+          [generate = std::move(generate),
+           check = std::move(check)](Source& source) -> std::unique_ptr<Trial> {
+            return std::make_unique<Bound>(generate(source), check);
+          }};
+}
+
+/// A domain's properties, applied to one target.
+struct Contract {
+  std::vector<Property> properties;
+
+  /// Just the named properties. An unknown name throws std::invalid_argument.
+  Contract only(const std::vector<std::string_view>& names) const;
+};
+
+/// Registers the properties of `make()` under `prefix`, which is `domain/target`. `make` runs when
+/// the program starts its work, not during static initialisation.
+bool register_target(std::string prefix, std::function<Contract()> make);
+
+}  // namespace sf
+
+#define SHAPEFUZZ_JOIN_TOKENS(a, b) a##b
+#define SHAPEFUZZ_JOIN(a, b) SHAPEFUZZ_JOIN_TOKENS(a, b)
+
+/// At namespace scope: `SHAPEFUZZ_TARGET("collate/mine", sf::collate(my_collate));`
+#define SHAPEFUZZ_TARGET(prefix, ...)                                              \
+  [[maybe_unused]] static const bool SHAPEFUZZ_JOIN(shapefuzz_target_, __LINE__) = \
+      ::sf::register_target(prefix, []() -> ::sf::Contract { return __VA_ARGS__; })

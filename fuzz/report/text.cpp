@@ -1,0 +1,192 @@
+#include "fuzz/report/text.h"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <map>
+
+#include "fuzz/engine/plain.h"
+#include "fuzz/store/case_file.h"
+
+namespace sf::report {
+namespace {
+
+using runner::FailureKind;
+using runner::Finding;
+using runner::Result;
+using runner::Status;
+using Rows = std::vector<runner::Shown::Row>;
+
+std::string counted(int64_t count, std::string_view thing) {
+  if (count == 1) return fmt::format("1 {}", thing);
+  if (thing.ends_with('y'))
+    return fmt::format("{} {}ies", count, thing.substr(0, thing.size() - 1));
+  return fmt::format("{} {}s", count, thing);
+}
+
+/// Shouts only what needs the reader.
+std::string headline(Status status, std::string_view subject, std::string_view remark,
+                     const TextStyle& style) {
+  std::string word(name_of(status));
+  const bool is_bad = status == Status::fail || status == Status::stale || status == Status::error;
+  if (is_bad)
+    std::ranges::transform(word, word.begin(), [](char letter) { return letter - 'a' + 'A'; });
+  word = fmt::format("{:<5}", word);
+  if (style.colour) {
+    const bool is_good = status == Status::pass || status == Status::fixed;
+    const std::string_view calm = is_good ? "32" : "33";
+    word = fmt::format("\x1b[{}m{}\x1b[0m", is_bad ? "1;31" : calm, word);
+  }
+  return fmt::format("{} {:<47}  {}\n", word, printable(subject), printable(remark));
+}
+
+std::string symptom_text(const runner::Failure& failure) {
+  switch (failure.kind) {
+    case FailureKind::mismatch:
+      return "wrong result, no exception";
+    case FailureKind::exception:
+      return "raises " + failure.cause;
+    case FailureKind::crash:
+      return "crash: " + failure.cause;
+    case FailureKind::timeout:
+      return "hangs";
+    case FailureKind::memory:
+      return "runs out of memory";
+    case FailureKind::sanitizer:
+      break;
+  }
+  return "sanitizer: " + failure.cause;
+}
+
+std::string table(const Rows& rows) {
+  size_t name_width = 6;
+  size_t type_width = 0;
+  for (const auto& row : rows) {
+    name_width = std::max(name_width, row.name.size());
+    type_width = std::max(type_width, row.type.size());
+  }
+  std::string text;
+  for (const auto& row : rows) {
+    text += fmt::format("  {:<{}}  ", printable(row.name), name_width);
+    if (!row.type.empty()) text += fmt::format("{:<{}}  ", row.type, type_width);
+    for (const char letter : printable(row.text)) {
+      text += letter;
+      if (letter == '\n') text.append(name_width + 4, ' ');
+    }
+    text += '\n';
+  }
+  return text;
+}
+
+std::string shrink_text(const Finding& finding) {
+  constexpr size_t most_types = 4;
+  std::vector<std::string> types;
+  for (const auto& row : finding.before_shrinking.rows) {
+    if (!row.type.empty()) types.push_back(row.type);
+  }
+  if (types.size() > most_types) {
+    const size_t more = types.size() - (most_types - 1);
+    types.resize(most_types - 1);
+    types.push_back(fmt::format("{} more arrays", more));
+  }
+  std::string text = types.empty() ? "" : fmt::format("from {} ", fmt::join(types, ", "));
+  text += "in " + counted(finding.calls_to_shrink, "call");
+  if (finding.shrink_ran_out_of_time) text += "; time ran out, so `shrink` may go further";
+  return text;
+}
+
+std::string finding_text(const Result& result, const Finding& finding, const TextStyle& style) {
+  Rows rows = finding.shown.rows;
+  const auto add = [&](std::string name, std::string text) {
+    while (text.ends_with('\n')) text.pop_back();
+    if (!text.empty()) rows.push_back({.name = std::move(name), .text = std::move(text)});
+  };
+  if (rows.empty()) add("case", store::tree_text(to_plain(finding.item.tree)));
+  const runner::Failure& failure = finding.failure;
+  add(failure.kind == FailureKind::mismatch ? failure.cause : "error", failure.message);
+  add("output", failure.output);
+  if (finding.rate < 1) {
+    add("flaky",
+        fmt::format("recurs in {:.0f}% of fresh workers{}", 100 * finding.rate,
+                    finding.rate == 0 ? "; it may need what earlier cases left behind" : ""));
+  }
+  if (finding.calls_to_shrink > 0) add("shrunk", shrink_text(finding));
+  if (finding.known) {
+    add("note", finding.known->note);
+    add("known",
+        finding.known->when.empty() ? "as " + finding.known->file : "when " + finding.known->when);
+  }
+  if (!finding.file.empty()) {
+    add("replay", fmt::format("{} replay {}{}", shell_word(style.program), shell_word(finding.file),
+                              style.replay_options));
+  }
+  return headline(finding.known ? Status::known : Status::fail, result.id, symptom_text(failure),
+                  style) +
+         table(rows) + "\n";
+}
+
+std::string features_text(const Result& result) {
+  Rows rows;
+  const auto add = [&](const std::string& name, int64_t count, int64_t of) {
+    const double share =
+        100 * static_cast<double>(count) / static_cast<double>(std::max<int64_t>(of, 1));
+    rows.push_back({.name = name, .text = fmt::format("{:>8} {:>6.1f}%", count, share)});
+  };
+  add("(discarded)", result.discarded, result.cases + result.discarded);
+  for (const auto& [name, count] : result.features) add(name, count, result.cases);
+  return table(rows) + "\n";
+}
+
+}  // namespace
+
+std::string result_text(const Result& result, const TextStyle& style) {
+  std::string text;
+  for (const Finding& finding : result.findings) text += finding_text(result, finding, style);
+  const std::string& subject = result.file.empty() ? result.id : result.file;
+  if (!result.reason.empty()) {
+    text += headline(result.status, subject, result.reason, style);
+  } else if (result.status == Status::fixed) {
+    text +=
+        headline(result.status, subject, "passes now; `corpus add` it to keep it that way", style);
+  } else if (result.findings.empty()) {
+    std::string remark = result.file.empty() ? counted(result.cases, "case") : result.id;
+    if (result.discarded > 0) remark += fmt::format(", {} discarded", result.discarded);
+    text += headline(result.status, subject, remark, style);
+  }
+  return result.features.empty() ? text : text + features_text(result);
+}
+
+std::string summary_text(const std::vector<Result>& results, std::string_view unit,
+                         double seconds) {
+  std::map<Status, int64_t> counts;
+  for (const Result& result : results) ++counts[result.status];
+  std::vector<std::string> parts;
+  parts.reserve(counts.size());
+  for (const auto& [status, count] : counts)
+    parts.push_back(fmt::format("{} {}", count, name_of(status)));
+  return fmt::format("{} in {:.1f} s: {}\n", counted(std::ssize(results), unit), seconds,
+                     fmt::join(parts, ", "));
+}
+
+std::string printable(std::string_view text) {
+  std::string safe;
+  for (const char letter : text) {
+    const auto byte = static_cast<unsigned char>(letter);
+    const bool is_control = (byte < ' ' && letter != '\n' && letter != '\t') || byte == 0x7f;
+    safe += is_control ? fmt::format("\\x{:02x}", byte) : std::string(1, letter);
+  }
+  return safe;
+}
+
+std::string shell_word(std::string_view text) {
+  constexpr std::string_view plain =
+      "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-+./:@,";
+  if (!text.empty() && text.find_first_not_of(plain) == std::string_view::npos)
+    return std::string(text);
+  std::string word = "'";
+  for (const char letter : text) word += letter == '\'' ? "'\\''" : std::string(1, letter);
+  return word + "'";
+}
+
+}  // namespace sf::report

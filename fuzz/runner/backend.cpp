@@ -1,0 +1,73 @@
+#include "fuzz/runner/backend.h"
+
+#include <cxxabi.h>
+
+#include <cstdlib>
+#include <memory>
+#include <new>
+
+#include <shapefuzz/expect.h>
+
+#include "fuzz/runner/errors.h"
+
+namespace sf {
+namespace runner {
+namespace {
+
+Backend*& backend_slot() {
+  static Backend plain;
+  static Backend* current = &plain;
+  return current;
+}
+
+std::string current_exception_type() {
+  const std::type_info* type = abi::__cxa_current_exception_type();
+  if (type == nullptr) return "foreign exception";
+  const std::unique_ptr<char, void (*)(void*)> name(
+      abi::__cxa_demangle(type->name(), nullptr, nullptr, nullptr), std::free);
+  return name ? name.get() : type->name();
+}
+
+}  // namespace
+
+void Backend::open(const std::string& device) {
+  if (device != "cpu") throw CannotRun("--device " + device + ": this program has no LibTorch");
+}
+
+Backend& current_backend() { return *backend_slot(); }
+void set_backend(Backend& backend) { backend_slot() = &backend; }
+
+Thrown read_current_exception() {
+  Thrown thrown;
+  try {
+    throw;
+  } catch (const std::bad_alloc& error) {
+    thrown = {.message = error.what(), .is_refusal = false, .is_out_of_memory = true};
+  } catch (const std::exception& error) {
+    const std::optional<Thrown> own = current_backend().read(error);
+    thrown = own ? *own : Thrown{.message = error.what()};
+  } catch (...) {
+    thrown = {.message = "threw something that is not a std::exception", .is_refusal = false};
+  }
+  if (thrown.type.empty()) thrown.type = current_exception_type();
+  return thrown;
+}
+
+}  // namespace runner
+
+bool refuses(const std::function<void()>& call) {
+  try {
+    call();
+  } catch (const std::exception&) {
+    if (!runner::read_current_exception().is_refusal) throw;
+    return true;
+  }
+  return false;
+}
+
+void expect_refusal(std::string_view label, std::string_view what,
+                    const std::function<void()>& call) {
+  if (!refuses(call)) fail(label, "accepted " + std::string(what) + ", and should refuse");
+}
+
+}  // namespace sf

@@ -1,0 +1,45 @@
+// What the runner needs from a tensor library, without knowing it.
+#pragma once
+
+#include <exception>
+#include <optional>
+#include <string>
+
+namespace sf::runner {
+
+struct Thrown {
+  std::string type;
+  std::string message;
+  /// False for an internal assert or an undefined-tensor error.
+  bool is_refusal = true;
+  bool is_out_of_memory = false;
+  /// The device is of no more use in this process.
+  bool spoils_device = false;
+};
+
+/// By itself it is the backend for properties that use no tensor library.
+class Backend {
+ public:
+  virtual ~Backend() = default;
+
+  /// For `requires`. Empty if there is no LibTorch.
+  virtual std::string torch_version() const { return {}; }
+
+  // The rest run in a worker alone, because a device does not survive a fork.
+  /// Throws CannotRun, with the reason.
+  virtual void open(const std::string& device);
+  virtual void before_case() {}
+  /// Waits for the device, so that an error belongs to the case that caused it.
+  virtual void after_case() {}
+  /// Nothing for an exception that is not the library's own.
+  virtual std::optional<Thrown> read(const std::exception& /*error*/) const { return std::nullopt; }
+};
+
+/// The one that this process's checks run on.
+Backend& current_backend();
+void set_backend(Backend& backend);
+
+/// Describes the exception being handled.
+Thrown read_current_exception();
+
+}  // namespace sf::runner

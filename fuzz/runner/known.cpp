@@ -1,0 +1,43 @@
+#include "fuzz/runner/known.h"
+
+#include <algorithm>
+
+#include "fuzz/engine/hash.h"
+
+namespace sf::runner {
+
+KnownFaults::KnownFaults(std::string property, std::vector<KnownFault> faults)
+    : property_(std::move(property)), faults_(std::move(faults)) {
+  for (const KnownFault& fault : faults_) {
+    conditions_.emplace_back();
+    if (!fault.when.empty()) conditions_.back().emplace(fault.when);
+  }
+}
+
+bool KnownFaults::any_like(const Failure& failure) const {
+  return std::ranges::count(faults_, fingerprint(property_, failure), &KnownFault::fingerprint) > 0;
+}
+
+const KnownFault* KnownFaults::covering(const Failure& failure, const engine::Dims& dims) const {
+  const std::string wanted = fingerprint(property_, failure);
+  for (size_t i = 0; i < faults_.size(); ++i) {
+    const auto& condition = conditions_[i];
+    if (faults_[i].fingerprint == wanted && condition && condition->holds(dims)) return &faults_[i];
+  }
+  return nullptr;
+}
+
+const KnownFault* KnownFaults::same_as(const Failure& failure, const engine::Node& tree) const {
+  const std::string wanted = fingerprint(property_, failure);
+  const auto found = std::ranges::find_if(faults_, [&](const KnownFault& fault) {
+    return fault.when.empty() && fault.fingerprint == wanted && fault.case_hash == hash_of(tree);
+  });
+  return found == faults_.end() ? nullptr : &*found;
+}
+
+uint64_t KnownFaults::group_of(const Failure& failure, const engine::Dims& dims) const {
+  const KnownFault* fault = covering(failure, dims);
+  return engine::combine(symptom_of(failure), fault != nullptr ? fault->when : "");
+}
+
+}  // namespace sf::runner

@@ -1,0 +1,43 @@
+// The known faults of one property: its corpus cases that are expected to fail.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "fuzz/engine/expression.h"
+#include "fuzz/runner/failure.h"
+
+namespace sf::runner {
+
+struct KnownFault {
+  std::string file;
+  std::string note;
+  std::string fingerprint;
+  /// Empty if the fault is known only by its case.
+  std::string when;
+  uint64_t case_hash = 0;
+};
+
+class KnownFaults {
+ public:
+  KnownFaults(std::string property, std::vector<KnownFault> faults);
+
+  const std::vector<KnownFault>& all() const { return faults_; }
+  bool any_like(const Failure& failure) const;
+  /// The first whose `when` covers the failure; null if there is none.
+  const KnownFault* covering(const Failure& failure, const engine::Dims& dims) const;
+  /// One without a `when` that is this very case; null if there is none.
+  const KnownFault* same_as(const Failure& failure, const engine::Node& tree) const;
+
+  /// Equal for failures that need shrinking only once: the same symptom, under the same `when`.
+  uint64_t group_of(const Failure& failure, const engine::Dims& dims) const;
+
+ private:
+  std::string property_;
+  std::vector<KnownFault> faults_;
+  std::vector<std::optional<engine::Expression>> conditions_;
+};
+
+}  // namespace sf::runner

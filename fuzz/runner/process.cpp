@@ -1,0 +1,95 @@
+#include "fuzz/runner/process.h"
+
+#include <fcntl.h>
+#include <fmt/format.h>
+#include <sys/mman.h>
+#include <sys/prctl.h>
+#include <sys/resource.h>
+#include <sys/socket.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <array>
+#include <cerrno>
+#include <csignal>
+#include <cstdio>
+#include <cstring>
+#include <fstream>
+
+#include "fuzz/runner/errors.h"
+
+namespace sf::runner {
+namespace {
+
+int checked(int result, std::string_view call) {
+  if (result < 0) {
+    throw CannotRun(fmt::format("cannot start a worker: {}: {}", call, std::strerror(errno)));
+  }
+  return result;
+}
+
+void become_child(pid_t parent, int output) {
+  prctl(PR_SET_PDEATHSIG, SIGKILL);
+  if (getppid() != parent) _exit(0);
+  // Shrinking a crash would leave a core file for each step.
+  const rlimit no_core{};
+  setrlimit(RLIMIT_CORE, &no_core);
+  dup2(output, STDOUT_FILENO);
+  dup2(output, STDERR_FILENO);
+}
+
+}  // namespace
+
+Process::Process(const std::function<void(int)>& main)
+    : output_(checked(memfd_create("shapefuzz-output", MFD_CLOEXEC), "memfd_create")) {
+  fcntl(output_, F_SETFL, O_APPEND);
+  std::array<int, 2> ends{};
+  checked(socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()), "socketpair");
+  std::fflush(nullptr);
+  const pid_t parent = getpid();
+  id_ = checked(fork(), "fork");
+  if (id_ == 0) {
+    close(ends[0]);
+    become_child(parent, output_);
+    main(ends[1]);
+    _exit(0);
+  }
+  close(ends[1]);
+  socket_ = ends[0];
+}
+
+Process::~Process() {
+  if (!status_) {
+    kill(id_, SIGKILL);
+    while (waitpid(id_, nullptr, 0) < 0 && errno == EINTR) {
+    }
+  }
+  close(socket_);
+  close(output_);
+}
+
+int64_t Process::resident_bytes() const {
+  int64_t mapped = 0;
+  int64_t resident = 0;
+  std::ifstream(fmt::format("/proc/{}/statm", id_)) >> mapped >> resident;
+  return resident * sysconf(_SC_PAGESIZE);
+}
+
+std::optional<int> Process::ended() {
+  if (int status = 0; !status_ && waitpid(id_, &status, WNOHANG) == id_) status_ = status;
+  return status_;
+}
+
+std::string Process::output() const {
+  constexpr off_t most = 1 << 16;
+  const off_t size = lseek(output_, 0, SEEK_END);
+  std::string text(static_cast<size_t>(std::clamp<off_t>(size, 0, most)), '\0');
+  const ssize_t count = pread(output_, text.data(), text.size(), size - std::ssize(text));
+  text.resize(static_cast<size_t>(std::max<ssize_t>(count, 0)));
+  return text;
+}
+
+void Process::clear_output() const { std::ignore = ftruncate(output_, 0); }
+
+}  // namespace sf::runner

@@ -1,0 +1,38 @@
+// A child process, with a socket to it and a hold on what it prints.
+#pragma once
+
+#include <sys/types.h>
+
+#include <cstdint>
+#include <functional>
+#include <optional>
+#include <string>
+
+namespace sf::runner {
+
+class Process {
+ public:
+  /// Forks, and calls `main` with its end of the socket. `main` must not return. The child dies
+  /// with this process. Throws CannotRun.
+  explicit Process(const std::function<void(int socket)>& main);
+  ~Process();
+  Process(const Process&) = delete;
+  Process& operator=(const Process&) = delete;
+
+  int socket() const { return socket_; }
+  int64_t resident_bytes() const;
+  /// The status from `waitpid`, once the child has ended.
+  std::optional<int> ended();
+
+  /// The end of what it wrote to standard output and standard error.
+  std::string output() const;
+  void clear_output() const;
+
+ private:
+  pid_t id_ = -1;
+  int socket_ = -1;
+  int output_ = -1;
+  std::optional<int> status_;
+};
+
+}  // namespace sf::runner

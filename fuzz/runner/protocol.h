@@ -1,0 +1,90 @@
+// What a supervisor asks of a worker, and the replies. All of it is plain data, so that a worker
+// needs nothing from the process that started it.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <utility>
+#include <variant>
+#include <vector>
+
+#include "fuzz/engine/bytes.h"
+#include "fuzz/runner/known.h"
+#include "fuzz/runner/trial.h"
+
+namespace sf::runner {
+
+/// Makes a case without checking it.
+struct BuildRequest {
+  enum class From : uint8_t { index, stored, draft, fuzz_input };
+
+  From from = From::draft;
+  uint64_t seed = 0;
+  int64_t index = 0;
+  engine::Node tree;
+  std::string input;
+  int64_t max_elements = engine::max_case_elements;
+  bool show = false;
+};
+
+struct RunRequest {
+  engine::Node tree;
+  /// A sanitizer's stack traces take far longer than the case does.
+  bool full_report = false;
+};
+
+/// Checks cases from the board until it has no more.
+struct SearchRequest {
+  uint64_t seed = 0;
+  bool count_features = false;
+};
+
+/// Fuzzes until the board has no more runs, or until a failure that is not in `settled`.
+struct FuzzRequest {
+  uint64_t seed = 0;
+  std::string folder;
+  std::vector<KnownFault> known;
+  std::vector<uint64_t> settled;
+};
+
+struct Request {
+  std::string property;
+  std::variant<BuildRequest, RunRequest, SearchRequest, FuzzRequest> work;
+};
+
+/// In how many cases each feature appeared.
+using FeatureCounts = std::vector<std::pair<std::string, int64_t>>;
+
+struct Reply {
+  enum class Error : uint8_t { none, bad_case, generator, cannot_run };
+
+  Error error = Error::none;
+  std::string error_message;
+  std::optional<engine::Case> built;
+  Shown shown;
+  Verdict verdict;
+  FeatureCounts features;
+};
+
+using engine::Bytes;
+
+inline void transfer(Bytes& bytes, Failure& it) { bytes(it.kind, it.cause, it.message, it.output); }
+inline void transfer(Bytes& bytes, Verdict& it) { bytes(it.outcome, it.failure, it.spoils_worker); }
+inline void transfer(Bytes& bytes, Shown::Row& it) { bytes(it.name, it.type, it.text); }
+inline void transfer(Bytes& bytes, Shown& it) { bytes(it.rows, it.digest); }
+inline void transfer(Bytes& bytes, KnownFault& it) { bytes(it.fingerprint, it.when); }
+inline void transfer(Bytes& bytes, BuildRequest& it) {
+  bytes(it.from, it.seed, it.index, it.tree, it.input, it.max_elements, it.show);
+}
+inline void transfer(Bytes& bytes, RunRequest& it) { bytes(it.tree, it.full_report); }
+inline void transfer(Bytes& bytes, SearchRequest& it) { bytes(it.seed, it.count_features); }
+inline void transfer(Bytes& bytes, FuzzRequest& it) {
+  bytes(it.seed, it.folder, it.known, it.settled);
+}
+inline void transfer(Bytes& bytes, Request& it) { bytes(it.property, it.work); }
+inline void transfer(Bytes& bytes, Reply& it) {
+  bytes(it.error, it.error_message, it.built, it.shown, it.verdict, it.features);
+}
+
+}  // namespace sf::runner

@@ -1,0 +1,140 @@
+#include "fuzz/runner/registry.h"
+
+#include <fmt/format.h>
+#include <fnmatch.h>
+
+#include <algorithm>
+#include <set>
+
+#include "fuzz/engine/suggest.h"
+#include "fuzz/runner/errors.h"
+
+namespace sf {
+namespace {
+
+struct Registration {
+  std::string prefix;
+  std::function<Contract()> make;
+};
+
+std::vector<Registration>& registrations() {
+  static std::vector<Registration> all;
+  return all;
+}
+
+std::vector<std::string> ids_of(const std::vector<Property>& properties) {
+  std::vector<std::string> ids;
+  ids.reserve(properties.size());
+  for (const Property& property : properties) ids.push_back(property.id);
+  return ids;
+}
+
+/// Ids become folder names, so each part is a plain word.
+bool is_valid_id(std::string_view id) {
+  constexpr std::string_view letters =
+      "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-/";
+  return id.find_first_not_of(letters) == std::string_view::npos &&
+         std::ranges::count(id, '/') == 2 && !id.starts_with('/') && !id.ends_with('/') &&
+         id.find("//") == std::string_view::npos;
+}
+
+std::vector<Property> make_properties() {
+  std::vector<Property> all;
+  for (const Registration& registration : registrations()) {
+    try {
+      for (Property& property : registration.make().properties) {
+        property.id = registration.prefix + "/" + property.id;
+        all.push_back(std::move(property));
+      }
+    } catch (const std::exception& error) {
+      throw runner::CannotRun(fmt::format("target {}: {}", registration.prefix, error.what()));
+    }
+  }
+  std::ranges::sort(all, {}, &Property::id);
+  for (size_t i = 0; i < all.size(); ++i) {
+    if (!is_valid_id(all[i].id)) {
+      throw runner::CannotRun(
+          fmt::format("\"{}\" is no property id: it must be domain/target/property, in letters, "
+                      "digits, _ and -",
+                      all[i].id));
+    }
+    if (i > 0 && all[i].id == all[i - 1].id) {
+      throw runner::CannotRun("two properties have the id " + all[i].id);
+    }
+  }
+  return all;
+}
+
+bool matches(const std::string& pattern, const std::string& id) {
+  return id.starts_with(pattern) || fnmatch(pattern.c_str(), id.c_str(), 0) == 0 ||
+         fnmatch((pattern + "/*").c_str(), id.c_str(), 0) == 0;
+}
+
+/// The ids cut to as many parts as the pattern has.
+std::vector<std::string> prefixes_like(const std::string& pattern) {
+  std::set<std::string> prefixes;
+  for (const Property& property : runner::all_properties()) {
+    size_t end = property.id.find('/');
+    for (auto parts = std::ranges::count(pattern, '/'); parts > 0 && end != std::string::npos;
+         --parts) {
+      end = property.id.find('/', end + 1);
+    }
+    prefixes.insert(property.id.substr(0, end));
+  }
+  return {prefixes.begin(), prefixes.end()};
+}
+
+}  // namespace
+
+bool register_target(std::string prefix, std::function<Contract()> make) {
+  registrations().push_back({std::move(prefix), std::move(make)});
+  return true;
+}
+
+Contract Contract::only(const std::vector<std::string_view>& names) const {
+  Contract kept;
+  for (const std::string_view name : names) {
+    const auto found = std::ranges::find(properties, name, &Property::id);
+    if (found == properties.end()) {
+      throw std::invalid_argument(fmt::format("the contract has no property \"{}\"; {}", name,
+                                              engine::suggest(name, ids_of(properties))));
+    }
+    kept.properties.push_back(*found);
+  }
+  return kept;
+}
+
+namespace runner {
+
+const std::vector<Property>& all_properties() {
+  static const std::vector<Property> all = make_properties();
+  return all;
+}
+
+const Property& find_property(std::string_view id) {
+  const auto found = std::ranges::lower_bound(all_properties(), id, {}, &Property::id);
+  if (found == all_properties().end() || found->id != id) {
+    throw InputError(
+        fmt::format("no property \"{}\"; {}", id, engine::suggest(id, ids_of(all_properties()))));
+  }
+  return *found;
+}
+
+std::vector<std::string> select_properties(const std::vector<std::string>& patterns) {
+  std::vector<std::string> ids = ids_of(all_properties());
+  if (ids.empty()) throw CannotRun("this program has no property");
+  for (const std::string& pattern : patterns) {
+    if (std::ranges::none_of(ids, [&](const std::string& id) { return matches(pattern, id); })) {
+      throw InputError(fmt::format("pattern \"{}\" matches no property; {}", pattern,
+                                   engine::suggest(pattern, prefixes_like(pattern))));
+    }
+  }
+  if (patterns.empty()) return ids;
+  std::erase_if(ids, [&](const std::string& id) {
+    return std::ranges::none_of(patterns, [&](const std::string& one) { return matches(one, id); });
+  });
+  return ids;
+}
+
+}  // namespace runner
+}  // namespace sf

@@ -1,0 +1,23 @@
+// The program's properties, by id.
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include <shapefuzz/property.h>
+
+namespace sf::runner {
+
+/// Sorted by id. The first call makes every registered contract; it throws CannotRun if one of
+/// them throws, or if two properties share an id.
+const std::vector<Property>& all_properties();
+
+/// Throws InputError, with a suggestion.
+const Property& find_property(std::string_view id);
+
+/// The ids that any pattern matches, as a prefix or as a glob; all of them for no pattern.
+/// Throws InputError for a pattern that matches nothing.
+std::vector<std::string> select_properties(const std::vector<std::string>& patterns);
+
+}  // namespace sf::runner

@@ -1,0 +1,182 @@
+// The supervisor's work on case files: replay, shrink and known faults.
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "fuzz/engine/plain.h"
+#include "fuzz/engine/suggest.h"
+#include "fuzz/runner/backend.h"
+#include "fuzz/runner/errors.h"
+#include "fuzz/runner/supervisor.h"
+#include "fuzz/store/requirement.h"
+
+namespace sf::runner {
+namespace {
+
+void check_condition(const store::CaseFile& file, const engine::Dims& dims) {
+  if (file.when.empty()) return;
+  std::vector<std::string> names;
+  std::string values;
+  for (const auto& dim : dims) names.push_back(dim.first);
+  const engine::Expression condition(file.when);
+  for (const std::string& name : condition.names()) {
+    const auto value = engine::find_dim(dims, name);
+    if (!value) {
+      throw InputError(fmt::format("{}: when: the case has no dim \"{}\"; {}", file.path, name,
+                                   engine::suggest(name, names)));
+    }
+    values += fmt::format("{}{}={}", values.empty() ? ", which has " : ", ", name, *value);
+  }
+  if (!condition.holds(dims)) {
+    throw InputError(fmt::format("{}: when: \"{}\" is false for the case itself{}", file.path,
+                                 file.when, values));
+  }
+}
+
+KnownFault as_known(const store::CaseFile& file, const engine::Case& item) {
+  return {.file = file.path,
+          .note = file.note,
+          .fingerprint = file.fingerprint,
+          .when = file.when,
+          .case_hash = hash_of(item.tree)};
+}
+
+struct Stored {
+  engine::Case item;
+  Shown shown;
+};
+
+Stored build_stored(Prober& prober, const store::CaseFile& file, bool show) {
+  Reply reply;
+  try {
+    reply = prober.build({.from = BuildRequest::From::stored, .tree = file.tree, .show = show});
+  } catch (const engine::CaseError& error) {
+    throw InputError(file.path + ": " + error.what());
+  }
+  if (!reply.built) throw InputError(file.path + ": case: the generator discards it as not valid");
+  check_condition(file, reply.built->dims);
+  return {std::move(*reply.built), std::move(reply.shown)};
+}
+
+Verdict run_stored(Prober& prober, const store::CaseFile& file, const engine::Case& item) {
+  Verdict verdict = prober.run({.tree = item.tree, .full_report = true}, prober.settings().timeout);
+  if (verdict.outcome == Outcome::discard) {
+    throw InputError(file.path + ": case: the check discards it, so it tests nothing");
+  }
+  return verdict;
+}
+
+void replay_into(Result& result, Prober& prober, const store::CaseFile& file) {
+  const auto [item, shown] = build_stored(prober, file, true);
+  if (!file.digest.empty() && file.digest != shown.digest) {
+    result.status = Status::stale;
+    result.reason =
+        "the case no longer makes the input that was saved; if you edited it, delete its "
+        "\"digest\"";
+    return;
+  }
+  const Verdict verdict = run_stored(prober, file, item);
+  result.cases = 1;
+  if (verdict.outcome == Outcome::pass) {
+    result.status = file.expects_failure ? Status::fixed : Status::pass;
+    return;
+  }
+  Finding finding{.failure = verdict.failure,
+                  .fingerprint = fingerprint(file.property, verdict.failure),
+                  .item = item,
+                  .shown = shown};
+  if (file.expects_failure &&
+      (file.fingerprint.empty() || file.fingerprint == finding.fingerprint)) {
+    finding.known = as_known(file, item);
+  } else {
+    finding = prober.confirm(item, verdict.failure);
+    if (file.expects_failure) result.reason = "it is expected to fail, but not in this way";
+  }
+  finding.file = file.path;
+  result.status = finding.known ? Status::known : Status::fail;
+  result.findings.push_back(std::move(finding));
+}
+
+void expect_requirements_met(const store::CaseFile& file, const Settings& settings) {
+  const std::string reason = unmet_requirement(file, settings);
+  if (!reason.empty()) throw CannotRun(file.path + ": " + reason);
+}
+
+}  // namespace
+
+std::string unmet_requirement(const store::CaseFile& file, const Settings& settings) {
+  const store::Abilities abilities{.device = settings.device,
+                                   .torch_version = current_backend().torch_version(),
+                                   .sanitizers = settings.fuzzer != nullptr};
+  for (const std::string& requirement : file.requirements) {
+    if (std::string reason = store::why_unmet(requirement, abilities); !reason.empty())
+      return reason;
+  }
+  return {};
+}
+
+KnownFaults Supervisor::known_faults(Prober& prober, const Corpus& corpus) {
+  std::vector<KnownFault> faults;
+  for (const store::CaseFile& file : corpus) {
+    if (file.property != prober.property() || !file.expects_failure ||
+        !unmet_requirement(file, settings_).empty()) {
+      continue;
+    }
+    const engine::Case item = build_stored(prober, file, false).item;
+    KnownFault fault = as_known(file, item);
+    if (fault.fingerprint.empty()) {
+      const Verdict verdict = run_stored(prober, file, item);
+      if (verdict.outcome == Outcome::pass) continue;
+      fault.fingerprint = fingerprint(file.property, verdict.failure);
+    }
+    faults.push_back(std::move(fault));
+  }
+  return {prober.property(), std::move(faults)};
+}
+
+Result Supervisor::replay(const store::CaseFile& file) {
+  const auto start = Clock::now();
+  Result result{
+      .id = file.property, .reason = unmet_requirement(file, settings_), .file = file.path};
+  Prober prober(settings_, solo_, file.property);
+  try {
+    if (result.reason.empty()) {
+      replay_into(result, prober, file);
+    } else {
+      result.status = Status::skip;
+    }
+  } catch (const GeneratorError& error) {
+    result.status = Status::error;
+    result.reason = error.what();
+  }
+  result.seconds = Seconds(Clock::now() - start).count();
+  return result;
+}
+
+Result Supervisor::shrink(const store::CaseFile& file, const Corpus& corpus) {
+  expect_requirements_met(file, settings_);
+  return search(file.property, corpus, [&](Prober& prober, Triage& triage, Result& result) {
+    engine::Case item = build_stored(prober, file, false).item;
+    const Verdict verdict = run_stored(prober, file, item);
+    if (verdict.outcome == Outcome::pass) {
+      throw InputError(file.path + ": the case passes, so there is nothing to shrink");
+    }
+    result.cases = 1;
+    triage.add(verdict.failure, 1, [&] { return item; });
+  });
+}
+
+store::CaseFile Supervisor::as_corpus_case(store::CaseFile file) {
+  expect_requirements_met(file, settings_);
+  solo_.retire();
+  Prober prober(settings_, solo_, file.property);
+  const auto [item, shown] = build_stored(prober, file, true);
+  const Verdict verdict = run_stored(prober, file, item);
+  file.tree = to_plain(item.tree);
+  file.digest = shown.digest;
+  file.expects_failure = verdict.outcome == Outcome::fail;
+  file.fingerprint = file.expects_failure ? fingerprint(file.property, verdict.failure) : "";
+  return file;
+}
+
+}  // namespace sf::runner

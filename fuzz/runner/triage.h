@@ -1,0 +1,62 @@
+// Turns the failures of one property into findings: known or new, shrunk, confirmed, each once.
+#pragma once
+
+#include <cstdint>
+#include <deque>
+#include <map>
+#include <set>
+#include <string>
+#include <unordered_set>
+#include <vector>
+
+#include "fuzz/runner/known.h"
+#include "fuzz/runner/prober.h"
+#include "fuzz/runner/result.h"
+
+namespace sf::runner {
+
+class Triage {
+ public:
+  Triage(Prober& prober, KnownFaults known) : prober_(prober), known_(std::move(known)) {}
+
+  const KnownFaults& known() const { return known_; }
+
+  /// Takes a failure that a search met after `calls` cases. `make_case` is called only if the
+  /// failure could be news.
+  void add(const Failure& failure, int64_t calls, const std::function<engine::Case()>& make_case);
+
+  /// The groups (see KnownFaults::group_of) that a fuzzer need not stop for.
+  std::vector<uint64_t> settled_groups() const;
+
+  /// Why going on would cost more than it could tell; empty while it would not.
+  std::string reason_to_stop() const;
+
+  /// Sets the findings and the status.
+  void finish(Result& result);
+
+ private:
+  class Shrink;
+
+  struct Pending {
+    engine::Case item;
+    Failure failure;
+  };
+
+  void queue(const engine::Case& item, const Failure& failure);
+  void settle(const Pending& pending, int64_t calls);
+  int64_t new_findings() const;
+
+  Prober& prober_;
+  KnownFaults known_;
+  std::vector<Finding> findings_;
+  std::deque<Pending> pending_;
+  std::set<uint64_t> settled_;
+  /// For the faults that are known by their case alone: how often each group shrank to one, and
+  /// the hashes of the cases that it passed through.
+  std::map<uint64_t, int> shrunk_to_known_;
+  std::unordered_set<uint64_t> leads_to_known_;
+  int slow_failures_ = 0;
+  int crashes_ = 0;
+};
+
+}  // namespace sf::runner

@@ -1,0 +1,97 @@
+#include "fuzz/runner/trial.h"
+
+#include <fmt/format.h>
+
+#include <shapefuzz/expect.h>
+
+#include "fuzz/engine/bytes.h"
+#include "fuzz/engine/hash.h"
+#include "fuzz/runner/backend.h"
+#include "fuzz/tensor/storage.h"
+
+namespace sf::runner {
+namespace {
+
+using engine::combine;
+
+Verdict failed(FailureKind kind, std::string cause, std::string message, bool spoils = false) {
+  return {.outcome = Outcome::fail,
+          .failure = {.kind = kind, .cause = std::move(cause), .message = std::move(message)},
+          .spoils_worker = spoils};
+}
+
+template <class Call>
+Verdict verdict_of(const Call& call) {
+  try {
+    call();
+    return {};
+  } catch (const engine::Discard&) {
+    return {.outcome = Outcome::discard};
+  } catch (const Mismatch& mismatch) {
+    return failed(FailureKind::mismatch, mismatch.label, mismatch.message);
+  } catch (...) {
+    const Thrown thrown = read_current_exception();
+    if (thrown.is_out_of_memory) return failed(FailureKind::memory, "", thrown.message, true);
+    return failed(FailureKind::exception, thrown.type, thrown.message, thrown.spoils_device);
+  }
+}
+
+uint64_t add_to_digest(uint64_t digest, const Array& array) {
+  digest = combine(combine(digest, type_string(array)), to_string(array.strides()));
+  const Array values = array.copy();
+  const auto size = static_cast<size_t>(values.numel() * size_of(values.dtype()));
+  return combine(combine(digest, array.offset()),
+                 std::string_view(reinterpret_cast<const char*>(values.data()), size));
+}
+
+std::string contents_of(const Array& array) {
+  std::string text = values_string(array);
+  if (!array.is_contiguous()) text += ", strides " + to_string(array.strides());
+  if (array.offset() != 0) text += fmt::format(", offset {}", array.offset());
+  return text;
+}
+
+}  // namespace
+
+engine::Generator generator_of(const Property& property, std::unique_ptr<Trial>& trial) {
+  return [&](Source& source) {
+    trial.reset();
+    trial = property.generate(source);
+  };
+}
+
+Verdict judge(std::unique_ptr<Trial> trial) {
+  Backend& backend = current_backend();
+  Verdict verdict = verdict_of([&] {
+    backend.before_case();
+    trial->run();
+  });
+  // A device's late error explains whatever else the check saw.
+  Verdict late = verdict_of([&] { backend.after_case(); });
+  if (late.outcome == Outcome::fail && !verdict.spoils_worker) verdict = std::move(late);
+  trial.reset();
+  if (Storage::take_guard_hit()) {
+    return failed(FailureKind::crash, "guard bytes", "wrote just outside an array's memory", true);
+  }
+  return verdict;
+}
+
+Shown show(const Trial& trial, const engine::Node& tree) {
+  Description description;
+  trial.show(description);
+  Shown shown;
+  uint64_t digest = description.rows().empty() ? combine(0, engine::to_fuzz_input(tree)) : 0;
+  for (const Description::Row& row : description.rows()) {
+    if (row.array.defined()) {
+      shown.rows.push_back({row.name, type_string(row.array, row.text), contents_of(row.array)});
+      digest = add_to_digest(digest, row.array);
+    } else {
+      shown.rows.push_back({.name = row.name, .text = row.text});
+      if (row.in_digest) digest = combine(digest, row.text);
+    }
+  }
+  shown.digest = versioned_hash(digest);
+  return shown;
+}
+
+}  // namespace sf::runner

@@ -1,0 +1,45 @@
+// Makes, checks and shows one case, in this process.
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include <shapefuzz/property.h>
+
+#include "fuzz/engine/build.h"
+#include "fuzz/runner/failure.h"
+
+namespace sf::runner {
+
+enum class Outcome : uint8_t { pass, discard, fail };
+
+struct Verdict {
+  Outcome outcome = Outcome::pass;
+  Failure failure;
+  /// Memory or the device may be corrupt, so no other case should run in this process.
+  bool spoils_worker = false;
+};
+
+/// The property's generator, which leaves what it makes in `trial`.
+engine::Generator generator_of(const Property& property, std::unique_ptr<Trial>& trial);
+
+/// Runs the check, and then frees the input, which is when its guard bytes are read.
+Verdict judge(std::unique_ptr<Trial> trial);
+
+/// A case's input as text.
+struct Shown {
+  struct Row {
+    std::string name;
+    /// Empty in a row of text.
+    std::string type;
+    std::string text;
+  };
+  std::vector<Row> rows;
+  std::string digest;
+};
+
+Shown show(const Trial& trial, const engine::Node& tree);
+
+}  // namespace sf::runner

@@ -1,0 +1,111 @@
+#include "fuzz/runner/worker.h"
+
+#include <poll.h>
+
+#include <thread>
+#include <vector>
+
+#include "fuzz/runner/channel.h"
+#include "fuzz/runner/death.h"
+#include "fuzz/runner/errors.h"
+#include "fuzz/runner/serve.h"
+
+namespace sf::runner {
+
+void Worker::start() {
+  if (process_) return;
+  seat_->activity = Seat::Activity::waiting;
+  process_ =
+      std::make_unique<Process>([&](int socket) { serve(socket, settings_, *seat_, board_); });
+  // A GPU's context can take far longer to start than a case may take to run.
+  watch(std::max(settings_.timeout, Seconds(120)));
+  const Answer hello = await_alone();
+  if (hello.died)
+    throw CannotRun("a worker could not start: " + hello.reply.verdict.failure.message);
+  if (hello.reply.error != Reply::Error::none) {
+    retire();
+    throw CannotRun(hello.reply.error_message);
+  }
+}
+
+void Worker::watch(Seconds timeout) {
+  timeout_ = timeout;
+  last_beats_ = seat_->beats;
+  last_beat_time_ = Clock::now();
+}
+
+void Worker::send(const Request& request, Seconds timeout) {
+  start();
+  process_->clear_output();
+  watch(timeout);
+  // If the worker has gone, polling says how.
+  send_message(process_->socket(), engine::to_bytes(request));
+}
+
+Answer Worker::call(const Request& request, Seconds timeout) {
+  send(request, timeout);
+  return await_alone();
+}
+
+Answer Worker::await_alone() {
+  Answer result;
+  const std::array workers = {this};
+  await(workers, [&](size_t, Answer answer) { result = std::move(answer); }, [] {});
+  return result;
+}
+
+Answer Worker::death(Failure failure) {
+  retire();
+  return {.reply = {.verdict = {.outcome = Outcome::fail, .failure = std::move(failure)}},
+          .died = true,
+          .activity = seat_->activity};
+}
+
+std::optional<Answer> Worker::poll(bool readable) {
+  if (readable) {
+    if (const auto message = receive_message(process_->socket())) {
+      Answer answer{.reply = engine::from_bytes<Reply>(*message)};
+      if (answer.reply.verdict.spoils_worker) retire();
+      return answer;
+    }
+    // The socket closes a moment before the process can be waited for.
+    std::this_thread::sleep_for(std::chrono::microseconds(100));
+  }
+  if (const auto status = process_->ended()) {
+    pollfd last_words{.fd = process_->socket(), .events = POLLIN};
+    if (!readable && ::poll(&last_words, 1, 0) > 0) return poll(true);
+    return death(read_death(*status, process_->output()));
+  }
+  if (process_->resident_bytes() > settings_.memory_limit) {
+    return death(out_of_memory(settings_.memory_limit));
+  }
+  if (seat_->beats != last_beats_) {
+    watch(timeout_);
+  } else if (Clock::now() - last_beat_time_ > timeout_) {
+    return death(timed_out(timeout_));
+  }
+  return std::nullopt;
+}
+
+void Worker::await(std::span<Worker* const> workers,
+                   const std::function<void(size_t, Answer)>& on_answer,
+                   const std::function<void()>& on_tick) {
+  constexpr int tick_milliseconds = 10;
+  std::vector<pollfd> sockets;
+  for (const Worker* worker : workers) {
+    sockets.push_back({.fd = worker->process_->socket(), .events = POLLIN});
+  }
+  for (size_t busy = workers.size(); busy > 0; on_tick()) {
+    if (::poll(sockets.data(), sockets.size(), tick_milliseconds) < 0) continue;
+    for (size_t i = 0; i < workers.size(); ++i) {
+      if (sockets[i].fd < 0) continue;
+      if (auto answer = workers[i]->poll(sockets[i].revents != 0)) {
+        sockets[i].fd = -1;
+        --busy;
+        on_answer(i, std::move(*answer));
+      }
+    }
+  }
+}
+
+}  // namespace sf::runner

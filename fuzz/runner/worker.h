@@ -1,0 +1,61 @@
+// The supervisor's hold on one worker: it starts the process, watches it and replaces it.
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <optional>
+#include <span>
+
+#include "fuzz/runner/board.h"
+#include "fuzz/runner/process.h"
+#include "fuzz/runner/protocol.h"
+#include "fuzz/runner/settings.h"
+
+namespace sf::runner {
+
+struct Answer {
+  /// If the worker died, the verdict says how.
+  Reply reply;
+  bool died = false;
+  /// What it was doing when it died.
+  Seat::Activity activity = Seat::Activity::waiting;
+};
+
+class Worker {
+ public:
+  Worker(const Settings& settings, Board& board) : settings_(settings), board_(board) {}
+
+  /// Starts a process if there is none. Throws CannotRun if the device does not open.
+  void start();
+  /// The next request gets a fresh process.
+  void retire() { process_.reset(); }
+  const Seat& seat() const { return *seat_; }
+
+  /// `timeout` is for each case of the request.
+  void send(const Request& request, Seconds timeout);
+  /// Sends, and waits for the answer.
+  Answer call(const Request& request, Seconds timeout);
+
+  /// Waits until each of `workers` has answered what it was sent. Calls `on_answer` with its
+  /// position as it does, and `on_tick` many times a second.
+  static void await(std::span<Worker* const> workers,
+                    const std::function<void(size_t, Answer)>& on_answer,
+                    const std::function<void()>& on_tick);
+
+ private:
+  Answer await_alone();
+  /// Nothing while the worker is busy and within its limits.
+  std::optional<Answer> poll(bool readable);
+  Answer death(Failure failure);
+  void watch(Seconds timeout);
+
+  const Settings& settings_;
+  Board& board_;
+  Shared<Seat> seat_;
+  std::unique_ptr<Process> process_;
+  Seconds timeout_{};
+  uint64_t last_beats_ = 0;
+  Clock::time_point last_beat_time_;
+};
+
+}  // namespace sf::runner

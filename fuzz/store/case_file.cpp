@@ -1,0 +1,119 @@
+#include "fuzz/store/case_file.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "fuzz/engine/expression.h"
+#include "fuzz/engine/suggest.h"
+#include "fuzz/store/files.h"
+#include "fuzz/store/json.h"
+#include "fuzz/store/requirement.h"
+
+namespace sf::store {
+namespace {
+
+using engine::CaseError;
+
+std::string text_field(const Json& json, const char* name) {
+  if (!json.contains(name)) return {};
+  if (!json[name].is_string()) {
+    throw CaseError(fmt::format("{}: expected text, found {}", name, json[name].type_name()));
+  }
+  return json[name].get<std::string>();
+}
+
+void check_fields(const Json& json) {
+  if (!json.is_object())
+    throw CaseError(fmt::format("expected an object, found {}", json.type_name()));
+  // Before the other fields, since a later format may have some that this one lacks.
+  if (json.contains("format") && json["format"] != format_version) {
+    const Json& format = json["format"];
+    const bool is_newer = format.is_number_integer() && format > format_version;
+    throw CaseError(fmt::format("format: expected {}, found {}{}", format_version, format.dump(),
+                                is_newer ? "; the file needs a newer shapefuzz" : ""));
+  }
+  const std::vector<std::string> fields = {"format", "property", "case",   "expect", "fingerprint",
+                                           "when",   "requires", "digest", "note"};
+  for (auto field = json.begin(); field != json.end(); ++field) {
+    if (std::ranges::count(fields, field.key()) == 0) {
+      throw CaseError(field.key() + ": no such field; " + engine::suggest(field.key(), fields));
+    }
+  }
+  for (const char* required : {"format", "property", "case"}) {
+    if (!json.contains(required))
+      throw CaseError(fmt::format("the field \"{}\" is missing", required));
+  }
+}
+
+std::vector<std::string> read_requirements(const Json& json) {
+  const Json list = json.value("requires", Json::array());
+  if (!list.is_array() || !std::ranges::all_of(list, &Json::is_string)) {
+    throw CaseError(R"(requires: expected a list of text, such as ["cuda", "torch>=2.14"])");
+  }
+  auto requirements = list.get<std::vector<std::string>>();
+  for (const std::string& requirement : requirements) why_unmet(requirement, {});
+  return requirements;
+}
+
+CaseFile from_json(const Json& json) {
+  check_fields(json);
+  const std::string expect = json.contains("expect") ? text_field(json, "expect") : "pass";
+  if (expect != "pass" && expect != "fail") {
+    throw CaseError(fmt::format(R"(expect: expected "pass" or "fail", found "{}")", expect));
+  }
+  CaseFile file{.property = text_field(json, "property"),
+                .expects_failure = expect == "fail",
+                .fingerprint = text_field(json, "fingerprint"),
+                .when = text_field(json, "when"),
+                .requirements = read_requirements(json),
+                .digest = text_field(json, "digest"),
+                .note = text_field(json, "note"),
+                .tree = to_tree(json["case"], "case")};
+  try {
+    if (!file.when.empty()) std::ignore = engine::Expression(file.when);
+  } catch (const engine::ExpressionError& error) {
+    throw CaseError(fmt::format("when: {}", error.what()));
+  }
+  return file;
+}
+
+}  // namespace
+
+CaseFile parse_case_file(std::string_view text, const std::string& path) {
+  try {
+    CaseFile file = from_json(parse_json(text));
+    file.path = path;
+    return file;
+  } catch (const CaseError& error) {
+    throw BadFile(path + ": " + error.what());
+  }
+}
+
+CaseFile read_case_file(const std::filesystem::path& path) {
+  return parse_case_file(read_file(path), path.string());
+}
+
+std::string to_text(const CaseFile& file) {
+  Json json = {{"format", format_version},
+               {"property", file.property},
+               {"expect", file.expects_failure ? "fail" : "pass"}};
+  const auto add = [&](const char* name, const auto& value) {
+    if (!value.empty()) json[name] = value;
+  };
+  add("fingerprint", file.fingerprint);
+  add("when", file.when);
+  add("requires", file.requirements);
+  add("digest", file.digest);
+  add("note", file.note);
+  json["case"] = to_json(file.tree);
+  return to_text(json);
+}
+
+std::string tree_text(const engine::Node& plain) {
+  std::string text = to_text(to_json(plain));
+  text.pop_back();
+  return text;
+}
+
+}  // namespace sf::store

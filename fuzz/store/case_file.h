@@ -1,0 +1,39 @@
+// Case files: docs/formats.md.
+#pragma once
+
+#include <filesystem>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "fuzz/engine/node.h"
+
+namespace sf::store {
+
+inline constexpr int format_version = 1;
+
+/// An empty string is a field that the file leaves out.
+struct CaseFile {
+  /// Where it was read from.
+  std::string path;
+  std::string property;
+  bool expects_failure = false;
+  std::string fingerprint;
+  std::string when;
+  std::vector<std::string> requirements;
+  std::string digest;
+  std::string note;
+  /// In plain form.
+  engine::Node tree;
+};
+
+/// Both throw BadFile, which names the file, the place in it and the cause.
+CaseFile parse_case_file(std::string_view text, const std::string& path);
+CaseFile read_case_file(const std::filesystem::path& path);
+
+std::string to_text(const CaseFile& file);
+
+/// A plain tree as JSON, on one line if it fits.
+std::string tree_text(const engine::Node& plain);
+
+}  // namespace sf::store

@@ -1,0 +1,51 @@
+#include "fuzz/store/corpus.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "fuzz/engine/hash.h"
+#include "fuzz/store/files.h"
+
+namespace sf::store {
+
+namespace fs = std::filesystem;
+
+std::vector<CaseFile> read_cases(const fs::path& path) {
+  std::vector<fs::path> paths;
+  try {
+    if (!fs::is_directory(path)) return {read_case_file(path)};
+    for (const fs::directory_entry& entry : fs::recursive_directory_iterator(path)) {
+      if (entry.path().extension() == ".json" && !entry.is_directory())
+        paths.push_back(entry.path());
+    }
+  } catch (const fs::filesystem_error& error) {
+    throw BadFile(fmt::format("{}: {}", path.string(), error.code().message()));
+  }
+  std::ranges::sort(paths);
+  std::vector<CaseFile> files;
+  files.reserve(paths.size());
+  for (const fs::path& file : paths) files.push_back(read_case_file(file));
+  return files;
+}
+
+std::string identity_of(const CaseFile& file) {
+  using engine::combine;
+  const uint64_t hash =
+      combine(combine(combine(0, file.property), file.fingerprint), tree_text(file.tree));
+  return fmt::format("{:08x}", hash >> 32);
+}
+
+fs::path finding_path(const fs::path& out, const CaseFile& file) {
+  std::string target = fs::path(file.property).parent_path().string();
+  std::ranges::replace(target, '/', '-');
+  return out / "findings" / fmt::format("{}-{}.json", target, identity_of(file));
+}
+
+fs::path corpus_path(const fs::path& corpus, const CaseFile& file, const std::string& name) {
+  const fs::path id = file.property;
+  const std::string stem = name.empty() ? id.filename().string() + "-" + identity_of(file) : name;
+  return corpus / id.parent_path() / (stem + ".json");
+}
+
+}  // namespace sf::store

@@ -1,0 +1,24 @@
+// Whole files, read and written.
+#pragma once
+
+#include <filesystem>
+#include <stdexcept>
+#include <string>
+#include <string_view>
+
+namespace sf::store {
+
+/// A file that is missing, unreadable or malformed. The message names it.
+class BadFile : public std::runtime_error {
+ public:
+  using std::runtime_error::runtime_error;
+};
+
+/// Throws BadFile.
+std::string read_file(const std::filesystem::path& path);
+
+/// Makes the folders, and replaces the file in one step, so that it is never seen half written.
+/// Throws std::system_error, which names the file.
+void write_file(const std::filesystem::path& path, std::string_view contents);
+
+}  // namespace sf::store

@@ -1,0 +1,81 @@
+// Source's arrays and layouts.
+#include <algorithm>
+#include <cmath>
+#include <limits>
+
+#include <shapefuzz/source.h>
+
+#include "fuzz/engine/drawer.h"
+
+namespace sf {
+namespace {
+
+using engine::Range;
+using engine::to_integer;
+using engine::to_real;
+
+/// The nearest value that the dtype holds, on the side of `bound` that `inward` (+1 or -1) gives.
+double held_bound(DType dtype, double bound, double inward) {
+  bound = std::clamp(bound, -max_of(dtype), max_of(dtype));
+  const double nearest = round_to(dtype, bound);
+  if ((nearest - bound) * inward >= 0) return nearest;
+  const int exponent = std::ilogb(std::max(std::abs(bound), tiny_of(dtype)));
+  return nearest + (inward * std::ldexp(epsilon_of(dtype), exponent));
+}
+
+int64_t whole_bound(Number bound, double (*round)(double)) {
+  return std::holds_alternative<int64_t>(bound) ? to_integer(bound)
+                                                : to_integer(round(to_real(bound)));
+}
+
+Range range_of(DType dtype, const Values& values) {
+  if (is_floating(dtype)) {
+    return Range::reals(held_bound(dtype, to_real(values.lo.value_or(-8.0)), 1),
+                        held_bound(dtype, to_real(values.hi.value_or(8.0)), -1), values.special);
+  }
+  const int64_t highest = to_integer(max_of(dtype));
+  const int64_t lowest = dtype == boolean || dtype == u8 ? 0 : -highest - 1;
+  return Range::integers(std::max(lowest, whole_bound(values.lo.value_or(-100.0), std::ceil)),
+                         std::min(highest, whole_bound(values.hi.value_or(100.0), std::floor)));
+}
+
+}  // namespace
+
+Values Values::finite() { return between(-HUGE_VAL, HUGE_VAL); }
+Values Values::any() { return {.lo = -HUGE_VAL, .hi = HUGE_VAL, .special = true}; }
+
+Array Source::array(std::string_view name, DType dtype, const Shape& shape, const Values& values,
+                    const Layout& layout) {
+  const engine::Fill fill = drawer_.fill(name, shape, range_of(dtype, values));
+  Array array(dtype, shape, layout);
+  if (fill.range.is_real) {
+    array.assign(real_values(fill));
+  } else {
+    array.assign(integer_values(fill));
+  }
+  return array;
+}
+
+Layout Source::layout(std::string_view name, int64_t rank, Overlap overlap) {
+  return group(name, [&](Source& src) {
+    Layout layout;
+    const auto along_an_axis = [&](int64_t least) {
+      return [=](Source& part) {
+        return Layout::Axis{.axis = part.integer("axis", 0, rank - 1),
+                            .by = part.integer("by", least, least + 2)};
+      };
+    };
+    layout.order = src.permutation("order", rank);
+    if (rank > 0) layout.step = src.option("step", along_an_axis(2));
+    if (rank > 0) layout.gap = src.option("gap", along_an_axis(1));
+    if (rank > 0 && overlap == Overlap::yes) {
+      layout.expand =
+          src.option("expand", [&](Source& part) { return part.integer("axis", 0, rank - 1); });
+    }
+    layout.offset =
+        src.option("offset", [](Source& part) { return part.integer("", 1, 64); }).value_or(0);
+    return layout;
+  });
+}
+
+}  // namespace sf

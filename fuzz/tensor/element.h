@@ -1,0 +1,107 @@
+// The C++ type behind each dtype, and conversions to and from it.
+#pragma once
+
+#include <algorithm>
+#include <bit>
+#include <cmath>
+#include <cstdint>
+#include <limits>
+#include <type_traits>
+
+#include <shapefuzz/dtype.h>
+
+#include "fuzz/engine/number.h"
+
+namespace sf::tensor {
+
+/// A 16-bit float. It rounds straight from double: going through float would round twice.
+template <int FractionBits>
+struct Float16 {
+  static constexpr int max_exponent = (1 << (14 - FractionBits)) - 1;
+  static constexpr int min_exponent = 1 - max_exponent;
+  static constexpr uint16_t sign_bit = 0x8000;
+  static constexpr uint16_t infinity = ((2 * max_exponent) + 1) << FractionBits;
+
+  static Float16 from(double value) {
+    const uint16_t sign = std::signbit(value) ? sign_bit : 0;
+    const auto with_sign = [&](int magnitude) {
+      return Float16{static_cast<uint16_t>(sign | magnitude)};
+    };
+    if (std::isnan(value)) return with_sign(infinity | (1 << (FractionBits - 1)));
+    const int exponent = std::max(
+        static_cast<int>((std::bit_cast<uint64_t>(value) >> 52) & 0x7ff) - 1023, min_exponent);
+    if (exponent > max_exponent) return with_sign(infinity);
+    // A carry out of the digits raises the exponent, up to that of infinity.
+    const auto digits =
+        static_cast<int>(std::rint(std::abs(value) * power_of_two(FractionBits - exponent)));
+    return with_sign(((exponent - min_exponent) << FractionBits) + digits);
+  }
+
+  explicit operator double() const {
+    const int magnitude = bits & ~sign_bit;
+    const int biased = std::max(magnitude >> FractionBits, 1);
+    double value = (magnitude - ((biased - 1) << FractionBits)) *
+                   power_of_two(biased - max_exponent - FractionBits);
+    if (magnitude >= infinity) value = magnitude == infinity ? HUGE_VAL : std::nan("");
+    return (bits & sign_bit) != 0 ? -value : value;
+  }
+
+  static double power_of_two(int exponent) {
+    return std::bit_cast<double>(static_cast<uint64_t>(exponent + 1023) << 52);
+  }
+
+  uint16_t bits;
+};
+
+/// Any byte is a valid one, which is not so for bool.
+struct Bool {
+  explicit operator double() const { return byte != 0 ? 1 : 0; }
+  uint8_t byte;
+};
+
+/// Calls `action` with a value of the dtype's element type.
+template <class Action>
+auto with_element_type(DType dtype, const Action& action) {
+  switch (dtype) {
+    case boolean:
+      return action(Bool{});
+    case u8:
+      return action(uint8_t{});
+    case i8:
+      return action(int8_t{});
+    case i16:
+      return action(int16_t{});
+    case i32:
+      return action(int32_t{});
+    case i64:
+      return action(int64_t{});
+    case f16:
+      return action(Float16<10>{});
+    case bf16:
+      return action(Float16<7>{});
+    case f32:
+      return action(float{});
+    case f64:
+      break;
+  }
+  return action(double{});
+}
+
+/// From or to double or int64_t. Integers saturate.
+template <class To, class From>
+To convert(From value) {
+  if constexpr (std::is_same_v<To, Bool>) {
+    return Bool{static_cast<uint8_t>(value != 0)};
+  } else if constexpr (std::is_integral_v<To> && std::is_integral_v<From>) {
+    using Limits = std::numeric_limits<To>;
+    return static_cast<To>(std::clamp<int64_t>(value, Limits::min(), Limits::max()));
+  } else if constexpr (std::is_integral_v<To>) {
+    return convert<To>(engine::to_integer(static_cast<double>(value)));
+  } else if constexpr (std::is_floating_point_v<To>) {
+    return static_cast<To>(static_cast<double>(value));
+  } else {
+    return To::from(static_cast<double>(value));
+  }
+}
+
+}  // namespace sf::tensor
