@@ -1,7 +1,10 @@
 # Looks dependencies up; nothing is downloaded. An optional component is on by default when its
 # libraries are there, and asking for one whose libraries are missing is an error.
 
+# LibTorch warns on every run about optional static libraries that its shared build does not need.
+set(CMAKE_MESSAGE_LOG_LEVEL ERROR)
 find_package(Torch REQUIRED)
+unset(CMAKE_MESSAGE_LOG_LEVEL)
 find_package(fmt REQUIRED)
 find_package(nlohmann_json REQUIRED)
 find_package(CLI11 REQUIRED)

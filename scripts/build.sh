@@ -26,18 +26,29 @@ configure_if_needed() {
 }
 
 run_ninja() {
-  local quiet=(--quiet) jobs=${CMAKE_BUILD_PARALLEL_LEVEL:-$(nproc)}
+  local jobs=${CMAKE_BUILD_PARALLEL_LEVEL:-$(nproc)}
   configure_if_needed
-  # This brings the list of files up to date, so that the dry run below tells the truth.
-  ninja -C "$build_dir" build.ninja >"$build_dir/configure.log" 2>&1 || {
-    cat "$build_dir/configure.log" >&2
-    could_not_run "CMake could not configure the project"
-  }
-  [[ $# -gt 0 ]] || return 0
-  if [[ -t 2 ]]; then quiet=(); fi
-  if [[ $1 != all && ! -e $build_dir/bin/${!#} ]]; then say "building ${*}; the first time takes minutes"; fi
-  (cd "$build_dir" && ninja -j "$jobs" "${quiet[@]}" "$@" >&2) || could_not_run "the build failed"
+  # Ninja's lines of progress are marked, to be told from the compiler's own.
+  (cd "$build_dir" && NINJA_STATUS='@@ %f/%t ' ninja -j "$jobs" "$@") 2>&1 | show_progress ||
+    could_not_run "the build failed"
 }
 
-configure() { with_build_lock run_ninja; }
+show_progress() {
+  local line started=false
+  while IFS= read -r line; do
+    case $line in
+      '@@ '*' Building '* | '@@ '*' Linking '*)
+        $started || say "building; the first time takes minutes"
+        started=true
+        line=${line#@@ }
+        if [[ -t 2 ]]; then printf '\r%s\033[K' "${line%% *}" >&2; fi
+        ;;
+      '@@ '* | 'ninja: no work to do.' | '-- '* | 'The following files were '* | '  '[+-]/*) ;;
+      *) printf '%s\n' "$line" >&2 ;;
+    esac
+  done
+  if $started && [[ -t 2 ]]; then printf '\r\033[K' >&2; fi
+}
+
+configure() { with_build_lock run_ninja build.ninja; }
 build() { with_build_lock run_ninja "$@"; }

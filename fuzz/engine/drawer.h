@@ -15,6 +15,8 @@ namespace sf::engine {
 
 /// Thrown to abandon a case. Not a std::exception, so that a target's own handlers let it through.
 struct Discard {};
+/// The arrays hold more elements than the plan allows.
+struct Oversized {};
 
 /// The most array elements that one case may hold.
 inline constexpr int64_t max_case_elements = int64_t{1} << 28;

@@ -159,7 +159,7 @@ Fill Drawer::fill(std::string_view name, const Shape& shape, const Range& range)
   elements_ = saturating_add(elements_, element_count(shape));
   if (elements_ > plan_.max_elements) {
     misfit(name, fmt::format("the case's arrays hold over {} elements", plan_.max_elements));
-    throw Discard{};
+    throw Oversized{};
   }
   Fill fill{.shape = shape, .range = range};
   const Node* draft = find(name);

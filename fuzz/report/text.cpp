@@ -97,7 +97,13 @@ std::string shrink_text(const Finding& finding) {
 }
 
 std::string finding_text(const Result& result, const Finding& finding, const TextStyle& style) {
+  constexpr size_t most_rows = 40;
   Rows rows = finding.shown.rows;
+  if (rows.size() > most_rows) {
+    rows[most_rows - 1] = {.name = "...",
+                           .text = fmt::format("{} more", rows.size() - most_rows + 1)};
+    rows.resize(most_rows);
+  }
   const auto add = [&](std::string name, std::string text) {
     while (text.ends_with('\n')) text.pop_back();
     if (!text.empty()) rows.push_back({.name = std::move(name), .text = std::move(text)});

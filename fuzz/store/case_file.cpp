@@ -116,4 +116,6 @@ std::string tree_text(const engine::Node& plain) {
   return text;
 }
 
+engine::Node parse_tree(std::string_view json) { return to_tree(parse_json(json), "case"); }
+
 }  // namespace sf::store

@@ -35,5 +35,7 @@ std::string to_text(const CaseFile& file);
 
 /// A plain tree as JSON, on one line if it fits.
 std::string tree_text(const engine::Node& plain);
+/// The reverse. Throws engine::CaseError.
+engine::Node parse_tree(std::string_view json);
 
 }  // namespace sf::store

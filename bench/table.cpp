@@ -1,0 +1,52 @@
+#include "bench/table.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <system_error>
+
+#include "fuzz/store/files.h"
+#include "fuzz/store/json.h"
+
+namespace sf::bench {
+namespace {
+
+void print_table(const std::vector<Row>& rows) {
+  size_t width = 4;
+  for (const Row& row : rows) width = std::max(width, row.name.size());
+  fmt::print("{:<{}}  {:>10} {:<6} {:>8}\n", "name", width, "value", "", "goal");
+  for (const Row& row : rows) {
+    fmt::print("{:<{}}  {:>10.5g} {:<6} {:>8}  {}{}\n", row.name, width, row.value, row.unit,
+               row.goal ? fmt::format("{:g}", *row.goal) : "", row.met ? "" : "MISSED ",
+               row.remark);
+  }
+}
+
+std::string json_text(const std::vector<Row>& rows) {
+  store::Json list = store::Json::array();
+  for (const Row& row : rows) {
+    list.push_back({{"name", row.name},
+                    {"value", row.value},
+                    {"goal", row.goal ? store::Json(*row.goal) : store::Json()},
+                    {"met", row.met},
+                    {"unit", row.unit},
+                    {"remark", row.remark}});
+  }
+  return store::to_text({{"rows", list}});
+}
+
+}  // namespace
+
+int report(const std::vector<Row>& rows, const std::string& json_path) {
+  print_table(rows);
+  std::fflush(stdout);
+  try {
+    if (!json_path.empty()) store::write_file(json_path, json_text(rows));
+  } catch (const std::system_error& error) {
+    fmt::print(stderr, "bench: {}\n", error.what());
+    return 3;
+  }
+  return std::ranges::all_of(rows, &Row::met) ? 0 : 1;
+}
+
+}  // namespace sf::bench

@@ -1,0 +1,192 @@
+#include "properties/collate/generator.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <optional>
+
+#include "properties/collate/features.h"
+#include "properties/collate/reference.h"
+
+namespace sf::collation {
+namespace {
+
+constexpr int64_t max_rank = 5;
+constexpr int64_t max_size = 1 << 20;
+constexpr int64_t max_samples = 4096;
+constexpr std::array<const char*, 4> dict_keys = {"x", "y", "z", "w"};
+
+/// Which axes differ between the samples of a field, of those that may.
+struct Variation {
+  enum class Axes : uint8_t { every, one, all_but_one, none };
+  Axes axes = Axes::every;
+  int64_t axis = 0;
+
+  bool varies(int64_t index, int64_t rank) const {
+    const bool is_chosen = index == axis % rank;
+    return axes == Axes::every || (axes == Axes::one && is_chosen) ||
+           (axes == Axes::all_but_one && !is_chosen);
+  }
+};
+
+Variation draw_variation(Source& src, const Supports& supports) {
+  using enum Variation::Axes;
+  if (supports.ragged == Ragged::first_axis) {
+    return {.axes = src.choice("ragged", {"first_axis", "none"}) == 0 ? one : none};
+  }
+  const auto axes = static_cast<Variation::Axes>(
+      src.choice("ragged", {"every_axis", "one_axis", "all_but_one", "none"}));
+  const bool picks_an_axis = axes == one || axes == all_but_one;
+  return {.axes = axes, .axis = picks_an_axis ? src.integer("axis", 0, max_rank - 1) : 0};
+}
+
+Array draw_pad_value(Source& src, DType dtype, PadValues allowed) {
+  if (allowed == PadValues::zero) return {dtype, {}};
+  const bool is_limited = allowed == PadValues::doubles && !is_floating(dtype);
+  const Values values = is_limited ? Values::between(-0x1p53, 0x1p53) : Values::any();
+  return src.array("pad", dtype, {}, src.flag("extreme_pad") ? values : Values::moderate());
+}
+
+struct Field {
+  Array pad_value;
+  std::vector<Array> samples;
+};
+
+/// What the samples of a field have in common.
+struct FieldPlan {
+  const Supports& supports;
+  Array pad_value;
+  Values values;
+  Variation variation;
+  bool may_be_absent = false;
+  bool may_hold_pad_value = false;
+  /// The first sample's, which sets the rank and the axes that do not vary.
+  std::optional<Shape> first_shape;
+};
+
+Shape draw_shape(Source& src, FieldPlan& plan) {
+  const int64_t least = plan.supports.empty_samples ? 0 : 1;
+  if (!plan.first_shape) {
+    return plan.first_shape.emplace(
+        src.shape("shape", plan.supports.scalars ? 0 : 1, max_rank, least, max_size));
+  }
+  const Shape& first = *plan.first_shape;
+  const int64_t rank = std::ssize(first);
+  return src.axes("shape", rank, rank, [&](Source& size, int64_t axis) {
+    return plan.variation.varies(axis, rank) ? size.dim("", least, max_size)
+                                             : size.dim("", first[axis], first[axis]);
+  });
+}
+
+Array draw_sample(Source& src, FieldPlan& plan) {
+  const Shape shape = draw_shape(src, plan);
+  if (plan.may_be_absent && src.flag("absent")) return {};
+  const Layout layout =
+      plan.supports.layouts ? src.layout("layout", std::ssize(shape), Overlap::yes) : Layout{};
+  Array sample = src.array("values", plan.pad_value.dtype(), shape, plan.values, layout);
+  // Real data that looks like padding, and lies where padding would start.
+  if (plan.may_hold_pad_value && src.flag("ends_in_pad_value") && sample.numel() > 0) {
+    const Array end = shape.empty() ? sample : sample[shape[0] - 1];
+    end.assign(plan.pad_value.expand(end.shape()));
+  }
+  return sample;
+}
+
+Field draw_field(Source& src, FieldPlan plan, bool extremes, std::optional<int64_t>& count) {
+  const DType dtype = src.pick("dtype", plan.supports.dtypes);
+  plan.pad_value = draw_pad_value(src, dtype, plan.supports.pad_values);
+  plan.may_hold_pad_value = extremes || std::abs(plan.pad_value.reals()[0]) <= 100;
+  if (extremes && src.flag("extreme_values")) plan.values = Values::any();
+  plan.variation = draw_variation(src, plan.supports);
+  Field field{plan.pad_value, src.list("samples", count.value_or(1), count.value_or(max_samples),
+                                       [&](Source& sample) { return draw_sample(sample, plan); })};
+  count = std::ssize(field.samples);
+  return field;
+}
+
+/// Long samples along different axes pad to the product of their lengths, which no one collates.
+bool pads_to_a_sane_size(const Field& field) {
+  int64_t real = 0;
+  for (const Array& sample : field.samples) real += sample.defined() ? sample.numel() : 0;
+  Shape padded = longest_sizes(field.samples);
+  for (int64_t& size : padded) size = std::max<int64_t>(size, 1);
+  padded.push_back(std::ssize(field.samples));
+  return numel(padded) <= std::max<int64_t>(1 << 16, 16 * real);
+}
+
+Padding draw_padding(Source& src, const Supports& supports) {
+  Padding padding;
+  padding.left = supports.left_padding && src.flag("left");
+  if (supports.multiples) {
+    const auto multiple = [](Source& value) { return value.integer("", 2, 64); };
+    padding.multiple = src.option("multiple", multiple).value_or(1);
+  }
+  padding.time_first = supports.time_first && src.flag("time_first");
+  return padding;
+}
+
+std::string key_of(Structure structure, size_t field) {
+  if (structure == Structure::tensor) return "";
+  return structure == Structure::tuple ? std::to_string(field) : dict_keys.at(field);
+}
+
+/// The fields, which were drawn one after another, as samples.
+Batch zip(Structure structure, const std::vector<Field>& fields, bool reorder_keys) {
+  Batch batch{.structure = structure};
+  batch.samples.resize(fields[0].samples.size());
+  for (size_t index = 0; index < fields.size(); ++index) {
+    const std::string key = key_of(structure, index);
+    for (size_t row = 0; row < batch.samples.size(); ++row) {
+      const Array& value = fields[index].samples[row];
+      if (!value.defined()) continue;
+      Sample& sample = batch.samples[row];
+      sample.emplace(reorder_keys && row % 2 == 1 ? sample.begin() : sample.end(), key, value);
+      batch.pad_values[key] = fields[index].pad_value;
+    }
+  }
+  return batch;
+}
+
+}  // namespace
+
+Batch draw_batch(Source& src, const Supports& supports, bool extremes) {
+  const auto structure = static_cast<Structure>(
+      supports.fields ? src.choice("structure", {"tensor", "tuple", "dict"}) : 0);
+  const bool is_dict = structure == Structure::dict;
+  const Padding padding = draw_padding(src, supports);
+  const bool reorder_keys = is_dict && src.flag("reorder_keys");
+
+  const FieldPlan plan{.supports = supports, .may_be_absent = is_dict && supports.optional_fields};
+  std::optional<int64_t> count;
+  const std::vector<Field> fields =
+      src.list("fields", 1, structure == Structure::tensor ? 1 : std::ssize(dict_keys),
+               [&](Source& field) { return draw_field(field, plan, extremes, count); });
+  assume(std::ranges::all_of(fields, pads_to_a_sane_size));
+
+  Batch batch = zip(structure, fields, reorder_keys);
+  batch.padding = padding;
+  note_features(src, batch);
+  return batch;
+}
+
+void describe(const Batch& batch, Description& description) {
+  for (size_t row = 0; row < batch.samples.size(); ++row) {
+    const std::string name = fmt::format("sample {}", row);
+    if (batch.samples[row].empty()) description.text(name, "no fields");
+    for (const auto& [key, value] : batch.samples[row]) {
+      description.array(key.empty() ? name : fmt::format("{}[{}]", name, key), value);
+    }
+  }
+  if (batch.samples.empty()) description.text("samples", "none");
+  for (const auto& [key, value] : batch.pad_values) {
+    if (value.reals()[0] != 0) description.array(key.empty() ? "pad" : "pad[" + key + "]", value);
+  }
+  if (batch.padding.left) description.text("side", "left");
+  if (batch.padding.multiple > 1)
+    description.text("multiple", std::to_string(batch.padding.multiple));
+  if (batch.padding.time_first) description.text("output", "time first");
+}
+
+}  // namespace sf::collation

@@ -1,0 +1,30 @@
+#!/usr/bin/env bash
+# Usage: lint.sh BUILD_DIR [--fix] [FILE...]
+# Runs clang-format, shellcheck and clang-tidy, on every file by default. --fix reformats.
+set -euo pipefail
+
+build_dir=$1
+shift
+format=(--dry-run --Werror)
+if [[ ${1:-} == --fix ]]; then
+  format=(-i)
+  shift
+fi
+root=$(dirname -- "$(dirname -- "$(readlink -f -- "${BASH_SOURCE[0]}")")")
+files=()
+for file in "$@"; do files+=("$(realpath --relative-to="$root" -- "$file")"); done
+cd "$root"
+if [[ $# -eq 0 ]]; then files=(run .ci bench fuzz properties scripts targets tests); fi
+
+mapfile -t sources < <(find "${files[@]}" -type f \( -name '*.cpp' -o -name '*.h' \) | sort)
+mapfile -t scripts < <(find "${files[@]}" -type f \( -name '*.sh' -o -name run \) | sort)
+
+status=0
+if [[ ${#sources[@]} -gt 0 ]]; then clang-format "${format[@]}" "${sources[@]}" || status=1; fi
+if [[ ${#scripts[@]} -gt 0 ]]; then shellcheck --external-sources "${scripts[@]}" || status=1; fi
+printf '%s\n' "${sources[@]}" | { grep '\.cpp$' || true; } |
+  xargs -r -d '\n' -n 1 -P "${CMAKE_BUILD_PARALLEL_LEVEL:-$(nproc)}" scripts/tidy.sh "$build_dir" ||
+  status=1
+
+if [[ $status -eq 0 ]]; then echo "lint: ${#sources[@]} C++ files and ${#scripts[@]} scripts are clean"; fi
+exit "$status"

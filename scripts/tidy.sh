@@ -1,0 +1,22 @@
+#!/usr/bin/env bash
+# Usage, from the project's root: tidy.sh BUILD_DIR FILE
+# Runs clang-tidy on one file, unless it has passed with the same headers, checks and environment.
+set -euo pipefail
+
+build_dir=$1
+file=$2
+
+# The project's own headers. -MG lets the search skip LibTorch's, which the environment stands for.
+mapfile -t inputs < <(clang++ -std=c++20 -nostdinc -nostdinc++ --no-default-config -M -MG -w \
+  -I. -Ifuzz/include "$file" | tr -s ' \134' '\n' | sort -u |
+  while read -r path; do if [[ -f $path ]]; then echo "$path"; fi; done)
+key=$({ echo "$file $CONDA_PREFIX" && cat .clang-tidy cmake/*.cmake "${inputs[@]}"; } | sha256sum)
+stamp=$SHAPEFUZZ_CACHE/tidy/${key%% *}
+[[ ! -e $stamp ]] || exit 0
+
+if ! report=$(clang-tidy -p "$build_dir" --quiet "$file" 2>&1); then
+  grep -v ' generated\.$' <<<"$report" >&2
+  exit 1
+fi
+mkdir -p "$(dirname "$stamp")"
+touch "$stamp"

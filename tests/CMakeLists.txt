@@ -1,0 +1,22 @@
+include(GoogleTest)
+
+add_library(test_support STATIC support/program.cpp)
+target_link_libraries(test_support
+  PUBLIC shapefuzz_cli nlohmann_json::nlohmann_json GTest::gmock GTest::gtest_main)
+target_compile_definitions(test_support PRIVATE
+  "SHAPEFUZZ_BIN_DIR=\"${CMAKE_RUNTIME_OUTPUT_DIRECTORY}\""
+  "SHAPEFUZZ_SOURCE_DIR=\"${PROJECT_SOURCE_DIR}\"")
+
+# add_suite(FOLDER library...) makes FOLDER-tests from the folder's files.
+function(add_suite folder)
+  file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.cpp)
+  add_executable(${folder}-tests ${sources})
+  target_link_libraries(${folder}-tests PRIVATE test_support ${ARGN})
+  # Tests spend their time in the libraries, and take twice as long to compile when optimised.
+  target_compile_options(${folder}-tests PRIVATE -O0)
+  gtest_discover_tests(${folder}-tests TEST_PREFIX ${folder}. DISCOVERY_MODE PRE_TEST
+    DISCOVERY_TIMEOUT 60 PROPERTIES TIMEOUT 600)
+endfunction()
+
+add_suite(domains shapefuzz_properties)
+add_dependencies(domains-tests shapefuzz)
