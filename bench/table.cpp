@@ -37,7 +37,7 @@ std::string json_text(const std::vector<Row>& rows) {
 
 }  // namespace
 
-int report(const std::vector<Row>& rows, const std::string& json_path) {
+int publish(const std::vector<Row>& rows, const std::string& json_path) {
   print_table(rows);
   std::fflush(stdout);
   try {

@@ -19,6 +19,6 @@ struct Row {
 
 /// Prints the table, and writes the JSON if `json_path` is not empty. Returns the exit status:
 /// 0, or 1 if a goal was missed, or 3 if the file cannot be written.
-int report(const std::vector<Row>& rows, const std::string& json_path);
+int publish(const std::vector<Row>& rows, const std::string& json_path);
 
 }  // namespace sf::bench

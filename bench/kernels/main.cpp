@@ -47,5 +47,5 @@ int main(int argc, char** argv) {
   sf::aten::backend().open("cpu");
   RowReporter reporter;
   if (benchmark::RunSpecifiedBenchmarks(&reporter) == 0) return 2;
-  return sf::bench::report(reporter.rows(), json_path);
+  return sf::bench::publish(reporter.rows(), json_path);
 }

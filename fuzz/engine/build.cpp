@@ -33,9 +33,10 @@ std::optional<Case> generate(const Generator& generator, uint64_t seed, int64_t 
   constexpr int most_redraws = 5;
   for (int redraws = 0; redraws < most_redraws; ++redraws, seed = mix(seed + 1)) {
     Chance chance(seed, index);
-    const int64_t limit = (4 * chance.budget()) + (int64_t{1} << 14);
+
     try {
-      return run_generator(generator, {.chance = &chance, .record = record, .max_elements = limit});
+      return run_generator(
+          generator, {.chance = &chance, .record = record, .max_elements = chance.max_elements()});
     } catch (const Oversized&) {
     }
   }

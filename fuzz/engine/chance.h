@@ -33,8 +33,8 @@ class Chance {
   /// Whether a structure nested this deep should stop growing.
   bool too_deep(size_t depth) const { return depth > max_depth_; }
 
-  /// About how many array elements the case should hold at most.
-  int64_t budget() const { return budget_; }
+  /// The most array elements that the case should hold.
+  int64_t max_elements() const { return (4 * budget_) + (int64_t{1} << 14); }
   /// The product of the sizes drawn so far, which later sizes leave room for.
   int64_t volume() const { return volume_; }
   void set_volume(int64_t volume) { volume_ = volume; }

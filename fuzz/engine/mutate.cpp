@@ -96,9 +96,10 @@ void mutate_once(Node& tree, Chance& chance) {
   }
 }
 
+/// A mutant keeps to a budget as a random case does, or a corpus would drift to slow inputs.
 std::optional<Case> rebuild(const Generator& generator, const Node& draft, Chance& chance) {
   return build(generator,
-               {.draft = &draft, .chance = &chance, .max_elements = max_mutant_elements});
+               {.draft = &draft, .chance = &chance, .max_elements = chance.max_elements()});
 }
 
 }  // namespace

@@ -8,9 +8,6 @@
 
 namespace sf::engine {
 
-/// Keeps a fuzzer quick: a mutant with more array elements is discarded.
-inline constexpr int64_t max_mutant_elements = int64_t{1} << 19;
-
 /// `parent` is a recorded tree. Gives nothing if the generator discards the mutant.
 std::optional<Case> mutate(const Generator& generator, const Node& parent, uint64_t seed);
 

@@ -7,7 +7,6 @@
 #include <cstdio>
 
 #include "fuzz/engine/hash.h"
-#include "fuzz/engine/mutate.h"
 #include "fuzz/runner/backend.h"
 #include "fuzz/runner/channel.h"
 #include "fuzz/runner/death.h"
@@ -219,7 +218,8 @@ bool wants_full_report() { return full_report; }
 std::optional<Case> case_from_fuzz_input(const engine::Generator& generator,
                                          std::string_view input) {
   if (const auto tree = engine::from_fuzz_input(input)) {
-    return engine::repair(generator, *tree, engine::max_mutant_elements);
+    constexpr int64_t max_elements = int64_t{1} << 24;
+    return engine::repair(generator, *tree, max_elements);
   }
   return engine::generate(generator, engine::combine(0, input), static_cast<int64_t>(input.size()));
 }

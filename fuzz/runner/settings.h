@@ -37,7 +37,7 @@ struct Settings {
   /// The resident bytes of one worker.
   int64_t memory_limit = int64_t{4} << 30;
   /// For shrinking one finding.
-  Seconds shrink_time{120};
+  Seconds shrink_time{60};
   bool count_features = false;
   /// Null in a program built without sanitizers and coverage.
   Fuzzer fuzzer = nullptr;
@@ -50,6 +50,8 @@ struct Settings {
 struct Budget {
   int64_t cases = 0;
   std::optional<Clock::time_point> deadline;
+  /// Otherwise a search goes on, for the property's other faults.
+  bool ends_at_first_failure = false;
 
   bool out_of_time() const { return deadline && Clock::now() >= *deadline; }
 };

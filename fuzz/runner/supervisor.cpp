@@ -121,7 +121,7 @@ void Supervisor::check_rounds(const Budget& budget, Prober& prober, Triage& tria
         return rebuilt(prober, {.from = BuildRequest::From::index, .seed = seed, .index = index});
       });
       result.reason = triage.reason_to_stop();
-      if (!result.reason.empty()) return;
+      if (!result.reason.empty() || budget.ends_at_first_failure) return;
     }
   }
 }

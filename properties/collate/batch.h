@@ -15,6 +15,12 @@ namespace sf::collation {
 /// Which axes of a field may differ in size between samples.
 enum class Ragged : uint8_t { first_axis, any_axis };
 enum class Structure : uint8_t { tensor, tuple, dict };
+enum class EmptySamples : uint8_t {
+  none,
+  /// As long as each field has an element in some sample.
+  some,
+  all
+};
 enum class PadValues : uint8_t {
   zero,
   /// Every value of the dtype that a double holds exactly.
@@ -29,9 +35,11 @@ struct Supports {
   bool fields = false;
   /// A dict may lack a key. Otherwise such a batch is one to refuse.
   bool optional_fields = false;
+  /// Converting each sample to the first one's dtype is its documented rule.
+  bool casts_to_first_dtype = false;
   bool layouts = true;
   bool scalars = false;
-  bool empty_samples = true;
+  EmptySamples empty_samples = EmptySamples::all;
   PadValues pad_values = PadValues::zero;
   bool left_padding = false;
   bool multiples = false;

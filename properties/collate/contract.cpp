@@ -112,7 +112,7 @@ void masked_loss(const Batch& batch, const Target& target) {
 }
 
 void refuses_invalid(const InvalidBatch& invalid, const Target& target) {
-  if (!invalid.may_promote) {
+  if (!invalid.may_accept) {
     expect_refusal("refusal", invalid.flaw, [&] { target.collate(invalid.batch); });
     return;
   }
@@ -121,7 +121,7 @@ void refuses_invalid(const InvalidBatch& invalid, const Target& target) {
   try {
     expect_samples_back(invalid.batch, collated);
   } catch (const Mismatch& loss) {
-    fail("lossy_cast",
+    fail("lossless",
          fmt::format("accepted {}, and changed a value: {}", invalid.flaw, loss.message));
   }
 }

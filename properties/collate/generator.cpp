@@ -49,6 +49,12 @@ Array draw_pad_value(Source& src, DType dtype, PadValues allowed) {
   return src.array("pad", dtype, {}, src.flag("extreme_pad") ? values : Values::moderate());
 }
 
+int64_t real_elements(const std::vector<Array>& samples) {
+  int64_t count = 0;
+  for (const Array& sample : samples) count += sample.defined() ? sample.numel() : 0;
+  return count;
+}
+
 struct Field {
   Array pad_value;
   std::vector<Array> samples;
@@ -67,7 +73,7 @@ struct FieldPlan {
 };
 
 Shape draw_shape(Source& src, FieldPlan& plan) {
-  const int64_t least = plan.supports.empty_samples ? 0 : 1;
+  const int64_t least = plan.supports.empty_samples == EmptySamples::none ? 1 : 0;
   if (!plan.first_shape) {
     return plan.first_shape.emplace(
         src.shape("shape", plan.supports.scalars ? 0 : 1, max_rank, least, max_size));
@@ -103,17 +109,9 @@ Field draw_field(Source& src, FieldPlan plan, bool extremes, std::optional<int64
   Field field{plan.pad_value, src.list("samples", count.value_or(1), count.value_or(max_samples),
                                        [&](Source& sample) { return draw_sample(sample, plan); })};
   count = std::ssize(field.samples);
+  assume(pads_to_a_sane_size(field.samples));
+  assume(plan.supports.empty_samples == EmptySamples::all || real_elements(field.samples) > 0);
   return field;
-}
-
-/// Long samples along different axes pad to the product of their lengths, which no one collates.
-bool pads_to_a_sane_size(const Field& field) {
-  int64_t real = 0;
-  for (const Array& sample : field.samples) real += sample.defined() ? sample.numel() : 0;
-  Shape padded = longest_sizes(field.samples);
-  for (int64_t& size : padded) size = std::max<int64_t>(size, 1);
-  padded.push_back(std::ssize(field.samples));
-  return numel(padded) <= std::max<int64_t>(1 << 16, 16 * real);
 }
 
 Padding draw_padding(Source& src, const Supports& supports) {
@@ -151,6 +149,13 @@ Batch zip(Structure structure, const std::vector<Field>& fields, bool reorder_ke
 
 }  // namespace
 
+bool pads_to_a_sane_size(const std::vector<Array>& samples) {
+  Shape padded = longest_sizes(samples);
+  for (int64_t& size : padded) size = std::max<int64_t>(size, 1);
+  padded.push_back(std::ssize(samples));
+  return numel(padded) <= std::max<int64_t>(1 << 16, 16 * real_elements(samples));
+}
+
 Batch draw_batch(Source& src, const Supports& supports, bool extremes) {
   const auto structure = static_cast<Structure>(
       supports.fields ? src.choice("structure", {"tensor", "tuple", "dict"}) : 0);
@@ -163,7 +168,6 @@ Batch draw_batch(Source& src, const Supports& supports, bool extremes) {
   const std::vector<Field> fields =
       src.list("fields", 1, structure == Structure::tensor ? 1 : std::ssize(dict_keys),
                [&](Source& field) { return draw_field(field, plan, extremes, count); });
-  assume(std::ranges::all_of(fields, pads_to_a_sane_size));
 
   Batch batch = zip(structure, fields, reorder_keys);
   batch.padding = padding;

@@ -12,12 +12,15 @@ namespace sf::collation {
 /// `extremes` allows NaN, the infinities and the dtype's limits in the samples.
 Batch draw_batch(Source& src, const Supports& supports, bool extremes = true);
 
+/// Long samples along different axes pad to the product of their lengths, which no one collates.
+bool pads_to_a_sane_size(const std::vector<Array>& samples);
+
 /// A batch that the target should refuse, and what is wrong with it.
 struct InvalidBatch {
   Batch batch;
   std::string flaw;
-  /// For mixed dtypes, where a result that loses nothing is as good as a refusal.
-  bool may_promote = false;
+  /// Whether a result that loses nothing is as good as a refusal.
+  bool may_accept = false;
 };
 InvalidBatch draw_invalid_batch(Source& src, const Supports& supports);
 

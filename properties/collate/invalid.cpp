@@ -9,11 +9,11 @@
 namespace sf::collation {
 namespace {
 
-enum class Flaw : uint8_t { trailing_size, rank, dtype, missing_field, no_samples };
+enum class Flaw : uint8_t { trailing_size, rank, dtype, missing_field, unsupported };
 
 std::string_view name_of(Flaw flaw) {
   constexpr std::array<std::string_view, 5> names = {"trailing_size", "rank", "dtype",
-                                                     "missing_field", "no_samples"};
+                                                     "missing_field", "unsupported"};
   return names.at(static_cast<size_t>(flaw));
 }
 
@@ -21,9 +21,9 @@ std::vector<Flaw> flaws_for(const Supports& supports) {
   std::vector<Flaw> flaws;
   if (supports.ragged == Ragged::first_axis) flaws.push_back(Flaw::trailing_size);
   flaws.push_back(Flaw::rank);
-  if (supports.dtypes.size() > 1) flaws.push_back(Flaw::dtype);
+  if (supports.dtypes.size() > 1 && !supports.casts_to_first_dtype) flaws.push_back(Flaw::dtype);
   if (supports.fields) flaws.push_back(Flaw::missing_field);
-  flaws.push_back(Flaw::no_samples);
+  flaws.push_back(Flaw::unsupported);
   return flaws;
 }
 
@@ -63,22 +63,28 @@ bool broadcasts_into_first(const Array& first, const Array& later) {
   return true;
 }
 
+/// Scalars, empty samples or no sample at all. A target need not take them, but must not break.
+InvalidBatch draw_unsupported(Source& src, Supports supports) {
+  supports.scalars = true;
+  supports.empty_samples = EmptySamples::all;
+  Batch batch = draw_batch(src, supports, /*extremes=*/false);
+  if (src.flag("no_samples")) batch.samples.clear();
+  return {.batch = batch, .flaw = "a batch beyond what it declares", .may_accept = true};
+}
+
 }  // namespace
 
 InvalidBatch draw_invalid_batch(Source& src, const Supports& supports) {
   const Flaw flaw = src.pick("flaw", flaws_for(supports));
-  Supports complete = supports;
-  complete.optional_fields = false;
-  Batch batch = draw_batch(src, complete, /*extremes=*/false);
   for (const Flaw each : {Flaw::trailing_size, Flaw::rank, Flaw::dtype, Flaw::missing_field}) {
     src.note(fmt::format("wrong_{}", name_of(each)), flaw == each ? 1 : 0);
   }
   src.note("odd_is_first", 0);
   src.note("broadcasts", 0);
-  if (flaw == Flaw::no_samples) {
-    batch.samples.clear();
-    return {.batch = batch, .flaw = "a batch of no samples"};
-  }
+  if (flaw == Flaw::unsupported) return draw_unsupported(src, supports);
+  Supports complete = supports;
+  complete.optional_fields = false;
+  Batch batch = draw_batch(src, complete, /*extremes=*/false);
 
   // The odd sample joins the valid ones, at any place: a check often trusts the first.
   Sample odd = batch.samples.front();
@@ -100,7 +106,9 @@ InvalidBatch draw_invalid_batch(Source& src, const Supports& supports) {
   }
   src.note("odd_is_first", place == 0 ? 1 : 0);
   batch.samples.insert(batch.samples.begin() + place, odd);
-  return {.batch = batch, .flaw = text, .may_promote = flaw == Flaw::dtype};
+  for (const auto& [key, unused] : batch.pad_values)
+    assume(pads_to_a_sane_size(column(batch, key)));
+  return {.batch = batch, .flaw = text, .may_accept = flaw == Flaw::dtype};
 }
 
 void describe(const InvalidBatch& invalid, Description& description) {

@@ -38,15 +38,17 @@ SHAPEFUZZ_TARGET("collate/torch_pad_sequence",
 
 // Packing refuses a sample of length 0, and says so.
 SHAPEFUZZ_TARGET("collate/torch_packed",
-                 collate(bind_padder(pack_and_unpack, {.empty_samples = false,
+                 collate(bind_padder(pack_and_unpack, {.empty_samples = EmptySamples::none,
                                                        .pad_values = PadValues::doubles,
                                                        .multiples = true,
                                                        .time_first = true,
                                                        .lengths = true})));
 
+// Padding refuses a nested tensor with no element at all, and says so.
 SHAPEFUZZ_TARGET("collate/torch_nested",
                  collate(bind_padder(nest_and_pad, {.ragged = Ragged::any_axis,
-                                                    .scalars = true,
+                                                    .casts_to_first_dtype = true,
+                                                    .empty_samples = EmptySamples::some,
                                                     .pad_values = PadValues::doubles})));
 
 }  // namespace

@@ -77,8 +77,8 @@ TEST(CollateGenerator, DrawsEveryFeature) {
            "fields.extreme_pad", "left", "multiple", "time_first"}),
       IsEmpty());
   EXPECT_THAT(test::never_drawn("collate/aten/refuses_invalid",
-                                {"wrong_rank", "wrong_dtype", "wrong_missing_field",
-                                 "flaw=no_samples", "odd_is_first"}),
+                                {"wrong_rank", "wrong_dtype", "wrong_missing_field", "no_samples",
+                                 "odd_is_first"}),
               IsEmpty());
 }
 

@@ -26,6 +26,12 @@ class ArraySearch {
 
 bool has_contents(const Node& node) { return node.kind == Kind::array && !is_simplest(node); }
 
+Number add(Number a, Number b, int64_t sign) {
+  if (std::holds_alternative<double>(a))
+    return to_real(a) + (static_cast<double>(sign) * to_real(b));
+  return saturating_add(to_integer(a), saturating_multiply(sign, to_integer(b)));
+}
+
 void simplify_recipe(ArraySearch& array) {
   for (const Pattern pattern : {Pattern::zeros, Pattern::ones, Pattern::max, Pattern::ramp}) {
     if (pattern >= array.fill().pattern) break;
@@ -75,6 +81,23 @@ void swap_positions(Fill& fill, int64_t a, int64_t b) {
   }
 }
 
+/// For values that fail by their differences: takes the first value from itself and all after it.
+void shift_values(ArraySearch& array) {
+  const int64_t count = element_count(array.fill().shape);
+  if (array.overrides() == 0 || array.fill().pattern != Pattern::zeros ||
+      count > max_explicit_elements)
+    return;
+  array.attempt([&](Fill& fill) {
+    const auto [first, amount] = fill.set.front();
+    const auto shift = [&](const auto& values) {
+      for (int64_t position = first; position < count; ++position) {
+        fill.set.push_back({position, add(values[position], amount, -1)});
+      }
+    };
+    fill.range.is_real ? shift(real_values(fill)) : shift(integer_values(fill));
+  });
+}
+
 /// A few elements of a large recipe may be all that matters: spell out one block and zero the rest.
 void isolate_block(ArraySearch& array) {
   const Fill recipe = array.fill();
@@ -116,6 +139,7 @@ void move_array_values(Search& search) {
   search.for_each(has_contents, [&](const Path& path) {
     ArraySearch array(search, path);
     isolate_block(array);
+    shift_values(array);
     if (array.overrides() > most_moves) return;
     const int64_t count = element_count(array.fill().shape);
     for (int64_t index = array.overrides(); index-- > 0;) {
@@ -129,10 +153,7 @@ void move_array_values(Search& search) {
     for (int64_t index = array.overrides() - 1; index-- > 0;) {
       if (index + 1 >= array.overrides()) continue;
       array.attempt([&](Fill& fill) {
-        const Number a = fill.set[index].value;
-        Number& b = fill.set[index + 1].value;
-        b = fill.range.is_real ? Number(to_real(a) + to_real(b))
-                               : Number(saturating_add(to_integer(a), to_integer(b)));
+        fill.set[index + 1].value = add(fill.set[index].value, fill.set[index + 1].value, 1);
         fill.set.erase(fill.set.begin() + index);
       });
     }

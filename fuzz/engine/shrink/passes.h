@@ -8,6 +8,8 @@ namespace sf::engine {
 // structure.cpp
 void reset_everything(Search& search);
 void reset_groups(Search& search);
+/// Lowers a choice and resets the draws after it, which were shrunk to suit the old one.
+void lower_choices_afresh(Search& search);
 void hoist_subtrees(Search& search);
 void swap_siblings(Search& search);
 

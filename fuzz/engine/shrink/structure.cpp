@@ -37,6 +37,21 @@ void reset_groups(Search& search) {
       });
 }
 
+void lower_choices_afresh(Search& search) {
+  const auto is_choice = [](const Node& node) {
+    return is_off_first(node) && (node.kind == Kind::choice || node.kind == Kind::flag);
+  };
+  search.for_each(is_choice, [&](const Path& path) {
+    const Path holder(path.begin(), path.end() - 1);
+    for (int64_t index = 0; index < search.at(path).value; ++index) {
+      search.attempt_at(holder, [&](Node& group) {
+        group.children.resize(path.back() + 1);
+        set_value(group.children.back(), index);
+      });
+    }
+  });
+}
+
 void hoist_subtrees(Search& search) {
   search.for_each(holds_draws, [&](const Path& path) {
     const Node outer = search.at(path);

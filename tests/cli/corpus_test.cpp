@@ -1,0 +1,111 @@
+// Case files, `replay`, `corpus add` and known faults.
+#include <gmock/gmock.h>
+
+#include "tests/support/program.h"
+
+namespace sf::test {
+namespace {
+
+using nlohmann::json;
+using testing::HasSubstr;
+
+class Corpus : public testing::Test {
+ protected:
+  Finished run(const std::vector<std::string>& arguments) const {
+    return box.run("planted", arguments);
+  }
+
+  /// `fields` is JSON without its braces.
+  std::string typed(const std::string& property, const std::string& fields) const {
+    return box.write("typed.json", R"({"format": 1, "property": "planted/wrong/)" + property +
+                                       "\", " + fields + "}");
+  }
+
+  std::string replayed(const std::string& property, const std::string& fields) const {
+    const Finished done = run({"replay", typed(property, fields), "--json", "-"});
+    return done.results()[0]["status"].get<std::string>() + " " + std::to_string(done.status);
+  }
+
+  Sandbox box;
+};
+
+TEST_F(Corpus, AFindingReplaysAndBecomesKnownOnceAdded) {
+  const Finished found = run({"check", "planted/wrong/one", "--json", "-"});
+  ASSERT_EQ(found.status, 1);
+  const std::string file = found.findings().at(0)["file"];
+  EXPECT_THAT(found.err, HasSubstr(" replay " + file));
+  EXPECT_EQ(run({"replay", file}).status, 1);
+
+  EXPECT_THAT(run({"corpus", "add", file}).out, HasSubstr("added corpus/planted/wrong/one-"));
+  EXPECT_EQ(run({"replay"}).status, 0);
+  const Finished again = run({"check", "planted/wrong/one", "--json", "-"});
+  EXPECT_EQ(again.status, 0);
+  EXPECT_EQ(again.results()[0]["status"], "known");
+  EXPECT_EQ(again.findings().size(), 1);
+}
+
+TEST_F(Corpus, AKnownFaultCannotHideAnotherBehindItsLabel) {
+  ASSERT_EQ(run({"corpus", "add", typed("two", R"("case": {"B": 3})"), "--when", "B == 3"}).status,
+            0);
+  const Finished second = run({"check", "planted/wrong/two", "--json", "-"});
+  EXPECT_EQ(second.status, 1);
+  ASSERT_EQ(second.findings().size(), 2);
+  for (const json& finding : second.findings()) {
+    EXPECT_EQ(finding["case"].dump(), finding["known"] ? R"({"B":3})" : R"({"L":17})");
+  }
+  ASSERT_EQ(
+      run({"corpus", "add", typed("two", R"("case": {"L": 17})"), "--when", "L % 32 == 17"}).status,
+      0);
+  EXPECT_EQ(run({"check", "planted/wrong/two"}).status, 0);
+}
+
+TEST_F(Corpus, WithoutAWhenOnlyWhatShrinksToTheCaseIsKnown) {
+  ASSERT_EQ(run({"corpus", "add", typed("two", R"("case": {"B": 3})")}).status, 0);
+  EXPECT_EQ(run({"check", "planted/wrong/two"}).status, 1);
+}
+
+TEST_F(Corpus, ShrinkingNeverCrossesIntoAWhen) {
+  ASSERT_EQ(run({"corpus", "add", typed("one", R"("case": {"L": 6})"), "--when", "L < 20"}).status,
+            0);
+  const Finished shrunk = run({"shrink", typed("one", R"("case": {"L": 900})"), "--json", "-"});
+  EXPECT_EQ(shrunk.status, 1);
+  EXPECT_EQ(shrunk.findings().at(0)["case"].dump(), R"({"L":20})");
+}
+
+TEST_F(Corpus, AddingAgainUpdatesTheFileAndLosesNothing) {
+  const std::string file = typed("one", R"("case": {"L": 6})");
+  run({"corpus", "add", file, "--name", "short", "--note", "too long", "--when", "L > 5"});
+  EXPECT_THAT(run({"corpus", "add", file}).out,
+              HasSubstr("updated corpus/planted/wrong/short.json"));
+  const json kept = json::parse(box.read("corpus/planted/wrong/short.json"));
+  EXPECT_EQ(kept["note"], "too long");
+  EXPECT_EQ(kept["when"], "L > 5");
+
+  const Finished clash =
+      run({"corpus", "add", typed("one", R"("case": {"L": 7})"), "--name", "short"});
+  EXPECT_EQ(clash.status, 2);
+  EXPECT_EQ(json::parse(box.read("corpus/planted/wrong/short.json")), kept);
+}
+
+TEST_F(Corpus, ReplayComparesWhatHappensWithWhatIsExpected) {
+  EXPECT_EQ(replayed("one", R"("case": {})"), "pass 0");
+  EXPECT_EQ(replayed("one", R"("case": {"L": 6})"), "fail 1");
+  EXPECT_EQ(replayed("one", R"("expect": "fail", "case": {"L": 6})"), "known 0");
+  EXPECT_EQ(replayed("one", R"("expect": "fail", "case": {})"), "fixed 0");
+  EXPECT_EQ(replayed("one", R"("expect": "fail", "fingerprint": "v1-0", "case": {"L": 6})"),
+            "fail 1");
+  EXPECT_EQ(replayed("one", R"("digest": "v1-0", "case": {})"), "stale 2");
+  EXPECT_EQ(replayed("one", R"("requires": ["cuda"], "case": {"L": 6})"), "skip 0");
+}
+
+TEST_F(Corpus, AnEditedCaseIsStale) {
+  run({"corpus", "add", typed("one", R"("case": {"L": 2})"), "--name", "fine"});
+  json file = json::parse(box.read("corpus/planted/wrong/fine.json"));
+  EXPECT_EQ(run({"replay"}).status, 0);
+  file["case"]["x"] = {{0, 1}};
+  box.write("corpus/planted/wrong/fine.json", file.dump());
+  EXPECT_THAT(run({"replay"}).out, HasSubstr("STALE"));
+}
+
+}  // namespace
+}  // namespace sf::test

@@ -1,0 +1,88 @@
+// `fuzz`, on the real libFuzzer and sanitizers.
+#include <gmock/gmock.h>
+
+#include <set>
+
+#include "tests/support/program.h"
+
+namespace sf::test {
+namespace {
+
+using nlohmann::json;
+using testing::HasSubstr;
+
+/// Each finding's fingerprint and minimal case.
+std::set<std::string> minima(const Finished& run) {
+  std::set<std::string> all;
+  for (const json& finding : run.findings())
+    all.insert(finding["fingerprint"].dump() + finding["case"].dump());
+  return all;
+}
+
+TEST(Fuzz, FindsTheReportedFaultsAndShrinksThemAsCheckDoes) {
+  const Sandbox box;
+  const Finished fuzzed = box.run(
+      "shapefuzz", {"fuzz", "*/reported", "--corpus", "empty", "--cases", "1500", "--json", "-"});
+  EXPECT_EQ(fuzzed.status, 1);
+  for (const json& result : fuzzed.results()) EXPECT_EQ(result["status"], "fail") << result["id"];
+  EXPECT_EQ(
+      minima(fuzzed),
+      minima(box.run("shapefuzz", {"check", "*/reported", "--corpus", "empty", "--json", "-"})));
+}
+
+TEST(Fuzz, KnownFaultsDoNotFailTheRun) {
+  const Finished run =
+      Sandbox().run("shapefuzz", {"fuzz", "collate/reported", "--cases", "500", "--json", "-"});
+  EXPECT_EQ(run.status, 0);
+  EXPECT_EQ(run.results()[0]["status"], "known");
+  EXPECT_GT(run.results()[0]["cases"], 400);
+}
+
+TEST(Fuzz, FindsAHeapOverflowThatCheckCannotSee) {
+  const Sandbox box;
+  EXPECT_EQ(box.run("planted", {"check", "planted/unsafe/heap_overflow"}).status, 0);
+  const Finished run = box.run("planted", {"fuzz", "planted/unsafe/heap_overflow", "--json", "-"});
+  ASSERT_EQ(run.findings().size(), 1);
+  const json finding = run.findings()[0];
+  EXPECT_EQ(finding["kind"], "sanitizer");
+  EXPECT_EQ(finding["cause"], "heap-buffer-overflow");
+  EXPECT_EQ(finding["case"].dump(), R"({"L":9})");
+  EXPECT_THAT(run.err, HasSubstr("planted.cpp:"));
+  // The plain program hands such a case to its twin.
+  EXPECT_EQ(box.run("planted", {"replay", finding["file"]}).status, 1);
+}
+
+TEST(Fuzz, FindsUndefinedBehaviour) {
+  const auto findings =
+      Sandbox().run("planted", {"fuzz", "planted/unsafe/int_overflow", "--json", "-"}).findings();
+  ASSERT_EQ(findings.size(), 1);
+  EXPECT_EQ(findings[0]["cause"], "signed-integer-overflow");
+  EXPECT_EQ(findings[0]["case"].dump(), R"({"L":6})");
+}
+
+TEST(Fuzz, CrashesHaveTheFingerprintsThatCheckGivesThem) {
+  const Sandbox box;
+  const auto with = [&](const char* verb) {
+    return minima(box.run("planted", {verb, "*/abort", "*/exit", "*/hang", "*/segfault",
+                                      "--timeout", "2s", "--json", "-"}));
+  };
+  const std::set<std::string> fuzzed = with("fuzz");
+  EXPECT_EQ(fuzzed.size(), 4);
+  EXPECT_EQ(fuzzed, with("check"));
+}
+
+TEST(Fuzz, KeepsAWorkingCorpus) {
+  const Sandbox box;
+  EXPECT_EQ(box.run("planted", {"fuzz", "planted/deadly/survivor", "--cases", "200"}).status, 0);
+  EXPECT_FALSE(std::filesystem::is_empty(box.path("out/fuzz/planted/deadly/survivor")));
+}
+
+TEST(Fuzz, ABrokenGeneratorIsAnError) {
+  const Finished run =
+      Sandbox().run("planted", {"fuzz", "planted/generator", "--cases", "200", "--json", "-"});
+  EXPECT_EQ(run.status, 3);
+  for (const json& result : run.results()) EXPECT_EQ(result["status"], "error") << result["id"];
+}
+
+}  // namespace
+}  // namespace sf::test
