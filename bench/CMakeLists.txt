@@ -6,3 +6,5 @@ add_executable(bench-kernels ${kernel_benchmarks})
 target_link_libraries(bench-kernels PRIVATE
   bench_table shapefuzz_properties shapefuzz_targets shapefuzz_aten benchmark::benchmark
   CLI11::CLI11)
+
+add_subdirectory(faults)
