@@ -11,9 +11,8 @@ namespace {
 void mark(Source& src, std::string_view name, bool present) { src.note(name, present ? 1 : 0); }
 
 void note_mask(Source& src, const std::string& side, const Array& mask, Encoding encoding) {
-  for (const Form form : {Form::index, Form::one_hot, Form::probabilities, Form::logits}) {
-    mark(src, side + "_" + std::string(name_of(form)), encoding.form == form);
-  }
+  mark(src, side + "_index", encoding.form == Form::index);
+  mark(src, side + "_one_hot", encoding.form == Form::one_hot);
   mark(src, side + "_channels_first", encoding.channels == Channels::first);
   mark(src, side + "_channels_last",
        encoding.channels == Channels::last || encoding.channels == Channels::wrapped);
@@ -81,6 +80,8 @@ void note_features(Source& src, const Masks& masks) {
   }
   note_mask(src, "pred", masks.pred, options.pred);
   note_mask(src, "target", masks.target, options.target);
+  mark(src, "probabilities", options.pred.form == Form::probabilities);
+  mark(src, "logits", options.pred.form == Form::logits);
   mark(src, "rgb", options.target.form == Form::rgb);
   note_shapes(src, masks);
   mark(src, "ignore_index", options.ignore_index.has_value());

@@ -21,15 +21,17 @@ std::vector<DType> dtypes_for(Form form, const Supports& supports) {
   return dtypes;
 }
 
-/// The shape of the labels. The sides come first, so that they get most of the size budget.
+/// The shape of the labels. Earlier draws get more of the size budget, and this order lets it go
+/// to many pixels or to many classes.
 Shape draw_sizes(Source& src, const Supports& supports, int64_t least_batch, Options& options) {
-  Shape shape = {1, 1, src.dim("H", 1, supports.max_side), src.dim("W", 1, supports.max_side)};
+  const int64_t height = src.dim("H", 1, supports.max_side);
+  options.classes = options.task == Task::binary ? 1 : src.dim("C", 1, supports.max_classes);
+  Shape shape = {1, 1, height, src.dim("W", 1, supports.max_side)};
   if (supports.volumes && src.flag("volume")) {
     shape.insert(shape.begin() + 2, src.dim("D", 1, supports.max_side));
   }
   shape[0] = src.dim("B", std::max<int64_t>(least_batch, supports.empty_batch ? 0 : 1),
                      supports.max_batch);
-  options.classes = options.task == Task::binary ? 1 : src.dim("C", 1, supports.max_classes);
   if (options.task == Task::multilabel) shape[1] = options.classes;
   return shape;
 }
