@@ -1,0 +1,107 @@
+#include "properties/kinematics/contract.h"
+
+#include <algorithm>
+#include <stdexcept>
+
+#include <shapefuzz/expect.h>
+
+#include "properties/kinematics/accuracy.h"
+#include "properties/kinematics/generator.h"
+#include "properties/kinematics/gradients.h"
+#include "properties/kinematics/invariance.h"
+
+namespace sf::kinematic {
+namespace {
+
+void call(const Target& target, const IkInput& input) { target.ik(input); }
+void call(const Target& target, const FkInput& input) { target.fk(input); }
+
+template <class Input>
+void inputs_unchanged(Input input, const Target& target) {
+  Input before = with_each(input, [](const Array& array) { return array.clone(); });
+  call(target, input);
+  for (size_t index = 0; index < Input::names.size(); ++index) {
+    expect_unchanged(Input::names[index], *input.tensors()[index], *before.tensors()[index]);
+  }
+}
+
+template <class Input>
+void refuses_invalid(const Invalid<Input>& invalid, const Target& target) {
+  expect_refusal("refusal", invalid.flaw, [&] { call(target, invalid.input); });
+}
+
+IkInput draw_reachable(Source& src, Supports supports) {
+  supports.unreachable_poses = false;
+  return draw_ik_input(src, supports);
+}
+
+template <auto draw_input>
+auto draw_invalid(Source& src, const Supports& supports) {
+  return draw_flaw(src, draw_input(src, supports));
+}
+
+template <class Input, auto draw_input>
+Differentiated<Input> draw_differentiated(Source& src, Supports supports) {
+  supports.dtypes = {f64};
+  return {.input = draw_input(src, supports), .argument = src.choice("argument", Input::names)};
+}
+
+struct Builder {
+  template <class Draw, class Check>
+  void add(const char* name, Draw draw, Check check) {
+    contract.properties.push_back(property(
+        name, [draw, supports = target.supports](Source& src) { return draw(src, supports); },
+        [check, bound = target](const auto& input) { check(input, bound); }));
+  }
+  /// Differences in float32 are too coarse to judge a gradient by.
+  bool has_float64() const { return std::ranges::count(target.supports.dtypes, f64) > 0; }
+
+  const Target& target;
+  Contract contract;
+};
+
+void add_ik(Builder& to) {
+  to.add("matches_reference", draw_ik_input, ik_matches_reference);
+  to.add("best_fit", draw_ik_input, best_fit);
+  to.add("round_trip", draw_reachable, round_trip);
+  to.add("proper_rotations", draw_ik_input, proper_rotations);
+  to.add("global_rotation", draw_turned, global_rotation);
+  to.add("renumbering", draw_renumbered, renumbering);
+  to.add("batch_independent", draw_one_row, batch_independent);
+  if (to.target.supports.layouts) to.add("layout_independent", draw_ik_input, layout_independent);
+  to.add("inputs_unchanged", draw_ik_input, inputs_unchanged<IkInput>);
+  to.add("refuses_invalid", draw_invalid<draw_ik_input>, refuses_invalid<IkInput>);
+  if (!to.target.ik_gradients) return;
+  to.add("finite_gradients", draw_ik_input, finite_gradients);
+  if (to.has_float64()) {
+    to.add("gradient_matches", draw_differentiated<IkInput, draw_ik_input>, ik_gradient_matches);
+  }
+}
+
+void add_fk(Builder& to) {
+  to.add("fk_matches_reference", draw_fk_input, fk_matches_reference);
+  to.add("fk_inputs_unchanged", draw_fk_input, inputs_unchanged<FkInput>);
+  to.add("fk_refuses_invalid", draw_invalid<draw_fk_input>, refuses_invalid<FkInput>);
+  if (to.target.fk_gradients && to.has_float64()) {
+    to.add("fk_gradient_matches", draw_differentiated<FkInput, draw_fk_input>, fk_gradient_matches);
+  }
+}
+
+}  // namespace
+}  // namespace sf::kinematic
+
+namespace sf {
+
+Contract kinematics(const kinematic::Target& target) {
+  for (const DType dtype : target.supports.dtypes) {
+    if (dtype == f32 || dtype == f64) continue;
+    throw std::invalid_argument("kinematics: cannot judge rotations in " +
+                                std::string(name_of(dtype)) + "; declare f32, f64 or both");
+  }
+  kinematic::Builder builder{.target = target};
+  if (target.ik) add_ik(builder);
+  if (target.fk) add_fk(builder);
+  return builder.contract;
+}
+
+}  // namespace sf

@@ -1,0 +1,13 @@
+// The kinematics contract: docs/kinematics.md.
+#pragma once
+
+#include <shapefuzz/property.h>
+
+#include "properties/kinematics/inputs.h"
+
+namespace sf {
+
+/// Throws std::invalid_argument if the target declares a dtype other than f32 and f64.
+Contract kinematics(const kinematic::Target& target);
+
+}  // namespace sf

@@ -1,0 +1,160 @@
+#include "properties/kinematics/gradients.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <functional>
+#include <random>
+#include <utility>
+
+#include <shapefuzz/expect.h>
+
+#include "properties/kinematics/compare.h"
+#include "properties/kinematics/tolerance.h"
+
+namespace sf::kinematic {
+namespace {
+
+/// Of a central difference, relative to the size of what is stepped.
+constexpr double step = 0x1p-27;
+
+/// Values in -1..1 with no pattern that could cancel a fault, times a factor for each joint.
+Array scattered(DType dtype, const Shape& shape, const Grid<double>& factors, unsigned seed) {
+  std::minstd_rand random(seed);
+  const int64_t per_joint = numel(Shape(shape.begin() + 2, shape.end()));
+  std::vector<double> values;
+  for (const double factor : factors) {
+    for (int64_t element = 0; element < per_joint; ++element) {
+      values.push_back(factor * (static_cast<double>(random() % 256) - 127.5) / 128);
+    }
+  }
+  return Array::from_reals(dtype, shape, values);
+}
+
+Shape rotations_shape(const Problem& problem) {
+  return {problem.rows(), problem.tree.size(), 3, 3};
+}
+
+/// Each swing multiplies a gradient, so along enough folded bones the true one overflows.
+bool may_truly_overflow(const Problem& problem, const Grid<Mat3>& rotations) {
+  const Grid<JointError> errors = joint_errors(problem, reference_ik_under(problem, rotations));
+  // Beyond this a solver must take the bone for exactly reversed.
+  const double most_gain = 4 / std::sqrt(epsilon_of(problem.dtype));
+  std::vector<double> gains(problem.tree.size());
+  for (int64_t row = 0; row < problem.rows(); ++row) {
+    for (const int64_t joint : problem.tree.top_down) {
+      const int64_t parent = problem.tree.parents[joint];
+      const double above = parent < 0 ? 1 : gains[parent];
+      gains[joint] = std::max(1.0, above * std::min(errors(row, joint).gain, most_gain));
+      if (gains[joint] > std::cbrt(max_of(problem.dtype))) return true;
+    }
+  }
+  return false;
+}
+
+/// The loss that is differentiated, and how well differences of the result can measure it.
+struct Probe {
+  Array weights;
+  /// The size of each row's positions.
+  std::vector<double> extents;
+  double tolerance = 0;
+};
+
+Array direction_for(const Array& array, bool holds_positions, const Probe& probe) {
+  Grid<double> sizes(array.size(0), array.size(1));
+  for (int64_t row = 0; row < sizes.rows(); ++row) {
+    for (int64_t joint = 0; joint < sizes.joints(); ++joint) {
+      sizes(row, joint) = holds_positions ? probe.extents[row] : 1;
+    }
+  }
+  return scattered(f64, array.shape(), sizes, 2);
+}
+
+template <class Input>
+Input stepped(Input input, size_t argument, const Array& direction, double by) {
+  Array& array = *input.tensors().at(argument);
+  std::vector<double> values = array.reals();
+  std::ranges::transform(values, direction.reals(), values.begin(),
+                         [&](double value, double along) { return value + (by * along); });
+  array = Array::from_reals(f64, array.shape(), values);
+  return input;
+}
+
+double dot(const std::vector<double>& a, const std::vector<double>& b) {
+  double sum = 0;
+  for (size_t index = 0; index < a.size(); ++index) sum += a[index] * b[index];
+  return sum;
+}
+
+template <class Input, class Run>
+void expect_slope(Differentiated<Input> by, const Probe& probe, const Gradients& gradients,
+                  const Run& run) {
+  const std::string_view name = Input::names.at(by.argument);
+  const Array array = *by.input.tensors().at(by.argument);
+  const Array direction = direction_for(array, name == "rest" || name == "pose", probe);
+  std::vector<double> change = run(stepped(by.input, by.argument, direction, step)).reals();
+  std::ranges::transform(change, run(stepped(by.input, by.argument, direction, -step)).reals(),
+                         change.begin(), std::minus());
+  const double want = dot(probe.weights.reals(), change) / (2 * step);
+
+  const Array& gradient = gradients.at(by.argument);
+  if (gradient.defined()) expect_shape("gradient", gradient, array.shape());
+  const double got = gradient.defined() ? dot(gradient.reals(), direction.reals()) : 0;
+  if (std::abs(got - want) <= probe.tolerance / step) return;
+  fail("gradient",
+       fmt::format("along a direction of {}, the gradient{} gives a slope of {:.6g}, but a small "
+                   "step gives {:.6g}",
+                   name, gradient.defined() ? "" : ", which is missing,", got, want));
+}
+
+}  // namespace
+
+void finite_gradients(const IkInput& input, const Target& target) {
+  const Problem problem(input);
+  Grid<double> ones(problem.rows(), problem.tree.size());
+  std::ranges::fill(ones, 1);
+  const Gradients gradients =
+      target.ik_gradients(input, scattered(problem.dtype, rotations_shape(problem), ones, 1));
+  for (size_t index = 0; index < gradients.size(); ++index) {
+    if (!gradients[index].defined()) continue;
+    try {
+      expect_finite("gradient", gradients[index]);
+    } catch (const Mismatch& mismatch) {
+      assume(!may_truly_overflow(problem, run_ik(target, input)));
+      fail("gradient", fmt::format("of {}: {}", IkInput::names.at(index), mismatch.message));
+    }
+  }
+}
+
+void ik_gradient_matches(const Differentiated<IkInput>& by, const Target& target) {
+  constexpr double most_sensitivity = 1e5;
+  const Problem problem(by.input);
+  Probe probe;
+  // Joints near a singularity are left out of the loss: no step is small enough for them.
+  Grid<double> counted = accumulated_errors(problem, reference_ik(problem));
+  for (double& entry : counted) {
+    const double sensitivity = entry / epsilon_of(f64);
+    const bool counts = sensitivity < most_sensitivity;
+    if (counts) probe.tolerance += 9 * (entry + std::pow(sensitivity * step, 3));
+    entry = counts ? 1 : 0;
+  }
+  probe.weights = scattered(f64, rotations_shape(problem), counted, 1);
+  for (int64_t row = 0; row < problem.rows(); ++row) probe.extents.push_back(extent(problem, row));
+  expect_slope(by, probe, target.ik_gradients(by.input, probe.weights),
+               [&](const IkInput& input) { return run_ik(target, input).to_array(f64); });
+}
+
+void fk_gradient_matches(const Differentiated<FkInput>& by, const Target& target) {
+  const Tree tree(by.input.parents);
+  const Grid<Vec3> rest(by.input.rest);
+  Probe probe;
+  Grid<double> counted =
+      fk_errors(tree, f64, rest, reference_fk(tree, rest, Grid<Mat3>(by.input.rotations)));
+  for (double& entry : counted) probe.tolerance += 3 * std::exchange(entry, 1);
+  probe.weights = scattered(f64, by.input.rest.shape(), counted, 1);
+  for (int64_t row = 0; row < rest.rows(); ++row) probe.extents.push_back(extent(rest, row));
+  expect_slope(by, probe, target.fk_gradients(by.input, probe.weights),
+               [&](const FkInput& input) { return run_fk(target, input).positions; });
+}
+
+}  // namespace sf::kinematic
