@@ -25,12 +25,14 @@ JointError joint_error(const Problem& problem, int64_t row, int64_t joint, doubl
   }
   const double summing = epsilon_of(problem.dtype) * std::ssize(children);
   const double fit = (rounding * lengths) + ((relative + summing) * products);
-  // A fit finds its orientation from the pose alone. A swing starts from the parent's, and turns
-  // an error across the bone into a twist, without limit as the bone folds back.
-  const double swing_gain = stiffness > 0 ? products / stiffness : HUGE_VAL;
-  return {.fit = fit,
-          .rotation = stiffness > 0 ? if_small(2 * fit / stiffness) : HUGE_VAL,
-          .gain = children.size() == 1 ? swing_gain : 0};
+  const double rotation = stiffness > 0 ? if_small(2 * fit / stiffness) : HUGE_VAL;
+  // A fit finds its orientation from the pose alone.
+  if (children.size() > 1) return {.fit = fit, .rotation = rotation};
+  // A swing turns its parent's error into a twist, without limit as the bone folds back. Once the
+  // cosine is within rounding of -1, a solver may take the bone for exactly reversed.
+  const double gain = stiffness > 0 ? products / stiffness : HUGE_VAL;
+  const bool is_reversed = gain * gain * relative > 1;
+  return {.fit = fit, .rotation = is_reversed ? HUGE_VAL : rotation, .gain = gain};
 }
 
 }  // namespace
