@@ -157,8 +157,10 @@ TEST(KinematicsGenerator, DrawsEveryFeature) {
               IsEmpty());
 }
 
-const char* const one_deepest_leaf = R"({"joints": [{}, {}, {}, {"parent": 1}]})";
-const char* const two_deepest_leaves = R"({"joints": [{}, {}, {}, {"parent": 1}, {"parent": 1}]})";
+const char* const one_deepest_leaf =
+    R"({"joints": [{}, {"parent": 0}, {"parent": 0}, {"parent": 1}]})";
+const char* const two_deepest_leaves =
+    R"({"joints": [{}, {"parent": 0}, {"parent": 0}, {"parent": 1}, {"parent": 1}]})";
 
 TEST(KinematicsReported, ShrinksToTheTwoSmallestTreesOnEverySeed) {
   for (int seed = 0; seed < 20; ++seed) {
