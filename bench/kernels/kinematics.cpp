@@ -11,11 +11,13 @@ namespace {
 
 /// The 24-joint skeleton in random poses.
 IkInput make_bodies(int64_t batch) {
+  const auto uniform = [](int seed) {
+    return fmt::format(R"({{"fill": "uniform", "seed": {}}})", seed);
+  };
   std::string joints;
   for (int joint = 0; joint < 24; ++joint) {
-    joints += fmt::format(
-        R"({}{{"bone": {{"fill": "uniform", "seed": {}}}, "turn": {{"fill": "uniform", "seed": {}}}}})",
-        joint == 0 ? "" : ",", 2 * joint, (2 * joint) + 1);
+    joints += fmt::format(R"({}{{"bone": {}, "turn": {}}})", joint == 0 ? "" : ",",
+                          uniform(2 * joint), uniform((2 * joint) + 1));
   }
   return store::typed_input(
       [&](Source& src) { return draw_ik_input(src, {.max_batch = batch}); },
