@@ -1,0 +1,168 @@
+#include "properties/optimizer/contract.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include <shapefuzz/expect.h>
+
+#include "properties/optimizer/audit.h"
+#include "properties/optimizer/features.h"
+#include "properties/optimizer/generator.h"
+
+namespace sf::optimization {
+namespace {
+
+/// The program with `remake(array)` for all the memory that a run writes.
+template <class Remake>
+Program with_memory(Program program, const Remake& remake) {
+  for (Parameter& parameter : program.parameters) {
+    parameter.value = remake(parameter.value);
+    if (parameter.gradient.defined()) parameter.gradient = remake(parameter.gradient);
+    for (Array* buffer : parameter.state.all()) {
+      if (buffer->defined()) *buffer = remake(*buffer);
+    }
+  }
+  return program;
+}
+
+/// A schedule must work. Any other change of options may be refused, from its step on.
+bool may_refuse(const Program& program, size_t step) {
+  const auto end = program.steps.begin() + std::min(step + 1, program.steps.size());
+  return std::any_of(program.steps.begin(), end, [](const Step& earlier) {
+    return earlier.change && earlier.change->settings[0].option != Option::lr;
+  });
+}
+
+struct Run {
+  /// A copy of the program, whose memory is as the target left it.
+  Program trained;
+  /// Short if the target refused a change of options.
+  Trace trace;
+};
+
+Run run(const Program& program, const Target& target) {
+  Run result{.trained = with_memory(program, [](const Array& array) { return array.clone(); })};
+  try {
+    target.run(result.trained, result.trace);
+  } catch (const std::exception&) {
+    if (may_refuse(program, result.trace.size()) && refuses([] { throw; })) return result;
+    throw;
+  }
+  if (result.trace.size() != program.steps.size()) {
+    fail("steps", fmt::format("ran {} of {} steps", result.trace.size(), program.steps.size()));
+  }
+  return result;
+}
+
+/// Nothing if the run raises. What is wrong with a plain run is for `matches_reference` to report.
+std::optional<Trace> plain_trace(const Program& program, const Target& target) {
+  try {
+    return run(program, target).trace;
+  } catch (const std::exception&) {
+    return std::nullopt;
+  }
+}
+
+void matches_reference(const Program& program, const Target& target) {
+  if (const auto fault = audit(program, run(program, target).trace)) {
+    fail(fault->mismatch.label, fault->mismatch.message);
+  }
+}
+
+void expect_views_respected(const Program& trained, const Program& before) {
+  for (size_t index = 0; index < before.parameters.size(); ++index) {
+    const auto check = [&](std::string_view part, const Array& now, const Array& then) {
+      try {
+        if (now.defined()) expect_unchanged_outside("outside_view", now, then);
+      } catch (const Mismatch& write) {
+        fail(write.label, fmt::format("{}p{}: {}", part, index, write.message));
+      }
+    };
+    const Parameter& now = trained.parameters[index];
+    const Parameter& then = before.parameters[index];
+    check("", now.value, then.value);
+    check("the gradient of ", now.gradient, then.gradient);
+    for (size_t buffer = 0; buffer < now.state.all().size(); ++buffer) {
+      check("the state of ", *now.state.all()[buffer], *then.state.all()[buffer]);
+    }
+  }
+}
+
+// Strided and vectorised loops round differently, so two layouts agree through the reference.
+void ignores_layout(const Program& program, const Target& target) {
+  const auto assume_right_if_contiguous = [&] {
+    const Program plain = with_memory(program, [](const Array& array) { return array.copy(); });
+    const std::optional<Trace> trace = plain_trace(plain, target);
+    assume(trace && !audit(plain, *trace));
+  };
+  Run strided;
+  try {
+    strided = run(program, target);
+  } catch (const std::exception&) {
+    assume_right_if_contiguous();
+    throw;
+  }
+  expect_views_respected(strided.trained, program);
+  if (const auto fault = audit(program, strided.trace)) {
+    assume_right_if_contiguous();
+    // A check for dense memory mends one of these faults and leaves the other.
+    fail(has_gaps(program.parameters[fault->parameter]) ? "gaps" : "axis_order",
+         fault->mismatch.message + "; right when all is contiguous");
+  }
+}
+
+// The same operations on the same values: nothing may differ, not even by rounding.
+void resumes(const Program& program, const Target& target) {
+  Program unbroken = program;
+  for (Step& step : unbroken.steps) step.resume = false;
+  const std::optional<Trace> want = plain_trace(unbroken, target);
+  assume(want && want->size() == program.steps.size());
+  const Trace got = run(program, target).trace;
+  if (got.size() < want->size()) {
+    fail("resume", fmt::format("refused step {}, which an unbroken run takes", got.size() + 1));
+  }
+  for (size_t step = 0; step < got.size(); ++step) {
+    for (size_t index = 0; index < program.parameters.size(); ++index) {
+      try {
+        expect_equal("resume", got[step].at(index).value_after, (*want)[step][index].value_after);
+      } catch (const Mismatch& difference) {
+        fail(difference.label, fmt::format("after step {}, p{} is not as in an unbroken run: {}",
+                                           step + 1, index, difference.message));
+      }
+    }
+  }
+}
+
+void refuses_invalid(const InvalidProgram& invalid, const Target& target) {
+  expect_refusal(name_of(invalid.flaw), invalid.what, [&] { run(invalid.program, target); });
+}
+
+}  // namespace
+}  // namespace sf::optimization
+
+namespace sf {
+
+Contract optimizer(const optimization::Target& target) {
+  using namespace optimization;
+  Contract contract;
+  const auto add = [&](const char* name, auto generate, auto check) {
+    contract.properties.push_back(
+        property(name, generate, [=](const auto& input) { check(input, target); }));
+  };
+  const Supports& supports = target.supports;
+  const auto programs = [&](Focus focus) {
+    return [=](Source& src) { return draw_program(src, supports, focus); };
+  };
+  add("matches_reference", programs(Focus::graph), matches_reference);
+  if (supports.layouts) add("ignores_layout", programs(Focus::layout), ignores_layout);
+  if (supports.resume) add("resumes", programs(Focus::resume), resumes);
+  if (!supports.refuses.empty()) {
+    add(
+        "refuses_invalid", [=](Source& src) { return draw_invalid_program(src, supports); },
+        refuses_invalid);
+  }
+  return contract;
+}
+
+}  // namespace sf

@@ -1,0 +1,126 @@
+// A program as a finding shows it.
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <array>
+
+#include "properties/optimizer/generator.h"
+
+namespace sf::optimization {
+namespace {
+
+using Words = std::vector<std::string>;
+
+std::string joined(const Words& words, std::string_view separator) {
+  return fmt::to_string(fmt::join(words, separator));
+}
+
+std::string operand_name(const Program& program, int64_t operand) {
+  const int64_t count = std::ssize(program.parameters);
+  return operand < count ? fmt::format("p{}", operand) : fmt::format("x{}", operand - count);
+}
+
+std::string operand_names(const Program& program, const std::vector<int64_t>& operands) {
+  Words names;
+  for (const int64_t operand : operands) names.push_back(operand_name(program, operand));
+  return joined(names, ", ");
+}
+
+std::string optimizer_text(const Program& program) {
+  const Options library = library_defaults(program.algorithm);
+  Settings shown;
+  for (const Option option : options_of(program.algorithm)) {
+    const double value = program.defaults.get(option);
+    if (option == Option::lr || value != library.get(option)) shown.push_back({option, value});
+  }
+  return fmt::format("{}({})", name_of(program.algorithm), to_string(shown));
+}
+
+std::string memory_text(const Array& array) {
+  return fmt::format("{}, strides {}{}", type_string(array), sf::to_string(array.strides()),
+                     array.offset() == 0 ? "" : fmt::format(", offset {}", array.offset()));
+}
+
+void describe_parameter(const Parameter& parameter, const std::string& name,
+                        Description& description) {
+  description.array(name + (parameter.frozen ? " (frozen)" : ""), parameter.value);
+  if (!parameter.is_leaf) description.text(name, "reaches the optimizer as the result of a clone");
+  if (parameter.gradient.defined())
+    description.text(name + ".grad", memory_text(parameter.gradient));
+  constexpr std::array roles = {".momentum", ".average", ".squares", ".peak"};
+  for (size_t role = 0; role < roles.size(); ++role) {
+    const Array& buffer = *parameter.state.all()[role];
+    if (buffer.defined()) description.text(name + roles[role], memory_text(buffer));
+  }
+}
+
+void describe_groups(const Program& program, Description& description) {
+  if (program.groups.size() == 1 && program.groups[0].settings.empty()) return;
+  for (size_t index = 0; index < program.groups.size(); ++index) {
+    const Group& group = program.groups[index];
+    Words parts = {group.parameters.empty() ? "empty" : operand_names(program, group.parameters)};
+    if (!group.settings.empty()) parts.push_back(to_string(group.settings));
+    if (group.added_at) {
+      parts.push_back(fmt::format("by add_param_group before step {}", *group.added_at + 1));
+    }
+    description.text(fmt::format("group {}", index), joined(parts, "; "));
+  }
+}
+
+void describe_graph(const Program& program, Description& description) {
+  constexpr std::array formulas = {"{0} * {2}", "{0} + {1}", "{0} * {1}", "square({0})",
+                                   "tanh({0})", "{0}[{2}]",  "sum({0})",  "detach({0})"};
+  for (size_t index = 0; index < program.graph.nodes.size(); ++index) {
+    const Node& node = program.graph.nodes[index];
+    const std::string data = fmt::format("{}{}", node.op == Op::select ? "mask" : "c", index);
+    const std::string formula =
+        fmt::format(fmt::runtime(formulas.at(static_cast<size_t>(node.op))),
+                    operand_name(program, node.input), operand_name(program, node.other), data);
+    if (node.data.defined()) description.array(data, node.data);
+    description.text(fmt::format("x{}", index), formula + (node.no_grad ? ", under no_grad" : ""));
+  }
+  Words terms;
+  for (const int64_t output : program.graph.outputs) {
+    terms.push_back(fmt::format("sum(w{} * {})", terms.size(), operand_name(program, output)));
+  }
+  description.text("loss", terms.empty() ? "0" : joined(terms, " + "));
+}
+
+void describe_step(const Program& program, size_t index, Description& description) {
+  const Step& step = program.steps[index];
+  Words actions;
+  if (step.resume) actions.emplace_back("save and load");
+  if (step.change) {
+    actions.push_back(
+        fmt::format("set {} in group {}", to_string(step.change->settings), step.change->group));
+  }
+  if (step.clearing == Clearing::to_none) actions.emplace_back("zero_grad");
+  if (step.clearing == Clearing::to_zero) actions.emplace_back("zero_grad(set_to_none=false)");
+  for (const Pass& pass : step.passes) {
+    actions.push_back(pass.idle.empty() ? "backward"
+                                        : "backward without " + operand_names(program, pass.idle));
+  }
+  actions.emplace_back("step");
+  description.text(fmt::format("step {}", index + 1), joined(actions, "; "));
+  for (const Pass& pass : step.passes) {
+    for (size_t term = 0; term < pass.weights.size(); ++term) {
+      description.array(fmt::format("  w{}", term), pass.weights[term]);
+    }
+  }
+}
+
+}  // namespace
+
+void describe(const Program& program, Description& description) {
+  description.text("optimizer", optimizer_text(program));
+  for (int64_t index = 0; index < std::ssize(program.parameters); ++index) {
+    describe_parameter(program.parameters[index], operand_name(program, index), description);
+  }
+  describe_groups(program, description);
+  describe_graph(program, description);
+  for (size_t index = 0; index < program.steps.size(); ++index) {
+    describe_step(program, index, description);
+  }
+}
+
+}  // namespace sf::optimization

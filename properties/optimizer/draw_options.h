@@ -1,0 +1,31 @@
+// Draws of options. Each leaves the options that it starts from valid.
+#pragma once
+
+#include <shapefuzz/source.h>
+
+#include "properties/optimizer/target.h"
+
+namespace sf::optimization {
+
+class OptionDrawer {
+ public:
+  OptionDrawer(Algorithm algorithm, const Supports& supports);
+
+  /// The options that the target lets vary.
+  const std::vector<Option>& options() const { return options_; }
+
+  Options defaults(Source& src) const;
+  Settings group_settings(Source& src, const Options& defaults) const;
+  /// One option first, and then any that must follow it.
+  Settings change(Source& src, const Options& current) const;
+
+ private:
+  Settings any_of(Source& src, const std::vector<Option>& options, const Options& base) const;
+  Settings made_valid(Settings settings, const Options& base) const;
+
+  Algorithm algorithm_;
+  std::vector<Option> options_;
+  std::vector<Option> group_options_;
+};
+
+}  // namespace sf::optimization
