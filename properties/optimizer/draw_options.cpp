@@ -33,7 +33,6 @@ const std::vector<std::string_view>& values_of(Option option) {
 }
 
 double draw_value(Source& src, std::string_view name, Option option) {
-  if (is_switch(option)) return src.choice(name, {"on", "off"}) == 0 ? 1 : 0;
   const std::vector<std::string_view>& labels = values_of(option);
   return std::stod(std::string(labels[src.choice(name, labels)]));
 }
@@ -63,10 +62,15 @@ Settings OptionDrawer::change(Source& src, const Options& current) const {
   return made_valid({{option, value}}, current);
 }
 
+// The flag of a switch turns it the other way from `base`.
 Settings OptionDrawer::any_of(Source& src, const std::vector<Option>& options,
                               const Options& base) const {
   Settings settings;
   for (const Option option : options) {
+    if (is_switch(option)) {
+      if (src.flag(name_of(option))) settings.push_back({option, 1 - base.get(option)});
+      continue;
+    }
     const auto value = [&](Source& part) { return draw_value(part, "", option); };
     if (const auto drawn = src.option(name_of(option), value)) settings.push_back({option, *drawn});
   }

@@ -62,10 +62,11 @@ class ProgramDrawer {
     GraphDrawer graph(program_.parameters);
     if (focus_ == Focus::graph) graph.draw_nodes(src);
     program_.graph = graph.finish(unused_);
-    program_.steps = src.list("steps", 1, limits_.steps, [&](Source& step, int64_t index) {
-      return draw_step(step, index, graph);
-    });
-    if (focus_ == Focus::resume) draw_resumptions(src);
+    const int64_t fewest_steps = focus_ == Focus::resume ? 2 : 1;
+    program_.steps =
+        src.list("steps", fewest_steps, limits_.steps,
+                 [&](Source& step, int64_t index) { return draw_step(step, index, graph); });
+    if (focus_ == Focus::resume) draw_resumption(src);
     return std::move(program_);
   }
 
@@ -163,9 +164,10 @@ class ProgramDrawer {
     return step;
   }
 
-  void draw_resumptions(Source& src) {
+  /// Resuming after the last step would show nothing, so that stands for before the first.
+  void draw_resumption(Source& src) {
     const int64_t count = std::ssize(program_.steps);
-    program_.steps[src.index("resume_before", "steps", count)].resume = true;
+    program_.steps[(src.index("resume_after", "steps", count) + 1) % count].resume = true;
   }
 
   const Supports& supports_;
