@@ -44,9 +44,8 @@ class Auditor {
   void begin(int64_t index) {
     step_ = index;
     const Step& step = program_.steps[index];
-    if (step.change) {
-      options_[step.change->group] = options_[step.change->group].with(step.change->settings);
-    }
+    for (const auto& [group, settings] : step.changes)
+      options_[group] = options_[group].with(settings);
     for (int64_t parameter = 0; parameter < std::ssize(gradients_); ++parameter) {
       Gradient& gradient = gradients_[parameter];
       if (!gradient || !is_optimized(parameter)) continue;

@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include <algorithm>
+#include <ranges>
 
 #include <shapefuzz/expect.h>
 
@@ -28,10 +28,12 @@ Program with_memory(Program program, const Remake& remake) {
 
 /// A schedule must work. Any other change of options may be refused, from its step on.
 bool may_refuse(const Program& program, size_t step) {
-  const auto end = program.steps.begin() + std::min(step + 1, program.steps.size());
-  return std::any_of(program.steps.begin(), end, [](const Step& earlier) {
-    return earlier.change && earlier.change->settings[0].option != Option::lr;
-  });
+  for (const Step& earlier : program.steps | std::views::take(step + 1)) {
+    for (const Change& change : earlier.changes) {
+      if (change.settings[0].option != Option::lr) return true;
+    }
+  }
+  return false;
 }
 
 struct Run {

@@ -90,9 +90,8 @@ void describe_step(const Program& program, size_t index, Description& descriptio
   const Step& step = program.steps[index];
   Words actions;
   if (step.resume) actions.emplace_back("save and load");
-  if (step.change) {
-    actions.push_back(
-        fmt::format("set {} in group {}", to_string(step.change->settings), step.change->group));
+  for (const auto& [group, settings] : step.changes) {
+    actions.push_back(fmt::format("set {} in group {}", to_string(settings), group));
   }
   if (step.clearing == Clearing::to_none) actions.emplace_back("zero_grad");
   if (step.clearing == Clearing::to_zero) actions.emplace_back("zero_grad(set_to_none=false)");

@@ -56,7 +56,24 @@ Settings OptionDrawer::group_settings(Source& src, const Options& defaults) cons
   return any_of(src, group_options_, defaults);
 }
 
+Settings OptionDrawer::schedule(Source& src, const Options& /*current*/) const {
+  if (std::ranges::count(options_, Option::lr) == 0) return {};
+  return {{Option::lr, draw_value(src, "to", Option::lr)}};
+}
+
+Settings OptionDrawer::toggle(Source& src, const Options& current) const {
+  std::vector<Option> stateful = options_;
+  std::erase_if(stateful, [](Option option) {
+    return option != Option::momentum && option != Option::amsgrad && option != Option::centered;
+  });
+  if (stateful.empty()) return {};
+  const Option option = src.pick("option", stateful);
+  const double on = is_switch(option) ? 1 : 0.9;
+  return made_valid({{option, current.get(option) == 0 ? on : 0}}, current);
+}
+
 Settings OptionDrawer::change(Source& src, const Options& current) const {
+  if (group_options_.empty()) return {};
   const Option option = src.pick("option", group_options_);
   const double value = is_switch(option) ? 1 - current.get(option) : draw_value(src, "to", option);
   return made_valid({{option, value}}, current);

@@ -16,7 +16,13 @@ class OptionDrawer {
 
   Options defaults(Source& src) const;
   Settings group_settings(Source& src, const Options& defaults) const;
-  /// One option first, and then any that must follow it.
+
+  // Changes in the middle of a run. Each is empty if the target has no such option.
+  /// A new learning rate.
+  Settings schedule(Source& src, const Options& current) const;
+  /// An option that needs state of its own, switched on or off.
+  Settings toggle(Source& src, const Options& current) const;
+  /// Any one option, and those that must follow it.
   Settings change(Source& src, const Options& current) const;
 
  private:

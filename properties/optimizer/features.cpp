@@ -1,6 +1,7 @@
 #include "properties/optimizer/features.h"
 
 #include <algorithm>
+#include <utility>
 
 namespace sf::optimization {
 namespace {
@@ -93,19 +94,17 @@ void note_stateful_options(Source& src, const Program& program) {
        {Option::amsgrad, "amsgrad_switched_on"},
        {Option::centered, "centered_switched_on"}}};
   for (const auto& [option, switched_on] : stateful) {
-    std::vector<bool> is_on;
-    is_on.reserve(program.groups.size());
-    for (const Group& group : program.groups) {
-      is_on.push_back(program.defaults.with(group.settings).get(option) != 0);
-    }
-    const bool starts_on = std::ranges::count(is_on, true) > 0;
+    std::vector<Options> current;
+    current.reserve(program.groups.size());
+    for (const Group& group : program.groups)
+      current.push_back(program.defaults.with(group.settings));
+    const auto is_on = [&](const Options& options) { return options.get(option) != 0; };
+    const bool starts_on = any_of(current, is_on);
     bool is_gained = false;
     for (const Step& step : program.steps) {
-      if (!step.change) continue;
-      for (const Setting& setting : step.change->settings) {
-        if (setting.option != option) continue;
-        is_gained = is_gained || (setting.value != 0 && !is_on[step.change->group]);
-        is_on[step.change->group] = setting.value != 0;
+      for (const auto& [group, settings] : step.changes) {
+        const Options before = std::exchange(current[group], current[group].with(settings));
+        is_gained = is_gained || (is_on(current[group]) && !is_on(before));
       }
     }
     src.note(name_of(option), starts_on || is_gained);
@@ -135,7 +134,7 @@ void note_steps(Source& src, const std::vector<Step>& steps) {
   src.note("accumulates", any_of(steps, [](const Step& step) {
              return step.passes.size() > 1 || step.clearing == Clearing::keep;
            }));
-  src.note("changed_option", any_of(steps, [](const Step& s) { return s.change.has_value(); }));
+  src.note("changed_option", any_of(steps, [](const Step& s) { return !s.changes.empty(); }));
 }
 
 }  // namespace

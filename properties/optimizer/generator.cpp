@@ -140,20 +140,29 @@ class ProgramDrawer {
     return pass;
   }
 
-  std::optional<Change> draw_change(Source& src, int64_t step) {
-    auto change = src.option("change", [&](Source& part) {
-      int64_t group = group_of_[draw_parameter_index(part, "group_of")];
-      while (!is_present(program_.groups[group], step)) --group;
-      return Change{group, options_.change(part, current_[group])};
-    });
-    if (change) current_[change->group] = current_[change->group].with(change->settings);
-    return change;
+  /// Schedules and toggles are also among the changes of any option, but too rarely there.
+  std::vector<Change> draw_changes(Source& src, int64_t step) {
+    std::vector<Change> changes;
+    const auto maybe = [&](std::string_view name, auto draw_settings) {
+      const auto change = src.option(name, [&](Source& part) {
+        int64_t group = group_of_[draw_parameter_index(part, "group_of")];
+        while (!is_present(program_.groups[group], step)) --group;
+        return Change{group, (options_.*draw_settings)(part, current_[group])};
+      });
+      if (!change || change->settings.empty()) return;
+      current_[change->group] = current_[change->group].with(change->settings);
+      changes.push_back(*change);
+    };
+    maybe("schedule", &OptionDrawer::schedule);
+    if (focus_ == Focus::graph) maybe("toggle", &OptionDrawer::toggle);
+    maybe("change", &OptionDrawer::change);
+    return changes;
   }
 
   Step draw_step(Source& src, int64_t index, const GraphDrawer& graph) {
     Step step;
     if (index > 0) {
-      if (supports_.changed_options) step.change = draw_change(src, index);
+      if (supports_.changed_options) step.changes = draw_changes(src, index);
       step.clearing = static_cast<Clearing>(src.choice("clear", {"to_none", "to_zero", "keep"}));
     }
     const auto pass = [&](Source& part) { return draw_pass(part, index, graph); };

@@ -100,7 +100,7 @@ struct Step {
   /// Saves the optimizer to bytes, and loads them into a new one over new handles of the
   /// parameters. That one is made with the groups so far, as they were first set.
   bool resume = false;
-  std::optional<Change> change;
+  std::vector<Change> changes;
   Clearing clearing = Clearing::to_none;
   std::vector<Pass> passes;
 };

@@ -57,7 +57,7 @@ class Execution {
     for (const Group& group : program_.groups) {
       if (group.added_at == index) optimizer_->add_group(tensors_of(group));
     }
-    if (step.change) optimizer_->set_options(step.change->group, step.change->settings);
+    for (const auto& [group, settings] : step.changes) optimizer_->set_options(group, settings);
     if (step.clearing != Clearing::keep) optimizer_->zero_grad(step.clearing == Clearing::to_none);
     for (const Pass& pass : step.passes) backpropagate(parameters_, [&] { return loss(pass); });
     return observed_step();
