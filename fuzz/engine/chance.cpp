@@ -50,7 +50,10 @@ int64_t Chance::size(const Range& range) {
   if (range.hi == 0 || (range.lo == 0 && temperament("empty") < 25 && random_.percent(25)))
     return 0;
   const int64_t lo = std::max<int64_t>(range.lo, 1);
-  const int64_t top = std::min(range.hi, std::max((budget_ / volume_) + 1, saturating_add(lo, 2)));
+  // The first few sizes are never denied to a small case, whatever its budget.
+  const int64_t slack = volume_ > std::max<int64_t>(budget_, 256) ? 1 : 2;
+  const int64_t top =
+      std::min(range.hi, std::max((budget_ / volume_) + 1, saturating_add(lo, slack)));
   int64_t value = 0;
   if (!sizes_.empty() && random_.percent(20)) {
     value = sizes_.any(random_);

@@ -67,6 +67,16 @@ TEST(CollateReported, ShrinksToLengthsOneAndTwoOnEverySeed) {
   }
 }
 
+TEST(CollateTorch, RediscoversTheSize1BroadcastOnEverySeed) {
+  for (int seed = 0; seed < 10; ++seed) {
+    const auto findings = test::findings_of("collate/torch_pad_sequence/refuses_invalid", seed);
+    const auto is_broadcast = [](const nlohmann::json& finding) {
+      return finding["cause"] == "refusal" && finding["dims"]["broadcasts"] == 1;
+    };
+    EXPECT_THAT(findings, testing::Contains(testing::Truly(is_broadcast))) << "seed " << seed;
+  }
+}
+
 TEST(CollateGenerator, DrawsEveryFeature) {
   EXPECT_THAT(
       test::never_drawn(

@@ -89,7 +89,7 @@ struct Subject {
   Generator generator = [this](Source& src) { made = draw(src); };
 };
 
-/// Fails an arbitrary third of the cases, and checks every candidate that it is shown.
+/// Fails an arbitrary half of the cases, and checks every candidate that it is shown.
 class ArbitraryOracle final : public engine::Oracle {
  public:
   ArbitraryOracle(const Subject& subject, const Case& start)
@@ -101,7 +101,7 @@ class ArbitraryOracle final : public engine::Oracle {
   bool fails(const Case& candidate) override {
     subject_.assert_valid(candidate);
     RC_ASSERT(complexity(candidate.tree) < best_);
-    const bool failing = hash_of(candidate.tree) % 3 == 0;
+    const bool failing = hash_of(candidate.tree) % 2 == 0;
     if (failing) best_ = complexity(candidate.tree);
     return failing;
   }
