@@ -43,7 +43,7 @@ show_progress() {
         line=${line#@@ }
         if [[ -t 2 ]]; then printf '\r%s\033[K' "${line%% *}" >&2; fi
         ;;
-      '@@ '* | 'ninja: no work to do.' | '-- '* | 'The following files were '* | '  '[+-]/*) ;;
+      '@@ '* | 'ninja: no work to do.' | '-- '* | 'The following files were '* | '  '[+-]*/*) ;;
       *) printf '%s\n' "$line" >&2 ;;
     esac
   done

@@ -40,9 +40,10 @@ runner::Settings with_progress(runner::Settings settings, report::Progress& prog
 Session::Session(const Options& options, const std::string& program)
     : options_(options),
       text_out_(options.json == "-" ? stderr : stdout),
-      style_{.colour = report::is_terminal(fileno(text_out_)) && std::getenv("NO_COLOR") == nullptr,
-             .program = program,
-             .replay_options = replay_options(options.settings)},
+      writer_(
+          {.colour = report::is_terminal(fileno(text_out_)) && std::getenv("NO_COLOR") == nullptr,
+           .program = program,
+           .replay_options = replay_options(options.settings)}),
       supervisor_(with_progress(options.settings, progress_)) {}
 
 void Session::begin(size_t position, size_t total, std::string_view subject) {
@@ -69,7 +70,7 @@ void Session::save(const std::string& property, runner::Finding& finding) const 
 void Session::add(runner::Result result) {
   const auto print = [&] {
     progress_.clear();
-    fmt::print(text_out_, "{}", report::result_text(result, style_));
+    fmt::print(text_out_, "{}", writer_.text(result));
     std::fflush(text_out_);
   };
   try {

@@ -37,7 +37,7 @@ class Session {
   const Options& options_;
   /// Standard error when the JSON takes standard output.
   std::FILE* text_out_;
-  report::TextStyle style_;
+  report::ResultWriter writer_;
   report::Progress progress_;
   runner::Supervisor supervisor_;
   runner::Clock::time_point start_ = runner::Clock::now();

@@ -146,21 +146,27 @@ std::string features_text(const Result& result) {
 
 }  // namespace
 
-std::string result_text(const Result& result, const TextStyle& style) {
-  std::string text;
-  for (const Finding& finding : result.findings) text += finding_text(result, finding, style);
+std::string ResultWriter::text(const Result& result) {
+  std::string lines;
+  for (const Finding& finding : result.findings) {
+    const bool has_note = finding.known && !finding.known->note.empty() && result.file.empty();
+    const std::string& first =
+        has_note ? notes_.try_emplace(finding.known->note, result.id).first->second : result.id;
+    lines += first == result.id ? finding_text(result, finding, style_)
+                                : headline(Status::known, result.id, "as in " + first, style_);
+  }
   const std::string& subject = result.file.empty() ? result.id : result.file;
   if (!result.reason.empty()) {
-    text += headline(result.status, subject, result.reason, style);
+    lines += headline(result.status, subject, result.reason, style_);
   } else if (result.status == Status::fixed) {
-    text +=
-        headline(result.status, subject, "passes now; `corpus add` it to keep it that way", style);
+    lines +=
+        headline(result.status, subject, "passes now; `corpus add` it to keep it that way", style_);
   } else if (result.findings.empty()) {
     std::string remark = result.file.empty() ? counted(result.cases, "case") : result.id;
     if (result.discarded > 0) remark += fmt::format(", {} discarded", result.discarded);
-    text += headline(result.status, subject, remark, style);
+    lines += headline(result.status, subject, remark, style_);
   }
-  return result.features.empty() ? text : text + features_text(result);
+  return result.features.empty() ? lines : lines + features_text(result);
 }
 
 std::string summary_text(const std::vector<Result>& results, std::string_view unit,

@@ -1,6 +1,7 @@
 // Results as text for a person.
 #pragma once
 
+#include <map>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -16,7 +17,18 @@ struct TextStyle {
   std::string replay_options;
 };
 
-std::string result_text(const runner::Result& result, const TextStyle& style);
+/// Writes the results of one run. A known fault that has the note of one already written, as when
+/// several targets share it, gets a single line.
+class ResultWriter {
+ public:
+  explicit ResultWriter(TextStyle style) : style_(std::move(style)) {}
+  std::string text(const runner::Result& result);
+
+ private:
+  TextStyle style_;
+  /// The property under which each note was first written.
+  std::map<std::string, std::string> notes_;
+};
 
 /// The closing lines. `unit` is what a result stands for: "property" or "case".
 std::string summary_text(const std::vector<runner::Result>& results, std::string_view unit,

@@ -27,12 +27,15 @@ const KnownFault* KnownFaults::covering(const Failure& failure, const engine::Di
   return nullptr;
 }
 
-const KnownFault* KnownFaults::same_as(const Failure& failure, const engine::Node& tree) const {
+const KnownFault* KnownFaults::explaining(const Failure& failure, const engine::Case& item) const {
+  const KnownFault* covers = covering(failure, item.dims);
   const std::string wanted = fingerprint(property_, failure);
-  const auto found = std::ranges::find_if(faults_, [&](const KnownFault& fault) {
-    return fault.when.empty() && fault.fingerprint == wanted && fault.case_hash == hash_of(tree);
+  const uint64_t hash = hash_of(item.tree);
+  const auto same = std::ranges::find_if(faults_, [&](const KnownFault& fault) {
+    return fault.fingerprint == wanted && fault.case_hash == hash &&
+           (covers == nullptr || !fault.when.empty());
   });
-  return found == faults_.end() ? nullptr : &*found;
+  return same == faults_.end() ? covers : &*same;
 }
 
 uint64_t KnownFaults::group_of(const Failure& failure, const engine::Dims& dims) const {

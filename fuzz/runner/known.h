@@ -28,8 +28,8 @@ class KnownFaults {
   bool any_like(const Failure& failure) const;
   /// The first whose `when` covers the failure; null if there is none.
   const KnownFault* covering(const Failure& failure, const engine::Dims& dims) const;
-  /// One without a `when` that is this very case; null if there is none.
-  const KnownFault* same_as(const Failure& failure, const engine::Node& tree) const;
+  /// For a shrunk failure: the one that is this very case, or else the one that covers it.
+  const KnownFault* explaining(const Failure& failure, const engine::Case& item) const;
 
   /// Equal for failures that need shrinking only once: the same symptom, under the same `when`.
   uint64_t group_of(const Failure& failure, const engine::Dims& dims) const;

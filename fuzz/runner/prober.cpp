@@ -36,10 +36,10 @@ Verdict Prober::run(RunRequest request, Seconds timeout) {
   return std::move(answer.reply.verdict);
 }
 
-Finding Prober::confirm(const engine::Case& item, const Failure& failure) {
+Finding Prober::confirm(const engine::Case& item, const Failure& failure, const KnownFault* known) {
   Finding finding{.failure = failure, .fingerprint = fingerprint(property_, failure), .item = item};
   const bool is_slow = failure.kind == FailureKind::timeout || failure.kind == FailureKind::memory;
-  const int runs_to_trust = is_slow ? 1 : 4;
+  const int runs_to_trust = is_slow || known != nullptr ? 1 : 4;
   const int runs_for_a_rate = is_slow ? 4 : 20;
   int runs = 0;
   int recurred = 0;
@@ -54,6 +54,7 @@ Finding Prober::confirm(const engine::Case& item, const Failure& failure) {
   }
   finding.rate = static_cast<double>(recurred) / runs;
   finding.shown = show(item.tree);
+  if (known != nullptr) finding.known = *known;
   return finding;
 }
 

@@ -26,7 +26,8 @@ class Prober {
   Verdict run(RunRequest request, Seconds timeout);
 
   /// The finding for a failure, with the rate at which it recurs in fresh workers.
-  Finding confirm(const engine::Case& item, const Failure& failure);
+  Finding confirm(const engine::Case& item, const Failure& failure,
+                  const KnownFault* known = nullptr);
 
  private:
   const Settings& settings_;

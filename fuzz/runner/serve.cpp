@@ -1,5 +1,6 @@
 #include "fuzz/runner/serve.h"
 
+#include <malloc.h>
 #include <sys/resource.h>
 #include <unistd.h>
 
@@ -200,6 +201,9 @@ class Server {
 }  // namespace
 
 void serve(int socket, const Settings& settings, Seat& seat, Board& board) {
+  // Handing memory back after each large case, to fault it in again, costs a tenth of a search.
+  mallopt(M_MMAP_THRESHOLD, 16 << 20);
+  mallopt(M_TRIM_THRESHOLD, 32 << 20);
   Server server(socket, settings, seat, board);
   try {
     current_backend().open(settings.device);

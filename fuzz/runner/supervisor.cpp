@@ -4,6 +4,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <utility>
 
 #include "fuzz/engine/hash.h"
 #include "fuzz/runner/errors.h"
@@ -42,6 +43,12 @@ Supervisor::Supervisor(Settings settings)
 
 Result Supervisor::search(const std::string& property, const Corpus& corpus, const Search& run) {
   const auto start = Clock::now();
+  // What one target did to a process must not be blamed on the next.
+  const std::string target = property.substr(0, property.rfind('/'));
+  if (std::exchange(trusted_target_, target) != target) {
+    for (const auto& worker : pool_) worker->retire();
+    solo_.retire();
+  }
   Result result{.id = property};
   Prober prober(settings_, solo_, property);
   std::optional<Triage> triage;
@@ -52,9 +59,8 @@ Result Supervisor::search(const std::string& property, const Corpus& corpus, con
     result.reason = error.what();
   }
   if (triage) triage->finish(result);
-  // What one target did to a process must not be blamed on the next.
-  for (const auto& worker : pool_) worker->retire();
-  solo_.retire();
+  if (result.status != Status::pass) trusted_target_.clear();
+
   result.seconds = Seconds(Clock::now() - start).count();
   return result;
 }
@@ -89,7 +95,7 @@ void Supervisor::check_rounds(const Budget& budget, Prober& prober, Triage& tria
   int64_t index = 0;
   // Short rounds at first, so that a property that fails at once is not searched for long.
   while (index < budget.cases && (index == 0 || !budget.out_of_time())) {
-    board_->end = index + std::min({index + 64, Board::max_round, budget.cases - index});
+    board_->end = index + std::min({(16 * index) + 64, Board::max_round, budget.cases - index});
     const std::vector<Answer> answers = run_all(
         [&](size_t) { return Request{result.id, SearchRequest{seed, settings_.count_features}}; },
         budget, "checking");

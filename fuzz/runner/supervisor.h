@@ -53,6 +53,8 @@ class Supervisor {
   /// For single cases: shrinking, confirming and replay.
   Worker solo_;
   std::vector<std::unique_ptr<Worker>> pool_;
+  /// The target that the workers have run, as long as it has passed.
+  std::string trusted_target_;
 };
 
 /// The first of the file's `requires` that this run does not meet; empty if it meets all.

@@ -109,18 +109,16 @@ void Triage::settle(const Pending& pending, int64_t calls) {
   for (;; timeout = limit) {
     Shrink shrink(*this, pending, timeout);
     const Case smallest = engine::shrink(pending.item, shrink);
-    const KnownFault* known = known_.covering(shrink.failure(), smallest.dims);
-    if (known == nullptr) known = known_.same_as(shrink.failure(), smallest.tree);
+    const KnownFault* known = known_.explaining(shrink.failure(), smallest);
     if (shrink.joined_known_path() || (known != nullptr && known->when.empty())) {
       leads_to_known_.insert(shrink.path().begin(), shrink.path().end());
       ++shrunk_to_known_[group];
       if (shrink.joined_known_path()) return;
     }
-    Finding finding = prober_.confirm(smallest, shrink.failure());
+    Finding finding = prober_.confirm(smallest, shrink.failure(), known);
     if (finding.rate == 0 && timeout < limit) continue;
     // A fault that needs what earlier cases left behind may have shrunk to nothing of itself.
-    if (finding.rate == 0) finding = prober_.confirm(pending.item, pending.failure);
-    if (known != nullptr) finding.known = *known;
+    if (finding.rate == 0) finding = prober_.confirm(pending.item, pending.failure, known);
     finding.calls_to_find = calls;
     finding.calls_to_shrink = shrink.calls();
     finding.shrink_ran_out_of_time = shrink.out_of_time();
