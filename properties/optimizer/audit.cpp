@@ -24,6 +24,16 @@ std::string wanted_text(Interval want) {
   return fmt::format("{:.{}g} (+-{:.1g})", want.middle(), digits, radius);
 }
 
+/// "p1[0,2]", or "p1" if it has one element.
+std::string element_name(const Program& program, int64_t parameter, int64_t position) {
+  const Shape& shape = program.parameters[parameter].value.shape();
+  Shape coordinates(shape.size());
+  for (size_t axis = shape.size(); axis-- > 0; position /= shape[axis]) {
+    coordinates[axis] = position % shape[axis];
+  }
+  return fmt::format("p{}{}", parameter, numel(shape) == 1 ? "" : sf::to_string(coordinates));
+}
+
 class Auditor {
  public:
   explicit Auditor(const Program& program)
@@ -135,10 +145,12 @@ class Auditor {
     const Reals& before = values_[parameter_];
     for (size_t i = 0; i < after.size(); ++i) {
       if (want[i].holds(after[i])) continue;
-      const std::string move = after[i] == before[i]
-                                   ? "stayed at " + text(before[i])
-                                   : "went from " + text(before[i]) + " to " + text(after[i]);
-      reject("step", "{} {}, want {}", element(i), move, wanted_text(want[i]));
+      const std::string wanted = wanted_text(want[i]);
+      if (after[i] == before[i]) {
+        reject("step", "{} stayed at {}, want {}", element(i), text(before[i]), wanted);
+      }
+      reject("step", "{} went from {} to {}, want {}", element(i), text(before[i]), text(after[i]),
+             wanted);
     }
   }
 
@@ -167,15 +179,6 @@ std::optional<Fault> audit(const Program& program, const Trace& trace) {
     }
   }
   return std::nullopt;
-}
-
-std::string element_name(const Program& program, int64_t parameter, int64_t position) {
-  const Shape& shape = program.parameters[parameter].value.shape();
-  Shape coordinates(shape.size());
-  for (size_t axis = shape.size(); axis-- > 0; position /= shape[axis]) {
-    coordinates[axis] = position % shape[axis];
-  }
-  return fmt::format("p{}{}", parameter, numel(shape) == 1 ? "" : sf::to_string(coordinates));
 }
 
 }  // namespace sf::optimization

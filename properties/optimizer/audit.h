@@ -3,7 +3,6 @@
 
 #include <cstdint>
 #include <optional>
-#include <string>
 
 #include <shapefuzz/expect.h>
 
@@ -19,8 +18,5 @@ struct Fault {
 /// The first thing that is wrong in the steps that `trace` holds. `program` is as it was before the
 /// run. Each step is judged from the target's own values and gradients, so errors do not compound.
 std::optional<Fault> audit(const Program& program, const Trace& trace);
-
-/// "p1[0,2]", or "p1" if it has one element.
-std::string element_name(const Program& program, int64_t parameter, int64_t position);
 
 }  // namespace sf::optimization

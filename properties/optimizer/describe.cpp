@@ -22,6 +22,7 @@ std::string operand_name(const Program& program, int64_t operand) {
 
 std::string operand_names(const Program& program, const std::vector<int64_t>& operands) {
   Words names;
+  names.reserve(operands.size());
   for (const int64_t operand : operands) names.push_back(operand_name(program, operand));
   return joined(names, ", ");
 }
@@ -80,6 +81,7 @@ void describe_graph(const Program& program, Description& description) {
     description.text(fmt::format("x{}", index), formula + (node.no_grad ? ", under no_grad" : ""));
   }
   Words terms;
+  terms.reserve(program.graph.outputs.size());
   for (const int64_t output : program.graph.outputs) {
     terms.push_back(fmt::format("sum(w{} * {})", terms.size(), operand_name(program, output)));
   }

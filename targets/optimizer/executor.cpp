@@ -104,6 +104,7 @@ class Execution {
     const Graph& graph = program_.graph;
     const at::ScalarType type = to_scalar_type(graph.dtype);
     Tensors operands;
+    operands.reserve(parameters_.size() + graph.nodes.size());
     for (const at::Tensor& parameter : parameters_) operands.push_back(parameter.to(type));
     for (const int64_t index : pass.idle) operands[index] = operands[index].detach();
     for (size_t index = 0; index < graph.nodes.size(); ++index) {
