@@ -31,3 +31,8 @@ if(SHAPEFUZZ_LIBFUZZER)
   add_suite(fuzz)
   add_dependencies(fuzz-tests shapefuzz shapefuzz-fuzz planted planted-fuzz)
 endif()
+
+if(SHAPEFUZZ_BENCHMARKS)
+  add_test(NAME bench.EveryPlantedFaultIsFound COMMAND bench-faults --seeds 1)
+  add_test(NAME bench.KernelsAreRightAndRun COMMAND bench-kernels --benchmark_min_time=1x)
+endif()

@@ -78,7 +78,8 @@ class VerbParser {
     arguments("PATTERN", "An id prefix or a glob (default: every property)");
     add_run_options();
     text("--cases", "N",
-         fmt::format("Cases for each property (default: {}, without --time)", default_cases),
+         fmt::format("Cases for each property (default: up to {}; no limit with --time)",
+                     default_cases),
          [&to](const auto& value) {
            to.cases = static_cast<int64_t>(parse_count("--cases", value, 1, uint64_t{1} << 60));
          });

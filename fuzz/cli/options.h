@@ -13,7 +13,7 @@ namespace sf::cli {
 enum class Verb : uint8_t { list, check, fuzz, replay, shrink, corpus_add };
 
 inline constexpr int64_t default_check_cases = 1000;
-inline constexpr int64_t default_fuzz_cases = 5000;
+inline constexpr int64_t default_fuzz_cases = 2000;
 
 struct Options {
   Verb verb = Verb::list;

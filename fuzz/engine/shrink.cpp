@@ -16,10 +16,19 @@ constexpr std::array<Pass, 9> quick_passes = {reset_everything, delete_elements,
                                               simplify_arrays,  lower_numbers,   order_elements};
 
 /// These cost more calls, so each runs only on a case that all before it have given up on.
-constexpr std::array<Pass, 12> slow_passes = {
-    hoist_subtrees,         lower_choices_afresh, merge_elements,   move_elements,
-    delete_with_dependants, lower_equal_values,   scan_sizes,       lower_pairs,
-    move_array_values,      swap_siblings,        lower_references, trade};
+constexpr std::array<Pass, 13> slow_passes = {hoist_subtrees,
+                                              lower_choices_afresh,
+                                              merge_elements,
+                                              move_elements,
+                                              delete_with_dependants,
+                                              lower_equal_values,
+                                              scan_sizes,
+                                              lower_pairs,
+                                              move_array_values,
+                                              swap_siblings,
+                                              move_to_namesakes,
+                                              lower_references,
+                                              trade};
 
 }  // namespace
 

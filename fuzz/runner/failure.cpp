@@ -64,6 +64,8 @@ std::string fingerprint(std::string_view property, const Failure& failure) {
 }
 
 std::string blanked(std::string_view message) {
+  // An internal assert is known by its condition. What follows may print whole tensors.
+  message = message.substr(0, message.find("please report a bug"));
   std::string text;
   while (!message.empty()) {
     size_t length = 1;

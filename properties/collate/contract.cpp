@@ -140,23 +140,19 @@ namespace sf {
 Contract collate(const collation::Target& target) {
   using namespace collation;
   Contract contract;
-  const auto add = [&](const char* name, auto generate, auto check) {
-    contract.properties.push_back(
-        property(name, generate, [=](const auto& input) { check(input, target); }));
-  };
   const Supports& supports = target.supports;
   const auto batches = [=](Source& src) { return draw_batch(src, supports); };
-  add("matches_reference", batches, matches_reference);
-  add("round_trip", batches, round_trip);
-  add("inputs_unchanged", batches, inputs_unchanged);
-  add(
+  contract.add("matches_reference", batches, matches_reference, target);
+  contract.add("round_trip", batches, round_trip, target);
+  contract.add("inputs_unchanged", batches, inputs_unchanged, target);
+  contract.add(
       "refuses_invalid", [=](Source& src) { return draw_invalid_batch(src, supports); },
-      refuses_invalid);
+      refuses_invalid, target);
   const Supports floats = differentiable_part(supports);
   if (target.masked_loss && !floats.dtypes.empty()) {
-    add(
+    contract.add(
         "masked_loss", [=](Source& src) { return draw_batch(src, floats, /*extremes=*/false); },
-        masked_loss);
+        masked_loss, target, /*cost=*/4);
   }
   return contract;
 }

@@ -48,10 +48,11 @@ Differentiated<Input> draw_differentiated(Source& src, Supports supports) {
 
 struct Builder {
   template <class Draw, class Check>
-  void add(const char* name, Draw draw, Check check) {
-    contract.properties.push_back(property(
-        name, [draw, supports = target.supports](Source& src) { return draw(src, supports); },
-        [check, bound = target](const auto& input) { check(input, bound); }));
+  void add(const char* name, Draw draw, Check check, int64_t cost = 1) {
+    const auto generate = [draw, supports = target.supports](Source& src) {
+      return draw(src, supports);
+    };
+    contract.add(name, generate, check, target, cost);
   }
   /// Differences in float32 are too coarse to judge a gradient by.
   bool has_float64() const { return std::ranges::count(target.supports.dtypes, f64) > 0; }
@@ -65,16 +66,18 @@ void add_ik(Builder& to) {
   to.add("best_fit", draw_ik_input, best_fit);
   to.add("round_trip", draw_reachable, round_trip);
   to.add("proper_rotations", draw_ik_input, proper_rotations);
-  to.add("global_rotation", draw_turned, global_rotation);
-  to.add("renumbering", draw_renumbered, renumbering);
-  to.add("batch_independent", draw_one_row, batch_independent);
-  if (to.target.supports.layouts) to.add("layout_independent", draw_ik_input, layout_independent);
-  to.add("inputs_unchanged", draw_ik_input, inputs_unchanged<IkInput>);
+  to.add("global_rotation", draw_turned, global_rotation, /*cost=*/2);
+  to.add("renumbering", draw_renumbered, renumbering, /*cost=*/2);
+  to.add("batch_independent", draw_one_row, batch_independent, /*cost=*/2);
+  if (to.target.supports.layouts)
+    to.add("layout_independent", draw_ik_input, layout_independent, /*cost=*/2);
+  to.add("inputs_unchanged", draw_ik_input, inputs_unchanged<IkInput>, /*cost=*/2);
   to.add("refuses_invalid", draw_invalid<draw_ik_input>, refuses_invalid<IkInput>);
   if (!to.target.ik_gradients) return;
-  to.add("finite_gradients", draw_ik_input, finite_gradients);
+  to.add("finite_gradients", draw_ik_input, finite_gradients, /*cost=*/4);
   if (to.has_float64()) {
-    to.add("gradient_matches", draw_differentiated<IkInput, draw_ik_input>, ik_gradient_matches);
+    to.add("gradient_matches", draw_differentiated<IkInput, draw_ik_input>, ik_gradient_matches,
+           /*cost=*/8);
   }
 }
 
@@ -83,7 +86,8 @@ void add_fk(Builder& to) {
   to.add("fk_inputs_unchanged", draw_fk_input, inputs_unchanged<FkInput>);
   to.add("fk_refuses_invalid", draw_invalid<draw_fk_input>, refuses_invalid<FkInput>);
   if (to.target.fk_gradients && to.has_float64()) {
-    to.add("fk_gradient_matches", draw_differentiated<FkInput, draw_fk_input>, fk_gradient_matches);
+    to.add("fk_gradient_matches", draw_differentiated<FkInput, draw_fk_input>, fk_gradient_matches,
+           /*cost=*/2);
   }
 }
 

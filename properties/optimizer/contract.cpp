@@ -114,6 +114,15 @@ void ignores_layout(const Program& program, const Target& target) {
   }
 }
 
+bool is_contiguous(const Program& program) {
+  bool contiguous = true;
+  with_memory(program, [&](const Array& array) {
+    contiguous = contiguous && array.is_contiguous();
+    return array;
+  });
+  return contiguous;
+}
+
 // The same operations on the same values: nothing may differ, not even by rounding.
 void resumes(const Program& program, const Target& target) {
   Program unbroken = program;
@@ -123,6 +132,14 @@ void resumes(const Program& program, const Target& target) {
   const Trace got = run(program, target).trace;
   if (got.size() < want->size()) {
     fail("resume", fmt::format("refused step {}, which an unbroken run takes", got.size() + 1));
+  }
+  // But loading may give strided state other strides, and so other loops that round differently.
+  if (!is_contiguous(program)) {
+    if (const auto fault = audit(program, got)) {
+      assume(!audit(unbroken, *want));
+      fail("resume", fault->mismatch.message + "; right in an unbroken run");
+    }
+    return;
   }
   for (size_t step = 0; step < got.size(); ++step) {
     for (size_t index = 0; index < program.parameters.size(); ++index) {
@@ -148,21 +165,19 @@ namespace sf {
 Contract optimizer(const optimization::Target& target) {
   using namespace optimization;
   Contract contract;
-  const auto add = [&](const char* name, auto generate, auto check) {
-    contract.properties.push_back(
-        property(name, generate, [=](const auto& input) { check(input, target); }));
-  };
   const Supports& supports = target.supports;
   const auto programs = [&](Focus focus) {
     return [=](Source& src) { return draw_program(src, supports, focus); };
   };
-  add("matches_reference", programs(Focus::graph), matches_reference);
-  if (supports.layouts) add("ignores_layout", programs(Focus::layout), ignores_layout);
-  if (supports.resume) add("resumes", programs(Focus::resume), resumes);
+  contract.add("matches_reference", programs(Focus::graph), matches_reference, target);
+  if (supports.layouts)
+    contract.add("ignores_layout", programs(Focus::layout), ignores_layout, target, /*cost=*/2);
+  if (supports.resume)
+    contract.add("resumes", programs(Focus::resume), resumes, target, /*cost=*/4);
   if (!supports.refuses.empty()) {
-    add(
+    contract.add(
         "refuses_invalid", [=](Source& src) { return draw_invalid_program(src, supports); },
-        refuses_invalid);
+        refuses_invalid, target);
   }
   return contract;
 }

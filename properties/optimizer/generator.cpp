@@ -49,7 +49,9 @@ class ProgramDrawer {
         program_{.algorithm = src.pick("algorithm", supports.algorithms)},
         options_(program_.algorithm, supports),
         limits_(draw_limits(src, focus)),
-        dtype_(src.pick("dtype", supports.dtypes)) {}
+        dtype_(src.pick("dtype", supports.dtypes)),
+        strided_(focus == Focus::layout ||
+                 (focus == Focus::resume && supports.layouts && src.flag("strided"))) {}
 
   Program draw(Source& src) {
     program_.defaults =
@@ -94,10 +96,9 @@ class ProgramDrawer {
     const auto own_dtype = [&](Source& own) { return own.pick("", supports_.dtypes); };
     const DType dtype = unused_.empty() ? dtype_ : src.option("dtype", own_dtype).value_or(dtype_);
     const Shape shape = draw_shape(src, limits_.elements);
-    const Layout layout =
-        focus_ == Focus::layout ? src.layout("layout", std::ssize(shape)) : Layout{};
+    const Layout layout = strided_ ? src.layout("layout", std::ssize(shape)) : Layout{};
     Parameter parameter{.value = src.array("values", dtype, shape, {}, layout)};
-    if (focus_ == Focus::layout) draw_memory(src, parameter);
+    if (strided_) draw_memory(src, parameter);
 
     enum Role : uint8_t { late, frozen, unused, trained };
     const auto draw_role = [](Source& role) {
@@ -154,7 +155,7 @@ class ProgramDrawer {
       changes.push_back(*change);
     };
     maybe("schedule", &OptionDrawer::schedule);
-    if (focus_ == Focus::graph) maybe("toggle", &OptionDrawer::toggle);
+    maybe("toggle", &OptionDrawer::toggle);
     maybe("change", &OptionDrawer::change);
     return changes;
   }
@@ -185,6 +186,7 @@ class ProgramDrawer {
   OptionDrawer options_;
   Limits limits_;
   DType dtype_;
+  bool strided_;
   /// By group: its options after the changes so far.
   std::vector<Options> current_;
   // By parameter.

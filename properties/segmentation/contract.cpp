@@ -73,11 +73,10 @@ Contract segmentation(const segment::Target& target) {
   const Supports& supports = target.supports;
   validate(supports);
   Contract contract;
-  const auto add = [&](const char* name, auto draw, const Supports& drawn, auto check) {
+  const auto add = [&](const char* name, auto draw, const Supports& drawn, auto check,
+                       int64_t cost = 1) {
     if (drawn.tasks.empty() || drawn.poolings.empty()) return;
-    contract.properties.push_back(property(
-        name, [=](Source& src) { return draw(src, drawn); },
-        [=](const auto& input) { check(input, target); }));
+    contract.add(name, [=](Source& src) { return draw(src, drawn); }, check, target, cost);
   };
   if (supports.confusion || supports.iou || supports.dice) {
     add("matches_reference", draw_any, supports, matches_reference);
@@ -85,7 +84,7 @@ Contract segmentation(const segment::Target& target) {
   add("in_range", draw_any, with_ties(supports), in_range);
   add("perfect_prediction", draw_perfect, supports, perfect_prediction);
   if (supports.max_batch > 1) {
-    add("batch_splitting", draw_split, for_splitting(target), batch_splitting);
+    add("batch_splitting", draw_split, for_splitting(target), batch_splitting, /*cost=*/2);
   }
   add("pixel_order", draw_reordered, supports, scores_alike);
   add("class_renaming", draw_renamed, for_renaming(supports), scores_alike);

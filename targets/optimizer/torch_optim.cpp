@@ -68,16 +68,7 @@ class Adapter final : public Optimizer {
 
   void zero_grad(bool set_to_none) override { library_->zero_grad(set_to_none); }
 
-  // Adagrad's assert ends with a print of the parameter, which would make each shape a new finding.
-  void step() override {
-    try {
-      library_->step();
-    } catch (const c10::Error& error) {
-      const size_t print = error.msg().find(" for the Tensor ");
-      if (print == std::string::npos) throw;
-      throw c10::Error(error.msg().substr(0, print));
-    }
-  }
+  void step() override { library_->step(); }
 
   std::string save() const override {
     torch::serialize::OutputArchive archive;

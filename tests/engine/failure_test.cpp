@@ -15,6 +15,8 @@ TEST(Failure, BlankingKeepsTheWordsAndDropsWhatVariesWithTheCase) {
   EXPECT_EQ(blanked("value -1.5e-3 is bad"), blanked("value 7 is bad"));
   EXPECT_EQ(blanked("shapes (2x3) and (4, 5, 6)"), blanked("shapes (10x1) and (1)"));
   EXPECT_EQ(blanked("a torch.cuda.FloatTensor"), blanked("a torch.cuda.LongTensor"));
+  EXPECT_EQ(blanked("x > 0 FAILED, please report a bug. one"),
+            blanked("x > 0 FAILED, please report a bug. two"));
   EXPECT_NE(blanked("tensor a (2)"), blanked("tensor b (2)"));
 }
 

@@ -100,6 +100,14 @@ TEST(Shrink, AnEmptyAxisIsNotSimplerThanALongerOne) {
   });
 }
 
+TEST(Shrink, ASettingLeavesTheOptionThatItDoesNotNeed) {
+  expect_minimum(R"({"centered": true})", [](Source& src) {
+    const bool by_default = src.flag("centered");
+    return src.option("group", [](Source& group) { return group.flag("centered"); })
+        .value_or(by_default);
+  });
+}
+
 TEST(Shrink, Reals) {
   expect_minimum(R"({"x": 3.0})", [](Source& src) { return src.real("x", -100, 100) > 2.5; });
   expect_minimum(R"({"x": 0.375})", [](Source& src) {

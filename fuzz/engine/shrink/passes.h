@@ -12,6 +12,8 @@ void reset_groups(Search& search);
 void lower_choices_afresh(Search& search);
 void hoist_subtrees(Search& search);
 void swap_siblings(Search& search);
+/// Moves a setting out of an option, to a draw of the same name elsewhere.
+void move_to_namesakes(Search& search);
 
 // lists.cpp
 void delete_elements(Search& search);

@@ -63,6 +63,28 @@ void hoist_subtrees(Search& search) {
   });
 }
 
+void move_to_namesakes(Search& search) {
+  const auto is_present = [](const Node& node) {
+    return node.kind == Kind::option && holds_draws(node);
+  };
+  search.for_each(is_present, [&](const Path& holder) {
+    const std::vector<Node> settings = search.at(holder).children;
+    for (const Node& setting : settings) {
+      if (setting.name.empty() || is_simplest(setting)) continue;
+      const auto is_namesake = [&](const Node& node) {
+        return node.name == setting.name && node.kind == setting.kind && is_simplest(node);
+      };
+      for (const Path& namesake : search.paths(is_namesake)) {
+        const bool moved = search.attempt([&](Node& tree) {
+          *node_at(tree, namesake) = setting;
+          if (Node* option = node_at(tree, holder)) reset(*option);
+        });
+        if (moved) return;
+      }
+    }
+  });
+}
+
 void swap_siblings(Search& search) {
   search.for_each(holds_draws, [&](const Path& path) {
     for (int64_t a = 0; a < search.at(path).length(); ++a) {

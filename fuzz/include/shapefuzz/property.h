@@ -61,6 +61,8 @@ struct Property {
   /// `domain/target/property` once registered; the last part alone inside a contract.
   std::string id;
   std::function<std::unique_ptr<Trial>(Source&)> generate;
+  /// How many ordinary cases one of its own costs. It divides the default number of cases.
+  int64_t cost = 1;
 };
 
 /// The property that `check(generate(source))` neither throws nor crashes.
@@ -89,6 +91,15 @@ Property property(std::string id, Generate generate, Check check) {
 /// A domain's properties, applied to one target.
 struct Contract {
   std::vector<Property> properties;
+
+  /// Adds the property that `check(generate(source), target)` holds.
+  template <class Generate, class Check, class Target>
+  void add(std::string name, Generate generate, Check check, const Target& target,
+           int64_t cost = 1) {
+    properties.push_back(property(std::move(name), std::move(generate),
+                                  [check, target](const auto& input) { check(input, target); }));
+    properties.back().cost = cost;
+  }
 
   /// Just the named properties. An unknown name throws std::invalid_argument.
   Contract only(const std::vector<std::string_view>& names) const;

@@ -1,0 +1,81 @@
+#include "fuzz/cli/corpus_add.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <filesystem>
+
+#include "fuzz/report/text.h"
+#include "fuzz/runner/errors.h"
+#include "fuzz/store/corpus.h"
+#include "fuzz/store/files.h"
+
+namespace sf::cli {
+namespace {
+
+namespace fs = std::filesystem;
+using runner::Corpus;
+using runner::InputError;
+
+store::CaseFile annotated(store::CaseFile file, const Options& options) {
+  file.when = options.when.value_or(file.when);
+  file.note = options.note.value_or(file.note);
+  // Through the reader, which checks the new fields as it would in a file.
+  return store::parse_case_file(to_text(file), file.path);
+}
+
+/// The corpus's own file for the case if it has one, so that adding again updates it.
+fs::path place_in_corpus(const Invocation& invocation, const store::CaseFile& file,
+                         const Corpus& corpus) {
+  const auto is_same_case = [&](const store::CaseFile& kept) {
+    return kept.property == file.property && hash_of(kept.tree) == hash_of(file.tree);
+  };
+  const std::string& name = invocation.options.name;
+  const auto same = std::ranges::find_if(corpus, [&](const store::CaseFile& kept) {
+    return is_same_case(kept) || fs::equivalent(kept.path, file.path);
+  });
+  if (same != corpus.end() && name.empty()) return same->path;
+  fs::path path = store::corpus_path(invocation.corpus, file, name);
+  if (fs::exists(path) && !fs::equivalent(path, file.path) &&
+      !is_same_case(store::read_case_file(path))) {
+    throw InputError(path.string() + " holds another case; give this one another --name");
+  }
+  return path;
+}
+
+}  // namespace
+
+void corpus_add(const Invocation& invocation) {
+  const Options& options = invocation.options;
+  const Corpus files = cases_to_run(invocation, options.arguments);
+  if (!options.name.empty() && (files.size() > 1 || options.name.find('/') != std::string::npos)) {
+    throw InputError("--name: expected a plain file name, for one case");
+  }
+  runner::Supervisor supervisor(options.settings);
+  const Corpus corpus =
+      fs::is_directory(invocation.corpus) ? read_cases(invocation.corpus) : Corpus{};
+  for (const store::CaseFile& given : files) {
+    store::CaseFile file = supervisor.as_corpus_case(annotated(given, options));
+    if (options.expect_pass) file.expects_failure = false;
+    if (!file.expects_failure && options.when) {
+      throw InputError(given.path + ": --when is for a known fault, and this case is to pass");
+    }
+    if (!file.expects_failure) file.when.clear();
+    const fs::path path = place_in_corpus(invocation, file, corpus);
+    const bool existed = fs::exists(path);
+    if (existed) {
+      const store::CaseFile kept = store::read_case_file(path);
+      if (file.note.empty() && !options.note) file.note = kept.note;
+      if (file.when.empty() && !options.when && file.fingerprint == kept.fingerprint &&
+          file.expects_failure) {
+        file.when = kept.when;
+      }
+      if (file.requirements.empty()) file.requirements = kept.requirements;
+    }
+    store::write_file(path, to_text(file));
+    fmt::print("{} {} as {}\n", existed ? "updated" : "added", report::printable(path.string()),
+               file.expects_failure ? "a known fault" : "a case that must pass");
+  }
+}
+
+}  // namespace sf::cli

@@ -1,0 +1,60 @@
+#include "fuzz/cli/invocation.h"
+
+#include <fmt/format.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <filesystem>
+
+#include "fuzz/runner/errors.h"
+#include "fuzz/runner/registry.h"
+#include "fuzz/store/corpus.h"
+#include "fuzz/store/requirement.h"
+
+namespace sf::cli {
+
+namespace fs = std::filesystem;
+using runner::Corpus;
+using runner::InputError;
+
+void hand_over_to_twin(const Invocation& invocation) {
+  if (invocation.options.settings.fuzzer != nullptr) return;
+  const std::string twin = fs::read_symlink("/proc/self/exe").string() + "-fuzz";
+  execv(twin.c_str(), invocation.argv);
+}
+
+Corpus read_cases(const std::string& path) {
+  Corpus files = store::read_cases(path);
+  for (const store::CaseFile& file : files) {
+    try {
+      runner::find_property(file.property);
+    } catch (const InputError& error) {
+      throw InputError(fmt::format("{}: property: {}", file.path, error.what()));
+    }
+  }
+  return files;
+}
+
+Corpus cases_to_run(const Invocation& invocation, const std::vector<std::string>& paths) {
+  Corpus files;
+  for (const std::string& path : paths) {
+    const Corpus found = read_cases(path);
+    if (found.empty()) throw InputError(path + ": there is no case file (*.json) in this folder");
+    files.insert(files.end(), found.begin(), found.end());
+  }
+  if (std::ranges::any_of(files, [](const store::CaseFile& file) {
+        return std::ranges::count(file.requirements, store::needs_sanitizers) > 0;
+      })) {
+    hand_over_to_twin(invocation);
+  }
+  return files;
+}
+
+Corpus read_corpus(const Invocation& invocation) {
+  if (fs::is_directory(invocation.corpus)) return read_cases(invocation.corpus);
+  if (invocation.options.corpus)
+    throw InputError("--corpus: there is no folder " + invocation.corpus);
+  return {};
+}
+
+}  // namespace sf::cli

@@ -1,0 +1,31 @@
+// One call of the program, and the case files that it names.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "fuzz/cli/options.h"
+#include "fuzz/runner/supervisor.h"
+
+namespace sf::cli {
+
+struct Invocation {
+  Options options;
+  /// `--corpus`, or the program's own.
+  std::string corpus;
+  /// As `main` got them.
+  char** argv = nullptr;
+};
+
+/// Becomes the program's twin, which has sanitizers and libFuzzer. Returns if this is the twin, or
+/// if there is none.
+void hand_over_to_twin(const Invocation& invocation);
+
+/// A case file or a folder of them, each of a property that this program has.
+runner::Corpus read_cases(const std::string& path);
+/// The cases that a verb is to run. It starts again in the twin if one of them needs that.
+runner::Corpus cases_to_run(const Invocation& invocation, const std::vector<std::string>& paths);
+/// Empty if the program's own corpus does not exist yet.
+runner::Corpus read_corpus(const Invocation& invocation);
+
+}  // namespace sf::cli
