@@ -34,11 +34,12 @@ run_ninja() {
 }
 
 show_progress() {
-  local line started=false
+  local line started=false how_long=
+  [[ -e $build_dir/bin/shapefuzz ]] || how_long="; the first time takes minutes"
   while IFS= read -r line; do
     case $line in
       '@@ '*' Building '* | '@@ '*' Linking '*)
-        $started || say "building; the first time takes minutes"
+        $started || say "building$how_long"
         started=true
         line=${line#@@ }
         if [[ -t 2 ]]; then printf '\r%s\033[K' "${line%% *}" >&2; fi

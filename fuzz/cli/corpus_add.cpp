@@ -43,6 +43,17 @@ fs::path place_in_corpus(const Invocation& invocation, const store::CaseFile& fi
   return path;
 }
 
+void warn_of_surprises(const store::CaseFile& given, const store::CaseFile& kept) {
+  if (kept.expects_failure && kept.when.empty()) {
+    fmt::print("  Without --when, any other fault that shrinks to this case passes for it.\n");
+  }
+  if (!given.fingerprint.empty() && kept.fingerprint.empty()) {
+    fmt::print(
+        "  It failed once and passes now. For a hang or a memory fault, give the --timeout or "
+        "--memory that found it.\n");
+  }
+}
+
 }  // namespace
 
 void corpus_add(const Invocation& invocation) {
@@ -75,6 +86,7 @@ void corpus_add(const Invocation& invocation) {
     store::write_file(path, to_text(file));
     fmt::print("{} {} as {}\n", existed ? "updated" : "added", report::printable(path.string()),
                file.expects_failure ? "a known fault" : "a case that must pass");
+    warn_of_surprises(given, file);
   }
 }
 

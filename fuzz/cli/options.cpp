@@ -34,7 +34,14 @@ class VerbParser {
 
   void text(const std::string& name, const std::string& type, const std::string& help,
             const std::function<void(const std::string&)>& store) {
-    app_.add_option_function<std::string>(name, store, help)->type_name(type);
+    const auto checked = [name, store](const std::string& value) {
+      if (value.starts_with("--")) {
+        throw runner::InputError(
+            fmt::format("{}: expected a value, found the option {}", name, value));
+      }
+      store(value);
+    };
+    app_.add_option_function<std::string>(name, checked, help)->type_name(type);
   }
 
   void flag(const std::string& name, const std::string& help, bool& value) {

@@ -100,7 +100,7 @@ ExitStatus Session::finish(std::string_view unit) {
   };
   if (any(Status::fail)) return found_something;
   if (any(Status::stale)) return bad_input;
-  return any(Status::error) ? could_not_run : nothing_new;
+  return any(Status::error) || any(Status::incomplete) ? could_not_run : nothing_new;
 }
 
 }  // namespace sf::cli

@@ -41,10 +41,6 @@ const std::array<Level, 7>& levels() {
   return table;
 }
 
-bool is_word_letter(char letter) {
-  return std::isalnum(static_cast<unsigned char>(letter)) != 0 || letter == '_';
-}
-
 class Parser {
  public:
   Parser(std::string_view text, std::vector<std::string>& names) : text_(text), names_(names) {}

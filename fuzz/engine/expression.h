@@ -1,6 +1,7 @@
 // The expression language of `when`: Python's integer arithmetic and logic, over dims.
 #pragma once
 
+#include <cctype>
 #include <cstdint>
 #include <memory>
 #include <optional>
@@ -11,6 +12,10 @@
 #include "fuzz/engine/node.h"
 
 namespace sf::engine {
+
+inline bool is_word_letter(char letter) {
+  return std::isalnum(static_cast<unsigned char>(letter)) != 0 || letter == '_';
+}
 
 /// The message gives the column and the cause.
 class ExpressionError : public std::runtime_error {

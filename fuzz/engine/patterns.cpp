@@ -12,7 +12,7 @@ namespace {
 int64_t uniform(int64_t lo, int64_t hi, uint64_t bits) { return scale_bits(bits, lo, hi); }
 
 double uniform(double lo, double hi, uint64_t bits) {
-  const double share = static_cast<double>(bits >> 40) * 0x1p-24;
+  const double share = static_cast<double>(bits >> 11) * 0x1p-53;
   return std::clamp((lo * (1 - share)) + (hi * share), lo, hi);
 }
 

@@ -14,6 +14,7 @@ namespace {
 
 using runner::FailureKind;
 using runner::Finding;
+using runner::KnownFault;
 using runner::Result;
 using runner::Status;
 using Rows = std::vector<runner::Shown::Row>;
@@ -29,7 +30,8 @@ std::string counted(int64_t count, std::string_view thing) {
 std::string headline(Status status, std::string_view subject, std::string_view remark,
                      const TextStyle& style) {
   std::string word(name_of(status));
-  const bool is_bad = status == Status::fail || status == Status::stale || status == Status::error;
+  const bool is_bad = status == Status::fail || status == Status::stale ||
+                      status == Status::error || status == Status::incomplete;
   if (is_bad)
     std::ranges::transform(word, word.begin(), [](char letter) { return letter - 'a' + 'A'; });
   word = fmt::format("{:<5}", word);
@@ -104,6 +106,12 @@ std::string finding_text(const Result& result, const Finding& finding, const Tex
                            .text = fmt::format("{} more", rows.size() - most_rows + 1)};
     rows.resize(most_rows);
   }
+  for (auto& row : rows) {
+    constexpr size_t most_columns = 200;
+    if (row.text.size() > most_columns && row.text.find('\n') == std::string::npos) {
+      row.text = row.text.substr(0, most_columns) + "...";
+    }
+  }
   const auto add = [&](std::string name, std::string text) {
     while (text.ends_with('\n')) text.pop_back();
     if (!text.empty()) rows.push_back({.name = std::move(name), .text = std::move(text)});
@@ -134,13 +142,14 @@ std::string finding_text(const Result& result, const Finding& finding, const Tex
 
 std::string features_text(const Result& result) {
   Rows rows;
-  const auto add = [&](const std::string& name, int64_t count, int64_t of) {
+  const int64_t drawn = result.cases + result.discarded;
+  const auto add = [&](const std::string& name, int64_t count) {
     const double share =
-        100 * static_cast<double>(count) / static_cast<double>(std::max<int64_t>(of, 1));
+        100 * static_cast<double>(count) / static_cast<double>(std::max<int64_t>(drawn, 1));
     rows.push_back({.name = name, .text = fmt::format("{:>8} {:>6.1f}%", count, share)});
   };
-  add("(discarded)", result.discarded, result.cases + result.discarded);
-  for (const auto& [name, count] : result.features) add(name, count, result.cases);
+  add("(discarded)", result.discarded);
+  for (const auto& [name, count] : result.features) add(name, count);
   return table(rows) + "\n";
 }
 
@@ -149,11 +158,18 @@ std::string features_text(const Result& result) {
 std::string ResultWriter::text(const Result& result) {
   std::string lines;
   for (const Finding& finding : result.findings) {
-    const bool has_note = finding.known && !finding.known->note.empty() && result.file.empty();
+    const KnownFault known = finding.known.value_or(KnownFault{});
+    const std::string fault =
+        fmt::format("{}\n{}\n{}", known.note, known.when, finding.failure.cause);
+    const bool may_repeat = !known.note.empty() && !known.when.empty() && result.file.empty();
     const std::string& first =
-        has_note ? notes_.try_emplace(finding.known->note, result.id).first->second : result.id;
-    lines += first == result.id ? finding_text(result, finding, style_)
-                                : headline(Status::known, result.id, "as in " + first, style_);
+        may_repeat ? first_written_.try_emplace(fault, result.id).first->second : result.id;
+    lines += first == result.id
+                 ? finding_text(result, finding, style_)
+                 : headline(Status::known, result.id,
+                            fmt::format("{} when {}, as in {}", finding.failure.cause, known.when,
+                                        first.substr(0, first.rfind('/'))),
+                            style_);
   }
   const std::string& subject = result.file.empty() ? result.id : result.file;
   if (!result.reason.empty()) {

@@ -17,8 +17,8 @@ struct TextStyle {
   std::string replay_options;
 };
 
-/// Writes the results of one run. A known fault that has the note of one already written, as when
-/// several targets share it, gets a single line.
+/// Writes the results of one run. A known fault that several targets share, with the same
+/// cause, `when` and note, is written whole once and then as a single line.
 class ResultWriter {
  public:
   explicit ResultWriter(TextStyle style) : style_(std::move(style)) {}
@@ -26,8 +26,8 @@ class ResultWriter {
 
  private:
   TextStyle style_;
-  /// The property under which each note was first written.
-  std::map<std::string, std::string> notes_;
+  /// The property under which each known fault was first written.
+  std::map<std::string, std::string> first_written_;
 };
 
 /// The closing lines. `unit` is what a result stands for: "property" or "case".

@@ -51,8 +51,8 @@ struct Board {
   struct Slot {
     Outcome outcome;
     FailureKind kind;
-    SharedText<128> cause;
-    SharedText<2048> message;
+    SharedText<max_cause_size> cause;
+    SharedText<max_message_size> message;
   };
 
   std::optional<int64_t> claim() {

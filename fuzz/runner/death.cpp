@@ -28,13 +28,6 @@ std::string first_lines(std::string_view text, int count) {
   return std::string(text.substr(0, end));
 }
 
-std::string last_lines(std::string_view text, int count) {
-  while (text.ends_with('\n')) text.remove_suffix(1);
-  size_t start = text.size();
-  while (count-- > 0 && start != none) start = start == 0 ? none : text.rfind('\n', start - 1);
-  return std::string(start == none ? text : text.substr(start + 1));
-}
-
 /// The faulting access and the top of its stack.
 std::string sanitizer_excerpt(std::string_view output) {
   size_t start = output.rfind("ERROR: ");
@@ -80,9 +73,17 @@ std::string signal_name(int signal) {
 
 }  // namespace
 
+std::string last_lines(std::string_view text) {
+  int count = 8;
+  while (text.ends_with('\n')) text.remove_suffix(1);
+  size_t start = text.size();
+  while (count-- > 0 && start != none) start = start == 0 ? none : text.rfind('\n', start - 1);
+  return std::string(start == none ? text : text.substr(start + 1));
+}
+
 Failure read_death(int status, std::string_view output) {
   if (auto failure = read_sanitizer(output)) return *failure;
-  Failure failure{.kind = FailureKind::crash, .output = last_lines(output, 5)};
+  Failure failure{.kind = FailureKind::crash, .output = last_lines(output)};
   if (WIFSIGNALED(status)) {
     failure.cause = signal_name(WTERMSIG(status));
     failure.message = fmt::format("{} ({})", strsignal(WTERMSIG(status)), failure.cause);

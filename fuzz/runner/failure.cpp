@@ -6,14 +6,13 @@
 #include <array>
 #include <cctype>
 
+#include "fuzz/engine/expression.h"
 #include "fuzz/engine/hash.h"
 
 namespace sf::runner {
 namespace {
 
-bool is_word_letter(char letter) {
-  return std::isalnum(static_cast<unsigned char>(letter)) != 0 || letter == '_';
-}
+using engine::is_word_letter;
 
 bool is_digit(char letter) { return letter >= '0' && letter <= '9'; }
 
@@ -89,7 +88,9 @@ std::string blanked(std::string_view message) {
 uint64_t symptom_of(const Failure& failure) {
   const uint64_t hash = engine::combine(static_cast<uint64_t>(failure.kind), failure.cause);
   if (failure.kind != FailureKind::exception) return hash;
-  return engine::combine(hash, blanked(failure.message));
+  // Where a long message was cut depends on the numbers in it, so only its start counts.
+  constexpr size_t telling_size = 400;
+  return engine::combine(hash, blanked(failure.message).substr(0, telling_size));
 }
 
 std::string versioned_hash(uint64_t hash) { return fmt::format("v1-{:016x}", hash); }

@@ -15,9 +15,16 @@ struct Failure {
   /// The check's label, the exception's class, the signal's name or the sanitizer's error.
   std::string cause;
   std::string message;
-  /// The end of what a worker printed before it died.
+  /// The end of what the worker printed.
   std::string output;
+
+  /// Whether each such failure costs a whole limit of time or memory.
+  bool is_slow() const { return kind == FailureKind::timeout || kind == FailureKind::memory; }
 };
+
+/// Longer ones are cut, so that they fit the memory that workers share.
+inline constexpr size_t max_cause_size = 256;
+inline constexpr size_t max_message_size = 2048;
 
 /// Stored in case files, so it holds no size, message, address or path.
 std::string fingerprint(std::string_view property, const Failure& failure);

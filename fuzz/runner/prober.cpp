@@ -38,7 +38,7 @@ Verdict Prober::run(RunRequest request, Seconds timeout) {
 
 Finding Prober::confirm(const engine::Case& item, const Failure& failure, const KnownFault* known) {
   Finding finding{.failure = failure, .fingerprint = fingerprint(property_, failure), .item = item};
-  const bool is_slow = failure.kind == FailureKind::timeout || failure.kind == FailureKind::memory;
+  const bool is_slow = failure.is_slow();
   const int runs_to_trust = is_slow || known != nullptr ? 1 : 4;
   const int runs_for_a_rate = is_slow ? 4 : 20;
   int runs = 0;

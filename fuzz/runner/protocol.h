@@ -37,7 +37,14 @@ struct RunRequest {
 /// Checks cases from the board until it has no more.
 struct SearchRequest {
   uint64_t seed = 0;
-  bool count_features = false;
+  /// Cases for which one of these holds are discarded unchecked.
+  std::vector<std::string> avoid;
+};
+
+/// Counts the features of the first `cases` of a search. It checks none, so no crash loses a count.
+struct CountRequest {
+  uint64_t seed = 0;
+  int64_t cases = 0;
 };
 
 /// Fuzzes until the board has no more runs, or until a failure that is not in `settled`.
@@ -46,11 +53,12 @@ struct FuzzRequest {
   std::string folder;
   std::vector<KnownFault> known;
   std::vector<uint64_t> settled;
+  std::vector<std::string> avoid;
 };
 
 struct Request {
   std::string property;
-  std::variant<BuildRequest, RunRequest, SearchRequest, FuzzRequest> work;
+  std::variant<BuildRequest, RunRequest, SearchRequest, CountRequest, FuzzRequest> work;
 };
 
 /// In how many cases each feature appeared.
@@ -78,9 +86,10 @@ inline void transfer(Bytes& bytes, BuildRequest& it) {
   bytes(it.from, it.seed, it.index, it.tree, it.input, it.max_elements, it.show);
 }
 inline void transfer(Bytes& bytes, RunRequest& it) { bytes(it.tree, it.full_report); }
-inline void transfer(Bytes& bytes, SearchRequest& it) { bytes(it.seed, it.count_features); }
+inline void transfer(Bytes& bytes, SearchRequest& it) { bytes(it.seed, it.avoid); }
+inline void transfer(Bytes& bytes, CountRequest& it) { bytes(it.seed, it.cases); }
 inline void transfer(Bytes& bytes, FuzzRequest& it) {
-  bytes(it.seed, it.folder, it.known, it.settled);
+  bytes(it.seed, it.folder, it.known, it.settled, it.avoid);
 }
 inline void transfer(Bytes& bytes, Request& it) { bytes(it.property, it.work); }
 inline void transfer(Bytes& bytes, Reply& it) {

@@ -84,6 +84,14 @@ std::vector<std::string> prefixes_like(const std::string& pattern) {
   return {prefixes.begin(), prefixes.end()};
 }
 
+std::string hint_for(const std::string& pattern) {
+  const std::string further_in = "*/" + pattern;
+  for (const Property& property : runner::all_properties()) {
+    if (matches(further_in, property.id)) return fmt::format("did you mean '{}'?", further_in);
+  }
+  return engine::suggest(pattern, prefixes_like(pattern));
+}
+
 }  // namespace
 
 bool register_target(std::string prefix, std::function<Contract()> make) {
@@ -125,8 +133,8 @@ std::vector<std::string> select_properties(const std::vector<std::string>& patte
   if (ids.empty()) throw CannotRun("this program has no property");
   for (const std::string& pattern : patterns) {
     if (std::ranges::none_of(ids, [&](const std::string& id) { return matches(pattern, id); })) {
-      throw InputError(fmt::format("pattern \"{}\" matches no property; {}", pattern,
-                                   engine::suggest(pattern, prefixes_like(pattern))));
+      throw InputError(
+          fmt::format("pattern \"{}\" matches no property; {}", pattern, hint_for(pattern)));
     }
   }
   if (patterns.empty()) return ids;

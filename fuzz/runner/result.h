@@ -34,11 +34,11 @@ struct Finding {
   std::string file;
 };
 
-enum class Status : uint8_t { pass, fail, known, fixed, stale, skip, error };
+enum class Status : uint8_t { pass, fail, known, fixed, stale, skip, error, incomplete };
 
 inline std::string_view name_of(Status status) {
-  constexpr std::array<std::string_view, 7> names = {"pass",  "fail", "known", "fixed",
-                                                     "stale", "skip", "error"};
+  constexpr std::array<std::string_view, 8> names = {"pass",  "fail", "known", "fixed",
+                                                     "stale", "skip", "error", "incomplete"};
   return names.at(static_cast<size_t>(status));
 }
 

@@ -87,6 +87,15 @@ class Server {
     return verdict;
   }
 
+  Verdict check_unless(const std::vector<engine::Expression>& avoid,
+                       const std::optional<Case>& item) {
+    const auto holds = [&](const engine::Expression& condition) {
+      return condition.holds(item->dims);
+    };
+    return item && std::ranges::none_of(avoid, holds) ? check()
+                                                      : Verdict{.outcome = Outcome::discard};
+  }
+
   std::optional<Case> build(const BuildRequest& request) {
     switch (request.from) {
       case BuildRequest::From::index:
@@ -122,12 +131,13 @@ class Server {
 
   Reply handle(const SearchRequest& request) {
     Reply result;
-    FeatureTally features;
+    const std::vector<engine::Expression> avoid(request.avoid.begin(), request.avoid.end());
     while (const auto index = board_.claim()) {
       seat_.index = *index;
       start_case();
-      const auto item = engine::generate(generator_, request.seed, *index, request.count_features);
-      const Verdict verdict = item ? check() : Verdict{.outcome = Outcome::discard};
+      const auto item =
+          engine::generate(generator_, request.seed, *index, /*record=*/!avoid.empty());
+      const Verdict verdict = check_unless(avoid, item);
       Board::Slot& slot = board_.slot(*index);
       slot.outcome = verdict.outcome;
       if (verdict.outcome == Outcome::fail) {
@@ -135,26 +145,33 @@ class Server {
         slot.cause.set(verdict.failure.cause);
         slot.message.set(verdict.failure.message);
       }
-      if (request.count_features && item && verdict.outcome != Outcome::discard) {
-        count_features(*item, features);
-      }
       if (verdict.spoils_worker) {
         result.verdict.spoils_worker = true;
         board_.stop = true;
       }
     }
-    result.features.assign(features.begin(), features.end());
     return result;
+  }
+
+  Reply handle(const CountRequest& request) {
+    FeatureTally features;
+    for (int64_t index = 0; index < request.cases; ++index) {
+      start_case();
+      if (const auto item = engine::generate(generator_, request.seed, index))
+        count_features(*item, features);
+    }
+    return {.features = {features.begin(), features.end()}};
   }
 
   Reply handle(const FuzzRequest& request) {
     const KnownFaults known(property_->id, request.known);
+    const std::vector<engine::Expression> avoid(request.avoid.begin(), request.avoid.end());
     const auto test = [&](std::string_view input, bool is_new) {
       if (is_new ? !board_.claim() : board_.stop.load()) finish({});
       seat_.input.set(input);
       start_case();
       const auto item = case_from_fuzz_input(generator_, input);
-      const Verdict verdict = item ? check() : Verdict{.outcome = Outcome::discard};
+      const Verdict verdict = check_unless(avoid, item);
       if (verdict.outcome != Outcome::discard && is_new) ++board_.accepted;
       if (item && verdict.outcome == Outcome::fail &&
           (verdict.spoils_worker ||

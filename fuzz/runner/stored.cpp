@@ -66,13 +66,18 @@ Verdict run_stored(Prober& prober, const store::CaseFile& file, const engine::Ca
   return verdict;
 }
 
+constexpr const char* stale_reason =
+    "the case no longer makes the input that was saved; if you edited it, delete its \"digest\"";
+
+bool is_stale(const store::CaseFile& file, const Shown& shown) {
+  return !file.digest.empty() && file.digest != shown.digest;
+}
+
 void replay_into(Result& result, Prober& prober, const store::CaseFile& file) {
   const auto [item, shown] = build_stored(prober, file, true);
-  if (!file.digest.empty() && file.digest != shown.digest) {
+  if (is_stale(file, shown)) {
     result.status = Status::stale;
-    result.reason =
-        "the case no longer makes the input that was saved; if you edited it, delete its "
-        "\"digest\"";
+    result.reason = stale_reason;
     return;
   }
   const Verdict verdict = run_stored(prober, file, item);
@@ -139,6 +144,7 @@ Result Supervisor::replay(const store::CaseFile& file) {
   Result result{
       .id = file.property, .reason = unmet_requirement(file, settings_), .file = file.path};
   Prober prober(settings_, solo_, file.property);
+  turn_to(file.property);
   try {
     if (result.reason.empty()) {
       replay_into(result, prober, file);
@@ -149,6 +155,7 @@ Result Supervisor::replay(const store::CaseFile& file) {
     result.status = Status::error;
     result.reason = error.what();
   }
+  workers_are_suspect_ = result.status != Status::pass;
   result.seconds = Seconds(Clock::now() - start).count();
   return result;
 }
@@ -171,6 +178,7 @@ store::CaseFile Supervisor::as_corpus_case(store::CaseFile file) {
   solo_.retire();
   Prober prober(settings_, solo_, file.property);
   const auto [item, shown] = build_stored(prober, file, true);
+  if (is_stale(file, shown)) throw InputError(file.path + ": " + stale_reason);
   const Verdict verdict = run_stored(prober, file, item);
   file.tree = to_plain(item.tree);
   file.digest = shown.digest;

@@ -4,10 +4,12 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <filesystem>
 #include <utility>
 
 #include "fuzz/engine/hash.h"
 #include "fuzz/runner/errors.h"
+#include "fuzz/store/files.h"
 
 namespace sf::runner {
 namespace {
@@ -20,6 +22,16 @@ engine::Case rebuilt(Prober& prober, BuildRequest request) {
         "variety from its Source");
   }
   return std::move(*item);
+}
+
+/// An input that was kept while it passed, and now kills a worker, would stop every later start.
+void remove_input(const std::string& folder, const std::string& input) {
+  for (const std::filesystem::directory_entry& file : std::filesystem::directory_iterator(folder)) {
+    if (file.is_regular_file() && file.file_size() == input.size() &&
+        store::read_file(file) == input) {
+      std::filesystem::remove(file);
+    }
+  }
 }
 
 void expect_accepted_cases(const Result& result, const Budget& budget) {
@@ -41,14 +53,17 @@ Supervisor::Supervisor(Settings settings)
   }
 }
 
+void Supervisor::turn_to(const std::string& property) {
+  const std::string target = property.substr(0, property.rfind('/'));
+  const std::string last = std::exchange(last_target_, target);
+  if (!workers_are_suspect_ && (last.empty() || last == target)) return;
+  for (const auto& worker : pool_) worker->retire();
+  solo_.retire();
+}
+
 Result Supervisor::search(const std::string& property, const Corpus& corpus, const Search& run) {
   const auto start = Clock::now();
-  // What one target did to a process must not be blamed on the next.
-  const std::string target = property.substr(0, property.rfind('/'));
-  if (std::exchange(trusted_target_, target) != target) {
-    for (const auto& worker : pool_) worker->retire();
-    solo_.retire();
-  }
+  turn_to(property);
   Result result{.id = property};
   Prober prober(settings_, solo_, property);
   std::optional<Triage> triage;
@@ -59,8 +74,7 @@ Result Supervisor::search(const std::string& property, const Corpus& corpus, con
     result.reason = error.what();
   }
   if (triage) triage->finish(result);
-  if (result.status != Status::pass) trusted_target_.clear();
-
+  workers_are_suspect_ = result.status != Status::pass;
   result.seconds = Seconds(Clock::now() - start).count();
   return result;
 }
@@ -88,17 +102,16 @@ std::vector<Answer> Supervisor::run_all(const std::function<Request(size_t)>& re
   return answers;
 }
 
-void Supervisor::check_rounds(const Budget& budget, Prober& prober, Triage& triage,
+void Supervisor::check_rounds(uint64_t seed, const Budget& budget, Prober& prober, Triage& triage,
                               Result& result) {
-  const uint64_t seed = engine::combine(settings_.seed, result.id);
-  board_->next = 0;
   int64_t index = 0;
   // Short rounds at first, so that a property that fails at once is not searched for long.
   while (index < budget.cases && (index == 0 || !budget.out_of_time())) {
+    const std::vector<std::string> avoid = triage.conditions_to_avoid();
+    board_->next = index;
     board_->end = index + std::min({(16 * index) + 64, Board::max_round, budget.cases - index});
     const std::vector<Answer> answers = run_all(
-        [&](size_t) { return Request{result.id, SearchRequest{seed, settings_.count_features}}; },
-        budget, "checking");
+        [&](size_t) { return Request{result.id, SearchRequest{seed, avoid}}; }, budget, "checking");
 
     std::map<int64_t, const Answer*> interrupted;
     for (size_t position = 0; position < answers.size(); ++position) {
@@ -107,11 +120,11 @@ void Supervisor::check_rounds(const Budget& budget, Prober& prober, Triage& tria
       if (answer.died || answer.reply.error != Reply::Error::none) {
         interrupted[pool_[position]->seat().index] = &answer;
       }
-      for (const auto& [name, count] : answer.reply.features) result.features[name] += count;
     }
 
     // In order of index, whoever ran each: this is why the number of jobs changes nothing.
-    for (; index < board_->next; ++index) {
+    // Outcomes from before there was more to avoid are dropped, for the same reason.
+    for (; index < board_->next && avoid == triage.conditions_to_avoid(); ++index) {
       const Board::Slot& slot = board_->slot(index);
       Verdict verdict{.outcome = slot.outcome};
       if (const auto found = interrupted.find(index); found != interrupted.end()) {
@@ -134,7 +147,14 @@ void Supervisor::check_rounds(const Budget& budget, Prober& prober, Triage& tria
 
 Result Supervisor::check(const std::string& property, const Budget& budget, const Corpus& corpus) {
   return search(property, corpus, [&](Prober& prober, Triage& triage, Result& result) {
-    check_rounds(budget, prober, triage, result);
+    const uint64_t seed = engine::combine(settings_.seed, property);
+    check_rounds(seed, budget, prober, triage, result);
+    if (settings_.count_features) {
+      const Answer counted = solo_.call(
+          {property, CountRequest{seed, result.cases + result.discarded}}, settings_.timeout);
+      throw_if_error(counted);
+      result.features.insert(counted.reply.features.begin(), counted.reply.features.end());
+    }
     expect_accepted_cases(result, budget);
   });
 }
@@ -150,16 +170,20 @@ Result Supervisor::fuzz(const std::string& property, const Budget& budget, const
     do {
       const std::vector<Answer> answers = run_all(
           [&](size_t) {
-            return Request{property, FuzzRequest{seed = engine::mix(seed + 1), folder,
-                                                 triage.known().all(), triage.settled_groups()}};
+            return Request{property,
+                           FuzzRequest{seed = engine::mix(seed + 1), folder, triage.known().all(),
+                                       triage.settled_groups(), triage.conditions_to_avoid()}};
           },
           budget, "fuzzing");
       for (size_t position = 0; position < answers.size(); ++position) {
         const Reply& reply = answers[position].reply;
         throw_if_error(answers[position]);
         if (reply.verdict.outcome != Outcome::fail) continue;
+        // It spends a run even if it came while the corpus was being read, so that this loop ends.
+        ++board_->next;
         if (answers[position].died) ++board_->accepted;
         const std::string input(pool_[position]->seat().input.get());
+        remove_input(folder, input);
         triage.add(reply.verdict.failure, std::max<int64_t>(board_->accepted, 1), [&] {
           return rebuilt(prober, {.from = BuildRequest::From::fuzz_input, .input = input});
         });

@@ -41,20 +41,23 @@ class Supervisor {
  private:
   using Search = std::function<void(Prober&, Triage&, Result&)>;
 
+  /// What another target, or a failure, did to a process must not be blamed on this property.
+  void turn_to(const std::string& property);
   Result search(const std::string& property, const Corpus& corpus, const Search& run);
   KnownFaults known_faults(Prober& prober, const Corpus& corpus);
   /// Sends `request(position)` to every worker, and returns their answers by position.
   std::vector<Answer> run_all(const std::function<Request(size_t)>& request, const Budget& budget,
                               std::string_view activity);
-  void check_rounds(const Budget& budget, Prober& prober, Triage& triage, Result& result);
+  void check_rounds(uint64_t seed, const Budget& budget, Prober& prober, Triage& triage,
+                    Result& result);
 
   Settings settings_;
   Shared<Board> board_;
   /// For single cases: shrinking, confirming and replay.
   Worker solo_;
   std::vector<std::unique_ptr<Worker>> pool_;
-  /// The target that the workers have run, as long as it has passed.
-  std::string trusted_target_;
+  std::string last_target_;
+  bool workers_are_suspect_ = false;
 };
 
 /// The first of the file's `requires` that this run does not meet; empty if it meets all.

@@ -75,7 +75,7 @@ class Triage::Shrink final : public engine::Oracle {
 };
 
 void Triage::add(const Failure& failure, int64_t calls, const std::function<Case()>& make_case) {
-  if (failure.kind == FailureKind::timeout || failure.kind == FailureKind::memory) ++slow_failures_;
+  if (failure.is_slow()) ++slow_failures_;
   if (failure.kind == FailureKind::crash || failure.kind == FailureKind::sanitizer) ++crashes_;
   if (!known_.any_like(failure) && settled_.contains(known_.group_of(failure, {}))) return;
   queue(make_case(), failure);
@@ -126,6 +126,10 @@ void Triage::settle(const Pending& pending, int64_t calls) {
       finding.before_shrinking = prober_.show(pending.item.tree);
     }
     if (known == nullptr || !known->when.empty()) settled_.insert(group);
+    if (known != nullptr && !known->when.empty() && pending.failure.is_slow()) {
+      avoid_.push_back(known->when);
+      slow_failures_ = 0;
+    }
     findings_.push_back(std::move(finding));
     return;
   }
@@ -147,7 +151,11 @@ int64_t Triage::new_findings() const {
 
 std::string Triage::reason_to_stop() const {
   const bool has_news = new_findings() > 0;
-  if (slow_failures_ >= (has_news ? 1 : 5)) return "stopped early: cases hang or run out of memory";
+  if (slow_failures_ >= (has_news ? 1 : 5)) {
+    return has_news
+               ? "stopped early: cases hang or run out of memory"
+               : "stopped early: give the known hang or memory fault a `when`, to search round it";
+  }
   if (has_news && crashes_ >= 20) return fmt::format("stopped early after {} crashes", crashes_);
   if (new_findings() >= most_new_findings)
     return fmt::format("stopped early after {} findings", new_findings());
@@ -158,7 +166,7 @@ void Triage::finish(Result& result) {
   if (new_findings() > 0) {
     result.status = Status::fail;
   } else if (!findings_.empty() && result.status == Status::pass) {
-    result.status = Status::known;
+    result.status = reason_to_stop().empty() ? Status::known : Status::incomplete;
   }
   result.findings = std::move(findings_);
 }

@@ -28,6 +28,10 @@ class Triage {
   /// The groups (see KnownFaults::group_of) that a fuzzer need not stop for.
   std::vector<uint64_t> settled_groups() const;
 
+  /// The `when` of each known hang or memory fault met so far. Every case under it would cost a
+  /// whole limit, so a search goes round them.
+  const std::vector<std::string>& conditions_to_avoid() const { return avoid_; }
+
   /// Why going on would cost more than it could tell; empty while it would not.
   std::string reason_to_stop() const;
 
@@ -55,6 +59,7 @@ class Triage {
   /// the hashes of the cases that it passed through.
   std::map<uint64_t, int> shrunk_to_known_;
   std::unordered_set<uint64_t> leads_to_known_;
+  std::vector<std::string> avoid_;
   int slow_failures_ = 0;
   int crashes_ = 0;
 };

@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+
 #include <shapefuzz/expect.h>
 
 #include "fuzz/engine/bytes.h"
@@ -15,6 +17,8 @@ namespace {
 using engine::combine;
 
 Verdict failed(FailureKind kind, std::string cause, std::string message, bool spoils = false) {
+  cause.resize(std::min(cause.size(), max_cause_size));
+  message.resize(std::min(message.size(), max_message_size));
   return {.outcome = Outcome::fail,
           .failure = {.kind = kind, .cause = std::move(cause), .message = std::move(message)},
           .spoils_worker = spoils};

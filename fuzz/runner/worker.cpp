@@ -2,7 +2,9 @@
 
 #include <poll.h>
 
+#include <algorithm>
 #include <thread>
+#include <utility>
 #include <vector>
 
 #include "fuzz/runner/channel.h"
@@ -31,7 +33,8 @@ void Worker::start() {
 void Worker::watch(Seconds timeout) {
   timeout_ = timeout;
   last_beats_ = seat_->beats;
-  last_beat_time_ = Clock::now();
+  last_poll_ = Clock::now();
+  waited_ = {};
 }
 
 void Worker::send(const Request& request, Seconds timeout) {
@@ -65,6 +68,9 @@ std::optional<Answer> Worker::poll(bool readable) {
   if (readable) {
     if (const auto message = receive_message(process_->socket())) {
       Answer answer{.reply = engine::from_bytes<Reply>(*message)};
+      if (answer.reply.verdict.outcome == Outcome::fail) {
+        answer.reply.verdict.failure.output = last_lines(process_->output());
+      }
       if (answer.reply.verdict.spoils_worker) retire();
       return answer;
     }
@@ -79,11 +85,11 @@ std::optional<Answer> Worker::poll(bool readable) {
   if (process_->resident_bytes() > settings_.memory_limit) {
     return death(out_of_memory(settings_.memory_limit));
   }
-  if (seat_->beats != last_beats_) {
-    watch(timeout_);
-  } else if (Clock::now() - last_beat_time_ > timeout_) {
-    return death(timed_out(timeout_));
-  }
+  // A long gap between polls means that the run was suspended, and the worker with it.
+  const Clock::time_point now = Clock::now();
+  waited_ += std::min<Seconds>(now - std::exchange(last_poll_, now), Seconds(0.05));
+  if (seat_->beats != last_beats_) watch(timeout_);
+  if (waited_ > timeout_) return death(timed_out(timeout_));
   return std::nullopt;
 }
 

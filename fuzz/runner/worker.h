@@ -55,7 +55,8 @@ class Worker {
   std::unique_ptr<Process> process_;
   Seconds timeout_{};
   uint64_t last_beats_ = 0;
-  Clock::time_point last_beat_time_;
+  Clock::time_point last_poll_;
+  Seconds waited_{};
 };
 
 }  // namespace sf::runner

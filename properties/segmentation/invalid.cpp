@@ -168,6 +168,9 @@ InvalidMasks draw_invalid_masks(Source& src, const Supports& supports) {
     const Shape right = mask.shape();
     mask = draw_misshapen(part, flaw, mask);
     assume(!shapes_are_valid(invalid.masks, supports));
+    // A target that misses the flaw may broadcast a side against itself. That should be reported
+    // as the missed flaw, at once, and not as a hang.
+    assume(std::max(mask.numel(), numel(right)) * std::ranges::max(right) <= 1 << 26);
     if (squeezed(mask.shape()) == squeezed(right)) invalid.meant = valid;
     return fmt::format("a {} of {} where {} belongs", side, to_string(mask.shape()),
                        to_string(right));

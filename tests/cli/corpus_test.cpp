@@ -59,6 +59,23 @@ TEST_F(Corpus, AKnownFaultCannotHideAnotherBehindItsLabel) {
   EXPECT_EQ(run({"check", "planted/wrong/two"}).status, 0);
 }
 
+TEST_F(Corpus, ASearchGoesRoundAKnownHangOrSaysThatItCouldNot) {
+  box.write("hang.json", R"({"format": 1, "property": "planted/slow/mixed", "case": {"B": 2}})");
+  const auto check = [&](const char* cases) {
+    return run({"check", "planted/slow", "--timeout", "250ms", "--cases", cases, "--json", "-"});
+  };
+  run({"corpus", "add", "hang.json", "--timeout", "250ms"});
+  const Finished blocked = check("60");
+  EXPECT_EQ(blocked.results()[0]["status"], "incomplete");
+  EXPECT_EQ(blocked.status, 3);
+
+  run({"corpus", "add", "hang.json", "--timeout", "250ms", "--when", "B == 2"});
+  const Finished through = check("1000");
+  EXPECT_EQ(through.status, 1);
+  EXPECT_EQ(through.findings().back()["case"].dump(), R"({"B":100})");
+  EXPECT_THAT(through.err, HasSubstr("output  checking 100 rows"));
+}
+
 TEST_F(Corpus, WithoutAWhenOnlyWhatShrinksToTheCaseIsKnown) {
   ASSERT_EQ(run({"corpus", "add", typed("two", R"("case": {"B": 3})")}).status, 0);
   EXPECT_EQ(run({"check", "planted/wrong/two"}).status, 1);
@@ -105,6 +122,7 @@ TEST_F(Corpus, AnEditedCaseIsStale) {
   file["case"]["x"] = {{0, 1}};
   box.write("corpus/planted/wrong/fine.json", file.dump());
   EXPECT_THAT(run({"replay"}).out, HasSubstr("STALE"));
+  EXPECT_EQ(run({"corpus", "add", "corpus/planted/wrong/fine.json"}).status, 2);
 }
 
 }  // namespace

@@ -53,6 +53,22 @@ TEST(Runner, AShrinkKeepsItsMessageAndQueuesTheOther) {
   EXPECT_EQ(findings[1]["message"], "bad shape [1,3]");
 }
 
+TEST(Runner, ALongMessageIsOneSteadyFinding) {
+  const auto findings =
+      Sandbox().run("planted", {"check", "planted/wrong/verbose", "--json", "-"}).findings();
+  ASSERT_EQ(findings.size(), 1);
+  EXPECT_EQ(findings[0]["rate"], 1);
+  EXPECT_EQ(findings[0]["dims"]["L"], 5);
+}
+
+TEST(Runner, StatsSurviveCrashes) {
+  const json result =
+      Sandbox()
+          .run("planted", {"check", "planted/deadly/segfault", "--stats", "--json", "-"})
+          .results()[0];
+  EXPECT_EQ(result["features"]["L"], result["cases"]);
+}
+
 TEST(Runner, JobsChangeNoResult) {
   const Sandbox box;
   const auto results = [&](const std::string& program, std::vector<std::string> arguments,

@@ -53,6 +53,9 @@ TEST(Usage, BadArguments) {
   expect_refused(box, {"chek"}, R"(no verb "chek"; did you mean "check"?)");
   expect_refused(box, {"check", "planted/wrong", "planted/rong"},
                  R"(pattern "planted/rong" matches no property; did you mean "planted/wrong"?)");
+  expect_refused(box, {"check", "wrong"}, "did you mean '*/wrong'?");
+  expect_refused(box, {"check", "--json", "--stats"},
+                 "--json: expected a value, found the option --stats");
   expect_refused(box, {"check", "--cases", "0"}, "--cases: expected a whole number in 1..");
   expect_refused(box, {"check", "--seed", "-1"}, "--seed");
   expect_refused(box, {"check", "--time", "5 parsecs"}, R"(--time: expected a duration)");

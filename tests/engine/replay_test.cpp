@@ -96,6 +96,12 @@ TEST(Recipe, CroppingFromEitherEndKeepsTheSurvivors) {
   }
 }
 
+TEST(Recipe, UniformFloat64HasDigitsThatFloat32Lacks) {
+  const Array x = store::typed_input([](Source& src) { return src.array("x", f64, {4}); },
+                                     R"({"x": {"fill": "uniform"}})");
+  for (const double value : x.reals()) EXPECT_NE(round_to(f32, value), value);
+}
+
 // What a recipe produces is part of the file format, so these values may never change.
 TEST(Recipe, ProducesWhatFormat1Promises) {
   std::string text;

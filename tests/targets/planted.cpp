@@ -97,6 +97,17 @@ void two_exceptions(const Rows& input) {
   if (input.length() > 2) throw std::runtime_error("bad shape " + sf::to_string(input.x.shape()));
 }
 
+void long_message(const Rows& input) {
+  if (input.length() > 4)
+    throw std::runtime_error(std::to_string(input.length()) + " " + std::string(5000, 'x'));
+}
+
+void hang_beside_a_fault(const Rows& input) {
+  while (input.rows() == 2) pause();
+  std::printf("checking %d rows\n", static_cast<int>(input.rows()));
+  if (input.rows() >= 100) sf::fail("total", "wrong");
+}
+
 void after_other_cases(const Rows& /*input*/) {
   static int calls = 0;
   if (++calls > 10) sf::fail("state", "worn out");
@@ -126,8 +137,10 @@ SHAPEFUZZ_TARGET("planted/deadly", deadly());
 SHAPEFUZZ_TARGET("planted/generator", broken_generators());
 SHAPEFUZZ_TARGET("planted/unsafe", {{on_rows("heap_overflow", read_past_buffer),
                                      on_rows("int_overflow", overflow_an_index)}});
-SHAPEFUZZ_TARGET("planted/wrong", {{on_rows("one", one_fault), on_rows("two", two_faults_one_label),
-                                    on_rows("exceptions", two_exceptions)}});
+SHAPEFUZZ_TARGET("planted/wrong",
+                 {{on_rows("one", one_fault), on_rows("two", two_faults_one_label),
+                   on_rows("exceptions", two_exceptions), on_rows("verbose", long_message)}});
+SHAPEFUZZ_TARGET("planted/slow", {{on_rows("mixed", hang_beside_a_fault)}});
 SHAPEFUZZ_TARGET("planted/flaky", {{on_rows("state", after_other_cases)}});
 
 }  // namespace

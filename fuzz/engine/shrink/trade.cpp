@@ -93,7 +93,7 @@ Edits steps_up(const Search& search) {
   Edits edits;
   // Values that were shrunk to suit one shape seldom suit another.
   for (const Pattern pattern : {Pattern::ones, Pattern::max, Pattern::ramp, Pattern::eighths,
-                                Pattern::small, Pattern::edges}) {
+                                Pattern::small, Pattern::uniform, Pattern::edges}) {
     edits.push_back(with_pattern(pattern));
   }
   for (const Path& path : search.paths([](const Node&) { return true; })) {
