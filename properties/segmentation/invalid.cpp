@@ -170,7 +170,8 @@ InvalidMasks draw_invalid_masks(Source& src, const Supports& supports) {
     assume(!shapes_are_valid(invalid.masks, supports));
     // A target that misses the flaw may broadcast a side against itself. That should be reported
     // as the missed flaw, at once, and not as a hang.
-    assume(std::max(mask.numel(), numel(right)) * std::ranges::max(right) <= 1 << 26);
+    const int64_t longest = std::ranges::max(right);
+    assume(longest <= 512 || std::max(mask.numel(), numel(right)) * longest <= 1 << 24);
     if (squeezed(mask.shape()) == squeezed(right)) invalid.meant = valid;
     return fmt::format("a {} of {} where {} belongs", side, to_string(mask.shape()),
                        to_string(right));

@@ -42,8 +42,8 @@ TEST(Product, TheRealSizesRaiseTheReportedMessages) {
                                                    source_path("corpus/segmentation/reported"),
                                                    source_path("corpus/kinematics/reported")});
   for (const char* message :
-       {"stack expects each tensor to be equal size, but got [3, 46] at entry 0 and [3, 33] at "
-        "entry 1",
+       {"stack expects each tensor to be equal size",
+        "but got [3, 46] at entry 0 and [3, 33] at entry 1",
         "but got [3, 915, 608] at entry 0 and [3, 531, 739] at entry 1",
         "but got [3615] at entry 0 and [3270] at entry 1",
         "tensor a (3) must match the size of tensor b (224) at non-singleton dimension 4",

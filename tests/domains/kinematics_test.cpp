@@ -40,7 +40,7 @@ IkInput ik_input(const Parents& parents, const std::vector<Vec3>& rest,
 
 Solution solve_root(const IkInput& input) { return reference_ik(Problem(input))(0, 0); }
 
-MATCHER_P(IsRotation, want, "") {
+MATCHER_P(is_rotation, want, "") {
   *result_listener << "is " << rounded_string(arg);
   return distance(arg, want) < 1e-14;
 }
@@ -50,25 +50,25 @@ TEST(KinematicsReference, FkFollowsAChainThatIsNumberedBackwards) {
       reference_fk(Tree({1, 2, -1}), one_row<Vec3>({{2, 3, 0}, {2, 0, 0}, {1, 0, 0}}),
                    one_row<Mat3>({{}, quarter_turn_about_x, quarter_turn_about_z}));
   EXPECT_EQ(values_string(posed.positions.to_array(f64)), "[[[1, 1, 3], [1, 1, 0], [1, 0, 0]]]");
-  EXPECT_THAT(posed.orientations(0, 0), IsRotation(Mat3{{0, 0, 1}, {1, 0, 0}, {0, 1, 0}}));
+  EXPECT_THAT(posed.orientations(0, 0), is_rotation(Mat3{{0, 0, 1}, {1, 0, 0}, {0, 1, 0}}));
 }
 
 TEST(KinematicsReference, TwistsAboutTheRestBoneAndThenSwings) {
   const IkInput input = ik_input({-1, 0}, {{}, {2, 0, 0}}, {{}, {0, 5, 0}}, {.cos = 0, .sin = 3});
-  EXPECT_THAT(solve_root(input).rotation, IsRotation(Mat3{{0, 0, 1}, {1, 0, 0}, {0, 1, 0}}));
+  EXPECT_THAT(solve_root(input).rotation, is_rotation(Mat3{{0, 0, 1}, {1, 0, 0}, {0, 1, 0}}));
 }
 
 TEST(KinematicsReference, GivesRotationsInTheParentsFrame) {
   const Grid<Solution> solutions = reference_ik(
       Problem(ik_input({-1, 0, 1}, {{}, {1, 0, 0}, {2, 0, 0}}, {{}, {0, 1, 0}, {0, 2, 0}})));
-  EXPECT_THAT(solutions(0, 0).rotation, IsRotation(quarter_turn_about_z));
-  EXPECT_THAT(solutions(0, 1).rotation, IsRotation(Mat3{}));
+  EXPECT_THAT(solutions(0, 0).rotation, is_rotation(quarter_turn_about_z));
+  EXPECT_THAT(solutions(0, 1).rotation, is_rotation(Mat3{}));
 }
 
 TEST(KinematicsReference, FitsAMirroredPoseByGivingUpTheShortestBone) {
   const Solution root = solve_root(ik_input({-1, 0, 0, 0}, {{}, {3, 0, 0}, {0, 2, 0}, {0, 0, 1}},
                                             {{}, {-3, 0, 0}, {0, 2, 0}, {0, 0, 1}}));
-  EXPECT_THAT(root.rotation, IsRotation(Mat3{{-1, 0, 0}, {0, 1, 0}, {0, 0, -1}}));
+  EXPECT_THAT(root.rotation, is_rotation(Mat3{{-1, 0, 0}, {0, 1, 0}, {0, 0, -1}}));
   EXPECT_DOUBLE_EQ(root.stiffness, 4 - 1);
 }
 

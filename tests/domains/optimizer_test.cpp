@@ -125,26 +125,26 @@ TEST(OptimizerReported, ShrinksToOneParameterThatNeverMovesOnEverySeed) {
 }
 
 /// A finding whose message has `words`, and in whose minimum `dim` is not 0.
-MATCHER_P2(IsFinding, words, dim, "") {
+MATCHER_P2(is_finding, words, dim, "") {
   return arg["message"].template get<std::string>().find(words) != std::string::npos &&
          arg["dims"].value(dim, 0) != 0;
 }
 
 TEST(OptimizerLibTorch, RediscoversTheFaultsOfTorchOptim) {
   EXPECT_THAT(test::findings_of("optimizer/torch_adagrad/matches_reference", 0),
-              Contains(IsFinding("INTERNAL ASSERT FAILED", "late_group")));
+              Contains(is_finding("INTERNAL ASSERT FAILED", "late_group")));
   const auto adam = test::findings_of("optimizer/torch_adam/matches_reference", 0);
-  EXPECT_THAT(adam, Contains(IsFinding("want", "group_restores_default")));
-  EXPECT_THAT(adam, Contains(IsFinding("undefined Tensor", "amsgrad_switched_on")));
+  EXPECT_THAT(adam, Contains(is_finding("want", "group_restores_default")));
+  EXPECT_THAT(adam, Contains(is_finding("undefined Tensor", "amsgrad_switched_on")));
   EXPECT_THAT(test::findings_of("optimizer/torch_rmsprop/matches_reference", 0),
-              Contains(IsFinding("undefined Tensor", "momentum_switched_on")));
+              Contains(is_finding("undefined Tensor", "momentum_switched_on")));
 }
 
 TEST(OptimizerLibTorch, RediscoversTheFaultsOfTheFusedOperators) {
   for (const std::string target : {"torch_fused_sgd", "torch_fused_adam"}) {
     const auto findings = test::findings_of("optimizer/" + target + "/ignores_layout", 0);
-    EXPECT_THAT(findings, Contains(IsFinding("all is contiguous", "gradient_strides_differ")));
-    EXPECT_THAT(findings, Contains(IsFinding("outside the view", "gaps")));
+    EXPECT_THAT(findings, Contains(is_finding("all is contiguous", "gradient_strides_differ")));
+    EXPECT_THAT(findings, Contains(is_finding("outside the view", "gaps")));
   }
 }
 

@@ -1,4 +1,5 @@
 // Stored cases: what they make, and what is said of those that do not fit.
+#include <fmt/format.h>
 #include <gmock/gmock.h>
 
 #include <cmath>
@@ -82,8 +83,8 @@ TEST(Replay, KeepsEverySpecialValueThroughStrictJson) {
 TEST(Recipe, CroppingFromEitherEndKeepsTheSurvivors) {
   for (const std::string_view pattern : engine::pattern_names) {
     const auto sample = [&](const std::string& shape, const std::string& origin) {
-      return only_sample(R"({"shape": )" + shape + R"(, "values": {"fill": ")" +
-                             std::string(pattern) + R"(", "origin": )" + origin + "}}",
+      return only_sample(fmt::format(R"({{"shape": {}, "values": {{"fill": "{}", "origin": {}}}}})",
+                                     shape, pattern, origin),
                          "i64");
     };
     const Array whole = sample("[5, 40]", "[0, 0]");
@@ -111,8 +112,9 @@ TEST(Recipe, ProducesWhatFormat1Promises) {
     text += pattern;
     for (const DType dtype : {f32, i32}) {
       const auto draw = [&](Source& src) { return src.array("x", dtype, {2, 3}); };
-      text += " " + values_string(store::typed_input(
-                        draw, R"({"x": {"fill": ")" + pattern + R"(", "seed": )" + seed + "}}"));
+      text +=
+          " " + values_string(store::typed_input(
+                    draw, fmt::format(R"({{"x": {{"fill": "{}", "seed": {}}}}})", pattern, seed)));
     }
     text += "\n";
   }
