@@ -15,7 +15,7 @@ function(add_suite folder)
   # Tests spend their time in the libraries, and take twice as long to compile when optimised.
   target_compile_options(${folder}-tests PRIVATE -O0)
   gtest_discover_tests(${folder}-tests TEST_PREFIX ${folder}. DISCOVERY_MODE PRE_TEST
-    DISCOVERY_TIMEOUT 60 PROPERTIES TIMEOUT 600)
+    DISCOVERY_TIMEOUT 60 PROPERTIES TIMEOUT 300 ENVIRONMENT RC_PARAMS=seed=1)
 endfunction()
 
 shapefuzz_add_library(planted_faults SOURCES targets/planted.cpp)

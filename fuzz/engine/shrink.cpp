@@ -46,9 +46,16 @@ bool shrink_step(ShrinkState& state, Oracle& oracle) {
   } catch (const Search::Stopped&) {
     return false;
   }
-  if (state.improved_this_round && state.next_pass >= quick_passes.size()) {
+  // Two related draws can take turns to creep down by one, so the slow passes may not wait for
+  // ever.
+  constexpr int most_quick_rounds = 3;
+  if (state.next_pass == quick_passes.size()) ++state.quick_rounds;
+  const bool is_last = state.next_pass == quick_passes.size() + slow_passes.size();
+  const bool sweeps_on = state.quick_rounds > most_quick_rounds && !is_last;
+  if (state.improved_this_round && state.next_pass >= quick_passes.size() && !sweeps_on) {
     state.next_pass = 0;
     state.improved_this_round = false;
+    if (is_last) state.quick_rounds = 0;
   }
   return state.next_pass < quick_passes.size() + slow_passes.size();
 }

@@ -34,6 +34,8 @@ struct ShrinkState {
   std::unordered_set<uint64_t> tried;
   size_t next_pass = 0;
   bool improved_this_round = false;
+  /// Since every slow pass last had a turn.
+  int quick_rounds = 0;
 };
 
 /// Runs the next pass. Returns false when no pass can improve the case.

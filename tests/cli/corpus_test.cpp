@@ -59,21 +59,26 @@ TEST_F(Corpus, AKnownFaultCannotHideAnotherBehindItsLabel) {
   EXPECT_EQ(run({"check", "planted/wrong/two"}).status, 0);
 }
 
-TEST_F(Corpus, ASearchGoesRoundAKnownHangOrSaysThatItCouldNot) {
+TEST_F(Corpus, ASearchGoesRoundAKnownHang) {
   box.write("hang.json", R"({"format": 1, "property": "planted/slow/mixed", "case": {"B": 2}})");
-  const auto check = [&](const char* cases) {
-    return run({"check", "planted/slow", "--timeout", "250ms", "--cases", cases, "--json", "-"});
-  };
-  run({"corpus", "add", "hang.json", "--timeout", "250ms"});
-  const Finished blocked = check("60");
+  run({"corpus", "add", "hang.json", "--timeout", "1s", "--when", "B == 2"});
+  const Finished through = run({"check", "planted/slow", "--timeout", "1s", "--json", "-"});
+  EXPECT_EQ(through.status, 1);
+  const json result = through.results()[0];
+  EXPECT_EQ(result["cases"].get<int>() + result["discarded"].get<int>(), 1000);
+  ASSERT_EQ(through.findings().size(), 2);
+  for (const json& finding : through.findings()) {
+    EXPECT_EQ(finding["case"].dump(), finding["known"] ? R"({"B":2})" : R"({"B":100})");
+  }
+  EXPECT_THAT(through.err, HasSubstr("output  checking 100 rows"));
+}
+
+TEST_F(Corpus, AKnownHangWithNoWhenLeavesTheSearchIncomplete) {
+  box.write("hang.json", R"({"format": 1, "property": "planted/deadly/hang", "case": {"L": 7}})");
+  run({"corpus", "add", "hang.json", "--timeout", "500ms"});
+  const Finished blocked = run({"check", "*/hang", "--timeout", "500ms", "--json", "-"});
   EXPECT_EQ(blocked.results()[0]["status"], "incomplete");
   EXPECT_EQ(blocked.status, 3);
-
-  run({"corpus", "add", "hang.json", "--timeout", "250ms", "--when", "B == 2"});
-  const Finished through = check("1000");
-  EXPECT_EQ(through.status, 1);
-  EXPECT_EQ(through.findings().back()["case"].dump(), R"({"B":100})");
-  EXPECT_THAT(through.err, HasSubstr("output  checking 100 rows"));
 }
 
 TEST_F(Corpus, WithoutAWhenOnlyWhatShrinksToTheCaseIsKnown) {

@@ -50,7 +50,10 @@ void lower_pair(Search& search, const Path& first, const Path& second) {
       set_value_at(tree, second, new_b);
     });
   };
-  if (attempt(b.value, a.value)) return;
+  if (attempt(b.value, a.value)) {
+    lower_pair(search, first, second);
+    return;
+  }
 
   const auto fall = [&](int64_t lower) {
     return saturating_add(a.value, saturating_multiply(lower, -1));
