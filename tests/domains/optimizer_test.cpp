@@ -130,21 +130,29 @@ MATCHER_P2(is_finding, words, dim, "") {
          arg["dims"].value(dim, 0) != 0;
 }
 
-TEST(OptimizerLibTorch, RediscoversTheFaultsOfTorchOptim) {
-  EXPECT_THAT(test::findings_of("optimizer/torch_adagrad/matches_reference", 0),
+class OptimizerLibTorch : public testing::TestWithParam<int> {
+ protected:
+  static auto findings(const std::string& property) {
+    return test::findings_of("optimizer/" + property, GetParam(), 500);
+  }
+};
+INSTANTIATE_TEST_SUITE_P(Seeds, OptimizerLibTorch, testing::Range(0, 10));
+
+TEST_P(OptimizerLibTorch, RediscoversTheFaultsOfTorchOptim) {
+  EXPECT_THAT(findings("torch_adagrad/matches_reference"),
               Contains(is_finding("INTERNAL ASSERT FAILED", "late_group")));
-  const auto adam = test::findings_of("optimizer/torch_adam/matches_reference", 0);
+  const auto adam = findings("torch_adam/matches_reference");
   EXPECT_THAT(adam, Contains(is_finding("want", "group_restores_default")));
   EXPECT_THAT(adam, Contains(is_finding("undefined Tensor", "amsgrad_switched_on")));
-  EXPECT_THAT(test::findings_of("optimizer/torch_rmsprop/matches_reference", 0),
+  EXPECT_THAT(findings("torch_rmsprop/matches_reference"),
               Contains(is_finding("undefined Tensor", "momentum_switched_on")));
 }
 
-TEST(OptimizerLibTorch, RediscoversTheFaultsOfTheFusedOperators) {
+TEST_P(OptimizerLibTorch, RediscoversTheFaultsOfTheFusedOperators) {
   for (const std::string target : {"torch_fused_sgd", "torch_fused_adam"}) {
-    const auto findings = test::findings_of("optimizer/" + target + "/ignores_layout", 0);
-    EXPECT_THAT(findings, Contains(is_finding("all is contiguous", "gradient_strides_differ")));
-    EXPECT_THAT(findings, Contains(is_finding("outside the view", "gaps")));
+    const auto found = findings(target + "/ignores_layout");
+    EXPECT_THAT(found, Contains(is_finding("all is contiguous", "gradient_strides_differ")));
+    EXPECT_THAT(found, Contains(is_finding("outside the view", "gaps")));
   }
 }
 
@@ -180,7 +188,8 @@ TEST(OptimizerGenerator, DrawsEveryFeature) {
   EXPECT_THAT(test::never_drawn("optimizer/aten/ignores_layout",
                                 {"gaps", "gradient_strides_differ", "state_strides_differ"}),
               IsEmpty());
-  EXPECT_THAT(test::never_drawn("optimizer/aten/resumes", {"late_group", "changed_option"}),
+  EXPECT_THAT(test::never_drawn("optimizer/aten/resumes",
+                                {"late_group", "changed_option", "strided", "gaps"}),
               IsEmpty());
   EXPECT_THAT(test::never_drawn("optimizer/aten/refuses_invalid",
                                 {"bad_option", "bad_group_option", "repeated_parameter", "non_leaf",
