@@ -152,7 +152,7 @@ Contract collate(const collation::Target& target) {
   if (target.masked_loss && !floats.dtypes.empty()) {
     contract.add(
         "masked_loss", [=](Source& src) { return draw_batch(src, floats, /*extremes=*/false); },
-        masked_loss, target, /*cost=*/4);
+        masked_loss, target, /*cost=*/8);
   }
   return contract;
 }

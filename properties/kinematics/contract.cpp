@@ -65,7 +65,7 @@ void add_ik(Builder& to) {
   to.add("matches_reference", draw_ik_input, ik_matches_reference);
   to.add("best_fit", draw_ik_input, best_fit);
   to.add("round_trip", draw_reachable, round_trip);
-  to.add("proper_rotations", draw_ik_input, proper_rotations);
+  to.add("proper_rotations", draw_ik_input, proper_rotations, /*cost=*/2);
   to.add("global_rotation", draw_turned, global_rotation, /*cost=*/2);
   to.add("renumbering", draw_renumbered, renumbering, /*cost=*/2);
   to.add("batch_independent", draw_one_row, batch_independent, /*cost=*/2);

@@ -173,7 +173,7 @@ Contract optimizer(const optimization::Target& target) {
   if (supports.layouts)
     contract.add("ignores_layout", programs(Focus::layout), ignores_layout, target, /*cost=*/2);
   if (supports.resume)
-    contract.add("resumes", programs(Focus::resume), resumes, target, /*cost=*/4);
+    contract.add("resumes", programs(Focus::resume), resumes, target, /*cost=*/8);
   if (!supports.refuses.empty()) {
     contract.add(
         "refuses_invalid", [=](Source& src) { return draw_invalid_program(src, supports); },

@@ -86,10 +86,10 @@ Contract segmentation(const segment::Target& target) {
   if (supports.max_batch > 1) {
     add("batch_splitting", draw_split, for_splitting(target), batch_splitting, /*cost=*/2);
   }
-  add("pixel_order", draw_reordered, supports, scores_alike);
-  add("class_renaming", draw_renamed, for_renaming(supports), scores_alike);
+  add("pixel_order", draw_reordered, supports, scores_alike, /*cost=*/2);
+  add("class_renaming", draw_renamed, for_renaming(supports), scores_alike, /*cost=*/2);
   if (supports.layouts || supports.preds.size() > 1 || supports.targets.size() > 1) {
-    add("layout_independence", draw_rearranged, supports, scores_alike);
+    add("layout_independence", draw_rearranged, supports, scores_alike, /*cost=*/2);
   }
   add("inputs_unchanged", draw_any, with_ties(supports), inputs_unchanged);
   if (supports.checks_shapes || supports.checks_labels) {
