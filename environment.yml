@@ -2,7 +2,6 @@
 name: shapefuzz
 channels:
   - conda-forge
-  - nodefaults
 dependencies:
   - libtorch=2.14.1=cpu*
   - clangxx=20.1.8
