@@ -28,3 +28,5 @@ dependencies:
   - libhwy
   - pugixml
   - libboost-devel
+  - python=3.13
+  - pybind11

@@ -7,3 +7,4 @@ dependencies:
   - clang-22
   - shellcheck
   - actionlint
+  - ruff=0.16

@@ -5,10 +5,11 @@
 # What every file of this project is compiled with.
 add_library(shapefuzz_options INTERFACE)
 target_include_directories(shapefuzz_options INTERFACE
-  "${PROJECT_SOURCE_DIR}" "${PROJECT_SOURCE_DIR}/fuzz/include")
+  "${PROJECT_SOURCE_DIR}" "${PROJECT_SOURCE_DIR}/fuzz/include"
+  "${PROJECT_SOURCE_DIR}/properties/include" "${PROJECT_SOURCE_DIR}/targets/include")
 # Fused multiply-adds would make a stored case give other inputs on another processor.
 target_compile_options(shapefuzz_options INTERFACE
-  -Wall -Wextra -Wno-missing-field-initializers -ffp-contract=off)
+  -Wall -Wextra -Wno-missing-field-initializers -ffp-contract=off -fno-semantic-interposition)
 if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 13)
   # It gives these for ordinary uses of std::string.
   target_compile_options(shapefuzz_options INTERFACE

@@ -1,12 +1,14 @@
 # The harness is compiled once, without sanitizers, and serves both builds of every program.
 
-file(GLOB_RECURSE core_sources CONFIGURE_DEPENDS engine/*.cpp tensor/*.cpp runner/*.cpp store/*.cpp)
+file(GLOB_RECURSE core_sources CONFIGURE_DEPENDS 
+  checks/*.cpp engine/*.cpp explain/*.cpp runner/*.cpp signature/*.cpp store/*.cpp tensor/*.cpp)
 add_library(shapefuzz_core STATIC ${core_sources})
 target_link_libraries(shapefuzz_core
   PUBLIC shapefuzz_options fmt::fmt PRIVATE nlohmann_json::nlohmann_json)
 shapefuzz_precompile(shapefuzz_core <fmt/format.h> <chrono> <filesystem> <ranges>)
 
-file(GLOB cli_sources CONFIGURE_DEPENDS cli/*.cpp nightly/*.cpp record/*.cpp report/*.cpp)
+file(GLOB cli_sources CONFIGURE_DEPENDS
+  cli/*.cpp embed/*.cpp nightly/*.cpp record/*.cpp report/*.cpp)
 list(FILTER cli_sources EXCLUDE REGEX "/main\\.cpp$")
 add_library(shapefuzz_cli STATIC ${cli_sources})
 target_link_libraries(shapefuzz_cli

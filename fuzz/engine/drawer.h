@@ -38,7 +38,8 @@ class Drawer {
   explicit Drawer(const DrawPlan& plan);
 
   /// A size or an integer.
-  int64_t count(Kind kind, std::string_view name, int64_t lo, int64_t hi);
+  int64_t count(Kind kind, std::string_view name, int64_t lo, int64_t hi,
+                const std::function<bool(int64_t)>& allowed = {});
   double real(std::string_view name, double lo, double hi);
   bool flag(std::string_view name);
   size_t choice(std::string_view name, std::span<const std::string_view> labels);

@@ -9,6 +9,20 @@
 #include "fuzz/engine/suggest.h"
 
 namespace sf::engine {
+namespace {
+
+/// Towards the simplest first, so that shrinking gets past a gap.
+int64_t nearest_allowed(int64_t value, const Range& range,
+                        const std::function<bool(int64_t)>& allowed) {
+  constexpr int64_t widest_gap = 1 << 16;
+  const int64_t step = value < 0 ? 1 : -1;
+  for (int64_t near = value; near != value + (step * widest_gap) && range.holds(near); near += step) {
+    if (allowed(near)) return near;
+  }
+  return range.lo;
+}
+
+}  // namespace
 
 std::optional<Number> Drawer::drafted_number(std::string_view name, const Range& range) {
   check_bounds(name, range);
@@ -26,7 +40,8 @@ std::optional<Number> Drawer::drafted_number(std::string_view name, const Range&
   return range.clamp(*number);
 }
 
-int64_t Drawer::count(Kind kind, std::string_view name, int64_t lo, int64_t hi) {
+int64_t Drawer::count(Kind kind, std::string_view name, int64_t lo, int64_t hi,
+ const std::function<bool(int64_t)>& allowed) {
   const Range range = Range::integers(kind == Kind::size ? std::max<int64_t>(lo, 0) : lo, hi);
   int64_t value = 0;
   if (const auto drafted = drafted_number(name, range)) {
@@ -38,6 +53,13 @@ int64_t Drawer::count(Kind kind, std::string_view name, int64_t lo, int64_t hi) 
     value = kind == Kind::size ? plan_.chance->size(range) : plan_.chance->integer(range);
   } else {
     value = simplest_value(kind, range);
+  }
+  if (allowed && !allowed(value)) {
+    const int64_t nearest = nearest_allowed(value, range, allowed);
+    if (find(name) != nullptr) {
+      misfit(name, fmt::format("{} is not allowed here; {} is", value, nearest));
+    }
+    value = nearest;
   }
   if (plan_.record) record(name, {.kind = kind, .value = value, .range = range});
   note_at_root(name, value);

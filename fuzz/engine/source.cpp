@@ -15,6 +15,14 @@ int64_t Source::integer(std::string_view name, int64_t lo, int64_t hi) {
   return drawer_.count(Kind::integer, name, lo, hi);
 }
 
+int64_t Source::dim(std::string_view name, int64_t lo, int64_t hi, const Allowed& allowed) {
+  return drawer_.count(Kind::size, name, lo, hi, allowed);
+}
+
+int64_t Source::integer(std::string_view name, int64_t lo, int64_t hi, const Allowed& allowed) {
+  return drawer_.count(Kind::integer, name, lo, hi, allowed);
+}
+
 double Source::real(std::string_view name, double lo, double hi) {
   return drawer_.real(name, lo, hi);
 }

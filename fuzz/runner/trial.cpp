@@ -111,3 +111,10 @@ Shown show(const Trial& trial, const engine::Node& tree) {
 }
 
 }  // namespace sf::runner
+
+void sf::Description::scalar(std::string name, std::variant<int64_t, double, bool> value) {
+  constexpr std::array types = {"int", "float", "bool"};
+  rows_.push_back({.name = std::move(name),
+                   .text = std::visit([](auto one) { return fmt::to_string(one); }, value),
+                   .scalar_type = types.at(value.index())});
+}

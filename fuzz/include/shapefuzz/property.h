@@ -8,6 +8,7 @@
 #include <string_view>
 #include <type_traits>
 #include <utility>
+#include <variant>
 #include <vector>
 
 #include <shapefuzz/array.h>
@@ -30,12 +31,20 @@ class Description {
     /// For an array, the names of its axes.
     std::string text;
     bool in_digest = true;
+    bool requires_grad = false;
+    /// For a scalar: "int", "float" or "bool".
+    std::string scalar_type;
   };
 
-  /// `axes` names the axes, such as "B C H W".
-  void array(std::string name, Array array, std::string axes = {}) {
-    rows_.push_back({.name = std::move(name), .array = std::move(array), .text = std::move(axes)});
+  /// `axes` names the axes, such as "B C H W". The elements of a list are "name[0]", "name[1]"...
+  void array(std::string name, Array array, std::string axes = {}, bool requires_grad = false) {
+    rows_.push_back({.name = std::move(name),
+                     .array = std::move(array),
+                     .text = std::move(axes),
+                     .requires_grad = requires_grad});
   }
+  /// Unlike a text, it becomes a variable of a reproducer.
+  void scalar(std::string name, std::variant<int64_t, double, bool> value);
   void text(std::string name, std::string text) {
     rows_.push_back({.name = std::move(name), .text = std::move(text)});
   }

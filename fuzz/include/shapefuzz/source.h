@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <initializer_list>
 #include <optional>
 #include <span>
@@ -47,6 +48,8 @@ enum class Overlap : uint8_t { no, yes };
 /// which stands for a draw that a case file leaves out.
 class Source {
  public:
+  using Allowed = std::function<bool(int64_t)>;
+
   explicit Source(engine::Drawer& drawer) : drawer_(drawer) {}
   Source(const Source&) = delete;
   Source& operator=(const Source&) = delete;
@@ -55,6 +58,9 @@ class Source {
   int64_t dim(std::string_view name, int64_t lo, int64_t hi);
   /// Simplest: the nearest to 0.
   int64_t integer(std::string_view name, int64_t lo, int64_t hi);
+  /// The same two, among the values that are `allowed`, such as multiples of 8. `lo` must be one.
+  int64_t dim(std::string_view name, int64_t lo, int64_t hi, const Allowed& allowed);
+  int64_t integer(std::string_view name, int64_t lo, int64_t hi, const Allowed& allowed);
   /// Simplest: the shortest binary fraction, nearest to 0.
   double real(std::string_view name, double lo, double hi);
   /// Simplest: false.
