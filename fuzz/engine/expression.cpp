@@ -11,15 +11,6 @@
 
 namespace sf::engine {
 
-/// A number, a name, a prefix operator with one operand, or a run of operands that operators of
-/// one precedence join. Runs keep the tree shallow, and are how Python chains comparisons.
-struct Expression::Term {
-  int64_t number = 0;
-  std::string name;
-  std::vector<std::string_view> operators;
-  std::vector<Term> operands;
-};
-
 namespace {
 
 using Term = Expression::Term;
@@ -44,6 +35,18 @@ const std::array<Level, 7>& levels() {
 class Parser {
  public:
   Parser(std::string_view text, std::vector<std::string>& names) : text_(text), names_(names) {}
+
+  Term part(size_t& position, Expression::Grammar grammar) {
+    constexpr size_t level_of_sums = 4;
+    next_ = position;
+    Term term = at_level(grammar == Expression::Grammar::logic ? 0 : level_of_sums);
+    if (rest().find_first_of("&|!=/") == 0 && grammar == Expression::Grammar::logic) {
+      reject("an operator");
+    }
+    if (rest().starts_with('/')) reject("an operator");
+    position = text_.find_last_not_of(" \t\r\n", next_ - 1) + 1;
+    return term;
+  }
 
   Term whole() {
     Term term = at_level(0);
@@ -141,7 +144,7 @@ class Parser {
   }
 
   [[noreturn]] void fail(const std::string& cause) const {
-    throw ExpressionError(fmt::format("column {}: {}", next_ + 1, cause));
+    throw ExpressionError(next_, cause);
   }
 
   std::string_view text_;
@@ -201,6 +204,17 @@ Value value_of(const Term& term, const Dims& dims) {
 }
 
 }  // namespace
+
+ExpressionError::ExpressionError(size_t position, const std::string& cause)
+    : std::runtime_error(fmt::format("column {}: {}", position + 1, cause)),
+      position(position),
+      cause(cause) {}
+
+Expression::Expression(std::string_view text, size_t& position, Grammar grammar) {
+  const size_t start = position;
+  root_ = std::make_shared<Term>(Parser(text, names_).part(position, grammar));
+  text_ = text.substr(start, position - start);
+}
 
 Expression::Expression(std::string text)
     : text_(std::move(text)), root_(std::make_shared<Term>(Parser(text_, names_).whole())) {}

@@ -20,17 +20,31 @@ inline bool is_word_letter(char letter) {
 /// The message gives the column and the cause.
 class ExpressionError : public std::runtime_error {
  public:
-  using std::runtime_error::runtime_error;
+  ExpressionError(size_t position, const std::string& cause);
+
+  size_t position;
+  std::string cause;
 };
 
 class Expression {
  public:
-  struct Term;
+  /// A number, a name, a prefix operator with one operand, or a run of operands that operators of
+  /// one precedence join. Runs keep the tree shallow, and are how Python chains comparisons.
+  struct Term {
+    int64_t number = 0;
+    std::string name;
+    std::vector<std::string_view> operators;
+    std::vector<Term> operands;
+  };
+  enum class Grammar : uint8_t { logic, arithmetic };
 
   /// Throws ExpressionError.
   explicit Expression(std::string text);
+  /// The longest expression that starts at `position`, which it moves on.
+  Expression(std::string_view text, size_t& position, Grammar grammar);
 
   const std::string& text() const { return text_; }
+  const Term& root() const { return *root_; }
   /// Each name that it uses, once.
   const std::vector<std::string>& names() const { return names_; }
 

@@ -13,7 +13,8 @@ namespace sf {
 namespace {
 
 struct Registration {
-  std::string prefix;
+  /// The prefix of a target's ids, or the id of a single property.
+  std::string name;
   std::function<Contract()> make;
 };
 
@@ -43,11 +44,13 @@ std::vector<Property> make_properties() {
   for (const Registration& registration : registrations()) {
     try {
       for (Property& property : registration.make().properties) {
-        property.id = registration.prefix + "/" + property.id;
+        property.id = registration.name + (property.id.empty() ? "" : "/" + property.id);
         all.push_back(std::move(property));
       }
+    } catch (const runner::InputError& error) {
+      throw runner::InputError(fmt::format("{}: {}", registration.name, error.what()));
     } catch (const std::exception& error) {
-      throw runner::CannotRun(fmt::format("target {}: {}", registration.prefix, error.what()));
+      throw runner::CannotRun(fmt::format("target {}: {}", registration.name, error.what()));
     }
   }
   std::ranges::sort(all, {}, &Property::id);

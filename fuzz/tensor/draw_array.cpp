@@ -1,4 +1,6 @@
 // Source's arrays and layouts.
+#include "fuzz/tensor/draw_array.h"
+
 #include <algorithm>
 #include <cmath>
 #include <limits>
@@ -29,17 +31,6 @@ int64_t whole_bound(Number bound, double (*round)(double)) {
                                                 : to_integer(round(to_real(bound)));
 }
 
-Range range_of(DType dtype, const Values& values) {
-  if (is_floating(dtype)) {
-    return Range::reals(held_bound(dtype, to_real(values.lo.value_or(-8.0)), 1),
-                        held_bound(dtype, to_real(values.hi.value_or(8.0)), -1), values.special);
-  }
-  const int64_t highest = to_integer(max_of(dtype));
-  const int64_t lowest = dtype == boolean || dtype == u8 ? 0 : -highest - 1;
-  return Range::integers(std::max(lowest, whole_bound(values.lo.value_or(-100.0), std::ceil)),
-                         std::min(highest, whole_bound(values.hi.value_or(100.0), std::floor)));
-}
-
 /// The dtype, with whether the array is contiguous, has an offset, repeats, or has a last stride
 /// of 1.
 uint64_t trait_of(std::string_view name, const Array& array) {
@@ -55,12 +46,23 @@ uint64_t trait_of(std::string_view name, const Array& array) {
 
 }  // namespace
 
+Range tensor::range_of(DType dtype, const Values& values) {
+  if (is_floating(dtype)) {
+    return Range::reals(held_bound(dtype, to_real(values.lo.value_or(-8.0)), 1),
+                        held_bound(dtype, to_real(values.hi.value_or(8.0)), -1), values.special);
+  }
+  const int64_t highest = to_integer(max_of(dtype));
+  const int64_t lowest = dtype == boolean || dtype == u8 ? 0 : -highest - 1;
+  return Range::integers(std::max(lowest, whole_bound(values.lo.value_or(-100.0), std::ceil)),
+                         std::min(highest, whole_bound(values.hi.value_or(100.0), std::floor)));
+}
+
 Values Values::finite() { return between(-HUGE_VAL, HUGE_VAL); }
 Values Values::any() { return {.lo = -HUGE_VAL, .hi = HUGE_VAL, .special = true}; }
 
 Array Source::array(std::string_view name, DType dtype, const Shape& shape, const Values& values,
                     const Layout& layout) {
-  const engine::Fill fill = drawer_.fill(name, shape, range_of(dtype, values));
+  const engine::Fill fill = drawer_.fill(name, shape, tensor::range_of(dtype, values));
   Array array(dtype, shape, layout);
   drawer_.note_array(trait_of(name, array));
   if (fill.range.is_real) {
