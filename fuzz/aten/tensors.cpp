@@ -8,6 +8,7 @@
 
 #include <shapefuzz/aten.h>
 #include <shapefuzz/device.h>
+#include <shapefuzz/function.h>
 
 namespace sf {
 namespace {
@@ -43,6 +44,8 @@ Array to_array(const at::Tensor& tensor) {
   if (dense.numel() > 0) std::memcpy(array.data(), dense.const_data_ptr(), dense.nbytes());
   return array;
 }
+
+at::Tensor to_tensor(const Array& array) { return Staging().tensor(array); }
 
 Staging::Staging() : device_(device()), copies_memory_(device_name() != "cpu") {}
 Staging::Staging(at::Device device) : device_(device), copies_memory_(true) {}

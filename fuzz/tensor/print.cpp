@@ -55,7 +55,7 @@ std::string type_string(const Array& array, std::string_view axes) {
   std::string text = std::string(name_of(array.dtype())) + "[";
   for (int64_t axis = 0; axis < array.rank(); ++axis) {
     if (axis > 0) text += axes.empty() ? "," : ", ";
-    if (std::string name; names >> name) text += name + "=";
+    if (std::string name; names >> name && name != "_") text += name + "=";
     text += std::to_string(array.size(axis));
   }
   return text + "]";

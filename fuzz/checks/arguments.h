@@ -1,0 +1,29 @@
+// Other arguments like those of a case.
+#pragma once
+
+#include <span>
+
+#include <shapefuzz/call.h>
+
+namespace sf::checks {
+
+using detail::Argument;
+using detail::Arguments;
+using detail::Operand;
+
+/// With each array replaced by `change(operand)`.
+Arguments with_arrays(Arguments arguments, const std::function<Array(const Operand&)>& change);
+bool any_array(const Arguments& arguments, const std::function<bool(const Array&)>& test);
+
+/// In the operand's dtype and layout.
+Array with_values(const Operand& operand, std::span<const double> values);
+Arguments in_float64(const Arguments& arguments);
+
+/// The floating dtype with the fewest digits; f64 if there is none.
+DType coarsest(DType one, DType other);
+DType coarsest_dtype(const Arguments& arguments);
+
+bool is_finite(const Array& array);
+bool is_finite(const Arguments& arguments);
+
+}  // namespace sf::checks

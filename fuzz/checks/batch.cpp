@@ -1,0 +1,180 @@
+// batch_independent. Where an output has its samples is read from how its shape follows the batch.
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "fuzz/checks/batch_window.h"
+#include "fuzz/checks/definition.h"
+#include "fuzz/checks/yardstick.h"
+
+namespace sf {
+namespace checks {
+namespace {
+
+constexpr std::string_view label = "batch_independent";
+constexpr std::string_view shape_label = "batch_independent: shape";
+
+/// A call on part of the batch.
+struct Part {
+  Window window;
+  Yardstick alone;
+};
+
+/// An axis of an output, read as [outer, batch, the rest]. Without `outer`, samples of unequal
+/// lengths lie end to end.
+struct Placement {
+  int64_t axis = 0;
+  std::optional<int64_t> outer;
+};
+
+class BatchCheck {
+ public:
+  BatchCheck(Subject& subject, const BatchDim& dim, std::optional<Tolerance> tolerance)
+      : dim_(dim), whole_(subject.outputs()), batch_(dim.size(subject)) {
+    for (const Window window : dim.windows(subject)) {
+      const Arguments arguments = dim.cut(subject, window);
+      // If a smaller batch is refused, that is a case of its own.
+      if (auto alone = try_call(subject.function(), arguments)) {
+        parts_.push_back({window, Yardstick(subject.function(), arguments, std::move(alone->outputs),
+                                            coarsest_dtype(arguments), tolerance)});
+      }
+    }
+  }
+
+  void run() {
+    if (parts_.empty()) return;
+    if (std::ranges::any_of(parts_, [&](const Part& part) { return part.alone.outputs().size() != whole_.size(); })) {
+      for (Part& part : parts_) compare_lists(part);
+      return;
+    }
+    bool has_samples = false;
+    for (size_t output = 0; output < whole_.size(); ++output) has_samples |= compare_output(output);
+    if (!has_samples) {
+      fail(shape_label, fmt::format("no output has an axis that follows {}; return a result for each sample", dim_.name()));
+    }
+  }
+
+ private:
+  static std::string samples(Window window) {
+    if (window.size == 1) return fmt::format("sample {}", window.start);
+    return fmt::format("samples {} to {}", window.start, window.start + window.size - 1);
+  }
+
+  static std::string differs(const Part& part, const std::string& how) {
+    return fmt::format("{}, as for {} alone", how, samples(part.window));
+  }
+
+  /// The function returns lists with a tensor for each sample.
+  void compare_lists(Part& part) const {
+    const auto [start, size] = part.window;
+    const int64_t count = std::ssize(part.alone.outputs());
+    if (count * batch_ != std::ssize(whole_) * size) {
+      fail(shape_label, differs(part, fmt::format("got {} outputs, which does not follow from {}", whole_.size(), count)));
+    }
+    for (int64_t output = 0; output < count; ++output) {
+      const int64_t in_whole = (output / size * batch_) + start + (output % size);
+      if (const auto wrong = part.alone.difference(output, whole_[in_whole])) {
+        fail(label, differs(part, output_prefix(in_whole, whole_) + *wrong));
+      }
+    }
+  }
+
+  [[noreturn]] void fail_on_shape(size_t output, const Part& part) const {
+    fail(shape_label, fmt::format("{}{} for {}={} and {} for {}={}: not just one axis follows the batch",
+                     output_prefix(output, whole_), type_string(whole_[output]), dim_.name(), batch_,
+                     type_string(part.alone.outputs()[output]), dim_.name(), part.window.size));
+  }
+
+  /// Those whose size is not the whole batch's in some part.
+  std::vector<int64_t> varying_axes(size_t output) const {
+    const Array& whole = whole_[output];
+    std::vector<int64_t> axes;
+    for (const Part& part : parts_) {
+      const Array& alone = part.alone.outputs()[output];
+      if (alone.rank() != whole.rank() || alone.defined() != whole.defined()) fail_on_shape(output, part);
+      for (int64_t axis = 0; axis < whole.rank(); ++axis) {
+        if (alone.size(axis) > whole.size(axis)) fail_on_shape(output, part);
+        if (alone.size(axis) == whole.size(axis) || std::ranges::count(axes, axis) > 0) continue;
+        axes.push_back(axis);
+        if (axes.size() > 1 && !dim_.is_list_length()) fail_on_shape(output, part);
+      }
+    }
+    return axes;
+  }
+
+  std::vector<Placement> placements(size_t output, const std::vector<int64_t>& axes) const {
+    std::vector<Placement> found;
+    for (const int64_t axis : axes) {
+      const int64_t each = whole_[output].size(axis) / batch_;
+      const auto follows = [&](const Part& part) {
+        return part.alone.outputs()[output].size(axis) == each * part.window.size;
+      };
+      if (each * batch_ != whole_[output].size(axis) || !std::ranges::all_of(parts_, follows)) continue;
+      for (int64_t outer = 1; outer <= each; ++outer) {
+        if (each % outer == 0) found.push_back({axis, outer});
+      }
+    }
+    if (found.empty() && axes.size() == 1) found.push_back({axes[0], std::nullopt});
+    if (found.empty()) fail_on_shape(output, parts_[0]);
+    return found;
+  }
+
+  /// The window's share of the whole output, without padding. Nothing if its place is unknown.
+  std::optional<Array> share(Array whole, Placement placement, Window window, const Shape& shape) const {
+    const int64_t axis = placement.axis;
+    for (int64_t other = 0; other < whole.rank(); ++other) {
+      if (other != axis) whole = whole.narrow(other, 0, shape[other]);
+    }
+    if (!placement.outer) {
+      if (window.start == 0) return whole.narrow(axis, 0, shape[axis]);
+      if (window.start + window.size < batch_) return std::nullopt;
+      return whole.narrow(axis, whole.size(axis) - shape[axis], shape[axis]);
+    }
+    Shape split = whole.shape();
+    split[axis] /= *placement.outer * batch_;
+    split.insert(split.begin() + axis, {*placement.outer, batch_});
+    return whole.reshape(split).narrow(axis + 1, window.start, window.size).reshape(shape);
+  }
+
+  std::optional<std::string> difference(size_t output, Placement placement) {
+    for (Part& part : parts_) {
+      const auto got = share(whole_[output], placement, part.window, part.alone.outputs()[output].shape());
+      if (const auto wrong = got ? part.alone.difference(output, *got) : std::nullopt) {
+        return differs(part, output_prefix(output, whole_) + *wrong);
+      }
+    }
+    return std::nullopt;
+  }
+
+  /// False if the output does not follow the batch.
+  bool compare_output(size_t output) {
+    const std::vector<int64_t> axes = varying_axes(output);
+    if (axes.empty()) return whole_[output].numel() == 0;
+    std::optional<std::string> first;
+    for (const Placement& placement : placements(output, axes)) {
+      const std::optional<std::string> wrong = difference(output, placement);
+      if (!wrong) return true;
+      if (!first) first = wrong;
+    }
+    fail(label, first.value_or(""));
+  }
+
+  const BatchDim& dim_;
+  const Outputs& whole_;
+  int64_t batch_;
+  std::vector<Part> parts_;
+};
+
+}  // namespace
+}  // namespace checks
+
+Check batch_independent(std::string dim, std::optional<Tolerance> tolerance) {
+  const auto prepare = [name = std::move(dim), tolerance](const signature::Signature& signature) -> checks::Run {
+    return [batch = checks::BatchDim(signature, name), tolerance](checks::Subject& subject) {
+      checks::BatchCheck(subject, batch, tolerance).run();
+    };
+  };
+  return checks::make_check({.name = "batch_independent", .prepare = prepare});
+}
+
+}  // namespace sf

@@ -1,0 +1,53 @@
+// The slope of a function along one direction, by autograd and by finite differences.
+#pragma once
+
+#include <shapefuzz/expect.h>
+
+#include "fuzz/checks/subject.h"
+
+namespace sf::checks {
+
+/// In one argument, whose operands count as one row of elements.
+struct Direction {
+  size_t argument = 0;
+  /// Nothing for all elements at once, each with a weight.
+  std::optional<int64_t> element;
+};
+
+struct Slopes {
+  double autograd = 0;
+  double measured = 0;
+};
+
+/// Arguments, with what the function and autograd gave for them.
+class Point {
+ public:
+  Point(const Function& function, Arguments arguments, Returned returned);
+
+  /// The two slopes, if the function is smooth enough here to tell that they differ.
+  std::optional<Slopes> disagreement(Direction direction, std::optional<Tolerance> tolerance) const;
+  /// Another point, close by and off any kink that this one lies on.
+  std::optional<Point> neighbour(uint64_t seed) const;
+
+ private:
+  /// Rates of change over one step.
+  struct Step {
+    Slopes slopes;
+    /// The root of the summed squares of autograd's terms.
+    double size = 0;
+ /// How far a single element moves in a step of length 1.
+ double unit = 1;
+  };
+
+  double least_step() const;
+  std::optional<Step> step(Direction direction, double length) const;
+
+  const Function& function_;
+  Arguments arguments_;
+  Returned returned_;
+  DType precision_;
+  /// What rounding may do to the weighted sum of the outputs.
+  double rounding_ = 0;
+};
+
+}  // namespace sf::checks

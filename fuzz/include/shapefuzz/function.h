@@ -1,0 +1,155 @@
+// Properties of any function of tensors, lists of tensors and scalars.
+#pragma once
+
+#include <ATen/core/Tensor.h>
+
+#include <functional>
+#include <optional>
+#include <string>
+#include <tuple>
+#include <type_traits>
+#include <utility>
+#include <vector>
+
+#include <shapefuzz/aten.h>
+#include <shapefuzz/checks.h>
+
+namespace sf {
+namespace detail {
+
+struct TensorArgument {
+  std::vector<at::Tensor> tensors;
+  int64_t integer = 0;
+  double real = 0;
+};
+
+using TensorCall = std::function<std::vector<at::Tensor>(std::vector<TensorArgument>&)>;
+
+Function tensor_function(TensorCall call, std::vector<ArgumentKind> parameters, bool returns_values);
+at::Tensor as_output(const at::Scalar& number);
+
+template <class T, class... Options>
+inline constexpr bool is_one_of = (std::is_same_v<T, Options> || ...);
+
+template <class Parameter>
+constexpr ArgumentKind kind_of() {
+  using T = std::remove_cvref_t<Parameter>;
+  if constexpr (is_one_of<T, at::Tensor, std::optional<at::Tensor>>) {
+    return ArgumentKind::tensor;
+  } else if constexpr (is_one_of<T, std::vector<at::Tensor>, at::TensorList>) {
+    return ArgumentKind::list;
+  } else if constexpr (std::is_integral_v<T>) {
+    return std::is_same_v<T, bool> ? ArgumentKind::boolean : ArgumentKind::integer;
+  } else {
+    static_assert(std::is_floating_point_v<T> || std::is_same_v<T, at::Scalar>,
+                  "shapefuzz: a signature cannot give this parameter. Take at::Tensor, "
+                  "std::vector<at::Tensor>, at::TensorList, an integer, a double or a bool");
+    return ArgumentKind::real;
+  }
+}
+
+template <class Parameter>
+decltype(auto) value_for(TensorArgument& argument) {
+  using T = std::remove_cvref_t<Parameter>;
+  if constexpr (kind_of<T>() == ArgumentKind::tensor) {
+    return argument.tensors[0];
+  } else if constexpr (kind_of<T>() == ArgumentKind::list) {
+    return (argument.tensors);
+  } else if constexpr (kind_of<T>() == ArgumentKind::real) {
+    return static_cast<T>(argument.real);
+  } else {
+    return static_cast<T>(argument.integer);
+  }
+}
+
+template <class T>
+void collect(const T& result, std::vector<at::Tensor>& outputs) {
+  if constexpr (std::is_same_v<T, at::Tensor>) {
+    outputs.push_back(result);
+  } else if constexpr (std::is_same_v<T, std::optional<at::Tensor>>) {
+    outputs.push_back(result.value_or(at::Tensor()));
+  } else if constexpr (std::is_arithmetic_v<T>) {
+    outputs.push_back(as_output(result));
+  } else if constexpr (requires { result.begin(); }) {
+    for (const auto& element : result) collect(element, outputs);
+  } else {
+    static_assert(requires { std::tuple_size<T>::value; },
+                  "shapefuzz: a function under test returns nothing, a bool, or tensors and "
+                  "numbers, alone or in vectors and tuples");
+    std::apply([&](const auto&... elements) { (collect(elements, outputs), ...); }, result);
+  }
+}
+
+template <class Result, class... Parameters, size_t... Positions>
+Function adapt(std::function<Result(Parameters...)> function, std::index_sequence<Positions...> /*positions*/) {
+  TensorCall call = [function = std::move(function)]([[maybe_unused]] std::vector<TensorArgument>& arguments) {
+    const auto invoke = [&]() -> Result { return function(value_for<Parameters>(arguments[Positions])...); };
+    std::vector<at::Tensor> outputs;
+    if constexpr (std::is_void_v<Result>) {
+      invoke();
+    } else if constexpr (std::is_same_v<Result, bool>) {
+      if (!invoke()) fail("holds", "returned false");
+    } else {
+      collect(invoke(), outputs);
+    }
+    return outputs;
+  };
+  return tensor_function(std::move(call), {kind_of<Parameters>()...}, !is_one_of<Result, void, bool>);
+}
+
+template <class Result, class... Parameters>
+Function adapt(std::function<Result(Parameters...)> function) {
+  return adapt(std::move(function), std::index_sequence_for<Parameters...>{});
+}
+
+template <class Callable>
+Function function_of(Callable callable) {
+  static_assert(requires { std::function{callable}; },
+                "shapefuzz: the function's parameters need types of their own. Write at::Tensor, not auto");
+  return adapt(std::function{std::move(callable)});
+}
+
+}  // namespace detail
+
+/// The property that, for all arguments that `signature` describes, `function` does not throw,
+/// crash or return false, and passes the `checks`. docs/signatures.md has the grammar.
+template <class Callable, class... Checks>
+Property given(std::string signature, Callable function, Checks... checks) {
+  static_assert((std::is_same_v<Checks, Check> && ...),
+                "shapefuzz: only checks follow the function, such as sf::finite() or sf::matches(reference)");
+  return detail::given(std::move(signature), detail::function_of(std::move(function)), {std::move(checks)...});
+}
+
+/// The same where a signature is not enough: `check(generate(source))` does not throw or crash.
+template <class Generate, class Callable>
+  requires std::is_invocable_v<Generate, Source&>
+Property given(Generate generate, Callable check) {
+  return property("", std::move(generate), [check = std::move(check)](const auto& input) {
+    if constexpr (std::is_same_v<decltype(check(input)), bool>) {
+      if (!check(input)) fail("holds", "returned false");
+    } else {
+      check(input);
+    }
+  });
+}
+
+/// The check that the function gives what `reference` gives for its own copies of the arguments.
+template <class Callable>
+Check matches(Callable reference, std::optional<Tolerance> tolerance = {}) {
+  return detail::matches(detail::function_of(std::move(reference)), tolerance);
+}
+
+/// A generator's array as a tensor with the same strides, on the device of the run.
+at::Tensor to_tensor(const Array& array);
+
+// Assertions for the body of a property.
+void expect_finite(const at::Tensor& got);
+void expect_shape(const at::Tensor& got, at::IntArrayRef want);
+void expect_equal(const at::Tensor& got, const at::Tensor& want);
+/// By default, within what `torch.testing.assert_close` allows for the coarser dtype.
+void expect_close(const at::Tensor& got, const at::Tensor& want, std::optional<Tolerance> tolerance = {});
+
+}  // namespace sf
+
+/// At namespace scope: an id `domain/target/property`, and then the arguments of `sf::given`.
+#define SHAPEFUZZ_PROPERTY(id, ...) SHAPEFUZZ_TARGET(id, ::sf::Contract{{::sf::given(__VA_ARGS__)}})
