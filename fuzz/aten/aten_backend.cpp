@@ -13,6 +13,7 @@
 
 #include <shapefuzz/aten.h>
 #include <shapefuzz/device.h>
+#include <shapefuzz/find.h>
 
 #include "fuzz/aten/guarded_tensors.h"
 #include "fuzz/aten/operator_trace.h"
@@ -107,6 +108,8 @@ class AtenBackend final : public runner::Backend {
 }  // namespace
 
 at::Device device() { return device_name() == "cuda" ? at::kCUDA : at::kCPU; }
+
+runner::Backend& detail::tensor_backend() { return aten::backend(); }
 
 runner::Backend& aten::backend() {
   static AtenBackend instance;

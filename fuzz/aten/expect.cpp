@@ -6,11 +6,16 @@ namespace {
 
 Tolerance usual_tolerance(DType dtype) {
   switch (dtype) {
-    case f16: return {.relative = 1e-3, .absolute = 1e-5};
-    case bf16: return {.relative = 1.6e-2, .absolute = 1e-5};
-    case f32: return {.relative = 1.3e-6, .absolute = 1e-5};
-    case f64: return {.relative = 1e-7, .absolute = 1e-7};
-    default: return {};
+    case f16:
+      return {.relative = 1e-3, .absolute = 1e-5};
+    case bf16:
+      return {.relative = 1.6e-2, .absolute = 1e-5};
+    case f32:
+      return {.relative = 1.3e-6, .absolute = 1e-5};
+    case f64:
+      return {.relative = 1e-7, .absolute = 1e-7};
+    default:
+      return {};
   }
 }
 
@@ -26,10 +31,12 @@ void expect_equal(const at::Tensor& got, const at::Tensor& want) {
   expect_equal("equal", to_array(got), to_array(want));
 }
 
-void expect_close(const at::Tensor& got, const at::Tensor& want, std::optional<Tolerance> tolerance) {
+void expect_close(const at::Tensor& got, const at::Tensor& want,
+                  std::optional<Tolerance> tolerance) {
   const Array gots = to_array(got);
   const Array wants = to_array(want);
-  const DType coarser = epsilon_of(gots.dtype()) > epsilon_of(wants.dtype()) ? gots.dtype() : wants.dtype();
+  const DType coarser =
+      epsilon_of(gots.dtype()) > epsilon_of(wants.dtype()) ? gots.dtype() : wants.dtype();
   expect_close("close", gots, wants, tolerance.value_or(usual_tolerance(coarser)));
 }
 

@@ -21,7 +21,8 @@ void run_backward(const std::vector<at::Tensor>& outputs, const Call& call) {
     const at::Tensor& output = outputs[index];
     if (!output.defined() || !output.requires_grad()) continue;
     const at::Tensor weights = to_tensor(call.weights(index, output.sizes().vec()));
-    const at::Tensor sum = output.mul(weights.to(output.device(), output.scalar_type())).sum().cpu();
+    const at::Tensor sum =
+        output.mul(weights.to(output.device(), output.scalar_type())).sum().cpu();
     total = total.defined() ? total.add(sum) : sum;
   }
   if (total.defined()) total.backward();
@@ -57,14 +58,16 @@ Returned execute(const TensorCall& function, const Call& call) {
 
 }  // namespace
 
-Function tensor_function(TensorCall call, std::vector<ArgumentKind> parameters, bool returns_values) {
+Function tensor_function(TensorCall call, std::vector<ArgumentKind> parameters,
+                         bool returns_values) {
   return {.call = [function = std::move(call)](const Call& one) { return execute(function, one); },
           .parameters = std::move(parameters),
           .returns_values = returns_values};
 }
 
 at::Tensor as_output(const at::Scalar& number) {
-  return at::scalar_tensor(number, at::TensorOptions(number.isFloatingPoint() ? at::kDouble : at::kLong));
+  return at::scalar_tensor(number,
+                           at::TensorOptions(number.isFloatingPoint() ? at::kDouble : at::kLong));
 }
 
 }  // namespace sf::detail

@@ -49,7 +49,8 @@ bool is_finite(const Array& array) {
 }
 
 bool is_finite(const Arguments& arguments) {
-  return std::ranges::all_of(arguments, [](const Argument& argument) { return std::isfinite(argument.real); }) &&
+  return std::ranges::all_of(
+             arguments, [](const Argument& argument) { return std::isfinite(argument.real); }) &&
          !any_array(arguments, [](const Array& array) { return !is_finite(array); });
 }
 

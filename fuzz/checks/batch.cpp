@@ -35,22 +35,27 @@ class BatchCheck {
       const Arguments arguments = dim.cut(subject, window);
       // If a smaller batch is refused, that is a case of its own.
       if (auto alone = try_call(subject.function(), arguments)) {
-        parts_.push_back({window, Yardstick(subject.function(), arguments, std::move(alone->outputs),
-                                            coarsest_dtype(arguments), tolerance)});
+        parts_.push_back(
+            {window, Yardstick(subject.function(), arguments, std::move(alone->outputs),
+                               coarsest_dtype(arguments), tolerance)});
       }
     }
   }
 
   void run() {
     if (parts_.empty()) return;
-    if (std::ranges::any_of(parts_, [&](const Part& part) { return part.alone.outputs().size() != whole_.size(); })) {
+    if (std::ranges::any_of(parts_, [&](const Part& part) {
+          return part.alone.outputs().size() != whole_.size();
+        })) {
       for (Part& part : parts_) compare_lists(part);
       return;
     }
     bool has_samples = false;
     for (size_t output = 0; output < whole_.size(); ++output) has_samples |= compare_output(output);
     if (!has_samples) {
-      fail(shape_label, fmt::format("no output has an axis that follows {}; return a result for each sample", dim_.name()));
+      fail(shape_label,
+           fmt::format("no output has an axis that follows {}; return a result for each sample",
+                       dim_.name()));
     }
   }
 
@@ -69,7 +74,8 @@ class BatchCheck {
     const auto [start, size] = part.window;
     const int64_t count = std::ssize(part.alone.outputs());
     if (count * batch_ != std::ssize(whole_) * size) {
-      fail(shape_label, differs(part, fmt::format("got {} outputs, which does not follow from {}", whole_.size(), count)));
+      fail(shape_label, differs(part, fmt::format("got {} outputs, which does not follow from {}",
+                                                  whole_.size(), count)));
     }
     for (int64_t output = 0; output < count; ++output) {
       const int64_t in_whole = (output / size * batch_) + start + (output % size);
@@ -80,9 +86,11 @@ class BatchCheck {
   }
 
   [[noreturn]] void fail_on_shape(size_t output, const Part& part) const {
-    fail(shape_label, fmt::format("{}{} for {}={} and {} for {}={}: not just one axis follows the batch",
-                     output_prefix(output, whole_), type_string(whole_[output]), dim_.name(), batch_,
-                     type_string(part.alone.outputs()[output]), dim_.name(), part.window.size));
+    fail(
+        shape_label,
+        fmt::format("{}{} for {}={} and {} for {}={}: not just one axis follows the batch",
+                    output_prefix(output, whole_), type_string(whole_[output]), dim_.name(), batch_,
+                    type_string(part.alone.outputs()[output]), dim_.name(), part.window.size));
   }
 
   /// Those whose size is not the whole batch's in some part.
@@ -91,7 +99,8 @@ class BatchCheck {
     std::vector<int64_t> axes;
     for (const Part& part : parts_) {
       const Array& alone = part.alone.outputs()[output];
-      if (alone.rank() != whole.rank() || alone.defined() != whole.defined()) fail_on_shape(output, part);
+      if (alone.rank() != whole.rank() || alone.defined() != whole.defined())
+        fail_on_shape(output, part);
       for (int64_t axis = 0; axis < whole.rank(); ++axis) {
         if (alone.size(axis) > whole.size(axis)) fail_on_shape(output, part);
         if (alone.size(axis) == whole.size(axis) || std::ranges::count(axes, axis) > 0) continue;
@@ -109,7 +118,8 @@ class BatchCheck {
       const auto follows = [&](const Part& part) {
         return part.alone.outputs()[output].size(axis) == each * part.window.size;
       };
-      if (each * batch_ != whole_[output].size(axis) || !std::ranges::all_of(parts_, follows)) continue;
+      if (each * batch_ != whole_[output].size(axis) || !std::ranges::all_of(parts_, follows))
+        continue;
       for (int64_t outer = 1; outer <= each; ++outer) {
         if (each % outer == 0) found.push_back({axis, outer});
       }
@@ -120,7 +130,8 @@ class BatchCheck {
   }
 
   /// The window's share of the whole output, without padding. Nothing if its place is unknown.
-  std::optional<Array> share(Array whole, Placement placement, Window window, const Shape& shape) const {
+  std::optional<Array> share(Array whole, Placement placement, Window window,
+                             const Shape& shape) const {
     const int64_t axis = placement.axis;
     for (int64_t other = 0; other < whole.rank(); ++other) {
       if (other != axis) whole = whole.narrow(other, 0, shape[other]);
@@ -138,7 +149,8 @@ class BatchCheck {
 
   std::optional<std::string> difference(size_t output, Placement placement) {
     for (Part& part : parts_) {
-      const auto got = share(whole_[output], placement, part.window, part.alone.outputs()[output].shape());
+      const auto got =
+          share(whole_[output], placement, part.window, part.alone.outputs()[output].shape());
       if (const auto wrong = got ? part.alone.difference(output, *got) : std::nullopt) {
         return differs(part, output_prefix(output, whole_) + *wrong);
       }
@@ -169,7 +181,8 @@ class BatchCheck {
 }  // namespace checks
 
 Check batch_independent(std::string dim, std::optional<Tolerance> tolerance) {
-  const auto prepare = [name = std::move(dim), tolerance](const signature::Signature& signature) -> checks::Run {
+  const auto prepare = [name = std::move(dim),
+                        tolerance](const signature::Signature& signature) -> checks::Run {
     return [batch = checks::BatchDim(signature, name), tolerance](checks::Subject& subject) {
       checks::BatchCheck(subject, batch, tolerance).run();
     };

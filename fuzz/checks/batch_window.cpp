@@ -33,7 +33,8 @@ std::optional<int64_t> axis_of(const Parameter& parameter, std::string_view name
 
 }  // namespace
 
-BatchDim::BatchDim(const signature::Signature& signature, std::string name) : name_(std::move(name)) {
+BatchDim::BatchDim(const signature::Signature& signature, std::string name)
+    : name_(std::move(name)) {
   const std::optional<size_t> found = signature.variable(name_);
   if (!found) {
     throw runner::InputError(fmt::format("the signature has no dim \"{}\"; {}", name_,
@@ -54,8 +55,9 @@ BatchDim::BatchDim(const signature::Signature& signature, std::string name) : na
 
 void BatchDim::place(const signature::Signature& signature, const Parameter& parameter) {
   const auto refuse = [&](const Formula& formula, std::string_view why) {
-    throw SignatureError(signature.text, formula.place,
-                         fmt::format("{} cannot be cut into samples: {} {}", parameter.name, name_, why));
+    throw SignatureError(
+        signature.text, formula.place,
+        fmt::format("{} cannot be cut into samples: {} {}", parameter.name, name_, why));
   };
   for (const Formula& bound : formulas_of(parameter.values)) {
     if (mentions(bound, name_)) refuse(bound, "bounds its values");

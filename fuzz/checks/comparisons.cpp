@@ -37,7 +37,8 @@ void compare_layouts(Subject& subject, std::optional<Tolerance> tolerance) {
   if (!differs) return;
   // If the copies are refused, that is a case of its own.
   if (const auto wanted = try_call(subject.function(), plain)) {
-    expect_like(subject, {subject.function(), plain, wanted->outputs, coarsest_dtype(plain), tolerance},
+    expect_like(subject,
+                {subject.function(), plain, wanted->outputs, coarsest_dtype(plain), tolerance},
                 "layout_independent", "for contiguous copies");
   }
 }
@@ -47,16 +48,20 @@ void compare_devices(Subject& subject, std::optional<Tolerance> tolerance) {
   if (device_name() == "cpu") return;
   const Arguments& arguments = subject.arguments();
   const OnCpu scope;
-  const Outputs wanted = call_or_fail(subject.function(), arguments, "device_independent", "on the CPU");
-  expect_like(subject, {subject.function(), arguments, wanted, coarsest_dtype(arguments), tolerance},
+  const Outputs wanted =
+      call_or_fail(subject.function(), arguments, "device_independent", "on the CPU");
+  expect_like(subject,
+              {subject.function(), arguments, wanted, coarsest_dtype(arguments), tolerance},
               "device_independent", "on the CPU");
 }
 
 void compare_precisions(Subject& subject, std::optional<Tolerance> tolerance) {
   subject.outputs();
   const Arguments precise = in_float64(subject.arguments());
-  const Outputs wanted = call_or_fail(subject.function(), precise, "close_to_float64", "in float64");
-  expect_like(subject, {subject.function(), precise, wanted, coarsest_dtype(subject.arguments()), tolerance},
+  const Outputs wanted =
+      call_or_fail(subject.function(), precise, "close_to_float64", "in float64");
+  expect_like(subject,
+              {subject.function(), precise, wanted, coarsest_dtype(subject.arguments()), tolerance},
               "close_to_float64", "in float64");
 }
 
@@ -74,11 +79,14 @@ void compare_functions(Subject& subject, const Function& reference,
                        std::optional<Tolerance> tolerance) {
   const Outputs& got = subject.outputs();
   const Arguments& arguments = subject.arguments();
-  Yardstick yardstick(reference, arguments, call_or_fail(reference, arguments, "reference", "as the reference ran,"),
+  Yardstick yardstick(reference, arguments,
+                      call_or_fail(reference, arguments, "reference", "as the reference ran,"),
                       coarsest_dtype(arguments), tolerance);
   const std::optional<std::string> wrong = yardstick.difference(got, Jumps::count);
   if (!wrong) return;
-  const auto is_finite_output = [](const Array& output) { return !output.defined() || is_finite(output); };
+  const auto is_finite_output = [](const Array& output) {
+    return !output.defined() || is_finite(output);
+  };
   const bool is_at_jump = std::ranges::all_of(got, is_finite_output) && !yardstick.difference(got);
   if (!is_at_jump || !agree_in_float64(subject, reference)) fail("reference", *wrong);
 }
@@ -122,10 +130,13 @@ Check close_to_float64(std::optional<Tolerance> tolerance) {
 }
 
 Check detail::matches(Function reference, std::optional<Tolerance> tolerance) {
-  const auto prepare = [reference = std::move(reference), tolerance](const signature::Signature& signature) -> checks::Run {
+  const auto prepare = [reference = std::move(reference),
+                        tolerance](const signature::Signature& signature) -> checks::Run {
     checks::require_fit(signature, reference, "the reference");
-    if (!reference.returns_values) throw runner::InputError("the reference returns no tensor or number");
-    return [=](checks::Subject& subject) { checks::compare_functions(subject, reference, tolerance); };
+    if (!reference.returns_values)
+      throw runner::InputError("the reference returns no tensor or number");
+    return
+        [=](checks::Subject& subject) { checks::compare_functions(subject, reference, tolerance); };
   };
   return checks::make_check({.name = "matches", .prepare = prepare});
 }

@@ -14,7 +14,8 @@ namespace checks {
 namespace {
 
 /// A Mismatch of `expect` fails the check `label`, with `prefix` before its message.
-void expect_of(std::string_view label, const std::string& prefix, const std::function<void()>& expect) {
+void expect_of(std::string_view label, const std::string& prefix,
+               const std::function<void()>& expect) {
   if (const auto wrong = mismatch_of(expect)) fail(label, prefix + *wrong);
 }
 
@@ -23,9 +24,11 @@ void check_unchanged(Subject& subject) {
   for (size_t index = 0; index < after.size(); ++index) {
     const std::vector<Operand>& before = subject.arguments()[index].operands;
     for (size_t position = 0; position < before.size(); ++position) {
-      expect_of("inputs_unchanged", operand_name(subject.signature().parameters[index], position) + ": ", [&] {
-        expect_unchanged("", after[index].operands[position].array, before[position].array);
-      });
+      expect_of("inputs_unchanged",
+                operand_name(subject.signature().parameters[index], position) + ": ", [&] {
+                  expect_unchanged("", after[index].operands[position].array,
+                                   before[position].array);
+                });
     }
   }
 }
@@ -39,7 +42,8 @@ void check_finite_gradients(const Subject& subject) {
       const Array& gradient = gradients[next++];
       if (!gradient.defined()) continue;
       const std::string name = operand_name(subject.signature().parameters[index], position);
-      expect_of("finite: gradient", fmt::format("gradient of {}: ", name), [&] { expect_finite("", gradient); });
+      expect_of("finite: gradient", fmt::format("gradient of {}: ", name),
+                [&] { expect_finite("", gradient); });
     }
   }
 }
@@ -49,9 +53,11 @@ void check_finite(Subject& subject) {
   if (!is_finite(subject.arguments())) return;
   for (size_t output = 0; output < outputs.size(); ++output) {
     if (!outputs[output].defined()) continue;
-    expect_of("finite", output_prefix(output, outputs), [&] { expect_finite("", outputs[output]); });
+    expect_of("finite", output_prefix(output, outputs),
+              [&] { expect_finite("", outputs[output]); });
   }
-  if (std::ranges::any_of(subject.arguments(), &Argument::requires_grad)) check_finite_gradients(subject);
+  if (std::ranges::any_of(subject.arguments(), &Argument::requires_grad))
+    check_finite_gradients(subject);
 }
 
 /// While one lives, new memory holds the complement of `byte`, so that reading it unwritten shows.
@@ -72,7 +78,8 @@ void check_repeatable(const Subject& subject) {
   const Outputs first = call_with(0xC0);
   const Outputs second = call_with(0xBE);
   Yardstick exact(subject.function(), subject.arguments(), first, f64, Tolerance{});
-  if (const auto wrong = exact.difference(second)) fail("repeatable", *wrong + ", as in the first call");
+  if (const auto wrong = exact.difference(second))
+    fail("repeatable", *wrong + ", as in the first call");
 }
 
 void check_type(const Subject& subject, const signature::TensorType& type, const Array& got) {
@@ -82,7 +89,8 @@ void check_type(const Subject& subject, const signature::TensorType& type, const
   const std::vector<DType> allowed = named ? std::vector{*named} : type.dtypes;
   if (allowed.empty() || std::ranges::count(allowed, got.dtype()) > 0) return;
   std::vector<std::string_view> names;
-  std::ranges::transform(allowed, std::back_inserter(names), [](DType dtype) { return name_of(dtype); });
+  std::ranges::transform(allowed, std::back_inserter(names),
+                         [](DType dtype) { return name_of(dtype); });
   fail("", fmt::format("got dtype {}, want {}", name_of(got.dtype()), fmt::join(names, " or ")));
 }
 
@@ -92,7 +100,8 @@ void check_types(Subject& subject, const std::vector<signature::TensorType>& typ
     fail("returns", fmt::format("got {} outputs, want {}", outputs.size(), types.size()));
   }
   for (size_t output = 0; output < outputs.size(); ++output) {
-    expect_of("returns", output_prefix(output, outputs), [&] { check_type(subject, types[output], outputs[output]); });
+    expect_of("returns", output_prefix(output, outputs),
+              [&] { check_type(subject, types[output], outputs[output]); });
   }
 }
 
@@ -110,12 +119,16 @@ Check finite() {
 }
 
 Check repeatable() {
-  return checks::make_check({.name = "repeatable", .prepare = checks::always(checks::check_repeatable)});
+  return checks::make_check(
+      {.name = "repeatable", .prepare = checks::always(checks::check_repeatable)});
 }
 
 Check returns(std::string types) {
-  const auto prepare = [text = std::move(types)](const signature::Signature& signature) -> checks::Run {
-    return [parsed = parse_results(text, signature)](checks::Subject& subject) { checks::check_types(subject, parsed); };
+  const auto prepare =
+      [text = std::move(types)](const signature::Signature& signature) -> checks::Run {
+    return [parsed = parse_results(text, signature)](checks::Subject& subject) {
+      checks::check_types(subject, parsed);
+    };
   };
   return checks::make_check({.name = "returns", .prepare = prepare});
 }

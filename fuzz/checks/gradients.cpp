@@ -40,7 +40,8 @@ std::string direction_name(const Subject& subject, Direction direction) {
   while (element >= operands[position].array.numel()) element -= operands[position++].array.numel();
   const Array& array = operands[position].array;
   return operand_name(parameter, position) +
-         (array.numel() == 1 ? "" : " at " + to_string(engine::coordinates_of(element, array.shape())));
+         (array.numel() == 1 ? ""
+                             : " at " + to_string(engine::coordinates_of(element, array.shape())));
 }
 
 /// In float64, unless the function refuses that.
@@ -66,7 +67,8 @@ void check_gradients(Subject& subject, std::optional<Tolerance> tolerance) {
       is_wrong = neighbour && neighbour->disagreement(direction, tolerance);
     }
     if (!is_wrong) continue;
-    fail("gradients_match", fmt::format("gradient of {}: autograd gives {:.5g}, finite differences {:.5g}",
+    fail("gradients_match",
+         fmt::format("gradient of {}: autograd gives {:.5g}, finite differences {:.5g}",
                      direction_name(subject, direction), slopes->autograd, slopes->measured));
   }
 }
@@ -77,7 +79,8 @@ void check_gradients(Subject& subject, std::optional<Tolerance> tolerance) {
 Check gradients_match(std::optional<Tolerance> tolerance) {
   const auto prepare = [=](const signature::Signature& signature) -> checks::Run {
     if (std::ranges::none_of(signature.parameters, &signature::Parameter::requires_grad)) {
-      throw runner::InputError("it needs a tensor that is marked `grad`, as in \"x: f32[B,C] grad\"");
+      throw runner::InputError(
+          "it needs a tensor that is marked `grad`, as in \"x: f32[B,C] grad\"");
     }
     return [=](checks::Subject& subject) { checks::check_gradients(subject, tolerance); };
   };

@@ -27,7 +27,8 @@ double change(const Outputs& before, const Outputs& after) {
     const std::vector<double> to = after[output].reals();
     for (int64_t position = 0; position < std::ssize(from); ++position) {
       // An infinity that stays, as in a mask, has not changed.
-      if (to[position] != from[position]) sum += weight(output, position) * (to[position] - from[position]);
+      if (to[position] != from[position])
+        sum += weight(output, position) * (to[position] - from[position]);
     }
   }
   return sum;
@@ -51,29 +52,33 @@ Point::Point(const Function& function, Arguments arguments, Returned returned)
   rounding_ = 8 * epsilon_of(precision_) * std::sqrt(squares);
 }
 
-double Point::least_step() const { return std::min(std::cbrt(epsilon_of(precision_)) / 4, longest_step); }
+double Point::least_step() const {
+  return std::min(std::cbrt(epsilon_of(precision_)) / 4, longest_step);
+}
 
 std::optional<Point::Step> Point::step(Direction direction, double length) const {
   size_t gradient_index = 0;
-  for (size_t index = 0; index < direction.argument; ++index) gradient_index += arguments_[index].operands.size();
+  for (size_t index = 0; index < direction.argument; ++index)
+    gradient_index += arguments_[index].operands.size();
   Arguments moved = arguments_;
   Step step;
   int64_t element = -1;
   for (Operand& operand : moved[direction.argument].operands) {
     const Array& gradient = returned_.gradients[gradient_index++];
     std::vector<double> values = operand.array.reals();
-    const std::vector<double> slopes = gradient.defined() ? gradient.reals() : std::vector<double>(values.size());
+    const std::vector<double> slopes =
+        gradient.defined() ? gradient.reals() : std::vector<double>(values.size());
     for (size_t position = 0; position < values.size(); ++position) {
       if (++element != direction.element.value_or(element)) continue;
       const double value = values[position];
       const double share = direction.element ? 1 : weight(direction_stream, element);
- const double move = length * share * scale_of(value, operand);
-if (value - std::abs(move) < operand.lo || value + std::abs(move) > operand.hi) continue;
+      const double move = length * share * scale_of(value, operand);
+      if (value - std::abs(move) < operand.lo || value + std::abs(move) > operand.hi) continue;
       values[position] = round_to(operand.array.dtype(), value + move);
       const double term = slopes[position] * (values[position] - value) / length;
       step.slopes.autograd += term;
       step.size += term * term;
- if (direction.element) step.unit = scale_of(value, operand);
+      if (direction.element) step.unit = scale_of(value, operand);
     }
     operand.array = with_values(operand, values);
   }
@@ -85,8 +90,10 @@ if (value - std::abs(move) < operand.lo || value + std::abs(move) > operand.hi) 
   return step;
 }
 
-std::optional<Slopes> Point::disagreement(Direction direction, std::optional<Tolerance> tolerance) const {
-  const Tolerance allowed = tolerance.value_or(Tolerance{.relative = precision_ == f64 ? 1e-3 : 1e-2, .absolute = 1e-5});
+std::optional<Slopes> Point::disagreement(Direction direction,
+                                          std::optional<Tolerance> tolerance) const {
+  const Tolerance allowed =
+      tolerance.value_or(Tolerance{.relative = precision_ == f64 ? 1e-3 : 1e-2, .absolute = 1e-5});
   std::optional<Slopes> found;
   // Longer steps serve a function that rounds to fewer digits inside.
   for (const double stretch : {1, 32, 1024}) {
@@ -98,8 +105,10 @@ std::optional<Slopes> Point::disagreement(Direction direction, std::optional<Tol
                          .measured = (ahead->slopes.measured + behind->slopes.measured) / 2};
     // At a kink the two sides differ, and any slope between them is right.
     const double roughness = std::abs(ahead->slopes.measured - behind->slopes.measured);
-    const double slack = allowed.absolute + (allowed.relative * ahead->size) + (rounding_ / length) + (2 * roughness);
-    if (std::isfinite(central.autograd) && std::abs(central.measured - central.autograd) <= slack) return std::nullopt;
+    const double slack = allowed.absolute + (allowed.relative * ahead->size) +
+                         (rounding_ / length) + (2 * roughness);
+    if (std::isfinite(central.autograd) && std::abs(central.measured - central.autograd) <= slack)
+      return std::nullopt;
     if (!found) found = {central.autograd / ahead->unit, central.measured / ahead->unit};
     if (length == longest_step) break;
   }

@@ -35,8 +35,8 @@ class Point {
     Slopes slopes;
     /// The root of the summed squares of autograd's terms.
     double size = 0;
- /// How far a single element moves in a step of length 1.
- double unit = 1;
+    /// How far a single element moves in a step of length 1.
+    double unit = 1;
   };
 
   double least_step() const;

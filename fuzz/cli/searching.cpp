@@ -20,7 +20,7 @@ int64_t cases_for(const std::string& id, const Options& options) {
   if (options.cases) return *options.cases;
   if (options.time) return std::numeric_limits<int64_t>::max();
   const int64_t usual = options.verb == Verb::fuzz ? default_fuzz_cases : default_check_cases;
-  return usual / std::clamp<int64_t>(runner::find_property(id).cost, 1, usual);
+  return runner::share_of(usual, id);
 }
 
 /// False if the whole run is to end.

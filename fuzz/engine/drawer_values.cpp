@@ -16,7 +16,8 @@ int64_t nearest_allowed(int64_t value, const Range& range,
                         const std::function<bool(int64_t)>& allowed) {
   constexpr int64_t widest_gap = 1 << 16;
   const int64_t step = value < 0 ? 1 : -1;
-  for (int64_t near = value; near != value + (step * widest_gap) && range.holds(near); near += step) {
+  for (int64_t near = value; near != value + (step * widest_gap) && range.holds(near);
+       near += step) {
     if (allowed(near)) return near;
   }
   return range.lo;
@@ -41,7 +42,7 @@ std::optional<Number> Drawer::drafted_number(std::string_view name, const Range&
 }
 
 int64_t Drawer::count(Kind kind, std::string_view name, int64_t lo, int64_t hi,
- const std::function<bool(int64_t)>& allowed) {
+                      const std::function<bool(int64_t)>& allowed) {
   const Range range = Range::integers(kind == Kind::size ? std::max<int64_t>(lo, 0) : lo, hi);
   int64_t value = 0;
   if (const auto drafted = drafted_number(name, range)) {

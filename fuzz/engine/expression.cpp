@@ -143,9 +143,7 @@ class Parser {
     fail(cause);
   }
 
-  [[noreturn]] void fail(const std::string& cause) const {
-    throw ExpressionError(next_, cause);
-  }
+  [[noreturn]] void fail(const std::string& cause) const { throw ExpressionError(next_, cause); }
 
   std::string_view text_;
   std::vector<std::string>& names_;

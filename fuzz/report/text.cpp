@@ -53,7 +53,9 @@ std::string shrink_text(const Finding& finding) {
 
 std::string finding_text(const Result& result, const Finding& finding, const TextStyle& style) {
   Rows rows = rows_of(finding);
-  if (!finding.file.empty()) {
+  if (!finding.file.empty() && style.program.empty()) {
+    rows.push_back({.name = "saved", .text = finding.file + ", which runs first next time"});
+  } else if (!finding.file.empty()) {
     rows.push_back({.name = "replay",
                     .text = fmt::format("{} replay {}{}", shell_word(style.program),
                                         shell_word(finding.file), style.replay_options)});

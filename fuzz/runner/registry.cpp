@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <set>
+#include <utility>
 
 #include "fuzz/engine/suggest.h"
 #include "fuzz/runner/errors.h"
@@ -39,6 +40,25 @@ bool is_valid_id(std::string_view id) {
          id.find("//") == std::string_view::npos;
 }
 
+/// Those of a ScopedProperties.
+const std::vector<Property>* stand_ins = nullptr;
+
+std::vector<Property> sorted_and_checked(std::vector<Property> all) {
+  std::ranges::sort(all, {}, &Property::id);
+  for (size_t i = 0; i < all.size(); ++i) {
+    if (!is_valid_id(all[i].id)) {
+      throw runner::CannotRun(
+          fmt::format("\"{}\" is no property id: it must be domain/target/property, in letters, "
+                      "digits, _ and -",
+                      all[i].id));
+    }
+    if (i > 0 && all[i].id == all[i - 1].id) {
+      throw runner::CannotRun("two properties have the id " + all[i].id);
+    }
+  }
+  return all;
+}
+
 std::vector<Property> make_properties() {
   std::vector<Property> all;
   for (const Registration& registration : registrations()) {
@@ -53,19 +73,7 @@ std::vector<Property> make_properties() {
       throw runner::CannotRun(fmt::format("target {}: {}", registration.name, error.what()));
     }
   }
-  std::ranges::sort(all, {}, &Property::id);
-  for (size_t i = 0; i < all.size(); ++i) {
-    if (!is_valid_id(all[i].id)) {
-      throw runner::CannotRun(
-          fmt::format("\"{}\" is no property id: it must be domain/target/property, in letters, "
-                      "digits, _ and -",
-                      all[i].id));
-    }
-    if (i > 0 && all[i].id == all[i - 1].id) {
-      throw runner::CannotRun("two properties have the id " + all[i].id);
-    }
-  }
-  return all;
+  return sorted_and_checked(std::move(all));
 }
 
 /// The ids cut to as many parts as the pattern has.
@@ -118,7 +126,18 @@ bool matches(const std::string& pattern, const std::string& id) {
          fnmatch((pattern + "/*").c_str(), id.c_str(), 0) == 0;
 }
 
+ScopedProperties::ScopedProperties(std::vector<Property> properties)
+    : properties_(sorted_and_checked(std::move(properties))),
+      outer_(std::exchange(stand_ins, &properties_)) {}
+
+ScopedProperties::~ScopedProperties() { stand_ins = outer_; }
+
+int64_t share_of(int64_t cases, std::string_view id) {
+  return cases / std::clamp<int64_t>(find_property(id).cost, 1, cases);
+}
+
 const std::vector<Property>& all_properties() {
+  if (stand_ins != nullptr) return *stand_ins;
   static const std::vector<Property> all = make_properties();
   return all;
 }

@@ -13,6 +13,22 @@ namespace sf::runner {
 /// them throws, or if two properties share an id.
 const std::vector<Property>& all_properties();
 
+/// While one lives, its properties are the program's, in place of the registered ones.
+class ScopedProperties {
+ public:
+  explicit ScopedProperties(std::vector<Property> properties);
+  ScopedProperties(const ScopedProperties&) = delete;
+  ScopedProperties& operator=(const ScopedProperties&) = delete;
+  ~ScopedProperties();
+
+ private:
+  std::vector<Property> properties_;
+  const std::vector<Property>* outer_;
+};
+
+/// How many of a property's cases cost as much as `cases` ordinary ones.
+int64_t share_of(int64_t cases, std::string_view id);
+
 /// Throws InputError, with a suggestion.
 const Property& find_property(std::string_view id);
 

@@ -63,8 +63,12 @@ class Draw {
 
   void take(const Step& step) {
     switch (step.kind) {
-      case Step::Kind::variable: draw_variable(step.index); break;
-      case Step::Kind::lists: draw_lists(signature_.lists[step.index]); break;
+      case Step::Kind::variable:
+        draw_variable(step.index);
+        break;
+      case Step::Kind::lists:
+        draw_lists(signature_.lists[step.index]);
+        break;
       case Step::Kind::leading_axes:
         input_.leading =
             source_.shape("...", 0, max_leading_axes, default_sizes.lo, default_sizes.hi);
@@ -103,7 +107,8 @@ class Draw {
   }
 
   Interval lengths_of(const ListGroup& group) const {
-    if (group.length_variable) return assumed(range_within(signature_, box_, *group.length_variable));
+    if (group.length_variable)
+      return assumed(range_within(signature_, box_, *group.length_variable));
     const std::optional<Formula>& length = signature_.parameters[group.parameters[0]].length;
     if (!length) return default_sizes;
     const int64_t count = assumed(length->expression.evaluate(input_.dims));
@@ -117,7 +122,8 @@ class Draw {
     sizes.reserve(group.ragged_variables.size());
     for (const size_t index : group.ragged_variables) sizes.push_back(draw_variable(index));
     for (const size_t index : group.parameters) draw_operand(index);
-    for (const size_t index : group.ragged_variables) box_[index] = signature_.variables[index].range;
+    for (const size_t index : group.ragged_variables)
+      box_[index] = signature_.variables[index].range;
     input_.dims.resize(settled);
     return sizes;
   }
@@ -272,7 +278,8 @@ void describe(const Signature& signature, const Input& input, Description& descr
                         argument.operands[position].array, axes, parameter.requires_grad);
     }
     if (is_list && argument.operands.empty()) description.text(parameter.name, "[]");
-    if (parameter.kind == ArgumentKind::integer) description.scalar(parameter.name, argument.integer);
+    if (parameter.kind == ArgumentKind::integer)
+      description.scalar(parameter.name, argument.integer);
     if (parameter.kind == ArgumentKind::real) description.scalar(parameter.name, argument.real);
     if (parameter.kind == ArgumentKind::boolean) {
       description.scalar(parameter.name, argument.integer != 0);

@@ -46,8 +46,9 @@ std::vector<Axis> read_axes(Scanner& scanner) {
       axes.push_back({.size = std::move(size), .is_ragged = is_ragged});
     }
     if (!scanner.take(",") && !scanner.sees("]")) {
-      scanner.reject(R"("," or "]")",
-                     scanner.sees("..") ? "name the size, and bound it with a clause: N in 1..8" : "");
+      scanner.reject(R"("," or "]")", scanner.sees("..")
+                                          ? "name the size, and bound it with a clause: N in 1..8"
+                                          : "");
     }
   }
   return axes;
@@ -201,8 +202,8 @@ std::vector<TensorType> parse_results(std::string_view text, const Signature& si
   std::vector<TensorType> types;
   for (bool more = true; more; more = end_clause(scanner)) {
     const size_t place = scanner.place();
-    TensorType& type = types.emplace_back(
-        scanner.sees("[") ? TensorType{.axes = read_axes(scanner)} : read_type(scanner));
+    TensorType& type = types.emplace_back(scanner.sees("[") ? TensorType{.axes = read_axes(scanner)}
+                                                            : read_type(scanner));
     resolve_dtype(type, signature, text);
     for (const Axis& axis : type.axes) {
       if (!axis.size && !signature.leading_place) scanner.fail(place, "no argument has \"...\"");

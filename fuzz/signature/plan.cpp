@@ -76,8 +76,9 @@ std::vector<size_t> needs_of(const Signature& signature, const ListGroup& group)
       continue;
     }
     if (variable.is_ragged) {
-      throw SignatureError(signature.text, variable.place,
-                           fmt::format("~{} is tied to the elements of another list", variable.name));
+      throw SignatureError(
+          signature.text, variable.place,
+          fmt::format("~{} is tied to the elements of another list", variable.name));
     }
     needs.push_back(index);
   }
@@ -98,7 +99,8 @@ std::vector<std::vector<size_t>> settle_lengths(Signature& signature) {
   }
   for (size_t index = 0; index < needs.size(); ++index) {
     const auto& length = signature.parameters[signature.lists[index].parameters[0]].length;
-    const auto variable = length ? signature.variable(length->expression.root().name) : std::nullopt;
+    const auto variable =
+        length ? signature.variable(length->expression.root().name) : std::nullopt;
     if (!variable) continue;
     const bool is_needed = std::ranges::any_of(
         needs, [&](const auto& some) { return std::ranges::count(some, *variable) > 0; });

@@ -221,8 +221,8 @@ class Resolver {
         fail(bounds.place, fmt::format("no {} value lies in this range", name_of(dtype)));
       }
     } else if (ends.size() == 2) {
-      require(fmt::format("{} {} {}", ends[0].expression.text(), bounds.excludes_hi ? "<" : "<=",
-                          ends[1].expression.text()),
+      require(fmt::format("{} {} {}", ends[0].expression.text(),
+                          bounds.excludes_hi ? "<" : "<=", ends[1].expression.text()),
               bounds.place);
     }
   }

@@ -9,7 +9,8 @@ namespace {
 
 /// In the order of DType.
 constexpr std::array<std::string_view, 10> torch_names = {
-    "bool", "uint8", "int8", "int16", "int32", "int64", "float16", "bfloat16", "float32", "float64"};
+    "bool",  "uint8",   "int8",     "int16",   "int32",
+    "int64", "float16", "bfloat16", "float32", "float64"};
 
 }  // namespace
 

@@ -25,7 +25,8 @@ struct TensorArgument {
 
 using TensorCall = std::function<std::vector<at::Tensor>(std::vector<TensorArgument>&)>;
 
-Function tensor_function(TensorCall call, std::vector<ArgumentKind> parameters, bool returns_values);
+Function tensor_function(TensorCall call, std::vector<ArgumentKind> parameters,
+                         bool returns_values);
 at::Tensor as_output(const at::Scalar& number);
 
 template <class T, class... Options>
@@ -73,28 +74,34 @@ void collect(const T& result, std::vector<at::Tensor>& outputs) {
   } else if constexpr (requires { result.begin(); }) {
     for (const auto& element : result) collect(element, outputs);
   } else {
-    static_assert(requires { std::tuple_size<T>::value; },
-                  "shapefuzz: a function under test returns nothing, a bool, or tensors and "
-                  "numbers, alone or in vectors and tuples");
+    static_assert(
+        requires { std::tuple_size<T>::value; },
+        "shapefuzz: a function under test returns nothing, a bool, or tensors and "
+        "numbers, alone or in vectors and tuples");
     std::apply([&](const auto&... elements) { (collect(elements, outputs), ...); }, result);
   }
 }
 
 template <class Result, class... Parameters, size_t... Positions>
-Function adapt(std::function<Result(Parameters...)> function, std::index_sequence<Positions...> /*positions*/) {
-  TensorCall call = [function = std::move(function)]([[maybe_unused]] std::vector<TensorArgument>& arguments) {
-    const auto invoke = [&]() -> Result { return function(value_for<Parameters>(arguments[Positions])...); };
-    std::vector<at::Tensor> outputs;
-    if constexpr (std::is_void_v<Result>) {
-      invoke();
-    } else if constexpr (std::is_same_v<Result, bool>) {
-      if (!invoke()) fail("holds", "returned false");
-    } else {
-      collect(invoke(), outputs);
-    }
-    return outputs;
-  };
-  return tensor_function(std::move(call), {kind_of<Parameters>()...}, !is_one_of<Result, void, bool>);
+Function adapt(std::function<Result(Parameters...)> function,
+               std::index_sequence<Positions...> /*positions*/) {
+  TensorCall call =
+      [function = std::move(function)]([[maybe_unused]] std::vector<TensorArgument>& arguments) {
+        const auto invoke = [&]() -> Result {
+          return function(value_for<Parameters>(arguments[Positions])...);
+        };
+        std::vector<at::Tensor> outputs;
+        if constexpr (std::is_void_v<Result>) {
+          invoke();
+        } else if constexpr (std::is_same_v<Result, bool>) {
+          if (!invoke()) fail("holds", "returned false");
+        } else {
+          collect(invoke(), outputs);
+        }
+        return outputs;
+      };
+  return tensor_function(std::move(call), {kind_of<Parameters>()...},
+                         !is_one_of<Result, void, bool>);
 }
 
 template <class Result, class... Parameters>
@@ -104,8 +111,9 @@ Function adapt(std::function<Result(Parameters...)> function) {
 
 template <class Callable>
 Function function_of(Callable callable) {
-  static_assert(requires { std::function{callable}; },
-                "shapefuzz: the function's parameters need types of their own. Write at::Tensor, not auto");
+  static_assert(
+      requires { std::function{callable}; },
+      "shapefuzz: the function's parameters need types of their own. Write at::Tensor, not auto");
   return adapt(std::function{std::move(callable)});
 }
 
@@ -115,9 +123,11 @@ Function function_of(Callable callable) {
 /// crash or return false, and passes the `checks`. docs/signatures.md has the grammar.
 template <class Callable, class... Checks>
 Property given(std::string signature, Callable function, Checks... checks) {
-  static_assert((std::is_same_v<Checks, Check> && ...),
-                "shapefuzz: only checks follow the function, such as sf::finite() or sf::matches(reference)");
-  return detail::given(std::move(signature), detail::function_of(std::move(function)), {std::move(checks)...});
+  static_assert(
+      (std::is_same_v<Checks, Check> && ...),
+      "shapefuzz: only checks follow the function, such as sf::finite() or sf::matches(reference)");
+  return detail::given(std::move(signature), detail::function_of(std::move(function)),
+                       {std::move(checks)...});
 }
 
 /// The same where a signature is not enough: `check(generate(source))` does not throw or crash.
@@ -147,7 +157,8 @@ void expect_finite(const at::Tensor& got);
 void expect_shape(const at::Tensor& got, at::IntArrayRef want);
 void expect_equal(const at::Tensor& got, const at::Tensor& want);
 /// By default, within what `torch.testing.assert_close` allows for the coarser dtype.
-void expect_close(const at::Tensor& got, const at::Tensor& want, std::optional<Tolerance> tolerance = {});
+void expect_close(const at::Tensor& got, const at::Tensor& want,
+                  std::optional<Tolerance> tolerance = {});
 
 }  // namespace sf
 

@@ -1,0 +1,66 @@
+#include <shapefuzz/find.h>
+
+#include "fuzz/embed/search.h"
+#include "fuzz/report/text.h"
+#include "fuzz/runner/backend.h"
+#include "fuzz/runner/registry.h"
+
+namespace sf::detail {
+namespace {
+
+embed::Job job_of(const FindOptions& options) {
+  embed::Job job{.settings = {.device = options.device,
+                              .seed = options.seed,
+                              .jobs = options.jobs,
+                              .timeout = runner::Seconds(options.timeout)},
+                 .cases = options.cases,
+                 .corpus = options.corpus,
+                 .out = options.out};
+  if (options.time) job.time = runner::Seconds(*options.time);
+  return job;
+}
+
+FindResult find_in(std::vector<Property> properties, const FindOptions& options,
+                   runner::Backend& backend) {
+  runner::set_backend(backend);
+  report::ResultWriter writer({.program = ""});
+  FindResult found;
+  for (const runner::Result& result : embed::search(std::move(properties), job_of(options))) {
+    found.cases += result.cases;
+    found.report += writer.text(result);
+    for (const runner::Finding& finding : result.findings) {
+      if (finding.known) continue;
+      found.findings.push_back({.property = result.id,
+                                .kind = std::string(name_of(finding.failure.kind)),
+                                .message = finding.failure.message,
+                                .fingerprint = finding.fingerprint,
+                                .dims = {finding.item.dims.begin(), finding.item.dims.end()},
+                                .file = finding.file});
+    }
+  }
+  return found;
+}
+
+}  // namespace
+
+FindResult find(Contract contract, const FindOptions& options, runner::Backend& backend) {
+  return find_in(embed::named(std::move(contract), options.id), options, backend);
+}
+
+FindResult find(const std::string& pattern, const FindOptions& options, runner::Backend& backend) {
+  std::vector<Property> properties;
+  for (const std::string& id : runner::select_properties({pattern}, options.device)) {
+    properties.push_back(runner::find_property(id));
+  }
+  return find_in(std::move(properties), options, backend);
+}
+
+FindOptions for_test(const std::string& suite, const std::string& test, FindOptions options) {
+  if (options.id == FindOptions().id) {
+    options.id = embed::as_id_part(suite) + "/" + embed::as_id_part(test) + "/holds";
+  }
+  if (options.out.empty()) options.out = "out";
+  return options;
+}
+
+}  // namespace sf::detail

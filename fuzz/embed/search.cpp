@@ -1,0 +1,121 @@
+#include "fuzz/embed/search.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "fuzz/cli/keeper.h"
+#include "fuzz/cli/options.h"
+#include "fuzz/engine/expression.h"
+#include "fuzz/runner/errors.h"
+#include "fuzz/runner/registry.h"
+#include "fuzz/runner/search.h"
+#include "fuzz/store/corpus.h"
+
+namespace sf::embed {
+namespace {
+
+namespace fs = std::filesystem;
+using runner::Corpus;
+using runner::InputError;
+
+void validate(const Job& job) {
+  const auto require = [](bool holds, const char* rule) {
+    if (!holds) throw InputError(rule);
+  };
+  require(job.cases.value_or(1) > 0, "cases must be at least 1");
+  require(!job.time || job.time->count() > 0, "time must be more than 0 seconds");
+  require(job.settings.timeout.count() > 0, "timeout must be more than 0 seconds");
+  require(job.settings.jobs > 0, "jobs must be at least 1");
+  require(job.settings.device == "cpu" || job.settings.device == "cuda",
+          R"(device must be "cpu" or "cuda")");
+  if (!job.corpus.empty() && !fs::is_directory(job.corpus)) {
+    throw InputError("corpus: there is no folder " + job.corpus.string());
+  }
+}
+
+Corpus saved_findings(const fs::path& out, const std::string& id) {
+  const fs::path like = store::finding_path(out, {.property = id});
+  if (out.empty() || !fs::is_directory(like.parent_path())) return {};
+  const std::string name = like.filename();
+  const std::string prefix = name.substr(0, name.rfind('-') + 1);
+  std::vector<fs::path> paths;
+  for (const fs::path path : fs::directory_iterator(like.parent_path())) {
+    if (path.extension() == ".json" && path.filename().string().starts_with(prefix))
+      paths.push_back(path);
+  }
+  std::ranges::sort(paths);
+  Corpus files;
+  for (const fs::path& path : paths) files.push_back(store::read_case_file(path));
+  return files;
+}
+
+void run_stored_cases(runner::Search& search, const Corpus& corpus, const Job& job) {
+  const auto applies = [&](const store::CaseFile& file) {
+    return file.property == search.id() && runner::unmet_requirement(file, job.settings).empty();
+  };
+  for (const store::CaseFile& file : corpus) {
+    if (applies(file) && !file.expects_failure) search.take_up(file);
+  }
+  for (const store::CaseFile& file : saved_findings(job.out, search.id())) {
+    try {
+      if (applies(file)) search.take_up(file);
+    } catch (const InputError&) {
+      // It was found before the signature or the generator changed, and nobody chose to keep it.
+      continue;
+    }
+  }
+}
+
+}  // namespace
+
+std::vector<runner::Result> search(std::vector<Property> properties, const Job& job) {
+  validate(job);
+  const runner::ScopedProperties scope(std::move(properties));
+  const std::vector<std::string> ids = runner::select_properties({}, job.settings.device);
+  if (ids.empty()) throw InputError(R"(nothing to compare with the CPU: set the device to "cuda")");
+  const Corpus corpus = job.corpus.empty() ? Corpus() : store::read_cases(job.corpus);
+  cli::FileKeeper keeper(job.out, job.settings.device);
+  runner::Settings settings = job.settings;
+  if (!job.out.empty()) settings.keeper = &keeper;
+  runner::Pool pool(settings);
+
+  const runner::Clock::time_point start = runner::Clock::now();
+  std::vector<runner::Result> results;
+  for (const std::string& id : ids) {
+    const std::unique_ptr<runner::Search> search = random_search(pool, id, corpus);
+    run_stored_cases(*search, corpus, job);
+    runner::Budget budget{
+        .cases = job.cases.value_or(job.time ? INT64_MAX
+                                             : runner::share_of(cli::default_check_cases, id)),
+        .ends_at_first_finding = job.ends_at_first_finding};
+    if (job.time) {
+      budget.deadline = runner::after((*job.time - (runner::Clock::now() - start)) /
+                                      (ids.size() - results.size()));
+    }
+    if (!job.ends_at_first_finding || search->new_findings() == 0) search->advance(budget);
+    results.push_back(search->result());
+    if (is_undecided(results.back().status))
+      throw runner::CannotRun(fmt::format("{}: {}", id, results.back().reason));
+    if (job.ends_at_first_finding && search->new_findings() > 0) break;
+  }
+  keeper.throw_if_failed();
+  return results;
+}
+
+std::vector<Property> named(Contract contract, const std::string& id) {
+  const bool has_three_parts = std::ranges::count(id, '/') == 2;
+  const std::string target = has_three_parts ? id.substr(0, id.rfind('/')) : id;
+  for (Property& property : contract.properties) {
+    property.id = property.id.empty() ? id : target + "/" + property.id;
+  }
+  return std::move(contract.properties);
+}
+
+std::string as_id_part(std::string name) {
+  std::ranges::replace_if(
+      name, [](char letter) { return !engine::is_word_letter(letter) && letter != '-'; }, '_');
+  return name.empty() ? "_" : name;
+}
+
+}  // namespace sf::embed

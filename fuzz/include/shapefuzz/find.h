@@ -1,0 +1,95 @@
+// Runs a property from inside another program, such as a GoogleTest test.
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include <shapefuzz/property.h>
+
+namespace sf {
+
+/// Each is the command line's option of the same name. Times are in seconds.
+struct FindOptions {
+  uint64_t seed = 0;
+  std::optional<int64_t> cases;
+  std::optional<double> time;
+  double timeout = 10;
+  int jobs = 1;
+  std::string device = "cpu";
+  /// Its cases of the property run first, and make failures known. Empty for none.
+  std::string corpus;
+  /// Findings are saved below it, and run first the next time. Empty for nowhere.
+  std::string out;
+  /// `domain/target/property`, which case files name. A contract takes its first two parts.
+  std::string id = "test/function/holds";
+};
+
+struct FindResult {
+  /// The fields of `--json`.
+  struct Finding {
+    std::string property;
+    std::string kind;
+    std::string message;
+    std::string fingerprint;
+    std::map<std::string, int64_t> dims;
+    std::string file;
+  };
+
+  int64_t cases = 0;
+  /// Shrunk, and without those that the corpus knows.
+  std::vector<Finding> findings;
+  /// As `check` prints it.
+  std::string report;
+};
+
+namespace runner {
+class Backend;
+}
+
+namespace detail {
+
+runner::Backend& tensor_backend();
+FindResult find(Contract contract, const FindOptions& options, runner::Backend& backend);
+FindResult find(const std::string& pattern, const FindOptions& options, runner::Backend& backend);
+/// Options that save findings under the name of a test.
+FindOptions for_test(const std::string& suite, const std::string& test, FindOptions options);
+
+}  // namespace detail
+
+/// Searches in worker processes, so a crash or a hang is a finding like any other. Throws
+/// std::runtime_error if there is no verdict, as when every case was discarded.
+inline FindResult find(Contract contract, const FindOptions& options = {}) {
+  return detail::find(std::move(contract), options, detail::tensor_backend());
+}
+inline FindResult find(Property property, const FindOptions& options = {}) {
+  property.id.clear();
+  return find(Contract{{std::move(property)}}, options);
+}
+/// The registered properties that `pattern` matches, under their own ids.
+inline FindResult find(const std::string& pattern, const FindOptions& options = {}) {
+  return detail::find(pattern, options, detail::tensor_backend());
+}
+
+namespace detail {
+
+template <class Subject>
+FindResult find_in_test(const char* suite, const char* test, Subject subject,
+                        FindOptions options = {}) {
+  return sf::find(std::move(subject), for_test(suite, test, std::move(options)));
+}
+
+}  // namespace detail
+}  // namespace sf
+
+/// In a GoogleTest test: the arguments of `sf::find`. A finding fails the test.
+#define SHAPEFUZZ_EXPECT(...)                                                             \
+  do {                                                                                    \
+    const auto* shapefuzz_test = ::testing::UnitTest::GetInstance()->current_test_info(); \
+    const ::sf::FindResult shapefuzz_result = ::sf::detail::find_in_test(                 \
+        shapefuzz_test->test_suite_name(), shapefuzz_test->name(), __VA_ARGS__);          \
+    if (!shapefuzz_result.findings.empty()) ADD_FAILURE() << shapefuzz_result.report;     \
+  } while (false)

@@ -1,0 +1,103 @@
+#include <ATen/TensorOperators.h>
+#include <gmock/gmock.h>
+#include <gtest/gtest-spi.h>
+
+#include <shapefuzz/find.h>
+#include <shapefuzz/function.h>
+
+#include "tests/support/program.h"
+
+namespace sf {
+namespace {
+
+using at::Tensor;
+using testing::HasSubstr;
+
+template <class... Arguments>
+std::string error_of(const char* signature, Arguments... arguments) {
+  try {
+    given(signature, arguments...);
+  } catch (const std::runtime_error& error) {
+    return error.what();
+  }
+  return "no error";
+}
+
+Tensor twice(const Tensor& x) { return x * 2; }
+
+SHAPEFUZZ_PROPERTY("usage/short/holds", "x: f32[L]", [](const Tensor& x) { return x.size(0) < 7; });
+
+TEST(Usage, SaysWhichParameterDoesNotFit) {
+  EXPECT_THAT(error_of("x: f32[B]; k: int", [](const Tensor&, const Tensor&) {}),
+              HasSubstr("k is an int, but parameter 2 of the function takes a tensor"));
+  EXPECT_THAT(error_of("x: f32[B]; y: f32[B]", twice), HasSubstr("no parameter for y"));
+  EXPECT_THAT(error_of("x: f32[B]", [](const Tensor&, double) {}),
+              HasSubstr("no argument for parameter 2"));
+  EXPECT_THAT(error_of("x: f32[B]", twice, matches([](at::TensorList x) { return x[0]; })),
+              HasSubstr("parameter 1 of the reference"));
+}
+
+TEST(Usage, RefusesACheckThatCouldNeverFail) {
+  EXPECT_THAT(error_of(
+                  "x: f32[B]", [](const Tensor&) {}, finite()),
+              HasSubstr("finite: it needs a function that returns"));
+  EXPECT_THAT(error_of("x: f32[B]", twice, gradients_match()), HasSubstr("marked `grad`"));
+  EXPECT_THAT(error_of("x: f32[B] contiguous", twice, layout_independent()),
+              HasSubstr("`contiguous`"));
+  EXPECT_THAT(error_of("x: f64[B]", twice, close_to_float64()), HasSubstr("f32"));
+  EXPECT_THAT(error_of("x: f32[B]", twice, batch_independent("N")), HasSubstr("no dim \"N\""));
+  EXPECT_THAT(error_of("x: f32[B,B]", twice, batch_independent("B")), HasSubstr("twice"));
+  EXPECT_ANY_THROW(find(given("x: f32[B]", twice, device_independent())));
+}
+
+TEST(Usage, PassesEveryKindOfArgument) {
+  const auto takes_all = [](std::vector<Tensor> xs, Tensor& y, int k, double scale, bool flag) {
+    return std::ssize(xs) == y.size(0) && k >= 2 && k <= 5 && scale >= 0.5 && (flag || k == 3);
+  };
+  const FindResult result =
+      find(given("xs: list[f32[~L], N]; y: i64[N]; k: int in 2..5; scale: float in 0.5..2; flag: "
+                 "bool; where flag or k == 3",
+                 takes_all));
+  EXPECT_TRUE(result.findings.empty()) << result.report;
+  EXPECT_EQ(result.cases, 1000);
+}
+
+TEST(Usage, TakesACustomGenerator) {
+  const auto square = [](Source& source) {
+    const int64_t size = source.dim("N", 1, 64);
+    return source.array("matrix", f32, {size, size});
+  };
+  const FindResult result = find(given(
+      square, [](const Array& matrix) { expect_equal(to_tensor(matrix).t(), to_tensor(matrix)); }));
+  EXPECT_EQ(result.findings.at(0).dims.at("N"), 2);
+}
+
+TEST(Usage, ShrinksACrashAndGoesOn) {
+  const FindResult result = find(given("x: f32[L]", [](const Tensor& x) {
+    if (x.size(0) > 40) std::abort();
+  }));
+  EXPECT_EQ(result.findings.at(0).kind, "crash");
+  EXPECT_EQ(result.findings.at(0).dims.at("L"), 41);
+}
+
+TEST(Usage, DiscardingEverythingIsNoPass) {
+  EXPECT_THROW(find(given("x: f32[L]", [](const Tensor&) { assume(false); })), std::runtime_error);
+}
+
+TEST(Usage, ASavedFindingRunsFirst) {
+  const test::Sandbox sandbox;
+  const std::string out = sandbox.path("out");
+  EXPECT_TRUE(find("usage/short", {.cases = 1, .out = out}).findings.empty());
+  EXPECT_EQ(find("usage/short", {.out = out}).findings.size(), 1);
+  EXPECT_EQ(find("usage/short", {.cases = 1, .out = out}).findings.at(0).dims.at("L"), 7);
+}
+
+TEST(Usage, FailsAGoogleTestTest) {
+  const test::Sandbox sandbox;
+  const FindOptions options{.out = sandbox.path("out")};
+  SHAPEFUZZ_EXPECT(given("x: f32[B]", twice, finite()), options);
+  EXPECT_NONFATAL_FAILURE(SHAPEFUZZ_EXPECT("usage/short", options), "f32[L=7]");
+}
+
+}  // namespace
+}  // namespace sf
