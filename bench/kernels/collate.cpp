@@ -12,8 +12,8 @@
 #include "fuzz/store/typed.h"
 #include "properties/collate/generator.h"
 #include "properties/collate/reference.h"
-#include "targets/collate/bind.h"
-#include "targets/collate/fused.h"
+#include <shapefuzz/contracts.h>
+#include <shapefuzz/fused/collate.h>
 
 namespace sf::collation {
 namespace {

@@ -14,7 +14,8 @@
 #include "targets/kinematics/aten.h"
 #include "targets/kinematics/aten_rotations.h"
 #include "targets/kinematics/aten_tree.h"
-#include "targets/kinematics/fused.h"
+#include "targets/kinematics/bind.h"
+#include <shapefuzz/fused/kinematics.h>
 
 namespace sf::kinematic {
 namespace {

@@ -13,7 +13,7 @@
 #include "properties/optimizer/audit.h"
 #include "properties/optimizer/generator.h"
 #include "targets/optimizer/aten.h"
-#include "targets/optimizer/fused.h"
+#include <shapefuzz/fused/optimizer.h>
 
 namespace sf::optimization {
 namespace {

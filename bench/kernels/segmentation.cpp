@@ -11,7 +11,7 @@
 #include "properties/segmentation/generator.h"
 #include "properties/segmentation/reference.h"
 #include "targets/segmentation/aten.h"
-#include "targets/segmentation/fused.h"
+#include <shapefuzz/fused/segmentation.h>
 
 namespace sf::segment {
 namespace {

@@ -1,6 +1,11 @@
 // The `main` of every program of properties. CMake says which parts it has.
 #include "fuzz/cli/program.h"
 
+#ifdef SHAPEFUZZ_INSTALLED_CORPUS
+#include <filesystem>
+
+#include "fuzz/cli/invocation.h"
+#endif
 #ifdef SHAPEFUZZ_WITH_ATEN
 #include "fuzz/aten/aten_backend.h"
 #endif
@@ -10,6 +15,11 @@
 #ifdef SHAPEFUZZ_WITH_SIMT
 #include "fuzz/aten/simt_tensors.h"
 #include "fuzz/simt/backend.h"
+#endif
+
+#ifdef SHAPEFUZZ_LINKED_CORPUS
+// This `main` is compiled once for all users' programs. shapefuzz_add_test writes the definition.
+extern const char* const shapefuzz_default_corpus;
 #endif
 
 int main(int argc, char** argv) {
@@ -29,6 +39,16 @@ int main(int argc, char** argv) {
 #endif
 #ifdef SHAPEFUZZ_CORPUS
   program.default_corpus = SHAPEFUZZ_CORPUS;
+#endif
+#ifdef SHAPEFUZZ_LINKED_CORPUS
+  program.default_corpus = shapefuzz_default_corpus;
+#endif
+#ifdef SHAPEFUZZ_INSTALLED_CORPUS
+  // An installed program has its corpus with it, wherever the two are moved.
+  std::error_code error;
+  const std::filesystem::path installed = std::filesystem::canonical(
+      sf::cli::sibling_program("").replace_filename(SHAPEFUZZ_INSTALLED_CORPUS), error);
+  if (!error) program.default_corpus = installed;
 #endif
 #ifdef SHAPEFUZZ_SIMT_PATTERN
   program.simt_pattern = SHAPEFUZZ_SIMT_PATTERN;

@@ -159,7 +159,7 @@ Contract collate(const collation::Target& target) {
       "refuses_invalid", [=](Source& src) { return draw_invalid_batch(src, supports); },
       refuses_invalid, target);
   const Supports floats = differentiable_part(supports);
-  if (target.masked_loss && !floats.dtypes.empty()) {
+  if (target.masked_loss && supports.differentiable && !floats.dtypes.empty()) {
     contract.add(
         "masked_loss", [=](Source& src) { return draw_batch(src, floats, /*extremes=*/false); },
         masked_loss, target, /*cost=*/8);

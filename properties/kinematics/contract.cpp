@@ -79,7 +79,7 @@ void add_ik(Builder& to) {
     to.add("layout_independent", draw_ik_input, layout_independent, /*cost=*/2);
   to.add("inputs_unchanged", draw_ik_input, inputs_unchanged<IkInput>, /*cost=*/2);
   to.add("refuses_invalid", draw_invalid<draw_ik_input>, refuses_invalid<IkInput>);
-  if (!to.target.ik_gradients) return;
+  if (!to.target.ik_gradients || !to.target.supports.differentiable) return;
   to.add("finite_gradients", draw_ik_input, finite_gradients, /*cost=*/4);
   if (to.has_float64()) {
     to.add("gradient_matches", draw_differentiated<IkInput, draw_ik_input>, ik_gradient_matches,
@@ -92,7 +92,7 @@ void add_fk(Builder& to) {
   to.add_on_device("fk_matches_cpu", draw_fk_input, fk_matches_cpu);
   to.add("fk_inputs_unchanged", draw_fk_input, inputs_unchanged<FkInput>);
   to.add("fk_refuses_invalid", draw_invalid<draw_fk_input>, refuses_invalid<FkInput>);
-  if (to.target.fk_gradients && to.has_float64()) {
+  if (to.target.fk_gradients && to.target.supports.differentiable && to.has_float64()) {
     to.add("fk_gradient_matches", draw_differentiated<FkInput, draw_fk_input>, fk_gradient_matches,
            /*cost=*/2);
   }
@@ -104,6 +104,9 @@ void add_fk(Builder& to) {
 namespace sf {
 
 Contract kinematics(const kinematic::Target& target) {
+  if (!target.ik && !target.fk) {
+    throw std::invalid_argument("kinematics: there is nothing to check; give ik, fk or both");
+  }
   for (const DType dtype : target.supports.dtypes) {
     if (dtype == f32 || dtype == f64) continue;
     throw std::invalid_argument("kinematics: cannot judge rotations in " +

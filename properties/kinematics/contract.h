@@ -7,7 +7,7 @@
 
 namespace sf {
 
-/// Throws std::invalid_argument if the target declares a dtype other than f32 and f64.
+/// Throws std::invalid_argument if the target has no function, or a dtype other than f32 and f64.
 Contract kinematics(const kinematic::Target& target);
 
 }  // namespace sf

@@ -1,7 +1,6 @@
 // A training run as plain data, and what an executor reports of it: docs/optimizer.md.
 #pragma once
 
-#include <array>
 #include <cstdint>
 #include <optional>
 #include <vector>
@@ -11,21 +10,6 @@
 #include "properties/optimizer/options.h"
 
 namespace sf::optimization {
-
-/// What an optimizer may keep for a parameter, each of its shape and dtype.
-template <class Tensor>
-struct BuffersOf {
-  Tensor momentum;
-  /// Of the gradient: Adam's first moment, and that of centered RMSprop.
-  Tensor average;
-  /// The average of squared gradients, or Adagrad's sum of them.
-  Tensor squares;
-  /// AMSGrad's greatest `squares` so far.
-  Tensor peak;
-
-  auto all() { return std::array{&momentum, &average, &squares, &peak}; }
-  auto all() const { return std::array{&momentum, &average, &squares, &peak}; }
-};
 
 struct Parameter {
   /// Trained in place.

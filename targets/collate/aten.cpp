@@ -101,6 +101,6 @@ Supports supports() {
           .mask = true};
 }
 
-SHAPEFUZZ_TARGET("collate/aten", sf::collate(bind_collate(collate_with(pad), supports())));
+SHAPEFUZZ_TARGET("collate/aten", sf::collate(collate_with(pad), supports()));
 
 }  // namespace sf::collation::aten

@@ -1,7 +1,7 @@
 // A correct collate from LibTorch operators, on any device.
 #pragma once
 
-#include "targets/collate/bind.h"
+#include <shapefuzz/contracts.h>
 
 namespace sf::collation::aten {
 

@@ -1,9 +1,13 @@
-#include "targets/collate/bind.h"
-
+// Binds a collate function of tensors to the contract.
 #include <ATen/TensorOperators.h>
 #include <ATen/ops/where.h>
 
+#include <stdexcept>
+
 #include <shapefuzz/aten.h>
+#include <shapefuzz/contracts.h>
+
+#include "properties/collate/contract.h"
 
 namespace sf::collation {
 namespace {
@@ -52,23 +56,55 @@ LossAndGradients masked_loss(const CollateSamples& collate, const Batch& batch, 
   return result;
 }
 
-}  // namespace
-
-Target bind_collate(const CollateSamples& collate, const Supports& supports) {
-  return {.collate = [=](const Batch& batch) { return run(collate, batch); },
-          .masked_loss = [=](const Batch& batch,
-                             const Array& real) { return masked_loss(collate, batch, real); },
-          .supports = supports};
+void require(bool condition, const char* complaint) {
+  if (!condition) throw std::invalid_argument(std::string("collate: ") + complaint);
 }
 
-Target bind_padder(const PadTensors& pad, const Supports& supports) {
-  const auto collate = [=](const TensorBatch& batch) {
+}  // namespace
+}  // namespace sf::collation
+
+namespace sf {
+
+using namespace collation;
+
+Contract collate(const CollateSamples& function, const Supports& supports) {
+  require(!supports.dtypes.empty(), "dtypes needs an entry");
+  return collate(
+      Target{.collate = [=](const Batch& batch) { return run(function, batch); },
+             .masked_loss = [=](const Batch& batch,
+                                const Array& real) { return masked_loss(function, batch, real); },
+             .supports = supports});
+}
+
+Contract collate(const PadTensors& pad, const Supports& supports) {
+  require(!supports.fields && !supports.optional_fields,
+          "a function of bare tensors cannot declare fields; take a collation::TensorBatch");
+  const auto pad_only_field = [=](const TensorBatch& batch) {
     std::vector<at::Tensor> tensors;
     tensors.reserve(batch.samples.size());
     for (const TensorSample& sample : batch.samples) tensors.push_back(sample[0].second);
     return CollatedTensors{{"", pad(tensors, batch.pad_values.at(""), batch.padding)}};
   };
-  return bind_collate(collate, supports);
+  return collate(pad_only_field, supports);
 }
 
-}  // namespace sf::collation
+Contract collate(const PadAndMeasure& pad, const Supports& supports) {
+  require(supports.pad_values == PadValues::zero && !supports.left_padding && !supports.multiples &&
+              !supports.time_first,
+          "a function of the samples alone cannot declare pad_values, left_padding, multiples or "
+          "time_first; take (samples, pad_value, collation::Padding)");
+  return collate([=](const std::vector<at::Tensor>& samples, const at::Scalar& /*pad_value*/,
+                     const Padding& /*padding*/) { return pad(samples); },
+                 supports);
+}
+
+Contract collate(const PadPlainly& pad, const Supports& supports) {
+  require(!supports.lengths && !supports.mask,
+          "a function that returns one tensor cannot declare lengths or mask; return a "
+          "collation::PaddedTensors");
+  return collate(
+      [=](const std::vector<at::Tensor>& samples) { return PaddedTensors{.data = pad(samples)}; },
+      supports);
+}
+
+}  // namespace sf

@@ -1,4 +1,4 @@
-#include "targets/collate/fused.h"
+#include <shapefuzz/fused/collate.h>
 
 #include <ATen/ops/empty.h>
 #include <ATen/ops/scalar_tensor.h>

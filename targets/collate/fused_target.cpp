@@ -1,5 +1,5 @@
 #include "targets/collate/aten.h"
-#include "targets/collate/fused.h"
+#include <shapefuzz/fused/collate.h>
 #include "targets/fused/settings.h"
 
 namespace sf::collation {
@@ -13,7 +13,7 @@ Contract contract_for(Ragged ragged) {
         samples, pad_value, {any_axis, padding.left, padding.multiple, padding.time_first});
     return {data, lengths, mask};
   };
-  return collate(bind_collate(aten::collate_with(pad), {.ragged = ragged,
+  return collate(aten::collate_with(pad), {.ragged = ragged,
                                                         .fields = true,
                                                         .optional_fields = true,
                                                         .scalars = any_axis,
@@ -22,7 +22,7 @@ Contract contract_for(Ragged ragged) {
                                                         .multiples = true,
                                                         .time_first = true,
                                                         .lengths = true,
-                                                        .mask = true}));
+                                                        .mask = true});
 }
 
 /// A contract knows one meaning of lengths and mask, so each case draws which of the two it tests.

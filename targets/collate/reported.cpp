@@ -1,7 +1,7 @@
 // The reported fault: a default collate, which stacks, given samples of unequal shape.
 #include <ATen/ops/stack.h>
 
-#include "targets/collate/bind.h"
+#include <shapefuzz/contracts.h>
 
 namespace sf::collation {
 namespace {
@@ -16,9 +16,9 @@ CollatedTensors stack_fields(const TensorBatch& batch) {
   return collated;
 }
 
-SHAPEFUZZ_TARGET("collate/reported", collate(bind_collate(stack_fields, {.ragged = Ragged::any_axis,
+SHAPEFUZZ_TARGET("collate/reported", collate(stack_fields, {.ragged = Ragged::any_axis,
                                                                          .fields = true,
-                                                                         .scalars = true}))
+                                                                         .scalars = true})
                                          .only({"round_trip"}));
 
 }  // namespace

@@ -3,7 +3,7 @@
 #include <ATen/ops/pad_sequence.h>
 #include <torch/nn/utils/rnn.h>
 
-#include "targets/collate/bind.h"
+#include <shapefuzz/contracts.h>
 
 namespace sf::collation {
 namespace {
@@ -32,24 +32,24 @@ PaddedTensors nest_and_pad(const Tensors& samples, const at::Scalar& pad,
 }
 
 SHAPEFUZZ_TARGET("collate/torch_pad_sequence",
-                 collate(bind_padder(pad_sequence, {.pad_values = PadValues::doubles,
+                 collate(pad_sequence, {.pad_values = PadValues::doubles,
                                                     .left_padding = true,
-                                                    .time_first = true})));
+                                                    .time_first = true}));
 
 // Packing refuses a sample of length 0, and says so.
 SHAPEFUZZ_TARGET("collate/torch_packed",
-                 collate(bind_padder(pack_and_unpack, {.empty_samples = EmptySamples::none,
+                 collate(pack_and_unpack, {.empty_samples = EmptySamples::none,
                                                        .pad_values = PadValues::doubles,
                                                        .multiples = true,
                                                        .time_first = true,
-                                                       .lengths = true})));
+                                                       .lengths = true}));
 
 // Padding refuses a nested tensor with no element at all, and says so.
 SHAPEFUZZ_TARGET("collate/torch_nested",
-                 collate(bind_padder(nest_and_pad, {.ragged = Ragged::any_axis,
+                 collate(nest_and_pad, {.ragged = Ragged::any_axis,
                                                     .casts_to_first_dtype = true,
                                                     .empty_samples = EmptySamples::some,
-                                                    .pad_values = PadValues::doubles})));
+                                                    .pad_values = PadValues::doubles}));
 
 }  // namespace
 }  // namespace sf::collation

@@ -2,7 +2,7 @@
 
 #include <functional>
 
-#include "targets/kernel/queue.h"
+#include <shapefuzz/kernel/queue.h>
 
 namespace sf::fused {
 

@@ -6,8 +6,8 @@
 
 #include <string_view>
 
-#include "targets/kernel/queue.h"
-#include "targets/kernel/view.h"
+#include <shapefuzz/kernel/queue.h>
+#include <shapefuzz/kernel/view.h>
 
 namespace sf::fused {
 

@@ -4,7 +4,7 @@
 #include <cstdint>
 #include <type_traits>
 
-#include "targets/kernel/view.h"
+#include <shapefuzz/kernel/view.h>
 
 namespace sf::kernel {
 

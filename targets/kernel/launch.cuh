@@ -7,7 +7,7 @@
 #include <cstdint>
 #include <span>
 
-#include "targets/kernel/queue.h"
+#include <shapefuzz/kernel/queue.h>
 
 namespace sf::kernel {
 

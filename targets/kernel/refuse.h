@@ -6,7 +6,7 @@
 #include <string_view>
 #include <type_traits>
 
-#include "targets/kernel/view.h"
+#include <shapefuzz/kernel/view.h>
 
 namespace sf::kernel {
 

@@ -4,7 +4,7 @@
 #include <cstdint>
 #include <functional>
 
-#include "targets/kernel/queue.h"
+#include <shapefuzz/kernel/queue.h>
 
 namespace sf::kernel {
 

@@ -1,4 +1,4 @@
-#include "targets/kernel/view.h"
+#include <shapefuzz/kernel/view.h>
 
 #include <array>
 

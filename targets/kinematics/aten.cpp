@@ -157,6 +157,6 @@ Supports supports() {
           .orientations = true};
 }
 
-SHAPEFUZZ_TARGET("kinematics/aten", kinematics(bind_solver({.ik = ik, .fk = fk}, supports())));
+SHAPEFUZZ_TARGET("kinematics/aten", kinematics({.ik = ik, .fk = fk}, supports()));
 
 }  // namespace sf::kinematic::aten

@@ -1,7 +1,7 @@
 // Correct FK and IK from LibTorch operators, a level of the tree at a time, on any device.
 #pragma once
 
-#include "targets/kinematics/bind.h"
+#include <shapefuzz/contracts.h>
 
 namespace sf::kinematic::aten {
 

@@ -5,7 +5,7 @@
 
 #include <vector>
 
-#include "properties/kinematics/inputs.h"
+#include <shapefuzz/kinematics.h>
 
 namespace sf::kinematic::aten {
 

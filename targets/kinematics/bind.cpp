@@ -43,7 +43,6 @@ Target bind_solver(const Solver& solver, const Supports& supports) {
   Target target{.supports = supports};
   if (solver.ik) target.ik = [=](const IkInput& input) { return run(solver.ik, input); };
   if (solver.fk) target.fk = [=](const FkInput& input) { return run(solver.fk, input); };
-  if (!solver.differentiable) return target;
   target.ik_gradients = [=](const IkInput& input, const Array& weights) {
     return differentiate(solver.ik, input, weights);
   };
@@ -55,3 +54,18 @@ Target bind_solver(const Solver& solver, const Supports& supports) {
 }
 
 }  // namespace sf::kinematic
+
+namespace sf {
+
+Contract kinematics(const kinematic::Solver& solver, const kinematic::Supports& supports) {
+  return kinematics(kinematic::bind_solver(solver, supports));
+}
+
+Contract kinematics(const kinematic::PlainIk& ik, const kinematic::Supports& supports) {
+  const auto unpacked = [=](const kinematic::IkTensors& input) {
+    return ik(input.parents, input.rest, input.pose, input.twist, input.leaf_rot);
+  };
+  return kinematics({.ik = unpacked}, supports);
+}
+
+}  // namespace sf

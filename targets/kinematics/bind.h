@@ -1,26 +1,12 @@
-// Binds FK and IK on tensors to the contract.
+// FK and IK on tensors as a target of arrays, for the benchmarks, which run single checks.
 #pragma once
 
-#include <ATen/core/Tensor.h>
-
-#include <functional>
-
 #include <shapefuzz/aten.h>
+#include <shapefuzz/contracts.h>
 
 #include "properties/kinematics/contract.h"
 
 namespace sf::kinematic {
-
-using FkTensors = FkInputOf<at::Tensor>;
-using IkTensors = IkInputOf<at::Tensor>;
-using PosedTensors = FkOutputOf<at::Tensor>;
-
-struct Solver {
-  std::function<at::Tensor(const IkTensors&)> ik;
-  /// May be left empty.
-  std::function<PosedTensors(const FkTensors&)> fk;
-  bool differentiable = true;
-};
 
 Target bind_solver(const Solver& solver, const Supports& supports);
 

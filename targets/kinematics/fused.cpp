@@ -1,4 +1,4 @@
-#include "targets/kinematics/fused.h"
+#include <shapefuzz/fused/kinematics.h>
 
 #include <ATen/ops/empty.h>
 

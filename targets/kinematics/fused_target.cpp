@@ -1,6 +1,6 @@
 #include "targets/fused/settings.h"
 #include "targets/kinematics/aten.h"
-#include "targets/kinematics/fused.h"
+#include <shapefuzz/fused/kinematics.h>
 
 namespace sf::kinematic {
 namespace {
@@ -14,10 +14,14 @@ PosedTensors fk(const FkTensors& input) {
   return {positions, orientations};
 }
 
-// The default `max_batch` is enough: at a grain of 1, two SIMD packs already go to two threads.
-SHAPEFUZZ_TARGET("kinematics/fused",
-                 fused::with_drawn_settings(kinematics(bind_solver(
-                     {.ik = ik, .fk = fk, .differentiable = false}, aten::supports()))));
+Contract contract() {
+  // The default `max_batch` is enough: at a grain of 1, two SIMD packs already go to two threads.
+  Supports supports = aten::supports();
+  supports.differentiable = false;
+  return kinematics({.ik = ik, .fk = fk}, supports);
+}
+
+SHAPEFUZZ_TARGET("kinematics/fused", fused::with_drawn_settings(contract()));
 
 }  // namespace
 }  // namespace sf::kinematic

@@ -22,7 +22,7 @@ at::Tensor solve_level_by_level(const IkTensors& input) {
 }
 
 SHAPEFUZZ_TARGET("kinematics/reported",
-                 kinematics(bind_solver({.ik = solve_level_by_level}, {})).only({"round_trip"}));
+                 kinematics({.ik = solve_level_by_level}, {}).only({"round_trip"}));
 
 }  // namespace
 }  // namespace sf::kinematic

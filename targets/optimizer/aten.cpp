@@ -102,6 +102,6 @@ Supports supports() {
                       gradient_shape}};
 }
 
-SHAPEFUZZ_TARGET("optimizer/aten", optimizer(bind_optimizer(optimizer_with(update), supports())));
+SHAPEFUZZ_TARGET("optimizer/aten", optimizer(optimizer_with(update), supports()));
 
 }  // namespace sf::optimization::aten

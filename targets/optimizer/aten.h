@@ -1,7 +1,9 @@
 // A correct optimizer from LibTorch operators, on any device.
 #pragma once
 
-#include "targets/optimizer/executor.h"
+#include <shapefuzz/contracts.h>
+
+#include "properties/optimizer/options.h"
 
 namespace sf::optimization::aten {
 

@@ -1,4 +1,4 @@
-#include "targets/optimizer/fused.h"
+#include <shapefuzz/fused/optimizer.h>
 
 #include <c10/core/GradMode.h>
 #include <c10/core/InferenceMode.h>

@@ -1,6 +1,6 @@
 #include "targets/fused/settings.h"
 #include "targets/optimizer/aten.h"
-#include "targets/optimizer/fused.h"
+#include <shapefuzz/fused/optimizer.h>
 
 namespace sf::optimization {
 namespace {
@@ -42,7 +42,7 @@ void update(Algorithm algorithm, const Options& options, const std::vector<aten:
 Contract contract() {
   Supports supports = aten::supports();
   supports.algorithms = {Algorithm::adam, Algorithm::sgd, Algorithm::adamw};
-  return optimizer(bind_optimizer(aten::optimizer_with(update), supports));
+  return optimizer(aten::optimizer_with(update), supports);
 }
 
 SHAPEFUZZ_TARGET("optimizer/fused", fused::with_drawn_settings(contract()));

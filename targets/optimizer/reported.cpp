@@ -19,7 +19,7 @@ void track_frame(const std::vector<at::Tensor>& pose, const Loss& rendering_loss
 }
 
 SHAPEFUZZ_TARGET("optimizer/reported",
-                 optimizer(bind_optimizer(aten::optimizer_with(aten::update), {}, track_frame))
+                 optimizer(aten::optimizer_with(aten::update), {}, track_frame)
                      .only({"matches_reference"}));
 
 }  // namespace

@@ -66,13 +66,12 @@ void fused_update(Algorithm algorithm, const Options& options,
 
 // Checkpoints and the checks of options would be ours here, not LibTorch's, so they are left out.
 Contract fused(Algorithm algorithm) {
-  return optimizer(
-      bind_optimizer(aten::optimizer_with(fused_update), {.algorithms = {algorithm},
+  return optimizer(aten::optimizer_with(fused_update), {.algorithms = {algorithm},
                                                           .state_layouts = true,
                                                           .late_groups = false,
                                                           .changed_options = true,
                                                           .resume = false,
-                                                          .refuses = {Flaw::gradient_shape}}));
+                                                          .refuses = {Flaw::gradient_shape}});
 }
 
 SHAPEFUZZ_TARGET("optimizer/torch_fused_sgd", fused(Algorithm::sgd));

@@ -213,6 +213,6 @@ Supports supports() {
           .reads_encodings = true};
 }
 
-SHAPEFUZZ_TARGET("segmentation/aten", segmentation(bind_metric(score, supports(), accumulate)));
+SHAPEFUZZ_TARGET("segmentation/aten", segmentation(score, supports(), accumulate));
 
 }  // namespace sf::segment::aten

@@ -1,11 +1,13 @@
 // A correct confusion matrix, IoU and Dice from LibTorch operators, on any device.
 #pragma once
 
-#include "targets/segmentation/bind.h"
+#include <shapefuzz/contracts.h>
+
+#include "properties/segmentation/masks.h"
 
 namespace sf::segment::aten {
 
-/// i64, and shaped as `Scores::confusion`.
+/// i64, and shaped as `ScoreTensors::confusion`.
 at::Tensor confusion_matrix(const MaskTensors& masks, const Options& options);
 
 ScoreTensors score(const MaskTensors& masks, const Options& options);

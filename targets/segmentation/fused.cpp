@@ -1,4 +1,4 @@
-#include "targets/segmentation/fused.h"
+#include <shapefuzz/fused/segmentation.h>
 
 #include <ATen/ops/empty.h>
 #include <ATen/ops/zeros.h>

@@ -2,7 +2,7 @@
 
 #include "targets/fused/settings.h"
 #include "targets/segmentation/aten.h"
-#include "targets/segmentation/fused.h"
+#include <shapefuzz/fused/segmentation.h>
 
 namespace sf::segment {
 namespace {
@@ -66,8 +66,8 @@ Supports supports() {
 }
 
 SHAPEFUZZ_TARGET("segmentation/fused",
-                 fused::with_drawn_settings(segmentation(bind_metric(score, supports(),
-                                                                     accumulate))));
+                 fused::with_drawn_settings(segmentation(score, supports(),
+                                                                     accumulate)));
 
 }  // namespace
 }  // namespace sf::segment

@@ -2,7 +2,7 @@
 // shapes.
 #include <ATen/TensorOperators.h>
 
-#include "targets/segmentation/bind.h"
+#include <shapefuzz/contracts.h>
 
 namespace sf::segment {
 namespace {
@@ -30,7 +30,7 @@ Supports supports() {
 }
 
 SHAPEFUZZ_TARGET("segmentation/reported",
-                 segmentation(bind_metric(unchecked_iou, supports())).only({"perfect_prediction"}));
+                 segmentation(unchecked_iou, supports()).only({"perfect_prediction"}));
 
 }  // namespace
 }  // namespace sf::segment

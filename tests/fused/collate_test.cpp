@@ -2,7 +2,7 @@
 #include <ATen/ops/ones.h>
 #include <gmock/gmock.h>
 
-#include "targets/collate/fused.h"
+#include <shapefuzz/fused/collate.h>
 
 namespace sf::fused {
 namespace {

@@ -8,7 +8,7 @@
 #include <numeric>
 #include <vector>
 
-#include "targets/kinematics/fused.h"
+#include <shapefuzz/fused/kinematics.h>
 
 namespace sf::fused {
 namespace {

@@ -10,7 +10,7 @@
 #include <random>
 #include <set>
 
-#include "targets/optimizer/fused.h"
+#include <shapefuzz/fused/optimizer.h>
 
 namespace sf::fused {
 namespace {

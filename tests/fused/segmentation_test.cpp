@@ -7,7 +7,7 @@
 
 #include <cmath>
 
-#include "targets/segmentation/fused.h"
+#include <shapefuzz/fused/segmentation.h>
 
 namespace sf::fused {
 namespace {

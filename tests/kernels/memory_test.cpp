@@ -8,10 +8,10 @@
 #include <functional>
 #include <numeric>
 
-#include "targets/collate/kernel/pad.h"
-#include "targets/kinematics/kernel/kinematics.h"
-#include "targets/optimizer/kernel/step.h"
-#include "targets/segmentation/kernel/confusion.h"
+#include <shapefuzz/kernel/pad.h>
+#include <shapefuzz/kernel/kinematics.h>
+#include <shapefuzz/kernel/step.h>
+#include <shapefuzz/kernel/confusion.h>
 
 namespace sf::kernel {
 namespace {

@@ -6,7 +6,7 @@
 #include <cstdlib>
 #include <future>
 
-#include "targets/collate/kernel/pad.h"
+#include <shapefuzz/kernel/pad.h>
 
 namespace sf::kernel {
 namespace {

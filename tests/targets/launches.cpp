@@ -6,11 +6,11 @@
 #include <shapefuzz/property.h>
 #include <shapefuzz/simt.h>
 
-#include "targets/collate/fused.h"
+#include <shapefuzz/fused/collate.h>
 #include "targets/fused/queue_override.h"
-#include "targets/kinematics/fused.h"
-#include "targets/optimizer/fused.h"
-#include "targets/segmentation/fused.h"
+#include <shapefuzz/fused/kinematics.h>
+#include <shapefuzz/fused/optimizer.h>
+#include <shapefuzz/fused/segmentation.h>
 
 namespace sf {
 namespace {

@@ -77,7 +77,7 @@ PaddedTensors pad_in_tiles(const std::vector<at::Tensor>& samples, const at::Sca
 }
 
 SHAPEFUZZ_TARGET("deep/tile_corner",
-                 collate(bind_collate(aten::collate_with(pad_in_tiles), aten::supports()))
+                 collate(aten::collate_with(pad_in_tiles), aten::supports())
                      .only({"matches_reference"}));
 
 }  // namespace

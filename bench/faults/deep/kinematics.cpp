@@ -79,7 +79,7 @@ PosedTensors fk_in_window(const FkTensors& input) {
 }
 
 SHAPEFUZZ_TARGET("deep/parent_window",
-                 kinematics(bind_solver({.ik = aten::ik, .fk = fk_in_window}, aten::supports()))
+                 kinematics({.ik = aten::ik, .fk = fk_in_window}, aten::supports())
                      .only({"fk_matches_reference"}));
 
 /// One tree of a forest, with its joints numbered level by level.
@@ -134,7 +134,7 @@ at::Tensor ik_tree_by_tree(const IkTensors& input) {
   return aten::assemble(rotations, order);
 }
 
-SHAPEFUZZ_TARGET("deep/leaf_run", kinematics(bind_solver({.ik = ik_tree_by_tree}, aten::supports()))
+SHAPEFUZZ_TARGET("deep/leaf_run", kinematics({.ik = ik_tree_by_tree}, aten::supports())
                                       .only({"matches_reference"}));
 
 }  // namespace

@@ -45,7 +45,7 @@ void adam_in_buckets(Algorithm algorithm, const Options& options, const std::vec
 }
 
 SHAPEFUZZ_TARGET("deep/bucket_steps",
-                 optimizer(bind_optimizer(aten::optimizer_with(adam_in_buckets), aten::supports()))
+                 optimizer(aten::optimizer_with(adam_in_buckets), aten::supports())
                      .only({"matches_reference"}));
 
 constexpr int64_t lanes = 4;
@@ -102,7 +102,7 @@ void adagrad_by_rows(Algorithm algorithm, const Options& options, const std::vec
 }
 
 SHAPEFUZZ_TARGET("deep/row_tail",
-                 optimizer(bind_optimizer(aten::optimizer_with(adagrad_by_rows), aten::supports()))
+                 optimizer(aten::optimizer_with(adagrad_by_rows), aten::supports())
                      .only({"ignores_layout"}));
 
 }  // namespace

@@ -60,7 +60,7 @@ ScoreTensors score_by_product(const MaskTensors& masks, const Options& options) 
 
 SHAPEFUZZ_TARGET(
     "deep/ignore_broadcast",
-    segmentation(bind_metric(score_by_product, confusion_only())).only({"matches_reference"}));
+    segmentation(score_by_product, confusion_only()).only({"matches_reference"}));
 
 bool holds_indices(const at::Tensor& mask, Encoding encoding) {
   return encoding.form == Form::index && !mask.is_floating_point() && mask.numel() > 0;
@@ -95,7 +95,7 @@ ScoreTensors score_in_narrow_cells(const MaskTensors& masks, const Options& opti
 
 SHAPEFUZZ_TARGET(
     "deep/narrow_cells",
-    segmentation(bind_metric(score_in_narrow_cells, confusion_only())).only({"matches_reference"}));
+    segmentation(score_in_narrow_cells, confusion_only()).only({"matches_reference"}));
 
 }  // namespace
 }  // namespace sf::segment

@@ -1,7 +1,7 @@
 // A pad whose arguments have been checked, and the geometry that both devices use.
 #pragma once
 
-#include "targets/collate/kernel/pad.h"
+#include <shapefuzz/kernel/pad.h>
 #include "targets/kernel/shared.h"
 
 namespace sf::kernel {

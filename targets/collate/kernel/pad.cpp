@@ -1,4 +1,4 @@
-#include "targets/collate/kernel/pad.h"
+#include <shapefuzz/kernel/pad.h>
 
 #include <algorithm>
 #include <limits>

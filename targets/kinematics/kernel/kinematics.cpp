@@ -1,4 +1,4 @@
-#include "targets/kinematics/kernel/kinematics.h"
+#include <shapefuzz/kernel/kinematics.h>
 
 #include <array>
 

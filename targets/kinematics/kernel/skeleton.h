@@ -5,7 +5,7 @@
 #include <string_view>
 #include <vector>
 
-#include "targets/kinematics/kernel/kinematics.h"
+#include <shapefuzz/kernel/kinematics.h>
 
 namespace sf::kernel {
 

@@ -7,9 +7,9 @@
 #include <type_traits>
 #include <vector>
 
-#include "targets/kernel/queue.h"
+#include <shapefuzz/kernel/queue.h>
 #include "targets/kernel/shared.h"
-#include "targets/kernel/view.h"
+#include <shapefuzz/kernel/view.h>
 
 namespace sf::kernel {
 

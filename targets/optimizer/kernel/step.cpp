@@ -1,4 +1,4 @@
-#include "targets/optimizer/kernel/step.h"
+#include <shapefuzz/kernel/step.h>
 
 #include <algorithm>
 #include <array>

@@ -1,4 +1,4 @@
-#include "targets/segmentation/kernel/confusion.h"
+#include <shapefuzz/kernel/confusion.h>
 
 #include <algorithm>
 #include <cmath>

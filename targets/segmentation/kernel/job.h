@@ -2,7 +2,7 @@
 #pragma once
 
 #include "targets/kernel/shared.h"
-#include "targets/segmentation/kernel/overlap.h"
+#include <shapefuzz/kernel/overlap.h>
 
 namespace sf::kernel {
 

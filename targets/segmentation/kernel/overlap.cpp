@@ -1,4 +1,4 @@
-#include "targets/segmentation/kernel/overlap.h"
+#include <shapefuzz/kernel/overlap.h>
 
 #include "targets/kernel/refuse.h"
 #include "targets/kernel/threads.h"

@@ -6,8 +6,8 @@
 #include <span>
 #include <vector>
 
-#include "targets/kernel/queue.h"
-#include "targets/kernel/view.h"
+#include <shapefuzz/kernel/queue.h>
+#include <shapefuzz/kernel/view.h>
 
 namespace sf::kernel {
 

@@ -5,8 +5,8 @@
 #include <optional>
 #include <vector>
 
-#include "targets/kernel/queue.h"
-#include "targets/kernel/view.h"
+#include <shapefuzz/kernel/queue.h>
+#include <shapefuzz/kernel/view.h>
 
 namespace sf::kernel {
 

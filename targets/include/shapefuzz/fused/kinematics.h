@@ -1,10 +1,10 @@
-// The fused FK and IK, on tensors. targets/kinematics/kernel/kinematics.h has the shapes.
+// The fused FK and IK, on tensors. shapefuzz/kernel/kinematics.h has the shapes.
 // Neither is differentiable: both refuse a tensor that requires a gradient, except under no-grad.
 #pragma once
 
 #include <ATen/core/Tensor.h>
 
-#include "targets/kinematics/kernel/kinematics.h"
+#include <shapefuzz/kernel/kinematics.h>
 
 namespace sf::fused {
 

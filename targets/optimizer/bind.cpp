@@ -1,11 +1,14 @@
-#include "targets/optimizer/executor.h"
-
+// Runs the contract's programs on LibTorch, with any optimizer of tensors.
 #include <ATen/ops/zeros.h>
 #include <c10/core/GradMode.h>
 
+#include <stdexcept>
 #include <utility>
 
 #include <shapefuzz/aten.h>
+#include <shapefuzz/contracts.h>
+
+#include "properties/optimizer/contract.h"
 
 namespace sf::optimization {
 namespace {
@@ -156,8 +159,17 @@ void plain_backward(const Tensors& /*parameters*/, const Loss& compute_loss) {
   if (loss.requires_grad()) loss.backward();
 }
 
-Target bind_optimizer(const MakeOptimizer& make, const Supports& supports,
-                      const Backpropagate& backpropagate) {
+}  // namespace sf::optimization
+
+namespace sf {
+
+using namespace optimization;
+
+Contract optimizer(const MakeOptimizer& make, const Supports& supports,
+                   const Backpropagate& backpropagate) {
+  if (supports.algorithms.empty() || supports.dtypes.empty()) {
+    throw std::invalid_argument("optimizer: algorithms and dtypes each need an entry");
+  }
   const auto run = [=](const Program& program, Trace& trace) {
     Execution execution(program, make);
     for (int64_t step = 0; step < std::ssize(program.steps); ++step) {
@@ -165,7 +177,7 @@ Target bind_optimizer(const MakeOptimizer& make, const Supports& supports,
     }
     execution.write_back();
   };
-  return {.run = run, .supports = supports};
+  return optimizer(Target{.run = run, .supports = supports});
 }
 
-}  // namespace sf::optimization
+}  // namespace sf

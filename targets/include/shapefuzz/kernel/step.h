@@ -7,8 +7,8 @@
 #include <cstdint>
 #include <functional>
 
-#include "targets/kernel/queue.h"
-#include "targets/kernel/view.h"
+#include <shapefuzz/kernel/queue.h>
+#include <shapefuzz/kernel/view.h>
 
 namespace sf::kernel {
 

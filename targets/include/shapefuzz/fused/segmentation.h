@@ -4,7 +4,7 @@
 
 #include <ATen/core/Tensor.h>
 
-#include "targets/segmentation/kernel/overlap.h"
+#include <shapefuzz/kernel/overlap.h>
 
 namespace sf::fused {
 

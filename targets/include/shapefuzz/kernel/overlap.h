@@ -1,7 +1,7 @@
 // IoU and Dice from a confusion matrix.
 #pragma once
 
-#include "targets/segmentation/kernel/confusion.h"
+#include <shapefuzz/kernel/confusion.h>
 
 namespace sf::kernel {
 

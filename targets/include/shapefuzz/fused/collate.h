@@ -3,7 +3,7 @@
 
 #include <ATen/core/Tensor.h>
 
-#include "targets/collate/kernel/pad.h"
+#include <shapefuzz/kernel/pad.h>
 
 namespace sf::fused {
 
