@@ -4,8 +4,8 @@ target_link_libraries(bench_table PUBLIC shapefuzz_core PRIVATE nlohmann_json::n
 file(GLOB kernel_benchmarks CONFIGURE_DEPENDS kernels/*.cpp)
 add_executable(bench-kernels ${kernel_benchmarks})
 target_link_libraries(bench-kernels PRIVATE
-  bench_table shapefuzz_properties shapefuzz_targets shapefuzz_fused shapefuzz_aten
-  benchmark::benchmark CLI11::CLI11)
+  bench_table shapefuzz_properties shapefuzz_bindings shapefuzz_targets shapefuzz_fused
+  shapefuzz_aten benchmark::benchmark CLI11::CLI11)
 shapefuzz_precompile(bench-kernels <ATen/core/Tensor.h> <fmt/format.h>)
 
 if(SHAPEFUZZ_SIMT)

@@ -1,5 +1,5 @@
-# Looks dependencies up; nothing is downloaded. An optional component is on by default when its
-# libraries are there, and asking for one whose libraries are missing is an error.
+# Looks dependencies up. An optional component is on by default when its libraries are there, and
+# asking for one whose libraries are missing is an error.
 
 set(SHAPEFUZZ_DEPS "" CACHE PATH "A folder from `./run pack-deps`")
 if(SHAPEFUZZ_DEPS)
@@ -10,45 +10,53 @@ if(SHAPEFUZZ_DEPS)
   include_directories(SYSTEM BEFORE "${SHAPEFUZZ_DEPS}/include")
 endif()
 
-find_program(CMAKE_CUDA_COMPILER nvcc HINTS ENV CUDA_HOME PATHS /usr/local/cuda PATH_SUFFIXES bin)
+if(PROJECT_IS_TOP_LEVEL)
+  find_program(CMAKE_CUDA_COMPILER nvcc HINTS ENV CUDA_HOME PATHS /usr/local/cuda PATH_SUFFIXES bin)
+endif()
 # Another host compiler would drag its own, perhaps older, C++ library into the link.
 set(CMAKE_CUDA_HOST_COMPILER "${CMAKE_CXX_COMPILER}")
 set(CMAKE_CUDA_STANDARD 20)
 set(CMAKE_CUDA_RUNTIME_LIBRARY None)
 
-# LibTorch warns on every run about optional static libraries that its shared build does not need.
-set(CMAKE_MESSAGE_LOG_LEVEL ERROR)
-find_package(Torch REQUIRED)
-unset(CMAKE_MESSAGE_LOG_LEVEL)
-if(CMAKE_CXX_COMPILER_ID STREQUAL "Clang" AND Torch_VERSION VERSION_LESS 2.14)
-  # From version 18 on, clang names const_data_ptr<T>() otherwise than the g++ that built LibTorch.
-  set_property(TARGET torch APPEND PROPERTY INTERFACE_COMPILE_OPTIONS
-    $<$<COMPILE_LANGUAGE:CXX>:-fclang-abi-compat=17>
-    $<$<COMPILE_LANGUAGE:CUDA>:-Xcompiler=-fclang-abi-compat=17>)
+if(SHAPEFUZZ_TORCH)
+  shapefuzz_find_torch()
+  if(NOT TARGET torch)
+    message(FATAL_ERROR "shapefuzz found no LibTorch. ${shapefuzz_torch_advice} "
+      "-DSHAPEFUZZ_TORCH=OFF builds what needs none.")
+  endif()
 endif()
-find_package(fmt REQUIRED)
-find_package(nlohmann_json REQUIRED)
-find_package(CLI11 REQUIRED)
-find_package(pugixml REQUIRED)
-find_package(Eigen3 REQUIRED NO_MODULE)
-find_package(hwy REQUIRED)
-find_package(OpenMP REQUIRED COMPONENTS CXX)
+
+# Inside a user's project, the kernels are no reason to fetch anything or to fail.
+set(wants_kernels ${SHAPEFUZZ_TORCH})
+find_package(OpenMP QUIET COMPONENTS CXX)
+if(NOT PROJECT_IS_TOP_LEVEL)
+  find_package(hwy 1.2 QUIET CONFIG)
+  if(NOT TARGET hwy::hwy OR NOT OpenMP_CXX_FOUND)
+    set(wants_kernels OFF)
+  endif()
+endif()
+option(SHAPEFUZZ_KERNELS "Build the fused kernels, and with LibTorch the shapefuzz program"
+  ${wants_kernels})
+if(SHAPEFUZZ_KERNELS AND NOT OpenMP_CXX_FOUND)
+  message(FATAL_ERROR "SHAPEFUZZ_KERNELS needs OpenMP, which for clang is Debian's libomp-dev or "
+    "conda-forge's llvm-openmp. Install that, or pass -DSHAPEFUZZ_KERNELS=OFF.")
+endif()
+include(cmake/Libraries.cmake)
 
 find_package(rapidcheck QUIET)
-find_package(GTest QUIET)
-find_package(benchmark QUIET)
+if(PROJECT_IS_TOP_LEVEL AND SHAPEFUZZ_TORCH AND SHAPEFUZZ_KERNELS)
+  set(is_whole_project ON)
+  find_package(GTest QUIET)
+  find_package(benchmark QUIET)
+endif()
 
-set(SHAPEFUZZ_LIBFUZZER_ARCHIVE "")
-if(CMAKE_CXX_COMPILER_ID STREQUAL "Clang")
-  # The name depends on how clang's runtime folder is laid out.
-  foreach(name IN ITEMS "libclang_rt.fuzzer_no_main.a"
-                        "libclang_rt.fuzzer_no_main-${CMAKE_SYSTEM_PROCESSOR}.a")
-    execute_process(COMMAND "${CMAKE_CXX_COMPILER}" "-print-file-name=${name}"
-                    OUTPUT_VARIABLE archive OUTPUT_STRIP_TRAILING_WHITESPACE)
-    if(IS_ABSOLUTE "${archive}")
-      set(SHAPEFUZZ_LIBFUZZER_ARCHIVE "${archive}")
-    endif()
-  endforeach()
+shapefuzz_find_libfuzzer(archive)
+set(SHAPEFUZZ_LIBFUZZER_ARCHIVE "${archive}" CACHE INTERNAL "")
+
+# CUDA must be enabled where a program is linked, which a subfolder cannot do for a user's project.
+get_property(languages GLOBAL PROPERTY ENABLED_LANGUAGES)
+if(PROJECT_IS_TOP_LEVEL OR "CUDA" IN_LIST languages)
+  set(may_use_cuda ON)
 endif()
 
 function(shapefuzz_component name help needs)
@@ -67,13 +75,16 @@ endfunction()
 
 shapefuzz_component(SHAPEFUZZ_LIBFUZZER "Build the fuzzing twins" "clang with compiler-rt"
   SHAPEFUZZ_LIBFUZZER_ARCHIVE)
-shapefuzz_component(SHAPEFUZZ_CUDA "Build the CUDA kernels" "nvcc" CMAKE_CUDA_COMPILER)
+shapefuzz_component(SHAPEFUZZ_CUDA "Build the CUDA kernels"
+  "SHAPEFUZZ_KERNELS, nvcc, and in another project enable_language(CUDA)"
+  SHAPEFUZZ_KERNELS CMAKE_CUDA_COMPILER may_use_cuda)
 shapefuzz_component(SHAPEFUZZ_RAPIDCHECK "Build the RapidCheck driver" "RapidCheck"
   rapidcheck_FOUND)
-shapefuzz_component(SHAPEFUZZ_BENCHMARKS "Build the benchmarks" "Google Benchmark"
-  benchmark_FOUND)
-shapefuzz_component(SHAPEFUZZ_TESTS "Build the tests" "GoogleTest and the RapidCheck driver"
-  GTest_FOUND SHAPEFUZZ_RAPIDCHECK)
+shapefuzz_component(SHAPEFUZZ_BENCHMARKS "Build the benchmarks"
+  "LibTorch, the kernels and Google Benchmark" is_whole_project benchmark_FOUND)
+shapefuzz_component(SHAPEFUZZ_TESTS "Build the tests"
+  "LibTorch, the kernels, GoogleTest and the RapidCheck driver"
+  is_whole_project GTest_FOUND SHAPEFUZZ_RAPIDCHECK)
 
 # A LibTorch with CUDA has done all this, for the devices in TORCH_CUDA_ARCH_LIST.
 if(SHAPEFUZZ_CUDA AND NOT TARGET torch_cuda)

@@ -30,8 +30,16 @@ if(SHAPEFUZZ_CUDA)
   set(device_kernels shapefuzz_cuda_kernels)
 endif()
 
-add_library(shapefuzz_kernels STATIC)
-target_link_libraries(shapefuzz_kernels PUBLIC shapefuzz_host_kernels ${device_kernels})
+# By path, since a user's compiler may have another OpenMP runtime than the one that built this.
+set(kernel_libraries hwy::hwy ${OpenMP_CXX_LIBRARIES})
+shapefuzz_add_public_library(shapefuzz_kernels AS kernels FILE shapefuzz_kernels
+  PARTS shapefuzz_host_kernels ${device_kernels} PRIVATE ${kernel_libraries})
+if(SHAPEFUZZ_CUDA)
+  target_link_libraries(shapefuzz_kernels PUBLIC CUDA::cudart)
+endif()
+if(NOT SHAPEFUZZ_TORCH)
+  return()
+endif()
 
 # Without CUDA in LibTorch no tensor can reach a CUDA kernel, so nobody waits for nvcc.
 if(NOT TARGET torch_cuda)
@@ -45,6 +53,9 @@ endif()
 shapefuzz_add_library(shapefuzz_tensor_kernels SOURCES ${tensor_sources}
   LINK shapefuzz_tensor_options PRECOMPILE <ATen/core/Tensor.h>)
 
-add_library(shapefuzz_fused STATIC)
-target_link_libraries(shapefuzz_fused
-  PUBLIC shapefuzz_tensor_kernels shapefuzz_host_kernels ${device_kernels})
+shapefuzz_add_public_library(shapefuzz_fused AS fused FILE shapefuzz_fused
+  PARTS shapefuzz_tensor_kernels shapefuzz_host_kernels ${device_kernels}
+  PUBLIC torch PRIVATE ${kernel_libraries})
+if(device_kernels STREQUAL "shapefuzz_cuda_kernels")
+  target_link_libraries(shapefuzz_fused PUBLIC CUDA::cudart)
+endif()

@@ -17,12 +17,7 @@ if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_COMPILER_VERSION VERSION_L
 endif()
 
 add_library(shapefuzz_instrumented INTERFACE)
-# The vptr check needs type information that LibTorch does not export.
-# Comparisons are not traced: that serves mutators of bytes, and ours edits trees.
-set(sanitizers -fsanitize=address,undefined -fno-sanitize=vptr -fno-sanitize-recover=all)
-target_compile_options(shapefuzz_instrumented INTERFACE
-  ${sanitizers} -fsanitize-coverage=inline-8bit-counters,pc-table -O1 -gline-tables-only -fno-omit-frame-pointer)
-target_link_options(shapefuzz_instrumented INTERFACE ${sanitizers})
+shapefuzz_instrument(shapefuzz_instrumented INTERFACE)
 
 # shapefuzz_precompile(TARGET [header...])
 # Parsing other people's headers is most of the build. This precompiles the standard ones that
@@ -65,17 +60,19 @@ function(shapefuzz_add_library name)
 endfunction()
 
 # shapefuzz_add_program(NAME PARTS library... [CUDA library...] [SIMT library...] [ATEN]
-#                       [NO_TWIN] [CORPUS folder] [SIMT_PATTERN pattern] [BENCHMARKS program])
+#                       [NO_TWIN] [CORPUS folder] [SIMT_PATTERN pattern] [BENCHMARKS program]
+#                       [INSTALLED_CORPUS folder])
 # PARTS come from shapefuzz_add_library. CUDA holds the kernels that nvcc compiles, and SIMT
 # the same from shapefuzz_add_simt_library. ATEN runs the cases on LibTorch. For `nightly`,
 # SIMT_PATTERN picks the properties that launch kernels (default: all), and BENCHMARKS names a
-# program like bench-kernels.
+# program like bench-kernels. INSTALLED_CORPUS, relative to the program, replaces CORPUS if it exists.
 function(shapefuzz_add_program name)
-  cmake_parse_arguments(PARSE_ARGV 1 arg "ATEN;NO_TWIN" "CORPUS;SIMT_PATTERN;BENCHMARKS" "PARTS;CUDA;SIMT")
+  cmake_parse_arguments(PARSE_ARGV 1 arg "ATEN;NO_TWIN"
+    "CORPUS;INSTALLED_CORPUS;SIMT_PATTERN;BENCHMARKS" "PARTS;CUDA;SIMT")
   if(arg_SIMT AND NOT arg_SIMT_PATTERN)
     set(arg_SIMT_PATTERN "*")
   endif()
-  set(main "${PROJECT_SOURCE_DIR}/fuzz/cli/main.cpp")
+  set(main "${shapefuzz_SOURCE_DIR}/fuzz/cli/main.cpp")
   set(programs ${name})
   add_executable(${name} "${main}")
   target_link_libraries(${name} PRIVATE ${arg_PARTS})
@@ -112,7 +109,7 @@ function(shapefuzz_add_program name)
       target_link_libraries(${program} PRIVATE shapefuzz_aten)
       target_compile_definitions(${program} PRIVATE SHAPEFUZZ_WITH_ATEN)
     endif()
-    foreach(setting IN ITEMS CORPUS SIMT_PATTERN BENCHMARKS)
+    foreach(setting IN ITEMS CORPUS INSTALLED_CORPUS SIMT_PATTERN BENCHMARKS)
       if(arg_${setting})
         target_compile_definitions(${program} PRIVATE "SHAPEFUZZ_${setting}=\"${arg_${setting}}\"")
       endif()

@@ -1,6 +1,6 @@
 # The harness is compiled once, without sanitizers, and serves both builds of every program.
 
-file(GLOB_RECURSE core_sources CONFIGURE_DEPENDS 
+file(GLOB_RECURSE core_sources CONFIGURE_DEPENDS
   checks/*.cpp engine/*.cpp explain/*.cpp runner/*.cpp signature/*.cpp store/*.cpp tensor/*.cpp)
 add_library(shapefuzz_core STATIC ${core_sources})
 target_link_libraries(shapefuzz_core
@@ -15,11 +15,13 @@ target_link_libraries(shapefuzz_cli
   PUBLIC shapefuzz_core PRIVATE CLI11::CLI11 nlohmann_json::nlohmann_json pugixml::pugixml)
 shapefuzz_precompile(shapefuzz_cli <fmt/format.h> <chrono> <filesystem>)
 
-file(GLOB aten_sources CONFIGURE_DEPENDS aten/*.cpp)
-list(FILTER aten_sources EXCLUDE REGEX "/simt_tensors\\.cpp$")
-add_library(shapefuzz_aten STATIC ${aten_sources})
-target_link_libraries(shapefuzz_aten PUBLIC shapefuzz_core torch)
-shapefuzz_precompile(shapefuzz_aten <ATen/core/Tensor.h>)
+if(SHAPEFUZZ_TORCH)
+  file(GLOB aten_sources CONFIGURE_DEPENDS aten/*.cpp)
+  list(FILTER aten_sources EXCLUDE REGEX "/simt_tensors\\.cpp$")
+  add_library(shapefuzz_aten STATIC ${aten_sources})
+  target_link_libraries(shapefuzz_aten PUBLIC shapefuzz_core torch)
+  shapefuzz_precompile(shapefuzz_aten <ATen/core/Tensor.h>)
+endif()
 
 if(SHAPEFUZZ_LIBFUZZER)
   add_library(shapefuzz_libfuzzer OBJECT
@@ -43,7 +45,9 @@ if(SHAPEFUZZ_SIMT)
   target_link_libraries(shapefuzz_simt_rewrite PUBLIC shapefuzz_options)
   add_executable(simt-rewrite simt/rewrite/main.cpp)
   target_link_libraries(simt-rewrite PRIVATE shapefuzz_simt_rewrite)
+endif()
 
+if(SHAPEFUZZ_SIMT AND SHAPEFUZZ_TORCH)
   add_library(shapefuzz_aten_simt STATIC aten/simt_tensors.cpp)
   target_link_libraries(shapefuzz_aten_simt PUBLIC shapefuzz_simt torch)
 endif()

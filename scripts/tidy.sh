@@ -8,7 +8,7 @@ file=$2
 
 # The project's own headers. -MG lets the search skip LibTorch's, which the environment stands for.
 mapfile -t inputs < <(clang++ -x c++ -std=c++20 -nostdinc -nostdinc++ --no-default-config -M -MG -w \
-  -I. -Ifuzz/include "$file" | tr -s ' \134' '\n' | sort -u |
+  -I. -I{fuzz,properties,targets}/include "$file" | tr -s ' \134' '\n' | sort -u |
   while read -r path; do if [[ -f $path ]]; then echo "$path"; fi; done)
 key=$({ echo "$file $CONDA_PREFIX $(command -v clang-tidy)" && cat .clang-tidy "${inputs[@]}"; } | sha256sum)
 stamp=$SHAPEFUZZ_CACHE/tidy/${key%% *}

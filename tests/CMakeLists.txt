@@ -92,7 +92,7 @@ endif()
 
 # Not a suite like the others: it must link with neither the harness nor LibTorch.
 add_executable(kernels-tests kernels/memory_test.cpp $<$<BOOL:${SHAPEFUZZ_CUDA}>:kernels/stream_test.cpp>)
-target_link_libraries(kernels-tests PRIVATE shapefuzz_kernels GTest::gmock GTest::gtest_main)
+target_link_libraries(kernels-tests PRIVATE shapefuzz::kernels GTest::gmock GTest::gtest_main)
 gtest_discover_tests(kernels-tests TEST_PREFIX kernels. DISCOVERY_MODE PRE_TEST)
 
 set(devices "")

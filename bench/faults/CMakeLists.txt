@@ -18,8 +18,8 @@ endforeach()
 add_executable(bench-faults main.cpp race.cpp ${copies}
   "$<FILTER:$<TARGET_OBJECTS:shapefuzz_targets>,EXCLUDE,/aten[^/]*$>")
 target_link_libraries(bench-faults PRIVATE
-  bench_table fault_catalog shapefuzz_properties shapefuzz_fused shapefuzz_aten shapefuzz_cli
-  CLI11::CLI11 nlohmann_json::nlohmann_json)
+  bench_table fault_catalog shapefuzz_properties shapefuzz_bindings shapefuzz_fused shapefuzz_aten
+  shapefuzz_cli CLI11::CLI11 nlohmann_json::nlohmann_json)
 target_compile_definitions(bench-faults PRIVATE
   "SHAPEFUZZ_FAULT_CATALOG=\"${CMAKE_CURRENT_SOURCE_DIR}\"")
 shapefuzz_precompile(bench-faults <ATen/core/Tensor.h>)
@@ -29,8 +29,8 @@ shapefuzz_add_library(deep_targets SOURCES ${deep_sources}
   LINK shapefuzz_aten PRECOMPILE <ATen/core/Tensor.h>)
 shapefuzz_add_simt_library(deep_kernel SOURCES deep/kernel.cu)
 shapefuzz_add_program(deep-faults ATEN
-  PARTS deep_targets shapefuzz_properties shapefuzz_targets shapefuzz_tensor_kernels
-        shapefuzz_host_kernels
+  PARTS deep_targets shapefuzz_properties shapefuzz_bindings shapefuzz_targets
+        shapefuzz_tensor_kernels shapefuzz_host_kernels
   CUDA shapefuzz_cuda_refusals
   SIMT deep_kernel shapefuzz_simt_kernels
   CORPUS "${CMAKE_CURRENT_BINARY_DIR}/no known faults")

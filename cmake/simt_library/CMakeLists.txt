@@ -1,5 +1,5 @@
 # The body of shapefuzz_add_simt_library.
-set(simt "${PROJECT_SOURCE_DIR}/fuzz/simt")
+set(simt "${shapefuzz_SOURCE_DIR}/fuzz/simt")
 get_target_property(rewriter simt-rewrite RUNTIME_OUTPUT_DIRECTORY)
 string(APPEND rewriter /simt-rewrite)
 

@@ -1,0 +1,29 @@
+# What makes a program's fuzzing twin. Installed with the package.
+
+# Sets RESULT to the compiler's libFuzzer, or to nothing if it has none.
+function(shapefuzz_find_libfuzzer result)
+  set(${result} "" PARENT_SCOPE)
+  if(NOT CMAKE_CXX_COMPILER_ID STREQUAL "Clang")
+    return()
+  endif()
+  # The name depends on how clang's runtime folder is laid out.
+  foreach(name IN ITEMS "libclang_rt.fuzzer_no_main.a"
+                        "libclang_rt.fuzzer_no_main-${CMAKE_SYSTEM_PROCESSOR}.a")
+    execute_process(COMMAND "${CMAKE_CXX_COMPILER}" "-print-file-name=${name}"
+                    OUTPUT_VARIABLE archive OUTPUT_STRIP_TRAILING_WHITESPACE)
+    if(IS_ABSOLUTE "${archive}")
+      set(${result} "${archive}" PARENT_SCOPE)
+    endif()
+  endforeach()
+endfunction()
+
+# Gives TARGET sanitizers and coverage. SCOPE is PRIVATE or INTERFACE.
+function(shapefuzz_instrument target scope)
+  # The vptr check needs type information that LibTorch does not export.
+  set(sanitizers -fsanitize=address,undefined -fno-sanitize=vptr -fno-sanitize-recover=all)
+  # Comparisons are not traced: that serves mutators of bytes, and ours edits trees.
+  set(flags ${sanitizers} -fsanitize-coverage=inline-8bit-counters,pc-table
+    -O1 -gline-tables-only -fno-omit-frame-pointer)
+  target_compile_options(${target} ${scope} "$<$<COMPILE_LANGUAGE:CXX>:${flags}>")
+  target_link_options(${target} ${scope} ${sanitizers})
+endfunction()
