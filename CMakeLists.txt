@@ -42,7 +42,7 @@ if(SHAPEFUZZ_TORCH AND SHAPEFUZZ_KERNELS)
   list(REMOVE_ITEM target_sources
     ${binding_sources} ${host_sources} ${cuda_refusals} ${tensor_sources})
   shapefuzz_add_library(shapefuzz_targets SOURCES ${target_sources}
-    LINK shapefuzz_aten PRECOMPILE <ATen/core/Tensor.h>)
+    LINK shapefuzz_aten hwy::hwy PRECOMPILE <ATen/core/Tensor.h>)
   shapefuzz_add_simt_library(shapefuzz_simt_kernels SOURCES ${cuda_sources})
   file(RELATIVE_PATH data_folder "${CMAKE_INSTALL_FULL_BINDIR}" "${CMAKE_INSTALL_FULL_DATADIR}")
   shapefuzz_add_program(shapefuzz ATEN

@@ -42,6 +42,11 @@ add_test(NAME checks.OrdinaryFunctionsRaiseNoAlarm COMMAND ordinary check --case
 add_suite(cli)
 add_suite(report)
 add_dependencies(domains-tests shapefuzz)
+shapefuzz_add_test(plain_forms contracts/user/plain_forms.cpp contracts/user/optimizers.cpp
+  LINK shapefuzz::fused ARGS collate/correct --seed 1)
+target_compile_definitions(plain_forms PRIVATE AT_PER_OPERATOR_HEADERS)
+add_suite(contracts shapefuzz::shapefuzz)
+add_dependencies(contracts-tests plain_forms)
 add_dependencies(cli-tests shapefuzz planted)
 if(SHAPEFUZZ_LIBFUZZER)
   add_suite(fuzz)
