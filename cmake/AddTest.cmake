@@ -22,6 +22,10 @@ function(shapefuzz_add_test name)
 
   add_executable(${name} ${arg_UNPARSED_ARGUMENTS} "${settings}")
   target_link_libraries(${name} PRIVATE shapefuzz::main ${arg_LINK})
+  if(NOT arg_ARGS MATCHES "(^|;)--out")
+    # CTest runs the tests of one folder at once.
+    list(APPEND arg_ARGS --out out/${name})
+  endif()
   add_test(NAME ${name} COMMAND ${name} check ${arg_ARGS})
   # Inside a function it would have no effect.
   cmake_language(DEFER CALL enable_testing)
