@@ -94,3 +94,14 @@ if(missing)
   message(FATAL_ERROR "shapefuzz could neither find nor fetch ${missing}. Install with either of\n"
     "  apt-get install ${debian}\n  conda install -c conda-forge ${conda}\n")
 endif()
+
+# LibTorch ships the headers of another fmt, which would hide those in a folder such as /usr/include.
+get_target_property(folders fmt::fmt INTERFACE_INCLUDE_DIRECTORIES)
+foreach(folder IN LISTS folders)
+  if(SHAPEFUZZ_TORCH AND folder IN_LIST CMAKE_CXX_IMPLICIT_INCLUDE_DIRECTORIES
+     AND NOT folder IN_LIST TORCH_INCLUDE_DIRS)
+    file(MAKE_DIRECTORY "${PROJECT_BINARY_DIR}/own_fmt")
+    file(CREATE_LINK "${folder}/fmt" "${PROJECT_BINARY_DIR}/own_fmt/fmt" SYMBOLIC)
+    include_directories(SYSTEM BEFORE "${PROJECT_BINARY_DIR}/own_fmt")
+  endif()
+endforeach()

@@ -5,15 +5,15 @@
 #include <fmt/format.h>
 
 #include <shapefuzz/aten.h>
+#include <shapefuzz/contracts.h>
 #include <shapefuzz/expect.h>
+#include <shapefuzz/fused/collate.h>
 
 #include "bench/kernels/workload.h"
 #include "fuzz/engine/random.h"
 #include "fuzz/store/typed.h"
 #include "properties/collate/generator.h"
 #include "properties/collate/reference.h"
-#include <shapefuzz/contracts.h>
-#include <shapefuzz/fused/collate.h>
 
 namespace sf::collation {
 namespace {

@@ -6,6 +6,8 @@
 #include <ATen/ops/zeros_like.h>
 #include <fmt/format.h>
 
+#include <shapefuzz/fused/kinematics.h>
+
 #include "bench/kernels/workload.h"
 #include "fuzz/store/typed.h"
 #include "properties/kinematics/accuracy.h"
@@ -15,7 +17,6 @@
 #include "targets/kinematics/aten_rotations.h"
 #include "targets/kinematics/aten_tree.h"
 #include "targets/kinematics/bind.h"
-#include <shapefuzz/fused/kinematics.h>
 
 namespace sf::kinematic {
 namespace {

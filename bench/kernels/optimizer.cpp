@@ -7,13 +7,13 @@
 
 #include <shapefuzz/aten.h>
 #include <shapefuzz/expect.h>
+#include <shapefuzz/fused/optimizer.h>
 
 #include "bench/kernels/workload.h"
 #include "fuzz/store/typed.h"
 #include "properties/optimizer/audit.h"
 #include "properties/optimizer/generator.h"
 #include "targets/optimizer/aten.h"
-#include <shapefuzz/fused/optimizer.h>
 
 namespace sf::optimization {
 namespace {

@@ -5,13 +5,13 @@
 
 #include <shapefuzz/aten.h>
 #include <shapefuzz/expect.h>
+#include <shapefuzz/fused/segmentation.h>
 
 #include "bench/kernels/workload.h"
 #include "fuzz/store/typed.h"
 #include "properties/segmentation/generator.h"
 #include "properties/segmentation/reference.h"
 #include "targets/segmentation/aten.h"
-#include <shapefuzz/fused/segmentation.h>
 
 namespace sf::segment {
 namespace {

@@ -1,11 +1,11 @@
-#include <shapefuzz/fused/collate.h>
-
 #include <ATen/ops/empty.h>
 #include <ATen/ops/scalar_tensor.h>
 #include <torch/csrc/autograd/custom_function.h>
 
 #include <algorithm>
 #include <cmath>
+
+#include <shapefuzz/fused/collate.h>
 
 #include "targets/collate/kernel/job.h"
 #include "targets/fused/tensors.h"

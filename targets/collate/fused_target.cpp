@@ -1,5 +1,6 @@
-#include "targets/collate/aten.h"
 #include <shapefuzz/fused/collate.h>
+
+#include "targets/collate/aten.h"
 #include "targets/fused/settings.h"
 
 namespace sf::collation {
@@ -14,15 +15,15 @@ Contract contract_for(Ragged ragged) {
     return {data, lengths, mask};
   };
   return collate(aten::collate_with(pad), {.ragged = ragged,
-                                                        .fields = true,
-                                                        .optional_fields = true,
-                                                        .scalars = any_axis,
-                                                        .pad_values = PadValues::any,
-                                                        .left_padding = true,
-                                                        .multiples = true,
-                                                        .time_first = true,
-                                                        .lengths = true,
-                                                        .mask = true});
+                                           .fields = true,
+                                           .optional_fields = true,
+                                           .scalars = any_axis,
+                                           .pad_values = PadValues::any,
+                                           .left_padding = true,
+                                           .multiples = true,
+                                           .time_first = true,
+                                           .lengths = true,
+                                           .mask = true});
 }
 
 /// A contract knows one meaning of lengths and mask, so each case draws which of the two it tests.

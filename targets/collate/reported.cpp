@@ -16,10 +16,10 @@ CollatedTensors stack_fields(const TensorBatch& batch) {
   return collated;
 }
 
-SHAPEFUZZ_TARGET("collate/reported", collate(stack_fields, {.ragged = Ragged::any_axis,
-                                                                         .fields = true,
-                                                                         .scalars = true})
-                                         .only({"round_trip"}));
+SHAPEFUZZ_TARGET("collate/reported",
+                 collate(stack_fields,
+                         {.ragged = Ragged::any_axis, .fields = true, .scalars = true})
+                     .only({"round_trip"}));
 
 }  // namespace
 }  // namespace sf::collation

@@ -33,23 +33,22 @@ PaddedTensors nest_and_pad(const Tensors& samples, const at::Scalar& pad,
 
 SHAPEFUZZ_TARGET("collate/torch_pad_sequence",
                  collate(pad_sequence, {.pad_values = PadValues::doubles,
-                                                    .left_padding = true,
-                                                    .time_first = true}));
+                                        .left_padding = true,
+                                        .time_first = true}));
 
 // Packing refuses a sample of length 0, and says so.
 SHAPEFUZZ_TARGET("collate/torch_packed",
                  collate(pack_and_unpack, {.empty_samples = EmptySamples::none,
-                                                       .pad_values = PadValues::doubles,
-                                                       .multiples = true,
-                                                       .time_first = true,
-                                                       .lengths = true}));
+                                           .pad_values = PadValues::doubles,
+                                           .multiples = true,
+                                           .time_first = true,
+                                           .lengths = true}));
 
 // Padding refuses a nested tensor with no element at all, and says so.
-SHAPEFUZZ_TARGET("collate/torch_nested",
-                 collate(nest_and_pad, {.ragged = Ragged::any_axis,
-                                                    .casts_to_first_dtype = true,
-                                                    .empty_samples = EmptySamples::some,
-                                                    .pad_values = PadValues::doubles}));
+SHAPEFUZZ_TARGET("collate/torch_nested", collate(nest_and_pad, {.ragged = Ragged::any_axis,
+                                                                .casts_to_first_dtype = true,
+                                                                .empty_samples = EmptySamples::some,
+                                                                .pad_values = PadValues::doubles}));
 
 }  // namespace
 }  // namespace sf::collation

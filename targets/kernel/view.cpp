@@ -1,6 +1,6 @@
-#include <shapefuzz/kernel/view.h>
-
 #include <array>
+
+#include <shapefuzz/kernel/view.h>
 
 namespace sf::kernel {
 

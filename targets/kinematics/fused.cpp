@@ -1,6 +1,6 @@
-#include <shapefuzz/fused/kinematics.h>
-
 #include <ATen/ops/empty.h>
+
+#include <shapefuzz/fused/kinematics.h>
 
 #include "targets/fused/tensors.h"
 

@@ -1,6 +1,7 @@
+#include <shapefuzz/fused/kinematics.h>
+
 #include "targets/fused/settings.h"
 #include "targets/kinematics/aten.h"
-#include <shapefuzz/fused/kinematics.h>
 
 namespace sf::kinematic {
 namespace {

@@ -1,10 +1,10 @@
-#include <shapefuzz/fused/optimizer.h>
-
 #include <c10/core/GradMode.h>
 #include <c10/core/InferenceMode.h>
 
 #include <algorithm>
 #include <optional>
+
+#include <shapefuzz/fused/optimizer.h>
 
 #include "targets/fused/tensors.h"
 #include "targets/kernel/refuse.h"

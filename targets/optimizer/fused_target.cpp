@@ -1,6 +1,7 @@
+#include <shapefuzz/fused/optimizer.h>
+
 #include "targets/fused/settings.h"
 #include "targets/optimizer/aten.h"
-#include <shapefuzz/fused/optimizer.h>
 
 namespace sf::optimization {
 namespace {

@@ -18,9 +18,9 @@ void track_frame(const std::vector<at::Tensor>& pose, const Loss& rendering_loss
   loss.backward();
 }
 
-SHAPEFUZZ_TARGET("optimizer/reported",
-                 optimizer(aten::optimizer_with(aten::update), {}, track_frame)
-                     .only({"matches_reference"}));
+SHAPEFUZZ_TARGET(
+    "optimizer/reported",
+    optimizer(aten::optimizer_with(aten::update), {}, track_frame).only({"matches_reference"}));
 
 }  // namespace
 }  // namespace sf::optimization

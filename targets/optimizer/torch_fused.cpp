@@ -67,11 +67,11 @@ void fused_update(Algorithm algorithm, const Options& options,
 // Checkpoints and the checks of options would be ours here, not LibTorch's, so they are left out.
 Contract fused(Algorithm algorithm) {
   return optimizer(aten::optimizer_with(fused_update), {.algorithms = {algorithm},
-                                                          .state_layouts = true,
-                                                          .late_groups = false,
-                                                          .changed_options = true,
-                                                          .resume = false,
-                                                          .refuses = {Flaw::gradient_shape}});
+                                                        .state_layouts = true,
+                                                        .late_groups = false,
+                                                        .changed_options = true,
+                                                        .resume = false,
+                                                        .refuses = {Flaw::gradient_shape}});
 }
 
 SHAPEFUZZ_TARGET("optimizer/torch_fused_sgd", fused(Algorithm::sgd));

@@ -41,8 +41,9 @@ Target bind_metric(const Metric& metric, const Supports& supports, const Running
 void expect_one_convention(const Supports& supports) {
   const auto refuse_if = [](bool is_declared, const std::string& what) {
     if (!is_declared) return;
-    throw std::invalid_argument("segmentation: a function of (pred, target, classes) cannot declare " +
-                                what + "; take (segment::MaskTensors, segment::Options)");
+    throw std::invalid_argument(
+        "segmentation: a function of (pred, target, classes) cannot declare " + what +
+        "; take (segment::MaskTensors, segment::Options)");
   };
   refuse_if(supports.tasks.size() > 1, "several tasks");
   refuse_if(supports.poolings.size() > 1, "several poolings");
@@ -61,7 +62,8 @@ namespace sf {
 
 using namespace segment;
 
-Contract segmentation(const Metric& metric, const Supports& supports, const RunningMetric& running) {
+Contract segmentation(const Metric& metric, const Supports& supports,
+                      const RunningMetric& running) {
   return segmentation(bind_metric(metric, supports, running));
 }
 

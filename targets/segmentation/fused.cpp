@@ -1,7 +1,7 @@
-#include <shapefuzz/fused/segmentation.h>
-
 #include <ATen/ops/empty.h>
 #include <ATen/ops/zeros.h>
+
+#include <shapefuzz/fused/segmentation.h>
 
 #include "targets/fused/tensors.h"
 #include "targets/kernel/refuse.h"

@@ -1,8 +1,9 @@
 #include <ATen/ops/cat.h>
 
+#include <shapefuzz/fused/segmentation.h>
+
 #include "targets/fused/settings.h"
 #include "targets/segmentation/aten.h"
-#include <shapefuzz/fused/segmentation.h>
 
 namespace sf::segment {
 namespace {
@@ -66,8 +67,7 @@ Supports supports() {
 }
 
 SHAPEFUZZ_TARGET("segmentation/fused",
-                 fused::with_drawn_settings(segmentation(score, supports(),
-                                                                     accumulate)));
+                 fused::with_drawn_settings(segmentation(score, supports(), accumulate)));
 
 }  // namespace
 }  // namespace sf::segment

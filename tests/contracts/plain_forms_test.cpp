@@ -45,12 +45,13 @@ TEST(PlainSegmentation, ShrinksToABatchOfTwo) {
 }
 
 TEST(PlainKinematics, FindsThatTheTwistIsIgnored) {
-  EXPECT_THAT(only_finding("kinematics/faulty/round_trip")["case"].dump(), HasSubstr("twist"));
+  EXPECT_THAT(only_finding("kinematics/faulty/matches_reference")["case"].dump(),
+              HasSubstr("twist"));
 }
 
 TEST(PlainOptimizer, FindsThatAGroupsOptionsAreIgnored) {
   EXPECT_THAT(only_finding("optimizer/faulty/matches_reference")["case"].dump(),
-              HasSubstr("groups"));
+              HasSubstr(R"({"group":{"lr")"));
 }
 
 TEST(PlainForms, RefuseToDeclareWhatTheFunctionIsNotTold) {

@@ -8,10 +8,10 @@
 #include <functional>
 #include <numeric>
 
-#include <shapefuzz/kernel/pad.h>
-#include <shapefuzz/kernel/kinematics.h>
-#include <shapefuzz/kernel/step.h>
 #include <shapefuzz/kernel/confusion.h>
+#include <shapefuzz/kernel/kinematics.h>
+#include <shapefuzz/kernel/pad.h>
+#include <shapefuzz/kernel/step.h>
 
 namespace sf::kernel {
 namespace {

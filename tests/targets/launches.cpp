@@ -3,14 +3,14 @@
 #include <ATen/ops/zeros.h>
 
 #include <shapefuzz/expect.h>
-#include <shapefuzz/property.h>
-#include <shapefuzz/simt.h>
-
 #include <shapefuzz/fused/collate.h>
-#include "targets/fused/queue_override.h"
 #include <shapefuzz/fused/kinematics.h>
 #include <shapefuzz/fused/optimizer.h>
 #include <shapefuzz/fused/segmentation.h>
+#include <shapefuzz/property.h>
+#include <shapefuzz/simt.h>
+
+#include "targets/fused/queue_override.h"
 
 namespace sf {
 namespace {

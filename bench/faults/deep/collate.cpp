@@ -76,9 +76,8 @@ PaddedTensors pad_in_tiles(const std::vector<at::Tensor>& samples, const at::Sca
   return padded;
 }
 
-SHAPEFUZZ_TARGET("deep/tile_corner",
-                 collate(aten::collate_with(pad_in_tiles), aten::supports())
-                     .only({"matches_reference"}));
+SHAPEFUZZ_TARGET("deep/tile_corner", collate(aten::collate_with(pad_in_tiles), aten::supports())
+                                         .only({"matches_reference"}));
 
 }  // namespace
 }  // namespace sf::collation

@@ -134,8 +134,8 @@ at::Tensor ik_tree_by_tree(const IkTensors& input) {
   return aten::assemble(rotations, order);
 }
 
-SHAPEFUZZ_TARGET("deep/leaf_run", kinematics({.ik = ik_tree_by_tree}, aten::supports())
-                                      .only({"matches_reference"}));
+SHAPEFUZZ_TARGET("deep/leaf_run",
+                 kinematics({.ik = ik_tree_by_tree}, aten::supports()).only({"matches_reference"}));
 
 }  // namespace
 }  // namespace sf::kinematic

@@ -44,9 +44,9 @@ void adam_in_buckets(Algorithm algorithm, const Options& options, const std::vec
   }
 }
 
-SHAPEFUZZ_TARGET("deep/bucket_steps",
-                 optimizer(aten::optimizer_with(adam_in_buckets), aten::supports())
-                     .only({"matches_reference"}));
+SHAPEFUZZ_TARGET(
+    "deep/bucket_steps",
+    optimizer(aten::optimizer_with(adam_in_buckets), aten::supports()).only({"matches_reference"}));
 
 constexpr int64_t lanes = 4;
 
@@ -101,9 +101,8 @@ void adagrad_by_rows(Algorithm algorithm, const Options& options, const std::vec
   }
 }
 
-SHAPEFUZZ_TARGET("deep/row_tail",
-                 optimizer(aten::optimizer_with(adagrad_by_rows), aten::supports())
-                     .only({"ignores_layout"}));
+SHAPEFUZZ_TARGET("deep/row_tail", optimizer(aten::optimizer_with(adagrad_by_rows), aten::supports())
+                                      .only({"ignores_layout"}));
 
 }  // namespace
 }  // namespace sf::optimization

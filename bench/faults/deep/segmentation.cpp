@@ -58,9 +58,8 @@ ScoreTensors score_by_product(const MaskTensors& masks, const Options& options) 
   return {.confusion = options.pooling == Pooling::batch ? confusion.sum(0) : confusion};
 }
 
-SHAPEFUZZ_TARGET(
-    "deep/ignore_broadcast",
-    segmentation(score_by_product, confusion_only()).only({"matches_reference"}));
+SHAPEFUZZ_TARGET("deep/ignore_broadcast",
+                 segmentation(score_by_product, confusion_only()).only({"matches_reference"}));
 
 bool holds_indices(const at::Tensor& mask, Encoding encoding) {
   return encoding.form == Form::index && !mask.is_floating_point() && mask.numel() > 0;
@@ -93,9 +92,8 @@ ScoreTensors score_in_narrow_cells(const MaskTensors& masks, const Options& opti
   return {.confusion = is_pooled ? confusion.squeeze(0) : confusion};
 }
 
-SHAPEFUZZ_TARGET(
-    "deep/narrow_cells",
-    segmentation(score_in_narrow_cells, confusion_only()).only({"matches_reference"}));
+SHAPEFUZZ_TARGET("deep/narrow_cells",
+                 segmentation(score_in_narrow_cells, confusion_only()).only({"matches_reference"}));
 
 }  // namespace
 }  // namespace sf::segment

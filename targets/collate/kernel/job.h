@@ -2,6 +2,7 @@
 #pragma once
 
 #include <shapefuzz/kernel/pad.h>
+
 #include "targets/kernel/shared.h"
 
 namespace sf::kernel {

@@ -1,7 +1,7 @@
-#include <shapefuzz/kernel/pad.h>
-
 #include <algorithm>
 #include <limits>
+
+#include <shapefuzz/kernel/pad.h>
 
 #include "targets/collate/kernel/job.h"
 #include "targets/kernel/refuse.h"

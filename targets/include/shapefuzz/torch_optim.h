@@ -48,12 +48,12 @@ Contract torch_optimizer(const TorchClass& type, Supports supports, GroupOptions
 template <class ClassOptions>
 bool set_option(const Setting& setting, torch::optim::OptimizerOptions& options) {
   auto& to = static_cast<ClassOptions&>(options);
-#define SHAPEFUZZ_SET(name)                  \
+#define SHAPEFUZZ_SET(name)                   \
   if constexpr (requires { to.name(1.0); }) { \
-    if (setting.option == Option::name) {    \
-      to.name(setting.value);                \
-      return true;                           \
-    }                                        \
+    if (setting.option == Option::name) {     \
+      to.name(setting.value);                 \
+      return true;                            \
+    }                                         \
   }
   SHAPEFUZZ_SET(lr)
   SHAPEFUZZ_SET(weight_decay)
@@ -90,8 +90,9 @@ constexpr bool has_own_save(void (Class::* /*save*/)(Archive&) const) {
 /// learning rate. Options are set by the names that torch::optim gives them, as `TORCH_ARG` makes
 /// them. One that `ClassOptions` lacks is taken to be at torch.optim's default.
 template <class Class, class ClassOptions>
-Contract optimizer(const optimization::Supports& supports,
-                   optimization::GroupOptions group_options = optimization::GroupOptions::complete) {
+Contract optimizer(
+    const optimization::Supports& supports,
+    optimization::GroupOptions group_options = optimization::GroupOptions::complete) {
   using Groups = std::vector<torch::optim::OptimizerParamGroup>;
   static_assert(std::is_constructible_v<Class, const Groups&, const ClassOptions&>,
                 "sf::optimizer: the class needs a constructor from "

@@ -1,6 +1,6 @@
-#include <shapefuzz/kernel/kinematics.h>
-
 #include <array>
+
+#include <shapefuzz/kernel/kinematics.h>
 
 #include "targets/kernel/refuse.h"
 #include "targets/kinematics/kernel/job.h"

@@ -8,8 +8,9 @@
 #include <vector>
 
 #include <shapefuzz/kernel/queue.h>
-#include "targets/kernel/shared.h"
 #include <shapefuzz/kernel/view.h>
+
+#include "targets/kernel/shared.h"
 
 namespace sf::kernel {
 

@@ -1,10 +1,10 @@
-#include <shapefuzz/kernel/step.h>
-
 #include <algorithm>
 #include <array>
 #include <charconv>
 #include <cmath>
 #include <string>
+
+#include <shapefuzz/kernel/step.h>
 
 #include "targets/kernel/refuse.h"
 #include "targets/optimizer/kernel/job.h"

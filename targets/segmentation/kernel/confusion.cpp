@@ -1,7 +1,7 @@
-#include <shapefuzz/kernel/confusion.h>
-
 #include <algorithm>
 #include <cmath>
+
+#include <shapefuzz/kernel/confusion.h>
 
 #include "targets/kernel/refuse.h"
 #include "targets/segmentation/kernel/job.h"

@@ -1,8 +1,9 @@
 // A count and a scoring whose arguments have been checked.
 #pragma once
 
-#include "targets/kernel/shared.h"
 #include <shapefuzz/kernel/overlap.h>
+
+#include "targets/kernel/shared.h"
 
 namespace sf::kernel {
 

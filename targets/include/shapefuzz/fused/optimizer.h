@@ -1,4 +1,5 @@
-// The fused optimizer steps, on tensors. shapefuzz/kernel/step.h describes the slots and the options.
+// The fused optimizer steps, on tensors. shapefuzz/kernel/step.h describes the slots and the
+// options.
 //
 // Neither is differentiable: each refuses a tensor that autograd follows, so call it under no-grad.
 // Each raises the version of what it writes, so a graph that saved the old values notices.
