@@ -40,7 +40,8 @@ Corpus saved_findings(const fs::path& out, const std::string& id) {
   const std::string name = like.filename();
   const std::string prefix = name.substr(0, name.rfind('-') + 1);
   std::vector<fs::path> paths;
-  for (const fs::path path : fs::directory_iterator(like.parent_path())) {
+  for (const fs::directory_entry& entry : fs::directory_iterator(like.parent_path())) {
+    const fs::path& path = entry.path();
     if (path.extension() == ".json" && path.filename().string().starts_with(prefix))
       paths.push_back(path);
   }
