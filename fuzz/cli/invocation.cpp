@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <filesystem>
 
+#include "fuzz/report/escape.h"
 #include "fuzz/runner/errors.h"
 #include "fuzz/runner/registry.h"
 #include "fuzz/store/corpus.h"
@@ -41,6 +42,11 @@ fs::path sibling_program(std::string_view ending) {
     if (fs::exists(plain) || !fs::exists(path + "-fuzz")) return plain + std::string(ending);
   }
   return path.append(ending);
+}
+
+std::string command_of(const Invocation& invocation) {
+  const std::string& command = invocation.program.command;
+  return command.empty() ? report::shell_word(invocation.argv[0]) : command;
 }
 
 std::string why_no_simt() {

@@ -42,4 +42,7 @@ runner::Corpus cases_to_run(const Invocation& invocation, const std::vector<std:
 /// Empty if the program's own corpus does not exist yet.
 runner::Corpus read_corpus(const Invocation& invocation);
 
+/// The shell words that start this program again.
+std::string command_of(const Invocation& invocation);
+
 }  // namespace sf::cli

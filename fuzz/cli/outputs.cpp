@@ -40,7 +40,7 @@ void write_requested_files(const Options& options, const report::Run& run) {
 
 report::Run run_in(const record::Folder& folder, const Invocation& invocation) {
   report::Run run{.folder = folder.path(),
-                  .program = invocation.argv[0],
+                  .program = command_of(invocation),
                   .parts = folder.parts(),
                   .history = folder.history()};
   if (run.parts.empty()) {
@@ -104,7 +104,7 @@ ExitStatus finish_plainly(const Invocation& invocation, const record::Part& part
       report::summary_text(part.results, is_search ? "property" : "case",
                            static_cast<double>(record::milliseconds_now() - part.started) / 1000));
   write_requested_files(options, {.folder = options.out,
-                                  .program = invocation.argv[0],
+                                  .program = command_of(invocation),
                                   .parts = {part},
                                   .results = part.results});
   return status_of(part.results);

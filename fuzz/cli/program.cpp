@@ -50,6 +50,7 @@ int run(int argc, char** argv, const Program& program) {
     if (!options) return nothing_new;
     hand_over_if_needed(*options, argv, program);
     options->settings.fuzzer = program.fuzzer;
+    options->settings.host = program.host;
     return run_verb({.program = program,
                      .options = *options,
                      .corpus = options->corpus.value_or(shortest_form(program.default_corpus)),

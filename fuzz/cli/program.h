@@ -20,6 +20,9 @@ struct Program {
   /// beside this one. Empty for none.
   std::string simt_pattern;
   std::string benchmarks;
+  /// For properties in an interpreter: its hooks, and the shell words that started the program.
+  runner::Host* host = nullptr;
+  std::string command;
 };
 
 /// Returns the exit status.

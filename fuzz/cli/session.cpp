@@ -15,7 +15,7 @@ report::TextStyle style_of(const Invocation& invocation, const runner::Settings&
   return {
       .colour =
           report::is_terminal(fileno(options.text_out())) && std::getenv("NO_COLOR") == nullptr,
-      .program = invocation.argv[0],
+      .program = command_of(invocation),
       .replay_options =
           report::replay_options(settings) +
           (options.property.empty() ? "" : " --property " + report::shell_word(options.property))};

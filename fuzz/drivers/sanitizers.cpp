@@ -4,7 +4,7 @@
 
 #include <cstdio>
 
-#include "fuzz/runner/serve.h"
+#include "fuzz/runner/server.h"
 
 // NOLINTBEGIN(bugprone-reserved-identifier,readability-identifier-naming)
 

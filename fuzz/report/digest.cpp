@@ -72,7 +72,7 @@ void add_fixed(const Run& run, std::vector<Entry>& entries) {
     if (result.status != Status::fixed) continue;
     entries.push_back(entry_of(Section::fixed, result, "passes now", result.view));
     entries.back().command =
-        fmt::format("{} replay {}{}", shell_word(run.program), shell_word(result.file),
+        fmt::format("{} replay {}{}", run.program, shell_word(result.file),
                     result.device == "cpu" ? "" : " --device " + result.device);
   }
 }
@@ -171,8 +171,8 @@ std::vector<std::string> facts_of(const Run& run, const std::vector<Searched>& s
 
 std::string replay_command(const Run& run, const record::Finding& finding) {
   if (finding.file.empty()) return {};
-  return fmt::format("{} replay {}{}", shell_word(run.program),
-                     shell_word(file_of(finding, run.folder)), finding.replay_options);
+  return fmt::format("{} replay {}{}", run.program, shell_word(file_of(finding, run.folder)),
+                     finding.replay_options);
 }
 
 Digest digest_of(const Run& run) {

@@ -57,8 +57,8 @@ std::string finding_text(const Result& result, const Finding& finding, const Tex
     rows.push_back({.name = "saved", .text = finding.file + ", which runs first next time"});
   } else if (!finding.file.empty()) {
     rows.push_back({.name = "replay",
-                    .text = fmt::format("{} replay {}{}", shell_word(style.program),
-                                        shell_word(finding.file), style.replay_options)});
+                    .text = fmt::format("{} replay {}{}", style.program, shell_word(finding.file),
+                                        style.replay_options)});
   }
   return headline(finding.known ? Status::known : Status::fail, result.id,
                   symptom_text(finding.failure), style) +

@@ -14,8 +14,8 @@ namespace sf::report {
 
 struct TextStyle {
   bool colour = false;
-  /// How the user started the program, and the options that a replay needs as well. No program
-  /// for a search inside a test, which replays its findings by itself.
+  /// The shell words that started the program, and the options that a replay needs as well. No
+  /// program for a search inside a test, which replays its findings by itself.
   std::string program = "shapefuzz";
   std::string replay_options;
 };

@@ -17,6 +17,8 @@ struct Thrown {
   bool is_out_of_memory = false;
   /// The device is of no more use in this process.
   bool spoils_device = false;
+  /// See Failure.
+  uint64_t site = 0;
 };
 
 /// By itself it is the backend for properties that use no tensor library.
@@ -38,6 +40,8 @@ class Backend {
   virtual void after_case() {}
   /// Whether the case wrote to the guard bytes of the library's own memory.
   virtual bool take_guard_hit() { return false; }
+  /// The Failure::trace of the last exception since `before_case`.
+  virtual std::string take_trace() { return {}; }
   /// Nothing for an exception that is not the library's own.
   virtual std::optional<Thrown> read(const std::exception& /*error*/) const { return std::nullopt; }
 };

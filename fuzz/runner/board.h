@@ -53,6 +53,7 @@ struct Board {
     Outcome outcome;
     bool spoils_worker;
     FailureKind kind;
+    uint64_t site;
     SharedText<max_cause_size> cause;
     SharedText<max_message_size> message;
   };

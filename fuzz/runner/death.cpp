@@ -81,9 +81,16 @@ std::string last_lines(std::string_view text) {
   return std::string(start == none ? text : text.substr(start + 1));
 }
 
+Failure with_last_words(Failure failure, std::string_view output) {
+  const size_t dump = output.rfind("Fatal Python error: ");
+  failure.output = last_lines(output.substr(0, dump));
+  if (dump != none) failure.trace = output.substr(dump);
+  return failure;
+}
+
 Failure read_death(int status, std::string_view output) {
   if (auto failure = read_sanitizer(output)) return *failure;
-  Failure failure{.kind = FailureKind::crash, .output = last_lines(output)};
+  Failure failure = with_last_words({.kind = FailureKind::crash}, output);
   if (WIFSIGNALED(status)) {
     failure.cause = signal_name(WTERMSIG(status));
     failure.message = fmt::format("{} ({})", strsignal(WTERMSIG(status)), failure.cause);

@@ -15,6 +15,9 @@ Failure read_death(int status, std::string_view output);
 /// As much of the end of a worker's output as a finding shows.
 std::string last_lines(std::string_view text);
 
+/// Adds the end of the output, and the stack if Python's fault handler printed one.
+Failure with_last_words(Failure failure, std::string_view output);
+
 Failure timed_out(Seconds limit);
 Failure out_of_memory(int64_t limit);
 

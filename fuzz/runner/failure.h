@@ -17,6 +17,10 @@ struct Failure {
   std::string message;
   /// The end of what the worker printed.
   std::string output;
+  /// For Python: the frames of the user's code, one a line, from the innermost outwards.
+  std::string trace;
+  /// If not 0, a hash of the statement that raised, which tells more than its message does.
+  uint64_t site = 0;
 
   /// Whether each such failure costs a whole limit of time or memory.
   bool is_slow() const { return kind == FailureKind::timeout || kind == FailureKind::memory; }

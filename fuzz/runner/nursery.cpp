@@ -1,5 +1,7 @@
 #include "fuzz/runner/nursery.h"
 
+#include <unistd.h>
+
 #include <algorithm>
 
 #include "fuzz/runner/serve.h"
@@ -13,6 +15,7 @@ Recruit Nursery::take() {
         std::ranges::find_if(living_, &std::weak_ptr<Process>::expired) - living_.begin());
     if (number == std::ssize(living_)) living_.emplace_back();
     auto process = std::make_shared<Process>(
+        [&] { return settings_.host != nullptr ? settings_.host->fork() : fork(); },
         [&](int socket) { serve(socket, number, settings_, **seat, board_); });
     living_[number] = process;
     spares_.push_back({std::move(seat), std::move(process)});

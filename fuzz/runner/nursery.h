@@ -24,6 +24,7 @@ class Nursery {
 
   /// The oldest spare, which a new one replaces.
   Recruit take();
+  Board& board() const { return board_; }
 
  private:
   const Settings& settings_;

@@ -48,7 +48,7 @@ void die_with(pid_t parent) {
   if (getppid() != parent) _exit(0);
 }
 
-Process::Process(const std::function<void(int)>& main)
+Process::Process(const std::function<pid_t()>& fork, const std::function<void(int)>& main)
     : output_(checked(memfd_create("shapefuzz-output", MFD_CLOEXEC), "memfd_create")) {
   fcntl(output_, F_SETFL, O_APPEND);
   std::array<int, 2> ends{};
@@ -92,6 +92,12 @@ void Process::let_finish() const {
   shutdown(socket_, SHUT_WR);
   pollfd hung_up{.fd = socket_};
   poll(&hung_up, 1, /*timeout=*/3000);
+}
+
+void Process::abort() const {
+  kill(id_, SIGABRT);
+  pollfd hung_up{.fd = socket_};
+  poll(&hung_up, 1, /*timeout=*/500);
 }
 
 std::string Process::output() const {

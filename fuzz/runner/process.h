@@ -17,7 +17,7 @@ class Process {
  public:
   /// Forks, and calls `main` with its end of the socket. `main` must not return. The child dies
   /// with this process. Throws CannotRun.
-  explicit Process(const std::function<void(int socket)>& main);
+  Process(const std::function<pid_t()>& fork, const std::function<void(int socket)>& main);
   ~Process();
   Process(const Process&) = delete;
   Process& operator=(const Process&) = delete;
@@ -29,6 +29,8 @@ class Process {
 
   /// Closes its input, and gives it a few seconds to end by itself.
   void let_finish() const;
+  /// Sends SIGABRT, and gives it a moment to say where it was.
+  void abort() const;
 
   /// The end of what it wrote to standard output and standard error.
   std::string output() const;

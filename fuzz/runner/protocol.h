@@ -102,7 +102,9 @@ Reply reply_to_exception();
 
 using engine::Bytes;
 
-inline void transfer(Bytes& bytes, Failure& it) { bytes(it.kind, it.cause, it.message, it.output); }
+inline void transfer(Bytes& bytes, Failure& it) {
+  bytes(it.kind, it.cause, it.message, it.output, it.trace, it.site);
+}
 inline void transfer(Bytes& bytes, Verdict& it) { bytes(it.outcome, it.failure, it.spoils_worker); }
 inline void transfer(Bytes& bytes, Row& it) { bytes(it.name, it.type, it.text); }
 inline void transfer(Bytes& bytes, Shown& it) { bytes(it.rows, it.picture, it.digest); }

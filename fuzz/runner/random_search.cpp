@@ -69,6 +69,7 @@ class RandomSearch final : public Search {
     Verdict verdict{.outcome = slot.outcome, .spoils_worker = slot.spoils_worker};
     if (slot.outcome == Outcome::fail) {
       verdict.failure = {slot.kind, std::string(slot.cause.get()), std::string(slot.message.get())};
+      verdict.failure.site = slot.site;
     }
     return verdict;
   }

@@ -1,4 +1,4 @@
-// The worker's side: the only place where generators and targets run.
+// A worker process's life.
 #pragma once
 
 #include "fuzz/runner/board.h"
@@ -9,8 +9,5 @@ namespace sf::runner {
 /// Opens the device, replies with how that went, then answers requests until the socket closes.
 /// `number` chooses among several GPUs.
 [[noreturn]] void serve(int socket, int number, const Settings& settings, Seat& seat, Board& board);
-
-/// Whether a sanitizer should print its whole report for the case now running.
-bool wants_full_report();
 
 }  // namespace sf::runner

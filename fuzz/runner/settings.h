@@ -30,6 +30,15 @@ class Keeper {
   virtual void drop(const Finding& finding) = 0;
 };
 
+/// What an interpreter that holds the properties needs to do around the workers.
+class Host {
+ public:
+  virtual ~Host() = default;
+  virtual int fork() = 0;
+  /// Called many times a second while workers run. What it throws ends the run.
+  virtual void tick() = 0;
+};
+
 struct Settings {
   std::string device = "cpu";
   uint64_t seed = 0;
@@ -48,6 +57,10 @@ struct Settings {
   /// Whether the fuzzer sees shapes and operators, as well as branches.
   bool shape_counters = true;
   Keeper* keeper = nullptr;
+  /// Null in a plain program.
+  Host* host = nullptr;
+  /// For debuggers: cases run in this very process, with no limit and no guard against a crash.
+  bool in_process = false;
   /// Told often what the run is doing.
   std::function<void(std::string_view activity, int64_t count)> progress = [](std::string_view,
                                                                               int64_t) {};

@@ -29,7 +29,7 @@ Verdict Tester::check() {
   const auto start = Clock::now();
   Verdict verdict = judge(std::move(trial_));
   // The supervisor's polling can miss a peak, and only a slow case has the time to make one.
-  if (Clock::now() - start > std::chrono::milliseconds(1) &&
+  if (!settings_.in_process && Clock::now() - start > std::chrono::milliseconds(1) &&
       peak_memory() > settings_.memory_limit) {
     verdict = {.outcome = Outcome::fail,
                .failure = out_of_memory(settings_.memory_limit),

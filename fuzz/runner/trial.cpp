@@ -41,7 +41,10 @@ Verdict verdict_of(const Call& call) {
   } catch (...) {
     const Thrown thrown = read_current_exception();
     if (thrown.is_out_of_memory) return failed(FailureKind::memory, "", thrown.message, true);
-    return failed(FailureKind::exception, thrown.type, thrown.message, thrown.spoils_device);
+    Verdict verdict =
+        failed(FailureKind::exception, thrown.type, thrown.message, thrown.spoils_device);
+    verdict.failure.site = thrown.site;
+    return verdict;
   }
 }
 
@@ -82,6 +85,7 @@ Verdict judge(std::unique_ptr<Trial> trial) {
     guard_was_hit = backend.take_guard_hit();
   });
   if (late.outcome == Outcome::fail && !verdict.spoils_worker) verdict = std::move(late);
+  if (verdict.outcome == Outcome::fail) verdict.failure.trace = backend.take_trace();
   trial.reset();
   if (Storage::take_guard_hit() || guard_was_hit) {
     return failed(FailureKind::crash, "guard bytes", "wrote just outside an array's memory", true);

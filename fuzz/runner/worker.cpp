@@ -7,6 +7,7 @@
 #include <utility>
 #include <vector>
 
+#include "fuzz/runner/backend.h"
 #include "fuzz/runner/channel.h"
 #include "fuzz/runner/death.h"
 #include "fuzz/runner/errors.h"
@@ -15,7 +16,7 @@
 namespace sf::runner {
 
 void Worker::hire() {
-  if (process_) return;
+  if (process_ || settings_.in_process) return;
   Recruit recruit = nursery_.take();
   seat_ = std::move(recruit.seat);
   process_ = std::move(recruit.process);
@@ -34,6 +35,13 @@ void Worker::retire() {
 void Worker::start() {
   hire();
   if (is_open_) return;
+  if (settings_.in_process) {
+    seat_ = std::make_unique<Shared<Seat>>();
+    open_device(settings_.device);
+    server_ = std::make_unique<Server>(settings_, **seat_, nursery_.board());
+    is_open_ = true;
+    return;
+  }
   // A GPU's context can take far longer to start than a case may take to run.
   watch(std::max(settings_.timeout, Seconds(120)));
   const Answer hello = await_alone();
@@ -55,6 +63,10 @@ void Worker::watch(Seconds timeout) {
 
 void Worker::send(const Request& request, Seconds timeout) {
   start();
+  if (server_) {
+    unanswered_ = request;
+    return;
+  }
   process_->clear_output();
   watch(timeout);
   // If the worker has gone, polling says how.
@@ -107,19 +119,33 @@ std::optional<Answer> Worker::poll(bool readable) {
   const Clock::time_point now = Clock::now();
   waited_ += std::min<Seconds>(now - std::exchange(last_poll_, now), Seconds(0.05));
   if (seat().beats != last_beats_) watch(timeout_);
-  if (waited_ > timeout_) return death(timed_out(timeout_));
-  return std::nullopt;
+  if (waited_ <= timeout_) return std::nullopt;
+  if (settings_.host == nullptr) return death(timed_out(timeout_));
+  process_->abort();
+  return death(with_last_words(timed_out(timeout_), process_->output()));
 }
 
 void Worker::await(std::span<Worker* const> workers,
                    const std::function<void(size_t, Answer)>& on_answer,
                    const std::function<void()>& on_tick) {
+  const Settings& settings = workers.front()->settings_;
+  const auto tick = [&] {
+    if (settings.host != nullptr) settings.host->tick();
+    on_tick();
+  };
+  if (settings.in_process) {
+    for (size_t i = 0; i < workers.size(); ++i, tick()) {
+      on_answer(i, {.reply = workers[i]->server_->answer(workers[i]->unanswered_,
+                                                         {.between_cases = tick})});
+    }
+    return;
+  }
   constexpr int tick_milliseconds = 10;
   std::vector<pollfd> sockets;
   for (const Worker* worker : workers) {
     sockets.push_back({.fd = worker->process_->socket(), .events = POLLIN});
   }
-  for (size_t busy = workers.size(); busy > 0; on_tick()) {
+  for (size_t busy = workers.size(); busy > 0; tick()) {
     if (was_interrupted()) throw Interrupted{};
     if (::poll(sockets.data(), sockets.size(), tick_milliseconds) < 0) continue;
     for (size_t i = 0; i < workers.size(); ++i) {

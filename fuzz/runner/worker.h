@@ -9,6 +9,7 @@
 #include "fuzz/runner/board.h"
 #include "fuzz/runner/nursery.h"
 #include "fuzz/runner/protocol.h"
+#include "fuzz/runner/server.h"
 #include "fuzz/runner/settings.h"
 
 namespace sf::runner {
@@ -59,6 +60,9 @@ class Worker {
   /// It outlasts the process, to say what that was doing.
   std::unique_ptr<Shared<Seat>> seat_;
   std::shared_ptr<Process> process_;
+  /// In its place, for Settings::in_process.
+  std::unique_ptr<Server> server_;
+  Request unanswered_;
   bool is_open_ = false;
   Seconds timeout_{};
   uint64_t last_beats_ = 0;

@@ -54,6 +54,9 @@ class Auditor {
   void begin(int64_t index) {
     step_ = index;
     const Step& step = program_.steps[index];
+    for (size_t parameter = 0; parameter < step.start_values.size(); ++parameter) {
+      values_[parameter] = step.start_values[parameter].reals();
+    }
     for (const auto& [group, settings] : step.changes)
       options_[group] = options_[group].with(settings);
     for (int64_t parameter = 0; parameter < std::ssize(gradients_); ++parameter) {

@@ -2,7 +2,8 @@
 
 #include <fmt/format.h>
 
-#include <ranges>
+#include <algorithm>
+#include <stdexcept>
 
 #include <shapefuzz/device.h>
 #include <shapefuzz/expect.h>
@@ -10,85 +11,14 @@
 #include "properties/optimizer/audit.h"
 #include "properties/optimizer/features.h"
 #include "properties/optimizer/generator.h"
+#include "properties/optimizer/run.h"
 
 namespace sf::optimization {
 namespace {
 
-/// The program with `remake(array)` for all the memory that a run writes.
-template <class Remake>
-Program with_memory(Program program, const Remake& remake) {
-  for (Parameter& parameter : program.parameters) {
-    parameter.value = remake(parameter.value);
-    if (parameter.gradient.defined()) parameter.gradient = remake(parameter.gradient);
-    for (Array* buffer : parameter.state.all()) {
-      if (buffer->defined()) *buffer = remake(*buffer);
-    }
-  }
-  return program;
-}
-
-/// A schedule must work. Any other change of options may be refused, from its step on.
-bool may_refuse(const Program& program, size_t step) {
-  for (const Step& earlier : program.steps | std::views::take(step + 1)) {
-    for (const Change& change : earlier.changes) {
-      if (change.settings[0].option != Option::lr) return true;
-    }
-  }
-  return false;
-}
-
-struct Run {
-  /// A copy of the program, whose memory is as the target left it.
-  Program trained;
-  /// Short if the target refused a change of options.
-  Trace trace;
-};
-
-Run run(const Program& program, const Target& target) {
-  Run result{.trained = with_memory(program, [](const Array& array) { return array.clone(); })};
-  try {
-    target.run(result.trained, result.trace);
-  } catch (const std::exception&) {
-    if (may_refuse(program, result.trace.size()) && refuses([] { throw; })) return result;
-    throw;
-  }
-  if (result.trace.size() != program.steps.size()) {
-    fail("steps", fmt::format("ran {} of {} steps", result.trace.size(), program.steps.size()));
-  }
-  return result;
-}
-
-/// Nothing if the run raises. What is wrong with a plain run is for `matches_reference` to report.
-std::optional<Trace> plain_trace(const Program& program, const Target& target) {
-  try {
-    return run(program, target).trace;
-  } catch (const std::exception&) {
-    return std::nullopt;
-  }
-}
-
 void matches_reference(const Program& program, const Target& target) {
   if (const auto fault = audit(program, run(program, target).trace)) {
     fail(fault->mismatch.label, fault->mismatch.message);
-  }
-}
-
-void expect_views_respected(const Program& trained, const Program& before) {
-  for (size_t index = 0; index < before.parameters.size(); ++index) {
-    const auto check = [&](std::string_view part, const Array& now, const Array& then) {
-      try {
-        if (now.defined()) expect_unchanged_outside("outside_view", now, then);
-      } catch (const Mismatch& write) {
-        fail(write.label, fmt::format("{}p{}: {}", part, index, write.message));
-      }
-    };
-    const Parameter& now = trained.parameters[index];
-    const Parameter& then = before.parameters[index];
-    check("", now.value, then.value);
-    check("the gradient of ", now.gradient, then.gradient);
-    for (size_t buffer = 0; buffer < now.state.all().size(); ++buffer) {
-      check("the state of ", *now.state.all()[buffer], *then.state.all()[buffer]);
-    }
   }
 }
 
@@ -180,6 +110,9 @@ Contract optimizer(const optimization::Target& target) {
   using namespace optimization;
   Contract contract;
   const Supports& supports = target.supports;
+  if (std::ranges::count(supports.algorithms, Algorithm::other) > 0) {
+    throw std::invalid_argument("optimizer: the algorithm `other` has no reference");
+  }
   const auto programs = [&](Focus focus) {
     return [=](Source& src) { return draw_program(src, supports, focus); };
   };

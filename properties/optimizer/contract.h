@@ -8,5 +8,7 @@
 namespace sf {
 
 Contract optimizer(const optimization::Target& target);
+/// With another optimizer, `rival`, in the reference's place.
+Contract optimizer(const optimization::Target& target, const optimization::Target& rival);
 
 }  // namespace sf

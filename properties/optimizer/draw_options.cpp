@@ -39,7 +39,8 @@ double draw_value(Source& src, std::string_view name, Option option) {
 
 }  // namespace
 
-OptionDrawer::OptionDrawer(Algorithm algorithm, const Supports& supports) : algorithm_(algorithm) {
+OptionDrawer::OptionDrawer(Algorithm algorithm, const Supports& supports)
+    : algorithm_(algorithm), given_(supports.defaults) {
   for (const Option option : options_of(algorithm)) {
     if (std::ranges::count(supports.fixed_options, option) > 0) continue;
     options_.push_back(option);
@@ -48,8 +49,10 @@ OptionDrawer::OptionDrawer(Algorithm algorithm, const Supports& supports) : algo
 }
 
 Options OptionDrawer::defaults(Source& src) const {
+  if (given_) return *given_;
   const Options library = library_defaults(algorithm_);
-  return library.with(any_of(src, options_, library));
+  return src.group("options",
+                   [&](Source& part) { return library.with(any_of(part, options_, library)); });
 }
 
 Settings OptionDrawer::group_settings(Source& src, const Options& defaults) const {

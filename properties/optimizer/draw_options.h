@@ -30,6 +30,7 @@ class OptionDrawer {
   Settings made_valid(Settings settings, const Options& base) const;
 
   Algorithm algorithm_;
+  std::optional<Options> given_;
   std::vector<Option> options_;
   std::vector<Option> group_options_;
 };

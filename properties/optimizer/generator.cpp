@@ -54,8 +54,7 @@ class ProgramDrawer {
                  (focus == Focus::resume && supports.layouts && src.flag("strided"))) {}
 
   Program draw(Source& src) {
-    program_.defaults =
-        src.group("options", [&](Source& options) { return options_.defaults(options); });
+    program_.defaults = options_.defaults(src);
     program_.parameters =
         src.list("parameters", 1, limits_.parameters, [&](Source& parameter, int64_t index) {
           place_in_group(parameter, index);

@@ -85,7 +85,7 @@ InvalidProgram draw_invalid_program(Source& src, const Supports& supports) {
                          .flaw = src.pick("flaw", supports.refuses)};
   Program& program = invalid.program;
   const OptionDrawer options(program.algorithm, supports);
-  program.defaults = src.group("options", [&](Source& part) { return options.defaults(part); });
+  program.defaults = options.defaults(src);
   const DType dtype = src.pick("dtype", supports.dtypes);
   program.groups.emplace_back();
   program.parameters = src.list("parameters", 1, 3, [&](Source& parameter, int64_t index) {

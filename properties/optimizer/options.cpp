@@ -53,7 +53,8 @@ Options Options::with(const Settings& settings) const {
 }
 
 std::string_view name_of(Algorithm algorithm) {
-  constexpr std::array<std::string_view, 5> names = {"sgd", "adam", "adamw", "rmsprop", "adagrad"};
+  constexpr std::array<std::string_view, 6> names = {"sgd",     "adam",    "adamw",
+                                                     "rmsprop", "adagrad", "other"};
   return names.at(static_cast<size_t>(algorithm));
 }
 
@@ -78,6 +79,8 @@ std::span<const Option> options_of(Algorithm algorithm) {
                                          eps, centered,     maximize};
   static constexpr std::array adagrad = {lr,  weight_decay, lr_decay, initial_accumulator_value,
                                          eps, maximize};
+  static constexpr std::array other = {lr, weight_decay};
+  if (algorithm == Algorithm::other) return other;
   if (algorithm == Algorithm::sgd) return sgd;
   if (algorithm == Algorithm::rmsprop) return rmsprop;
   if (algorithm == Algorithm::adagrad) return adagrad;

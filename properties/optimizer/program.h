@@ -84,6 +84,8 @@ struct Step {
   /// Saves the optimizer to bytes, and loads them into a new one over new handles of the
   /// parameters. That one is made with the groups so far, as they were first set.
   bool resume = false;
+  /// If any, the parameters first take these values.
+  std::vector<Array> start_values;
   std::vector<Change> changes;
   Clearing clearing = Clearing::to_none;
   std::vector<Pass> passes;

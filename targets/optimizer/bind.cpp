@@ -56,6 +56,9 @@ class Execution {
 
   std::vector<Observation> run_step(int64_t index, const Backpropagate& backpropagate) {
     const Step& step = program_.steps[index];
+    for (size_t parameter = 0; parameter < step.start_values.size(); ++parameter) {
+      parameters_[parameter].detach().copy_(staging_.tensor(step.start_values[parameter]));
+    }
     if (step.resume) resume(index - 1);
     for (const Group& group : program_.groups) {
       if (group.added_at == index) optimizer_->add_group(tensors_of(group));

@@ -30,7 +30,7 @@ TEST(Parse, TakesTheWholeGrammar) {
            "samples: list[f32[3,~L], N]; k: int in 1..8; where k <= N",
            "x: T[...,D] grad; w: T[...,2*D] contiguous; T in f32|f16; z: f32[D] in any",
            "x: f32[]; eps: float in 1e-6..0.5; keep: bool;",
-           "x: torch.float32[B, H // 2 + 1]\ny: Float64[B,H]",
+           "x: torch.float32[B, H // 2 + 1];\ny: Float64[B,H]",
        }) {
     EXPECT_EQ(error_of(text), "no error") << text;
   }

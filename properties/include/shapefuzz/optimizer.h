@@ -3,13 +3,22 @@
 
 #include <array>
 #include <cstdint>
+#include <optional>
 #include <vector>
 
 #include <shapefuzz/dtype.h>
 
 namespace sf::optimization {
 
-enum class Algorithm : uint8_t { sgd, adam, adamw, rmsprop, adagrad };
+enum class Algorithm : uint8_t {
+  sgd,
+  adam,
+  adamw,
+  rmsprop,
+  adagrad,
+  /// Any rule with a rate and a weight decay. It has no reference, only another optimizer.
+  other
+};
 
 enum class Option : uint8_t {
   lr,
@@ -92,6 +101,8 @@ struct Supports {
   std::vector<Algorithm> algorithms = {Algorithm::adam};
   /// Options that stay at the library's default.
   std::vector<Option> fixed_options;
+  /// It is always made with these. Groups still set options of their own.
+  std::optional<Options> defaults;
   std::vector<DType> dtypes = {f32, f64, f16, bf16};
   /// Parameters and gradients of any strides.
   bool layouts = true;

@@ -1,0 +1,117 @@
+#include "fuzz/runner/server.h"
+
+#include <utility>
+
+#include "fuzz/runner/features.h"
+#include "fuzz/runner/fuzzing.h"
+#include "fuzz/runner/registry.h"
+
+namespace sf::runner {
+namespace {
+
+/// True outside a worker, where nothing is shrunk.
+bool full_report = true;
+
+}  // namespace
+
+Reply Server::answer(const Request& request, const Hooks& hooks) {
+  if (!tester_ || tester_->id() != request.property) {
+    tester_.emplace(find_property(request.property), settings_, seat_);
+  }
+  full_report = false;
+  try {
+    return std::visit([&](const auto& work) { return this->handle(work, hooks); }, request.work);
+  } catch (...) {
+    if (std::exchange(is_between_cases_, false)) throw;
+    return reply_to_exception();
+  }
+}
+
+void Server::start_case() {
+  tester_->start_case();
+  built_hash_.reset();
+}
+
+std::optional<engine::Case> Server::build(const BuildRequest& request) {
+  switch (request.from) {
+    case BuildRequest::From::index:
+      return engine::generate(generator(), request.seed, request.index);
+    case BuildRequest::From::stored:
+      return engine::replay(generator(), request.tree);
+    case BuildRequest::From::fuzz_input:
+      return case_from_fuzz_input(generator(), request.input);
+    case BuildRequest::From::draft:
+      break;
+  }
+  return engine::repair(generator(), request.tree, request.max_elements);
+}
+
+Reply Server::handle(const BuildRequest& request, const Hooks& /*hooks*/) {
+  start_case();
+  Reply result{.built = build(request)};
+  if (!result.built) return result;
+  built_hash_ = hash_of(result.built->tree);
+  if (request.show) result.shown = show(*tester_->trial(), result.built->tree);
+  return result;
+}
+
+Reply Server::handle(const RunRequest& request, const Hooks& /*hooks*/) {
+  const bool is_built = tester_->trial() != nullptr && built_hash_ == hash_of(request.tree);
+  start_case();
+  if (!is_built && !engine::repair(generator(), request.tree)) {
+    return {.verdict = {.outcome = Outcome::discard}};
+  }
+  full_report = request.full_report;
+  return {.verdict = tester_->check()};
+}
+
+bool Server::search(const SearchRequest& request, const std::vector<engine::Expression>& avoid,
+                    int64_t index) {
+  seat_.index = index;
+  start_case();
+  const auto item = engine::generate(generator(), request.seed, index, /*record=*/!avoid.empty());
+  const Verdict verdict =
+      item && !any_holds(avoid, *item) ? tester_->check() : Verdict{.outcome = Outcome::discard};
+  Board::Slot& slot = board_.slot(index);
+  slot.outcome = verdict.outcome;
+  slot.spoils_worker = verdict.spoils_worker;
+  if (verdict.outcome == Outcome::fail) {
+    slot.kind = verdict.failure.kind;
+    slot.site = verdict.failure.site;
+    slot.cause.set(verdict.failure.cause);
+    slot.message.set(verdict.failure.message);
+    if (request.stops_at_failure || verdict.spoils_worker) board_.stop = true;
+  }
+  return !verdict.spoils_worker;
+}
+
+Reply Server::handle(const SearchRequest& request, const Hooks& hooks) {
+  Reply result;
+  const std::vector<engine::Expression> avoid(request.avoid.begin(), request.avoid.end());
+  while (const auto index = board_.claim()) {
+    if (!search(request, avoid, *index)) result.is_last = true;
+    is_between_cases_ = true;
+    hooks.between_cases();
+    is_between_cases_ = false;
+  }
+  return result;
+}
+
+Reply Server::handle(const CountRequest& request, const Hooks& /*hooks*/) {
+  FeatureTally features;
+  for (int64_t index = 0; index < request.cases; ++index) {
+    start_case();
+    if (const auto item = engine::generate(generator(), request.seed, index))
+      count_features(*item, features);
+  }
+  return {.features = {features.begin(), features.end()}};
+}
+
+Reply Server::handle(const FuzzRequest& request, const Hooks& hooks) {
+  serve_fuzzing(request, *tester_, settings_, seat_, board_, hooks.leave);
+  return {.is_last = true};
+}
+
+bool wants_full_report() { return full_report; }
+
+}  // namespace sf::runner

@@ -1,0 +1,99 @@
+// One optimizer against another. Each step starts from the rival's values, so rounding does not
+// compound through the graph.
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "properties/optimizer/audit.h"
+#include "properties/optimizer/contract.h"
+#include "properties/optimizer/generator.h"
+#include "properties/optimizer/run.h"
+
+namespace sf::optimization {
+namespace {
+
+Program following(Program program, const Trace& trace) {
+  for (size_t step = 1; step < program.steps.size(); ++step) {
+    for (const Observation& seen : trace[step - 1])
+      program.steps[step].start_values.push_back(seen.value_after);
+  }
+  return program;
+}
+
+double furthest_move(const Array& before, const Array& after) {
+  const std::vector<double> from = before.reals();
+  const std::vector<double> to = after.reals();
+  double furthest = 0;
+  for (size_t position = 0; position < from.size(); ++position) {
+    const double move = std::abs(to[position] - from[position]);
+    if (std::isfinite(move)) furthest = std::max(furthest, move);
+  }
+  return furthest;
+}
+
+// State carries the rounding of earlier steps, so the largest move so far is the measure.
+void expect_same_steps(const Program& program, const Trace& got, const Trace& want) {
+  std::vector<double> moves(program.parameters.size());
+  for (size_t step = 0; step < want.size(); ++step) {
+    if (step == got.size())
+      fail("steps", fmt::format("refused step {}, which ref takes", step + 1));
+    for (size_t index = 0; index < moves.size(); ++index) {
+      const Array& before =
+          step == 0 ? program.parameters[index].value : want[step - 1][index].value_after;
+      const Array& after = want[step][index].value_after;
+      moves[index] = std::max(moves[index], furthest_move(before, after));
+      const double epsilon = epsilon_of(after.dtype());
+      try {
+        expect_close(
+            "step", got[step].at(index).value_after, after,
+            Tolerance{.relative = 4 * epsilon,
+                      .absolute = (std::sqrt(epsilon) * moves[index]) + tiny_of(after.dtype())});
+      } catch (const Mismatch& wrong) {
+        fail(wrong.label, fmt::format("in step {}, p{}: {}", step + 1, index, wrong.message));
+      }
+    }
+  }
+}
+
+void matches_rival(const Program& program, const Target& target, const Target& rival) {
+  const std::optional<Trace> want = plain_trace(program, rival);
+  assume(want && want->size() == program.steps.size());
+  const Program led = following(program, *want);
+  const Run got = run(led, target);
+  expect_views_respected(got.trained, program);
+  try {
+    expect_same_steps(program, got.trace, *want);
+  } catch (const Mismatch&) {
+    // Where a step is ill-conditioned, two right optimizers differ.
+    const bool both_are_right = program.algorithm != Algorithm::other &&
+                                got.trace.size() == want->size() && !audit(led, got.trace) &&
+                                !audit(program, *want);
+    if (!both_are_right) throw;
+  }
+}
+
+}  // namespace
+}  // namespace sf::optimization
+
+namespace sf {
+
+Contract optimizer(const optimization::Target& target, const optimization::Target& rival) {
+  using namespace optimization;
+  Contract contract;
+  const auto add = [&](const char* name, Focus focus, int64_t cost) {
+    contract.add(
+        name,
+        [supports = target.supports, focus](Source& src) {
+          return draw_program(src, supports, focus);
+        },
+        [rival](const Program& program, const Target& own) { matches_rival(program, own, rival); },
+        target, cost);
+  };
+  add("matches_ref", Focus::graph, 2);
+  if (target.supports.layouts) add("matches_ref_strided", Focus::layout, 2);
+  if (target.supports.resume) add("matches_ref_resumed", Focus::resume, 8);
+  return contract;
+}
+
+}  // namespace sf

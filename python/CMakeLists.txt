@@ -1,0 +1,31 @@
+# The package's native module. It links no LibTorch, so one build serves every version of torch.
+find_package(Python 3.10 REQUIRED COMPONENTS Interpreter Development.Module)
+find_package(pybind11 CONFIG REQUIRED)
+
+file(GLOB native_sources CONFIGURE_DEPENDS native/*.cpp)
+pybind11_add_module(shapefuzz_python MODULE NO_EXTRAS ${native_sources})
+target_link_libraries(shapefuzz_python PRIVATE shapefuzz_cli shapefuzz_properties)
+# Another copy of fmt lives in torch's libraries, and must not meet ours.
+target_link_options(shapefuzz_python PRIVATE
+  "LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/native/exports.map")
+shapefuzz_precompile(shapefuzz_python <pybind11/pybind11.h> <pybind11/stl.h>)
+
+set(site "${PROJECT_BINARY_DIR}/site-packages")
+set_target_properties(shapefuzz_python PROPERTIES
+  OUTPUT_NAME _core LIBRARY_OUTPUT_DIRECTORY "${site}/shapefuzz")
+
+if(SKBUILD)
+  install(TARGETS shapefuzz_python DESTINATION shapefuzz COMPONENT python)
+  return()
+endif()
+
+# For `./run python`: the package as if it were installed, with links to its sources.
+file(GLOB modules CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}" *.py shapefuzz/*)
+list(FILTER modules EXCLUDE REGEX __pycache__)
+file(MAKE_DIRECTORY "${site}/shapefuzz")
+foreach(module IN LISTS modules)
+  file(CREATE_LINK "${CMAKE_CURRENT_SOURCE_DIR}/${module}" "${site}/${module}" SYMBOLIC)
+endforeach()
+set(metadata "${site}/shapefuzz-${PROJECT_VERSION}.dist-info")
+file(WRITE "${metadata}/METADATA" "Metadata-Version: 2.1\nName: shapefuzz\nVersion: ${PROJECT_VERSION}\n")
+file(WRITE "${metadata}/entry_points.txt" "[pytest11]\nshapefuzz = pytest_shapefuzz\n")

@@ -1,0 +1,92 @@
+#include "python/native/errors.h"
+
+#include <utility>
+
+#include <shapefuzz/expect.h>
+
+#include "fuzz/engine/drawer.h"
+#include "fuzz/engine/hash.h"
+#include "fuzz/runner/errors.h"
+#include "fuzz/runner/server.h"
+#include "fuzz/store/files.h"
+
+namespace sf::python {
+namespace {
+
+/// Python's class for the engine's own exceptions. It is no Exception, so that a user's handlers
+/// let it through.
+py::handle unwinding;
+std::string last_trace;
+std::exception_ptr user_left;
+
+void unwind_python(const std::exception_ptr& error) {
+  const py::capsule carrier(new std::exception_ptr(error),
+                            [](void* held) { delete static_cast<std::exception_ptr*>(held); });
+  PyErr_SetObject(unwinding.ptr(), carrier.ptr());
+}
+
+void translate(std::exception_ptr error) {  // NOLINT(performance-unnecessary-value-param)
+  try {
+    std::rethrow_exception(error);
+  } catch (const engine::Discard&) {
+    unwind_python(error);
+  } catch (const engine::Oversized&) {
+    unwind_python(error);
+  } catch (const engine::CaseError&) {
+    unwind_python(error);
+  } catch (const Mismatch&) {
+    unwind_python(error);
+  } catch (const Raised&) {
+    unwind_python(error);
+  } catch (const runner::InputError& bad) {
+    PyErr_SetObject(PyExc_ValueError, text_of(bad.what()).ptr());
+  } catch (const store::BadFile& bad) {
+    PyErr_SetObject(PyExc_ValueError, text_of(bad.what()).ptr());
+  }
+}
+
+}  // namespace
+
+void throw_natively(py::error_already_set& error) {
+  const py::module_ raised = py::module_::import("shapefuzz._raised");
+  const py::object& exception = error.value();
+  const py::object frames = error.trace() ? error.trace() : py::none();
+  if (runner::wants_full_report()) last_trace = raised.attr("trace_of")(frames).cast<std::string>();
+  if (error.matches(unwinding)) {
+    const py::capsule carrier = exception.attr("args")[py::int_(0)];
+    std::rethrow_exception(*carrier.get_pointer<std::exception_ptr>());
+  }
+  const py::object read = raised.attr("read")(exception, frames);
+  if (read.is_none()) {
+    user_left = std::make_exception_ptr(error);
+    throw engine::Discard{};
+  }
+  const auto site = read.attr("site").cast<std::string>();
+  throw Raised({.type = read.attr("type").cast<std::string>(),
+                .message = read.attr("message").cast<std::string>(),
+                .is_refusal = read.attr("is_refusal").cast<bool>(),
+                .is_out_of_memory = read.attr("is_out_of_memory").cast<bool>(),
+                .spoils_device = read.attr("spoils_device").cast<bool>(),
+                .site = site.empty() ? 0 : engine::combine(0, site)});
+}
+
+std::string take_trace() { return std::exchange(last_trace, {}); }
+
+void throw_if_user_left() {
+  if (user_left) std::rethrow_exception(std::exchange(user_left, nullptr));
+}
+
+py::str text_of(std::string_view bytes) {
+  return py::reinterpret_steal<py::str>(
+      PyUnicode_DecodeUTF8(bytes.data(), std::ssize(bytes), "replace"));
+}
+
+void define_errors(py::module_& module) {
+  unwinding = PyErr_NewException("shapefuzz._core.Unwinding", PyExc_BaseException, nullptr);
+  module.attr("Unwinding") = unwinding;
+  py::register_local_exception_translator(translate);
+  module.def("discard", [] { throw engine::Discard{}; });
+  module.def("fail", &fail);
+}
+
+}  // namespace sf::python

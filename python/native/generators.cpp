@@ -1,0 +1,114 @@
+// Generators written in Python.
+#include <memory>
+
+#include <shapefuzz/property.h>
+
+#include "python/native/arrays.h"
+
+namespace sf::python {
+namespace {
+
+/// Python may keep it for longer than the Source lives.
+struct Draws {
+  Source* source = nullptr;
+
+  Source& get() const {
+    if (source == nullptr)
+      throw std::logic_error("a Source can be drawn from only while its generator runs");
+    return *source;
+  }
+};
+
+Array draw_array(const Draws& draws, const std::string& name, const py::handle& dtype,
+                 const Shape& shape, const std::optional<Number>& lo,
+                 const std::optional<Number>& hi, bool special, bool is_contiguous) {
+  Source& source = draws.get();
+  const Layout layout =
+      is_contiguous ? Layout{} : source.layout(name + ".layout", std::ssize(shape));
+  return source.array(name, dtype_of(dtype), shape,
+                      special ? Values::any() : Values{.lo = lo, .hi = hi}, layout);
+}
+
+class PythonTrial final : public Trial {
+ public:
+  PythonTrial(const py::object& generate, Source& source) {
+    const auto draws = std::make_shared<Draws>(Draws{&source});
+    const std::unique_ptr<Draws, void (*)(Draws*)> scope(
+        draws.get(), [](Draws* ended) { ended->source = nullptr; });
+    trial_ = call(generate, draws);
+  }
+
+  void run() const override { call(trial_.attr("run")); }
+
+  void show(Description& description) const override {
+    for (const py::handle row : call(trial_.attr("rows"))) {
+      const auto [name, value, requires_grad] =
+          row.cast<std::tuple<std::string, py::object, bool>>();
+      if (py::isinstance<py::str>(value)) {
+        description.text(name, value.cast<std::string>());
+      } else if (py::isinstance<py::bool_>(value)) {
+        description.scalar(name, value.cast<bool>());
+      } else if (py::isinstance<py::int_>(value)) {
+        description.scalar(name, value.cast<int64_t>());
+      } else if (py::isinstance<py::float_>(value)) {
+        description.scalar(name, value.cast<double>());
+      } else {
+        description.array(name, array_of(value), {}, requires_grad);
+      }
+    }
+  }
+
+ private:
+  py::object trial_;
+};
+
+using Name = const std::string&;
+
+/// The callback draws from the same Draws.
+auto nested(const py::object& draw) {
+  return [&](Source&) { return call(draw); };
+}
+
+}  // namespace
+
+void define_generators(py::module_& module) {
+  py::class_<Draws, std::shared_ptr<Draws>>(module, "Draws")
+      .def("dim", [](const Draws& draws, Name name, int64_t lo,
+                     int64_t hi) { return draws.get().dim(name, lo, hi); })
+      .def("integer", [](const Draws& draws, Name name, int64_t lo,
+                         int64_t hi) { return draws.get().integer(name, lo, hi); })
+      .def("real", [](const Draws& draws, Name name, double lo,
+                      double hi) { return draws.get().real(name, lo, hi); })
+      .def("flag", [](const Draws& draws, Name name) { return draws.get().flag(name); })
+      .def("choice",
+           [](const Draws& draws, Name name, const std::vector<std::string>& labels) {
+             return draws.get().choice(name,
+                                       std::vector<std::string_view>(labels.begin(), labels.end()));
+           })
+      .def("earlier", [](const Draws& draws, Name name) { return draws.get().earlier(name); })
+      .def("index", [](const Draws& draws, Name name, Name list,
+                       int64_t count) { return draws.get().index(name, list, count); })
+      .def("permutation", [](const Draws& draws, Name name,
+                             int64_t count) { return draws.get().permutation(name, count); })
+      .def("shape",
+           [](const Draws& draws, Name name, int64_t min_rank, int64_t max_rank, int64_t lo,
+              int64_t hi) { return draws.get().shape(name, min_rank, max_rank, lo, hi); })
+      .def("group", [](const Draws& draws, Name name,
+                       const py::object& draw) { return draws.get().group(name, nested(draw)); })
+      .def("option", [](const Draws& draws, Name name,
+                        const py::object& draw) { return draws.get().option(name, nested(draw)); })
+      .def("list",
+           [](const Draws& draws, Name name, int64_t lo, int64_t hi, const py::object& draw) {
+             return draws.get().list(name, lo, hi, nested(draw));
+           })
+      .def("array", &draw_array)
+      .def("note",
+           [](const Draws& draws, Name name, int64_t value) { draws.get().note(name, value); });
+  module.def("generated", [](const py::object& generate) {
+    return Contract{{{.generate = [generate](Source& source) {
+      return std::make_unique<PythonTrial>(generate, source);
+    }}}};
+  });
+}
+
+}  // namespace sf::python

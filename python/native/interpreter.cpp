@@ -1,0 +1,83 @@
+#include "python/native/interpreter.h"
+
+#include <unistd.h>
+
+#include <cerrno>
+
+#include "fuzz/embed/search.h"
+#include "fuzz/runner/errors.h"
+
+namespace sf::python {
+
+Interpreter::Interpreter(py::object worker)
+    : worker_(std::move(worker)),
+      before_case_(worker_.attr("before_case")),
+      outer_(runner::current_backend()) {
+  runner::set_backend(*this);
+}
+
+Interpreter::~Interpreter() { runner::set_backend(outer_); }
+
+std::string Interpreter::torch_version() const {
+  return worker_.attr("torch_version").cast<std::string>();
+}
+
+void Interpreter::open(const std::string& device, int worker) {
+  is_on_gpu_ = device != "cpu";
+  try {
+    const py::object contracts = call(worker_.attr("open"), device, worker);
+    if (!contracts.is_none()) loaded_.emplace(properties_of(contracts));
+  } catch (const Raised& error) {
+    throw runner::CannotRun(error.what());
+  }
+}
+
+void Interpreter::before_case() {
+  python::take_trace();
+  call(before_case_);
+}
+
+void Interpreter::after_case() {
+  if (is_on_gpu_) call(worker_.attr("wait_for_device"));
+}
+
+std::string Interpreter::take_trace() { return python::take_trace(); }
+
+std::optional<runner::Thrown> Interpreter::read(const std::exception& error) const {
+  const auto* raised = dynamic_cast<const Raised*>(&error);
+  if (raised == nullptr) return std::nullopt;
+  return raised->thrown;
+}
+
+int Interpreter::fork() {
+  PyOS_BeforeFork();
+  const pid_t child = ::fork();
+  const int error = errno;
+  if (child == 0) {
+    PyOS_AfterFork_Child();
+  } else {
+    PyOS_AfterFork_Parent();
+  }
+  errno = error;
+  return child;
+}
+
+void Interpreter::tick() {
+  // Other threads, such as a notebook's or pytest-xdist's, get their turn.
+  {
+    const py::gil_scoped_release others;
+  }
+  throw_if_user_left();
+  if (PyErr_CheckSignals() != 0) throw py::error_already_set();
+}
+
+std::vector<Property> properties_of(const py::handle& contracts) {
+  std::vector<Property> properties;
+  for (const auto& [id, contract] :
+       contracts.cast<std::vector<std::pair<std::string, Contract>>>()) {
+    for (Property& property : embed::named(contract, id)) properties.push_back(std::move(property));
+  }
+  return properties;
+}
+
+}  // namespace sf::python

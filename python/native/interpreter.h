@@ -1,0 +1,42 @@
+// Python, as the runner's backend and host. shapefuzz/_worker.py does the part that needs torch.
+#pragma once
+
+#include <optional>
+
+#include "fuzz/runner/registry.h"
+#include "fuzz/runner/settings.h"
+#include "python/native/errors.h"
+
+namespace sf::python {
+
+/// While one lives, it is the current backend.
+class Interpreter final : public runner::Backend, public runner::Host {
+ public:
+  explicit Interpreter(py::object worker);
+  Interpreter(const Interpreter&) = delete;
+  Interpreter& operator=(const Interpreter&) = delete;
+  ~Interpreter() override;
+
+  std::string torch_version() const override;
+  void open(const std::string& device, int worker) override;
+  void before_case() override;
+  void after_case() override;
+  std::string take_trace() override;
+  std::optional<runner::Thrown> read(const std::exception& error) const override;
+
+  int fork() override;
+  void tick() override;
+
+ private:
+  py::object worker_;
+  py::object before_case_;
+  runner::Backend& outer_;
+  /// In a worker whose supervisor knows the properties by name alone.
+  std::optional<runner::ScopedProperties> loaded_;
+  bool is_on_gpu_ = false;
+};
+
+/// From a list of pairs of an id and a Contract, as embed::named takes them.
+std::vector<Property> properties_of(const py::handle& contracts);
+
+}  // namespace sf::python
