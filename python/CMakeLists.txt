@@ -16,6 +16,7 @@ set_target_properties(shapefuzz_python PROPERTIES
 
 if(SKBUILD)
   install(TARGETS shapefuzz_python DESTINATION shapefuzz COMPONENT python)
+  install(FILES pytest_shapefuzz.py DESTINATION . COMPONENT python)
   return()
 endif()
 

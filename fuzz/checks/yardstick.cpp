@@ -76,7 +76,11 @@ std::optional<std::string> Yardstick::difference(size_t output, const Array& got
   const Shape& shape = outputs_[output].shape();
   if (auto wrong = mismatch_of([&] { expect_shape("", got, shape); })) return wrong;
   const Array want = overflowed(outputs_[output], got.dtype());
-  if (tolerance_) return mismatch_of([&] { expect_close("", got, want, *tolerance_); });
+  // No relative tolerance alone can be met by a sum that cancels, so it adds to the rounding.
+  const double relative = tolerance_ ? tolerance_->relative : 0;
+  if (tolerance_ && (relative == 0 || tolerance_->absolute != 0)) {
+    return mismatch_of([&] { expect_close("", got, want, *tolerance_); });
+  }
 
   const bool is_exact = !is_floating(got.dtype());
   const DType precision = coarsest(precision_, coarsest(got.dtype(), outputs_[output].dtype()));
@@ -85,11 +89,16 @@ std::optional<std::string> Yardstick::difference(size_t output, const Array& got
       expect_equal("", got, want);
     } else {
       const double usual = usual_error(precision, terms_of(arguments_)) * magnitude_of(want);
-      expect_close("", got, want, Tolerance{.absolute = usual});
+      expect_close("", got, want, Tolerance{.relative = relative, .absolute = usual});
     }
   });
   if (!wrong) return std::nullopt;
-  const std::vector<double> bounds = noisy_bounds(output, got, jumps);
+  std::vector<double> bounds = noisy_bounds(output, got, jumps);
+  const std::vector<double> wants = want.reals();
+  for (size_t position = 0; position < wants.size(); ++position) {
+    if (!is_exact && std::isfinite(wants[position]))
+      bounds[position] += relative * std::abs(wants[position]);
+  }
   if (std::ranges::count(bounds, 0.0) == std::ssize(bounds)) return wrong;
   return mismatch_of([&] { expect_close("", got, with_excuses(want, got, bounds), bounds); });
 }

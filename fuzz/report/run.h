@@ -12,7 +12,7 @@ namespace sf::report {
 
 struct Run {
   std::filesystem::path folder;
-  /// How the user starts the program, for the commands that replay.
+  /// The shell words that start the program, for the commands that replay.
   std::string program;
   std::vector<record::Part> parts;
   std::vector<record::Result> results;

@@ -1,7 +1,7 @@
 #include "fuzz/simt/backend.h"
 
 #include "fuzz/runner/errors.h"
-#include "fuzz/runner/serve.h"
+#include "fuzz/runner/server.h"
 #include "fuzz/simt/coverage.h"
 #include "fuzz/simt/fault.h"
 

@@ -1,0 +1,60 @@
+"""Finds the shapes that break tensor code, and shrinks each to the smallest."""
+
+from shapefuzz._checks import (
+    Check,
+    batch_independent,
+    close_to_float64,
+    device_independent,
+    finite,
+    gradients_match,
+    inputs_unchanged,
+    layout_independent,
+    repeatable,
+    returns,
+)
+from shapefuzz._contract import Contract
+from shapefuzz._contracts.collate import collate
+from shapefuzz._contracts.kinematics import kinematics
+from shapefuzz._contracts.optimizer import optimizer
+from shapefuzz._contracts.segmentation import segmentation
+from shapefuzz._contracts.train_step import train_step
+from shapefuzz._dataset.scan import DatasetFailure, check_dataset
+from shapefuzz._given import given, target
+from shapefuzz._options import Options
+from shapefuzz._results import Failure, Finding, Result
+from shapefuzz._search import check, find
+from shapefuzz._source import Source
+from shapefuzz._verdicts import assume, device, fail
+
+__all__ = [
+    "Check",
+    "Contract",
+    "DatasetFailure",
+    "Failure",
+    "Finding",
+    "Options",
+    "Result",
+    "Source",
+    "assume",
+    "batch_independent",
+    "check",
+    "check_dataset",
+    "close_to_float64",
+    "collate",
+    "device",
+    "device_independent",
+    "fail",
+    "find",
+    "finite",
+    "given",
+    "gradients_match",
+    "inputs_unchanged",
+    "kinematics",
+    "layout_independent",
+    "optimizer",
+    "repeatable",
+    "returns",
+    "segmentation",
+    "target",
+    "train_step",
+]

@@ -1,0 +1,77 @@
+"""The command line, for the properties of Python files."""
+
+from __future__ import annotations
+
+import importlib.util
+import shlex
+import sys
+import traceback
+from pathlib import Path
+
+from shapefuzz import _core
+from shapefuzz._given import declared
+from shapefuzz._options import CORPUS
+from shapefuzz._worker import Worker
+
+_USAGE = """\
+Usage: python -m shapefuzz VERB FILE.py... [ARGUMENT...]
+
+Runs the properties that the files declare with sf.given or sf.target.
+
+  list [PATTERN]       List property ids
+  check [PATTERN...]   Search at random, and shrink what fails
+  replay [PATH...]     Run case files; the whole corpus by default
+  shrink FILE          Shrink one failing case
+  corpus add FILE...   Keep a case as a known fault or a regression test
+  merge DIR...         Join the folders of shards in one report
+  report DIR           Write the report of a folder's last run
+
+Each verb takes --help. Exit status: 0 nothing new, 1 a new finding, 2 bad usage, 3 could not run.
+"""
+_BAD_USAGE = 2
+
+
+def _refuse(message: str) -> int:
+    print(f"shapefuzz: {message}", file=sys.stderr)
+    return _BAD_USAGE
+
+
+def _load(file: Path) -> None:
+    spec = importlib.util.spec_from_file_location(file.stem, file)
+    if spec is None or spec.loader is None:
+        raise ImportError(f"{file} is no Python module")
+    sys.path.insert(0, str(file.resolve().parent))
+    module = importlib.util.module_from_spec(spec)
+    sys.modules.setdefault(file.stem, module)
+    spec.loader.exec_module(module)
+
+
+def main(arguments: list[str]) -> int:
+    files = [word for word in arguments if word.endswith(".py")]
+    words = [word for word in arguments if not word.endswith(".py")]
+    if not words or words[0] in ("help", "-h", "--help"):
+        print(_USAGE, end="", file=sys.stdout if words else sys.stderr)
+        return 0 if words else _BAD_USAGE
+    if words[0] in ("fuzz", "nightly") or "simt" in words or "--device=simt" in words:
+        return _refuse("fuzz, nightly and simt need compiled code; use check --time instead")
+    for file in map(Path, files):
+        if not file.is_file():
+            return _refuse(f"there is no file {file}")
+        try:
+            _load(file)
+        except Exception:
+            traceback.print_exc()
+            return _refuse(f"{file} cannot be imported")
+    needs_properties = words[0] in ("list", "check", "replay", "shrink", "corpus")
+    if needs_properties and not declared and not {"-h", "--help"} & set(words):
+        return _refuse("name a FILE.py that has an sf.target, or an sf.given test without fixtures")
+
+    contracts = [(f"{prefix}/holds", contract._build()) for prefix, contract in declared.items()]
+    command = shlex.join(["python", "-m", "shapefuzz", *files])
+    sys.stdout.flush()
+    options = {"corpus": CORPUS, "command": command}
+    return _core.run_command(contracts, Worker(), ["python -m shapefuzz", *words], options)
+
+
+if __name__ == "__main__":
+    sys.exit(main(sys.argv[1:]))

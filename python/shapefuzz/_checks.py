@@ -1,0 +1,76 @@
+"""Checks that need no reference, for `props=`. docs/checks.md says what each one accepts."""
+
+from __future__ import annotations
+
+import sys
+from dataclasses import dataclass
+
+from shapefuzz import _core
+
+Tolerance = tuple[float, float] | None
+
+
+@dataclass(frozen=True)
+class Check:
+    """What the functions below return."""
+
+    name: str
+    arguments: tuple[object, ...] = ()
+
+    def _build(self) -> _core.Check:
+        check: _core.Check = getattr(_core, self.name)(*self.arguments)
+        return check
+
+
+def tolerance_of(rtol: float | None, atol: float | None) -> Tolerance:
+    if rtol is None and atol is None:
+        return None
+    if not ((rtol or 0) >= 0 and (atol or 0) >= 0):
+        raise ValueError(f"rtol and atol must be 0 or more; got rtol={rtol}, atol={atol}")
+    # To the engine, a relative tolerance with an absolute one of 0 stands alone.
+    return rtol or 0.0, sys.float_info.min if atol == 0 and rtol else atol or 0.0
+
+
+def batch_independent(dim: str, *, rtol: float | None = None, atol: float | None = None) -> Check:
+    """A sample gives the same result alone as in a batch. `dim` names the batch's size."""
+    return Check("batch_independent", (dim, tolerance_of(rtol, atol)))
+
+
+def layout_independent(*, rtol: float | None = None, atol: float | None = None) -> Check:
+    """Permuted, sliced and offset arguments give what their contiguous copies give."""
+    return Check("layout_independent", (tolerance_of(rtol, atol),))
+
+
+def device_independent(*, rtol: float | None = None, atol: float | None = None) -> Check:
+    """With `device="cuda"`, the GPU gives what the CPU gives."""
+    return Check("device_independent", (tolerance_of(rtol, atol),))
+
+
+def close_to_float64(*, rtol: float | None = None, atol: float | None = None) -> Check:
+    """The result is close to that for the same arguments in float64."""
+    return Check("close_to_float64", (tolerance_of(rtol, atol),))
+
+
+def gradients_match(*, rtol: float | None = None, atol: float | None = None) -> Check:
+    """Autograd agrees with finite differences, for the arguments marked `grad`."""
+    return Check("gradients_match", (tolerance_of(rtol, atol),))
+
+
+def inputs_unchanged() -> Check:
+    """No byte of an argument's memory changes."""
+    return Check("inputs_unchanged")
+
+
+def finite() -> Check:
+    """Finite arguments give finite outputs, and finite gradients for those marked `grad`."""
+    return Check("finite")
+
+
+def repeatable() -> Check:
+    """A second call gives exactly the same."""
+    return Check("repeatable")
+
+
+def returns(types: str) -> Check:
+    """The outputs have these types, in the signature's names: "f32[B]; [B,C]"."""
+    return Check("returns", (types,))

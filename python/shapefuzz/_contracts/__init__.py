@@ -1,0 +1,1 @@
+"""Executors: each runs the plain data of one contract on torch."""

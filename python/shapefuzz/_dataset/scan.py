@@ -1,0 +1,130 @@
+"""Reads a dataset once, and tries each new form of item beside the first item."""
+
+from __future__ import annotations
+
+import itertools
+from collections.abc import Iterator
+from typing import Any
+
+from torch.utils.data import IterableDataset, default_collate
+from tqdm.auto import tqdm
+
+from shapefuzz._dataset.fields import forms_of, name_of
+from shapefuzz._dataset.pair import Collate, Fault, collated, copied, fault_of
+from shapefuzz._results import Failure
+
+__tracebackhide__ = True
+
+#: Past this many, forms are forgotten, and tried again when they recur.
+_MOST_FORMS = 1 << 14
+#: Items that are collated as they come, for the faults that lie in their values.
+_RUN_LENGTH = 16
+
+_Entry = tuple[int, Any]
+
+
+class DatasetFailure(Failure):
+    """`indices` are the items that do not collate, and `field` is where, such as "target.boxes"."""
+
+    __module__ = "shapefuzz"
+
+    def __init__(self, message: str, indices: tuple[int, ...] = (), field: str = "") -> None:
+        super().__init__(message)
+        self.indices = indices
+        self.field = field
+
+
+def _entries(dataset: Any, limit: int | None) -> Iterator[_Entry]:
+    is_indexed = hasattr(dataset, "__getitem__") and hasattr(dataset, "__len__")
+    if is_indexed and not isinstance(dataset, IterableDataset):
+        items = (dataset[index] for index in range(len(dataset)))
+    else:
+        items = iter(dataset)
+    for index in itertools.islice(itertools.count(), limit):
+        try:
+            item = next(items)
+        except StopIteration:
+            return
+        except Exception as error:
+            message = f"item {index} cannot be read: {type(error).__name__}: {error}"
+            raise DatasetFailure(message, (index,)) from error
+        # A stream may fill the same buffer again.
+        yield index, copied(item)
+
+
+def _length(dataset: Any, limit: int | None) -> int | None:
+    try:
+        return len(dataset) if limit is None else min(len(dataset), limit)
+    except TypeError:
+        return limit
+
+
+def _failure(one: _Entry, other: _Entry, fault: Fault) -> DatasetFailure:
+    field = name_of(fault.path)
+    subject = f'the field "{field}"' if field else "the item"
+    verdict = "do not collate" if fault.error else "collate wrongly, with no exception"
+    lines = [f"items {one[0]} and {other[0]} {verdict}: {subject} {fault.what}"]
+    lines += [
+        f"  item {index}: {forms_of(item).get(fault.path, 'lacks it')}"
+        for index, item in (one, other)
+    ]
+    return DatasetFailure("\n".join(lines), (one[0], other[0]), field)
+
+
+def _expect_pair(collate: Collate, one: _Entry, other: _Entry) -> None:
+    if (fault := fault_of(collate, one[1], other[1])) is not None:
+        raise _failure(one, other, fault) from fault.error
+
+
+def _expect_run(collate: Collate, first: _Entry, run: list[_Entry]) -> None:
+    try:
+        collated(collate, [item for _, item in run])
+    except Exception as error:
+        for one, other in itertools.combinations(dict([first, *run]).items(), 2):
+            _expect_pair(collate, one, other)
+        indices = tuple(index for index, _ in run)
+        message = f"items {indices[0]} to {indices[-1]} do not collate together: {type(error).__name__}: {error}"
+        raise DatasetFailure(message, indices) from error
+
+
+def check_dataset(
+    dataset: Any,
+    collate_fn: Collate | None = None,
+    *,
+    limit: int | None = None,
+    progress: bool = True,
+) -> int:
+    """Reads a map-style or iterable dataset once, in constant memory, and returns how many items it read.
+
+    Raises `DatasetFailure` for the first two items that `collate_fn` (by default, a DataLoader's)
+    refuses, or of which it drops, changes or broadcasts a field. `limit` ends an endless dataset.
+    """
+    collate = collate_fn or default_collate
+    first: _Entry | None = None
+    seen: set[int] = set()
+    run: list[_Entry] = []
+    count = 0
+    with tqdm(
+        total=_length(dataset, limit), unit="item", desc="check_dataset", disable=not progress
+    ) as bar:
+        for entry in _entries(dataset, limit):
+            form = hash(frozenset(forms_of(entry[1]).items()))
+            if first is None:
+                first = entry
+            elif form not in seen:
+                _expect_pair(collate, first, entry)
+                if len(seen) == _MOST_FORMS:
+                    seen.clear()
+                seen.add(form)
+            run.append(entry)
+            if len(run) == _RUN_LENGTH:
+                _expect_run(collate, first, run)
+                # One stays, so that the last run is never a single item.
+                del run[:-1]
+            count += 1
+            bar.update()
+    if first is None:
+        raise ValueError("the dataset has no item, so nothing was checked")
+    if len(run) > 1 or count == 1:
+        _expect_run(collate, first, run)
+    return count

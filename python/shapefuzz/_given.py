@@ -1,0 +1,108 @@
+"""Properties that a module declares, for pytest and for `python -m shapefuzz`."""
+
+from __future__ import annotations
+
+import functools
+import inspect
+from collections.abc import Callable, Iterable
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from shapefuzz import _core
+from shapefuzz._checks import Check, tolerance_of
+from shapefuzz._contract import Contract
+from shapefuzz._function import Function, function_contract
+from shapefuzz._options import Options, settings_of
+from shapefuzz._search import expect_nothing
+from shapefuzz._source import Generator, Source
+from shapefuzz._test_context import id_part
+
+if TYPE_CHECKING:
+    from typing_extensions import Unpack
+
+__tracebackhide__ = True
+
+#: By `domain/target`: the contracts that need no fixture.
+declared: dict[str, Contract] = {}
+
+
+def target(prefix: str, contract: Contract) -> Contract:
+    """Names a contract `domain/target` for the command line, and returns it."""
+    if prefix.count("/") != 1:
+        raise ValueError(f'expected a name of two parts, such as "collate/mine"; got "{prefix}"')
+    declared[prefix] = contract
+    return contract
+
+
+def _drawn_names(test: Function, inputs: str | Generator) -> list[str]:
+    parameters = list(inspect.signature(test).parameters)
+    if inspect.iscoroutinefunction(test) or inspect.isgeneratorfunction(test):
+        raise TypeError(f"{test.__name__} would not run when called: it must be a plain function")
+    if isinstance(inputs, str):
+        names = _core.parameter_names(inputs)
+    else:
+        names = [name for name in parameters if name != "self"][:1] or ["the generator's value"]
+    if missing := [name for name in names if name not in parameters]:
+        raise TypeError(
+            f"{test.__name__}({', '.join(parameters)}) has no parameter for {missing[0]}"
+        )
+    return names
+
+
+def _as_one_argument(generate: Generator) -> Generator:
+    def wrapped(source: Source) -> tuple[object]:
+        return (generate(source),)
+
+    return wrapped
+
+
+def given(
+    inputs: str | Generator,
+    /,
+    *,
+    ref: Function | None = None,
+    rtol: float | None = None,
+    atol: float | None = None,
+    props: Iterable[Check] = (),
+    **options: Unpack[Options],
+) -> Callable[[Function], Callable[..., None]]:
+    """Makes a test that runs `check`.
+
+    A signature's arguments are bound by name, and a generator's value to the first parameter. The
+    other parameters are left to fixtures and `parametrize`.
+    """
+    settings_of(options)
+    drawn = inputs if isinstance(inputs, str) else _as_one_argument(inputs)
+    checks = list(props) if isinstance(props, Iterable) else props
+
+    def decorate(test: Function) -> Callable[..., None]:
+        names = _drawn_names(test, inputs)
+        whole = inspect.signature(test)
+        rest = whole.replace(
+            parameters=[one for one in whole.parameters.values() if one.name not in names]
+        )
+        file = Path(inspect.getfile(inspect.unwrap(test))).stem
+        prefix = f"{id_part(file)}/{id_part(test.__qualname__.replace('.', '-'))}"
+
+        def contract_with(fixtures: dict[str, object]) -> Contract:
+            def bound(*values: object) -> object:
+                return test(**fixtures, **dict(zip(names, values, strict=True)))
+
+            positional = [
+                inspect.Parameter(name, inspect.Parameter.POSITIONAL_ONLY) for name in names
+            ]
+            vars(bound)["__signature__"] = inspect.Signature(positional)
+            return function_contract(bound, drawn, ref, tolerance_of(rtol, atol), checks)
+
+        @functools.wraps(test)
+        def run(*args: object, **kwargs: object) -> None:
+            expect_nothing(contract_with(rest.bind(*args, **kwargs).arguments), prefix, options)
+
+        vars(run)["__signature__"] = rest
+        # Also for a test with fixtures, so that a mistake shows as the module is imported.
+        without_fixtures = contract_with({})
+        if not rest.parameters:
+            declared[prefix] = without_fixtures
+        return run
+
+    return decorate

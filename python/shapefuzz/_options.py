@@ -1,0 +1,82 @@
+"""How a search runs."""
+
+from __future__ import annotations
+
+import difflib
+import os
+from dataclasses import dataclass, fields
+from pathlib import Path
+from typing import Any, Literal, TypedDict
+
+from shapefuzz import _core
+
+CORPUS = "shapefuzz-corpus"
+OUT = ".shapefuzz"
+
+Folder = str | os.PathLike[str] | None
+
+
+class Options(TypedDict, total=False):
+    """The keywords of `check`, `find` and `given`. Times are seconds, or texts such as "2m"."""
+
+    seed: int
+    cases: int | None
+    time: float | str | None
+    timeout: float | str
+    jobs: int
+    device: str
+    memory: int
+    corpus: Folder
+    out: Folder
+    fail_fast: bool
+    isolate: bool | Literal["spawn"]
+
+
+@dataclass
+class Settings:
+    """Options, checked and with their defaults."""
+
+    seed: int = 0
+    cases: int | None = None
+    time: float | None = None
+    timeout: float = 10.0
+    jobs: int = 1
+    device: str = "cpu"
+    memory: int = 4 << 30
+    corpus: str = ""
+    out: str = ""
+    fail_fast: bool = False
+    isolate: bool | Literal["spawn"] = True
+
+    def for_engine(self) -> dict[str, object]:
+        # A forked worker starts with all the pages of this process.
+        resident = int(Path("/proc/self/statm").read_text().split()[1]) * os.sysconf("SC_PAGE_SIZE")
+        return {**vars(self), "memory": self.memory + resident, "in_process": not self.isolate}
+
+
+def _checked(name: str, value: Any) -> object:
+    if name in ("corpus", "out"):
+        return "" if value is None else os.fspath(value)
+    if value is None and name in ("cases", "time"):
+        return None
+    if name in ("time", "timeout"):
+        return _core.parse_duration(name, value) if isinstance(value, str) else float(value)
+    if name in ("seed", "cases", "jobs", "memory"):
+        if not isinstance(value, int) or not 0 <= value < (2**64 if name == "seed" else 2**63):
+            raise ValueError(f"{name} must be a whole number, and not negative; got {value!r}")
+        return value
+    if name == "isolate" and value not in (True, False, "spawn"):
+        raise ValueError(f'isolate must be True, False or "spawn"; got {value!r}')
+    return str(value) if name == "device" else value
+
+
+def settings_of(options: Options) -> Settings:
+    known = [field.name for field in fields(Settings)]
+    values: dict[str, Any] = {}
+    for name, value in options.items():
+        if name not in known:
+            near = difflib.get_close_matches(name, [*known, "ref", "props", "rtol", "atol"], 1)
+            hint = f"did you mean {near[0]}?" if near else "there are " + ", ".join(known)
+            raise TypeError(f"there is no option {name}; {hint}")
+        values[name] = _checked(name, value)
+    return Settings(**values)

@@ -1,0 +1,94 @@
+"""Reads an exception of the user's code, for the engine."""
+
+from __future__ import annotations
+
+import bdb
+import dis
+from dataclasses import dataclass
+from types import TracebackType
+
+import torch
+
+from shapefuzz import _frames
+
+_RAISE = dis.opmap["RAISE_VARARGS"]
+_DEVICE_ERRORS = (
+    "CUDA error",
+    "CUDA driver error",
+    "CUBLAS_STATUS",
+    "CUDNN_STATUS",
+    "CUSOLVER_STATUS",
+)
+_INTERNAL_ERRORS = (
+    "INTERNAL ASSERT FAILED",
+    "undefined Tensor",
+    "undefined tensor",
+    "UndefinedTensorImpl",
+    "tensor does not have a device",
+)
+
+#: While cases run in the user's own process: the last traceback with each trace, with its variables.
+live_tracebacks: dict[str, TracebackType | None] | None = None
+
+
+@dataclass
+class Thrown:
+    type: str
+    message: str
+    site: str
+    is_refusal: bool
+    is_out_of_memory: bool
+    spoils_device: bool
+
+
+def _entries(traceback: TracebackType | None) -> list[TracebackType]:
+    entries = []
+    while traceback is not None:
+        entries.append(traceback)
+        traceback = traceback.tb_next
+    return entries
+
+
+def _site_of(traceback: TracebackType | None) -> str:
+    """Empty unless a `raise` or an `assert` ended it. Their messages may print whole tensors."""
+    entries = _entries(traceback)
+    if not entries or entries[-1].tb_frame.f_code.co_code[entries[-1].tb_lasti] != _RAISE:
+        return ""
+    own = [one for one in entries if _frames.is_users(one.tb_frame.f_code.co_filename)]
+    return " ".join(
+        f"{one.tb_frame.f_code.co_filename}:{one.tb_lineno}" for one in [*own[-1:], entries[-1]]
+    )
+
+
+def read(error: BaseException, traceback: TracebackType | None) -> Thrown | None:
+    """None if it is the user who wants to stop."""
+    if live_tracebacks is not None and isinstance(error, KeyboardInterrupt | bdb.BdbQuit):
+        return None
+    try:
+        message = str(error).encode(errors="backslashreplace").decode()
+    except Exception:
+        message = "(its message cannot be printed)"
+    is_out_of_memory = (
+        isinstance(error, MemoryError | torch.cuda.OutOfMemoryError)
+        or "DefaultCPUAllocator: " in message
+    )
+    spoils_device = any(phrase in message for phrase in _DEVICE_ERRORS)
+    is_internal = any(phrase in message for phrase in _INTERNAL_ERRORS)
+    return Thrown(
+        type=type(error).__name__,
+        message=message,
+        site=_site_of(traceback),
+        is_refusal=not (is_out_of_memory or spoils_device or is_internal),
+        is_out_of_memory=is_out_of_memory,
+        spoils_device=spoils_device,
+    )
+
+
+def trace_of(traceback: TracebackType | None) -> str:
+    trace = _frames.to_text(
+        _frames.Frame(one.tb_frame.f_code.co_filename, one.tb_lineno, one.tb_frame.f_code.co_name)
+        for one in reversed(_entries(traceback))
+    )
+    if live_tracebacks is not None:
+        live_tracebacks[trace] = traceback
+    return trace

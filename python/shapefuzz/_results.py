@@ -1,0 +1,65 @@
+"""What a search found."""
+
+from __future__ import annotations
+
+import os
+from dataclasses import dataclass, field
+from typing import Any
+
+from shapefuzz import _frames
+
+
+@dataclass(frozen=True)
+class Finding:
+    """A shrunk failure, with the fields of `--json` (docs/formats.md)."""
+
+    property: str
+    kind: str
+    cause: str
+    message: str
+    dims: dict[str, int]
+    case: dict[str, Any]
+    rate: float = field(repr=False)
+    fingerprint: str = field(repr=False)
+    file: str | None = field(repr=False)
+    calls_to_find: int = field(repr=False)
+    calls_to_shrink: int = field(repr=False)
+    #: As `check` prints it.
+    report: str = field(repr=False)
+    _trace: str = field(repr=False)
+
+    def __str__(self) -> str:
+        """The report, and where in a library it was raised."""
+        _, in_libraries = _frames.split(_frames.from_text(self._trace))
+        if not in_libraries:
+            return self.report.rstrip()
+        file, line, function = in_libraries[-1]
+        place = file.rpartition("-packages" + os.sep)[2]
+        return f"{self.report.rstrip()}\n  (in {function}, {place}:{line})"
+
+
+@dataclass(frozen=True)
+class Result:
+    """Of all the properties of one search."""
+
+    #: Those that were checked. The discarded ones are not among them.
+    cases: int
+    discarded: int
+    seconds: float
+    findings: list[Finding]
+    #: The findings that the corpus expects.
+    known: list[Finding]
+
+    @property
+    def status(self) -> str:
+        return "fail" if self.findings else "known" if self.known else "pass"
+
+
+class Failure(AssertionError):  # noqa: N818
+    """A search found something. `findings` has it as data."""
+
+    __module__ = "shapefuzz"
+
+    def __init__(self, message: str, findings: list[Finding] | None = None) -> None:
+        super().__init__(message)
+        self.findings = findings or []

@@ -1,0 +1,157 @@
+"""`find` and `check`."""
+
+from __future__ import annotations
+
+import contextlib
+import random
+import sys
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from types import TracebackType
+from typing import TYPE_CHECKING, Any
+
+import torch
+
+from shapefuzz import _core, _frames, _raised, _spawn, _test_context
+from shapefuzz._checks import Check, tolerance_of
+from shapefuzz._contract import Contract
+from shapefuzz._function import Function, function_contract
+from shapefuzz._options import OUT, Options, Settings, settings_of
+from shapefuzz._results import Failure, Finding, Result
+from shapefuzz._source import Generator
+from shapefuzz._worker import SPOILT_BY_FORK, Worker
+
+if TYPE_CHECKING:
+    from typing_extensions import Unpack
+
+__tracebackhide__ = True
+
+LiveTracebacks = dict[str, TracebackType | None]
+
+
+@contextlib.contextmanager
+def _borrowing_this_process(live: LiveTracebacks) -> Iterator[None]:
+    """Gives back the random generators and the gradient mode, which every case resets."""
+    numpy_random = sys.modules.get("numpy.random")
+    with contextlib.ExitStack() as undo:
+        undo.callback(random.setstate, random.getstate())
+        undo.callback(torch.set_rng_state, torch.get_rng_state())
+        undo.callback(torch._C._set_grad_enabled, torch.is_grad_enabled())
+        if numpy_random is not None:
+            undo.callback(numpy_random.set_state, numpy_random.get_state())
+        undo.callback(setattr, _raised, "live_tracebacks", _raised.live_tracebacks)
+        _raised.live_tracebacks = live
+        yield
+
+
+def search(
+    property_id: str, contract: Contract, settings: Settings, live: LiveTracebacks
+) -> list[dict[str, Any]]:
+    contracts = [(property_id, contract._build())]
+    if not settings.isolate:
+        with _borrowing_this_process(live):
+            return _core.search(contracts, Worker(in_process=True), settings.for_engine())
+    if settings.isolate != "spawn":
+        try:
+            return _core.search(contracts, Worker(), settings.for_engine())
+        except RuntimeError as error:
+            if not str(error).startswith(SPOILT_BY_FORK):
+                raise
+    return _spawn.search(property_id, contract, settings)
+
+
+def _result_of(properties: list[dict[str, Any]]) -> Result:
+    findings: dict[bool, list[Finding]] = {False: [], True: []}
+    for one in properties:
+        for fields in one["findings"]:
+            is_known, trace = fields.pop("known"), fields.pop("trace")
+            findings[is_known].append(Finding(property=one["id"], _trace=trace, **fields))
+    return Result(
+        cases=sum(one["cases"] for one in properties),
+        discarded=sum(one["discarded"] for one in properties),
+        seconds=sum(one["seconds"] for one in properties),
+        findings=findings[False],
+        known=findings[True],
+    )
+
+
+def _contract_of(
+    target: Function | Contract,
+    inputs: str | Generator | None,
+    ref: Function | None,
+    rtol: float | None,
+    atol: float | None,
+    props: Iterable[Check],
+) -> Contract:
+    if isinstance(target, Contract):
+        if props or any(given is not None for given in (inputs, ref, rtol, atol)):
+            raise TypeError(
+                "a contract brings its own inputs and checks; pass only options with it"
+            )
+        return target
+    if inputs is None:
+        raise TypeError('a function needs a signature, such as "x: f32[B,C]", or a generator')
+    return function_contract(target, inputs, ref, tolerance_of(rtol, atol), props)
+
+
+def find(
+    target: Function | Contract,
+    inputs: str | Generator | None = None,
+    /,
+    *,
+    ref: Function | None = None,
+    rtol: float | None = None,
+    atol: float | None = None,
+    props: Iterable[Check] = (),
+    **options: Unpack[Options],
+) -> Result:
+    """Searches a function, with a signature or a generator, or a contract. Returns what it finds.
+
+    A function fails by raising, crashing or hanging, by differing from `ref`, or by failing a check
+    in `props`. Raises RuntimeError if there is no verdict, as when every case was discarded.
+    """
+    contract = _contract_of(target, inputs, ref, rtol, atol, props)
+    property_id = f"{contract.domain}/{contract.name}/holds"
+    return _result_of(search(property_id, contract, settings_of(options), {}))
+
+
+def check(
+    target: Function | Contract,
+    inputs: str | Generator | None = None,
+    /,
+    *,
+    ref: Function | None = None,
+    rtol: float | None = None,
+    atol: float | None = None,
+    props: Iterable[Check] = (),
+    **options: Unpack[Options],
+) -> None:
+    """As `find`, but raises `Failure`, and saves each finding to run it first the next time."""
+    contract = _contract_of(target, inputs, ref, rtol, atol, props)
+    expect_nothing(contract, f"{contract.domain}/{contract.name}", options)
+
+
+def expect_nothing(contract: Contract, prefix: str, options: Options) -> None:
+    """The properties are filed under `prefix`, unless a test is running."""
+    settings = settings_of(_test_context.with_context(options))
+    live: LiveTracebacks = {}
+    property_id = f"{_test_context.test_prefix() or prefix}/holds"
+    try:
+        findings = _result_of(search(property_id, contract, settings, live)).findings
+    finally:
+        _keep_out_of_git(Path(settings.out))
+    if not findings:
+        return
+    first = findings[0]
+    if all(finding.cause == "Skipped" for finding in findings) and "pytest" in sys.modules:
+        sys.modules["pytest"].skip(first.message)
+    frames, _ = _frames.split(_frames.from_text(first._trace))
+    traceback = live.get(first._trace) or _frames.as_traceback(frames)
+    summary = first.message.partition("\n")[0] or first.cause
+    raise Failure("\n\n".join([summary, *map(str, findings)]), findings).with_traceback(traceback)
+
+
+def _keep_out_of_git(out: Path) -> None:
+    if out.name == OUT and out.is_dir() and not (out / ".gitignore").exists():
+        with contextlib.suppress(OSError):
+            (out / ".gitignore").write_text("*\n")

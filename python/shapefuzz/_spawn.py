@@ -1,0 +1,58 @@
+"""Runs a search from a new interpreter, for a process whose forks cannot use the GPU.
+
+That interpreter never touches CUDA or the user's code, so it can fork workers quickly. Each of them
+unpickles the contract.
+"""
+
+from __future__ import annotations
+
+import ctypes
+import os
+import pickle
+import signal
+import subprocess
+import sys
+from typing import Any
+
+import cloudpickle  # type: ignore[import-untyped]
+
+from shapefuzz import _core
+from shapefuzz._contract import Contract
+from shapefuzz._options import Settings
+from shapefuzz._worker import Worker
+
+_PR_SET_PDEATHSIG = 1
+_START = "import sys; sys.path[:] = sys.argv[1:]; from shapefuzz import _spawn; _spawn.serve()"
+
+
+def search(property_id: str, contract: Contract, settings: Settings) -> list[dict[str, Any]]:
+    try:
+        pickled = cloudpickle.dumps((property_id, contract))
+    except Exception as error:
+        raise TypeError(
+            f"{contract.name} has to run in a new interpreter, and cannot be pickled ({error}); "
+            "make what it needs inside it, or pass isolate=False"
+        ) from error
+    request = pickle.dumps((property_id, contract._build().outline(), pickled, settings))
+    command = [sys.executable, "-c", _START, *map(os.fspath, sys.path)]
+    ended = subprocess.run(command, input=request, capture_output=True, check=False)
+    if ended.returncode != 0:
+        raise RuntimeError(
+            "the search's interpreter failed:\n" + ended.stderr.decode(errors="replace")
+        )
+    answer: list[dict[str, Any]] | Exception = pickle.loads(ended.stdout)
+    if isinstance(answer, Exception):
+        raise answer
+    return answer
+
+
+def serve() -> None:
+    ctypes.CDLL(None).prctl(_PR_SET_PDEATHSIG, signal.SIGKILL)
+    property_id, outline, pickled, settings = pickle.load(sys.stdin.buffer)
+    answer: object
+    try:
+        contracts = [(property_id, _core.outlined(outline))]
+        answer = _core.search(contracts, Worker(pickled=pickled), settings.for_engine())
+    except (ValueError, RuntimeError) as error:
+        answer = error
+    pickle.dump(answer, sys.stdout.buffer)

@@ -1,0 +1,55 @@
+"""What the test that is running adds to a search: its name, its folders and pytest's options."""
+
+from __future__ import annotations
+
+import hashlib
+from pathlib import Path
+from typing import Any, cast
+
+import pytest_shapefuzz
+from shapefuzz import _core
+from shapefuzz._options import CORPUS, OUT, Options
+
+_LONGEST_PART = 80
+
+
+def id_part(name: str) -> str:
+    """Different names stay different."""
+    part = _core.as_id_part(name.encode(errors="replace").decode())
+    if part == name and len(part) <= _LONGEST_PART:
+        return part
+    digest = hashlib.sha256(name.encode(errors="replace")).hexdigest()[:6]
+    return f"{part[:_LONGEST_PART].strip('_')}-{digest}"
+
+
+def test_prefix() -> str | None:
+    """`module/test`, if a test is running."""
+    item = pytest_shapefuzz.current_item
+    if item is None:
+        return None
+    return f"{id_part(item.path.stem)}/{id_part('-'.join(item.nodeid.split('::')[1:]))}"
+
+
+def with_context(options: Options) -> Options:
+    """With the usual folders where none is given, and the command line's options above all."""
+    item = pytest_shapefuzz.current_item
+    root = item.config.rootpath if item else Path.cwd()
+    shown = Path() if root == Path.cwd() else root
+    merged: dict[str, Any] = {"out": shown / OUT}
+    if (root / CORPUS).is_dir():
+        merged["corpus"] = shown / CORPUS
+    merged.update(options)
+    if item is None:
+        return cast("Options", merged)
+    for name in ("time", "seed", "cases", "timeout", "device", "corpus", "out"):
+        value = item.config.getoption(f"shapefuzz_{name}")
+        if value is None:
+            continue
+        if name == "time":
+            merged["cases"] = None
+        merged[name] = (
+            item.config.invocation_params.dir / value if name in ("corpus", "out") else value
+        )
+    if item.config.getoption("shapefuzz_in_process"):
+        merged["isolate"] = False
+    return cast("Options", merged)

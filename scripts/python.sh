@@ -1,0 +1,21 @@
+#!/usr/bin/env bash
+# Usage: python.sh BUILD_DIR [ARGUMENT...]
+# Runs the Python of environment-python.yml, with the package that BUILD_DIR holds if one is named.
+set -euo pipefail
+
+root=$(dirname -- "$(dirname -- "$(readlink -f -- "${BASH_SOURCE[0]}")")")
+export SHAPEFUZZ_CACHE=${SHAPEFUZZ_CACHE:-${XDG_CACHE_HOME:-$HOME/.cache}/shapefuzz}
+
+say() { printf 'run: %s\n' "$*" >&2; }
+
+could_not_run() {
+  say "$@"
+  exit 3
+}
+
+# shellcheck source=scripts/environment.sh
+source "$root/scripts/environment.sh"
+
+if [[ -n $1 ]]; then export PYTHONPATH=$1/site-packages${PYTHONPATH:+:$PYTHONPATH}; fi
+prefix=$(environment_of "$root/environment-python.yml")
+PATH=$prefix/bin:$PATH exec python "${@:2}"
