@@ -139,3 +139,14 @@ if(SHAPEFUZZ_SIMT)
     COMMAND shapefuzz replay "${PROJECT_SOURCE_DIR}/corpus/segmentation/fused" --device simt)
   add_test(NAME simt.FusedKernelsPass COMMAND shapefuzz check */fused --device simt --cases 300)
 endif()
+
+if(SHAPEFUZZ_PYTHON)
+  file(GLOB python_tests CONFIGURE_DEPENDS RELATIVE "${PROJECT_SOURCE_DIR}"
+    python/test_*.py ../examples/python/test_*.py)
+  foreach(file IN LISTS python_tests)
+    cmake_path(GET file STEM name)
+    add_test(NAME python.${name} WORKING_DIRECTORY "${PROJECT_SOURCE_DIR}"
+      COMMAND scripts/python.sh "${PROJECT_BINARY_DIR}" -m pytest --quiet ${file})
+    set_tests_properties(python.${name} PROPERTIES TIMEOUT 900)
+  endforeach()
+endif()

@@ -27,7 +27,7 @@ _INTERNAL_ERRORS = (
     "tensor does not have a device",
 )
 
-#: While cases run in the user's own process: the last traceback with each trace, with its variables.
+#: While cases run in the user's own process: the last real traceback for each trace.
 live_tracebacks: dict[str, TracebackType | None] | None = None
 
 

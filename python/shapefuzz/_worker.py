@@ -53,7 +53,7 @@ class Worker:
     def _take_over_process(self, device: str) -> None:
         # An OpenMP pool does not survive a fork, and the first parallel operator would hang.
         torch.set_num_threads(1)
-        # The supervisor reads the descriptors, not what pytest or a notebook has put in their place.
+        # The supervisor reads the descriptors, not what pytest or a notebook puts in their place.
         sys.stdout = sys.stderr = open(2, "w", 1, errors="backslashreplace", closefd=False)  # noqa: SIM115
         faulthandler.enable(2, all_threads=False)
         if torch.version.cuda is None or self._pickled is not None:
@@ -69,7 +69,7 @@ class Worker:
             raise RuntimeError(f"{SPOILT_BY_FORK}: {error}") from None
 
     def before_case(self) -> None:
-        """The seed is the same for every case, so that a case keeps its behaviour as it is shrunk."""
+        """Every case has one seed, so that a case keeps its behaviour as it is shrunk."""
         torch._C._set_grad_enabled(True)
         seed_everything(0)
 

@@ -67,7 +67,8 @@ def optimizer(
     rule = algorithm or _algorithm_of(made if ref is None else _probe(ref))
     if rule == "other" and ref is None:
         raise TypeError(
-            f"{type(made).__name__} has no reference here; pass ref=, or algorithm= if it follows one of {', '.join(_ALGORITHMS.values())}"
+            f"{type(made).__name__} has no reference here; pass ref=, or algorithm= if it follows "
+            f"one of {', '.join(_ALGORITHMS.values())}"
         )
     options = {
         "algorithm": rule,

@@ -68,7 +68,7 @@ class _Training:
 
 
 def train_step(make: _Make) -> Contract:
-    """For `make()` that returns `(parameters, step)`, where `step()` trains once and returns the loss.
+    """For `make()` that returns `(parameters, step)`, where `step()` trains and returns a loss.
 
     The parameters are a module, a dict or a list. Each that requires a gradient must get one, move
     and stay finite, and its gradient must be cleared after it has been used.

@@ -107,7 +107,7 @@ class Execution:
     def _resume(self, after_step: int) -> None:
         checkpoint = io.BytesIO()
         torch.save(self._optimizer.state_dict(), checkpoint)
-        # A new process would have new tensors, so state that is filed by identity must not be found.
+        # A new process would have new tensors, so state filed by identity must not be found.
         for index, old in enumerate(self._parameters):
             self._parameters[index] = old.detach().requires_grad_(old.requires_grad)
             self._parameters[index].grad = old.grad

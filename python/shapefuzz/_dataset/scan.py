@@ -83,7 +83,7 @@ def _expect_run(collate: Collate, first: _Entry, run: list[_Entry]) -> None:
         for one, other in itertools.combinations(dict([first, *run]).items(), 2):
             _expect_pair(collate, one, other)
         indices = tuple(index for index, _ in run)
-        message = f"items {indices[0]} to {indices[-1]} do not collate together: {type(error).__name__}: {error}"
+        message = f"items {indices[0]} to {indices[-1]} do not collate together: {error!r}"
         raise DatasetFailure(message, indices) from error
 
 
@@ -94,7 +94,7 @@ def check_dataset(
     limit: int | None = None,
     progress: bool = True,
 ) -> int:
-    """Reads a map-style or iterable dataset once, in constant memory, and returns how many items it read.
+    """Reads a map-style or iterable dataset once, in constant memory, and counts its items.
 
     Raises `DatasetFailure` for the first two items that `collate_fn` (by default, a DataLoader's)
     refuses, or of which it drops, changes or broadcasts a field. `limit` ends an endless dataset.

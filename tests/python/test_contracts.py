@@ -1,0 +1,152 @@
+import functools
+
+import pytest
+import torch
+from torch import optim
+
+import shapefuzz as sf
+
+
+def causes(contract, **options):
+    return {finding.cause for finding in sf.find(contract, **options).findings}
+
+
+def pad(samples, value=0):
+    if len({sample.shape[1:] for sample in samples}) != 1 or min(one.dim() for one in samples) == 0:
+        raise ValueError("only the first axis may vary")
+    longest = max(map(len, samples))
+    batch = samples[0].new_full((len(samples), longest, *samples[0].shape[1:]), value)
+    for row, sample in enumerate(samples):
+        batch[row, : len(sample)] = sample
+    return batch
+
+
+def test_a_correct_padder_passes():
+    sf.check(sf.collate(pad))
+
+
+def test_pad_values_lengths_and_masks():
+    def pad_and_measure(samples, value, mask_from_values=False):
+        batch = pad(samples, value)
+        lengths = torch.tensor([len(sample) for sample in samples])
+        mask = torch.arange(batch.shape[1]) < lengths[:, None]
+        if mask_from_values and batch.dim() == 2:
+            mask = batch != value
+        return batch, lengths, mask
+
+    options = {"pad_values": True, "lengths": True, "mask": True, "dtypes": [torch.int64]}
+    sf.check(sf.collate(pad_and_measure, **options), cases=300)
+    faulty = functools.partial(pad_and_measure, mask_from_values=True)
+    assert "mask" in causes(sf.collate(faulty, **options), cases=300)
+
+
+def test_an_undeclared_result_gets_a_hint():
+    (finding,) = sf.find(sf.collate(lambda samples: (pad(samples), 0)).only("round_trip")).findings
+    assert "lengths=True" in finding.message
+
+
+def iou(pred, target, classes):
+    if pred.shape != target.shape:
+        raise ValueError("the masks differ in shape")
+    both = torch.bincount(target[pred == target], minlength=classes)
+    count = functools.partial(torch.bincount, minlength=classes)
+    return both / (count(pred.flatten()) + count(target.flatten()) - both)
+
+
+def test_a_correct_iou_passes_and_another_convention_does_not():
+    sf.check(sf.segmentation(iou))
+    assert causes(sf.segmentation(iou, absent=1), cases=100)
+    sf.check(sf.segmentation(lambda *masks: iou(*masks).nanmean(), reduction="macro"), cases=200)
+
+
+def positions(parents, rest, rotations, *, chains=True):
+    places, turns = [], []
+    for joint, parent in enumerate(parents):
+        if parent < 0:
+            places.append(rest[:, joint])
+            turns.append(rotations[:, joint])
+            continue
+        bone = rest[:, joint] - rest[:, parent]
+        places.append(places[parent] + (turns[parent] @ bone[..., None])[..., 0])
+        turns.append(turns[parent] @ rotations[:, joint] if chains else rotations[:, joint])
+    return torch.stack(places, 1)
+
+
+def test_forward_kinematics():
+    names = [name for name in sf.kinematics(fk=positions).properties if "refuses" not in name]
+    sf.check(sf.kinematics(fk=positions).only(*names), cases=100)
+    assert causes(
+        sf.kinematics(fk=functools.partial(positions, chains=False)).only(*names), cases=100
+    )
+    assert causes(sf.kinematics(fk=positions, trees="any_numbering").only(*names), cases=100)
+
+
+@pytest.mark.parametrize(
+    "kind", [optim.SGD, optim.Adam, optim.AdamW, optim.RMSprop, optim.Adagrad, optim.NAdam]
+)
+def test_a_plain_optimizer_matches_itself(kind):
+    sf.check(sf.optimizer(kind, ref=kind))
+
+
+def test_an_optimizer_is_held_to_its_algorithm_or_its_ref():
+    sf.check(sf.optimizer(lambda groups: optim.Adam(groups, lr=0.1, amsgrad=True)), cases=200)
+    assert "step" in causes(
+        sf.optimizer(lambda groups: optim.Adam(groups), algorithm="adamw"), cases=200
+    )
+    momentum = functools.partial(optim.SGD, lr=0.1, momentum=0.9)
+    assert causes(sf.optimizer(momentum, ref=functools.partial(optim.SGD, lr=0.1)), cases=100) == {
+        "step"
+    }
+    with pytest.raises(TypeError, match="pass ref="):
+        sf.optimizer(optim.NAdam)
+
+
+def test_state_that_is_not_saved_shows_on_resuming():
+    class Forgetful(optim.Adam):
+        def state_dict(self):
+            return {**super().state_dict(), "state": {}}
+
+    findings = sf.find(sf.optimizer(Forgetful, ref=optim.Adam), cases=100).findings
+    assert {finding.property for finding in findings} == {"optimizer/Forgetful/matches_ref_resumed"}
+
+
+def training(*, clears=True, holds_all=True, detaches=False):
+    def make():
+        model = torch.nn.Sequential(
+            torch.nn.Linear(3, 4), torch.nn.BatchNorm1d(4), torch.nn.Linear(4, 1)
+        )
+        sgd = optim.SGD((model if holds_all else model[2]).parameters(), lr=0.1)
+
+        def step():
+            hidden = model[:2](torch.randn(8, 3))
+            loss = (model[2](hidden.detach() if detaches else hidden) - 1).square().mean()
+            loss.backward()
+            sgd.step()
+            if clears:
+                sgd.zero_grad()
+            return loss.item()
+
+        return model, step
+
+    return sf.train_step(make)
+
+
+def test_training_steps():
+    sf.check(training())
+    assert causes(training(clears=False)) == {"stale_gradient"}
+    assert causes(training(holds_all=False)) == {"no_move"}
+    assert causes(training(detaches=True)) == {"no_gradient"}
+
+
+@pytest.mark.parametrize(
+    ("make", "message"),
+    [
+        (lambda: sf.collate(pad, dtypes=["f33"]), "f32"),
+        (lambda: sf.segmentation(iou, reduction="macor"), 'did you mean "macro"'),
+        (lambda: sf.optimizer(optim.Adam, events=["resum"]), 'did you mean "resume"'),
+        (lambda: sf.collate(pad).only("roundtrip"), 'did you mean "round_trip"'),
+    ],
+)
+def test_a_wrong_keyword_gets_a_suggestion(make, message):
+    with pytest.raises(ValueError, match=message):
+        make()

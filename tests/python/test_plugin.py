@@ -1,0 +1,87 @@
+import json
+import sys
+
+import pytest
+
+TESTS = """
+import os
+import pytest
+import shapefuzz as sf
+
+@pytest.fixture
+def limit():
+    return 40
+
+@sf.given("x: f32[L]")
+def test_aborts(limit, x):
+    if len(x) > limit:
+        os.abort()
+
+@pytest.mark.parametrize("most", [5, 5000])
+@sf.given("x: f32[L]")
+def test_short(x, most):
+    assert len(x) <= most
+
+class TestGroup:
+    @sf.given(lambda source: source.dim("n"))
+    def test_method(self, n):
+        assert n >= 1
+
+@sf.given("x: f32[L]")
+def test_skips(x):
+    pytest.skip("not today")
+"""
+
+PLAIN = """
+import torch
+import shapefuzz as sf
+
+sf.target("collate/stack", sf.collate(torch.stack).only("round_trip"))
+
+@sf.given("x: f32[L]")
+def test_short(x):
+    assert len(x) < 7
+"""
+
+
+@pytest.mark.parametrize("options", [[], ["-n", "2"]], ids=["plain", "xdist"])
+def test_fixtures_parameters_and_crashes(pytester, options):
+    pytester.makepyfile(test_mine=TESTS)
+    result = pytester.runpytest_subprocess(*options)
+    result.assert_outcomes(passed=2, failed=2, skipped=1)
+    for line in ("*f32[[]L=41[]]*", "*f32[[]L=6[]]*", ">*os.abort()", ">*assert len(x) <= most"):
+        result.stdout.fnmatch_lines([line])
+
+
+def test_options_and_saved_failures(pytester):
+    pytester.makepyfile(test_mine=PLAIN)
+    pytester.runpytest_subprocess("--shapefuzz-cases=1").assert_outcomes(passed=1)
+    pytester.runpytest_subprocess("--shapefuzz-seed=5", "--shapefuzz-time=1s").assert_outcomes(
+        failed=1
+    )
+    pytester.runpytest_subprocess("--shapefuzz-cases=1").assert_outcomes(failed=1)
+
+
+def test_the_command_line_shares_case_files_with_pytest(pytester):
+    pytester.makepyfile(test_mine=PLAIN)
+
+    def shapefuzz(*words):
+        return pytester.run(sys.executable, "-m", "shapefuzz", *words)
+
+    checked = shapefuzz("check", "test_mine.py", "--json", "results.json")
+    assert checked.ret == 1
+    checked.stdout.fnmatch_lines(["*python -m shapefuzz test_mine.py replay out/findings/*"])
+    results = json.loads((pytester.path / "results.json").read_text())["results"]
+    assert [one["id"] for one in results] == [
+        "collate/stack/round_trip",
+        "test_mine/test_short/holds",
+    ]
+    file = results[1]["findings"][0]["file"]
+    assert shapefuzz("corpus", "add", "test_mine.py", file, "--when", "L >= 7").ret == 0
+    pytester.runpytest_subprocess().assert_outcomes(passed=1)
+    assert shapefuzz("replay", file).ret == 2
+
+
+def test_starting_pytest_does_not_import_torch(pytester):
+    pytester.makepyfile("import sys\ndef test_light(): assert 'torch' not in sys.modules")
+    pytester.runpytest_subprocess().assert_outcomes(passed=1)
