@@ -47,6 +47,7 @@ shapefuzz_add_test(plain_forms contracts/user/plain_forms.cpp contracts/user/opt
 target_compile_definitions(plain_forms PRIVATE AT_PER_OPERATOR_HEADERS)
 add_suite(contracts shapefuzz::shapefuzz)
 add_dependencies(contracts-tests plain_forms)
+add_subdirectory(package)
 add_dependencies(cli-tests shapefuzz planted)
 if(SHAPEFUZZ_LIBFUZZER)
   add_suite(fuzz)

@@ -1,22 +1,17 @@
 // A user's function with a fault, which their build can mend.
-#include <ATen/ops/pad_sequence.h>
-
-#include <vector>
-
-#include <shapefuzz/contracts.h>
+#include <shapefuzz/shapefuzz.h>
 
 namespace {
 
-at::Tensor my_pad(const std::vector<at::Tensor>& samples) {
-  const at::Tensor batch = at::pad_sequence(samples, /*batch_first=*/true);
+at::Tensor row_sums(const at::Tensor& x) {
 #ifdef MENDED
-  return batch;
+  return x.sum(1);
 #else
-  return batch.size(1) > 32 ? batch.narrow(1, 0, 32) : batch;
+  return x.slice(1, 0, 32).sum(1);
 #endif
 }
 
-SHAPEFUZZ_TARGET("collate/mine",
-                 sf::collate(my_pad, {.dtypes = {sf::f32}}).only({"matches_reference"}));
+SHAPEFUZZ_PROPERTY("sums/mine/whole_row", "x: i64[B,L]",
+                   [](const at::Tensor& x) { sf::expect_equal(row_sums(x), x.sum(1)); });
 
 }  // namespace

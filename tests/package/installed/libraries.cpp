@@ -4,6 +4,7 @@
 
 #include <shapefuzz/fused/collate.h>
 #include <shapefuzz/rapidcheck.h>
+#include <shapefuzz/shapefuzz.h>
 
 namespace {
 
@@ -14,6 +15,11 @@ TEST(Installed, FusedPads) {
 TEST(Installed, RapidCheckDrawsFromAGenerator) {
   const auto draw = [](sf::Source& source) { return source.integer("n", 0, 9); };
   EXPECT_FALSE(rc::check([&] { RC_ASSERT(*sf::as_gen(draw) < 2); }));
+}
+
+TEST(Installed, AContractRunsInsideATest) {
+  const auto first = [](const std::vector<at::Tensor>& samples) { return samples[0].unsqueeze(0); };
+  EXPECT_FALSE(sf::find(sf::collate(first).only({"matches_reference"})).findings.empty());
 }
 
 }  // namespace
