@@ -21,7 +21,8 @@ target_link_libraries(shapefuzz_cuda_refusals PRIVATE shapefuzz_options)
 set(device_kernels shapefuzz_cuda_refusals)
 if(SHAPEFUZZ_CUDA)
   add_library(shapefuzz_cuda_kernels OBJECT ${cuda_sources})
-  target_include_directories(shapefuzz_cuda_kernels PRIVATE "${PROJECT_SOURCE_DIR}")
+  target_include_directories(shapefuzz_cuda_kernels PRIVATE
+    "${PROJECT_SOURCE_DIR}" "${PROJECT_SOURCE_DIR}/targets/include")
   target_compile_options(shapefuzz_cuda_kernels PRIVATE --expt-relaxed-constexpr -lineinfo
     # nvcc hands designated initialisers to the host compiler in GNU's old form.
     $<$<CXX_COMPILER_ID:Clang>:-Xcompiler=-Wno-gnu-designator>)
