@@ -22,6 +22,7 @@ def pytest_addoption(parser: pytest.Parser) -> None:
     group.addoption("--shapefuzz-device", choices=["cpu", "cuda"], help="Where tensors live")
     group.addoption("--shapefuzz-corpus", metavar="DIR", help="The folder of kept cases")
     group.addoption("--shapefuzz-out", metavar="DIR", help="The folder for findings")
+    group.addoption("--shapefuzz-no-explain", action="store_true", help="Give findings no rule")
     group.addoption(
         "--shapefuzz-in-process",
         action="store_true",

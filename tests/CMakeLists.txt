@@ -34,6 +34,12 @@ add_suite(aten shapefuzz_aten)
 add_suite(domains shapefuzz_properties)
 add_suite(fused shapefuzz_fused)
 add_suite(signature)
+add_suite(explain)
+shapefuzz_add_test(repro_inputs repro/shown.cpp LINK shapefuzz_options ARGS --cases 10)
+add_test(NAME repro.CompilesAndBuildsTheSameBytes COMMAND_EXPAND_LISTS
+  COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/repro/compile_and_run.sh" $<TARGET_FILE:repro_inputs>
+    "${CMAKE_CXX_COMPILER}" "-I$<JOIN:${TORCH_INCLUDE_DIRS},;-I>" $<TARGET_FILE:torch_cpu>
+    $<TARGET_FILE:c10> "-Wl,-rpath,$<TARGET_FILE_DIR:c10>")
 add_suite(checks shapefuzz_aten)
 shapefuzz_add_library(ordinary_functions SOURCES targets/ordinary.cpp LINK shapefuzz_aten TRUSTED)
 target_compile_definitions(ordinary_functions PRIVATE AT_PER_OPERATOR_HEADERS)

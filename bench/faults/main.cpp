@@ -29,7 +29,7 @@ struct Found {
 /// Searches the properties side by side, on growing budgets. The one that finds the fault moves to
 /// the front, for the next seed.
 std::optional<Found> search(std::vector<std::string>& properties, uint64_t seed, bool shrink) {
-  runner::Settings settings{.seed = seed};
+  runner::Settings settings{.seed = seed, .explain_time = {}};
   if (!shrink) settings.shrink_time = {};
   runner::Pool pool(settings);
   const runner::Corpus no_known_faults;

@@ -22,8 +22,9 @@ namespace fs = std::filesystem;
 using Words = std::vector<std::string>;
 
 constexpr double goal = 5;
-const std::array<Words, 3> searches = {Words{"check"}, Words{"fuzz"},
-                                       Words{"fuzz", "--no-shape-counters"}};
+const std::array<Words, 3> searches = {Words{"check", "--no-explain"},
+                                       Words{"fuzz", "--no-explain"},
+                                       Words{"fuzz", "--no-explain", "--no-shape-counters"}};
 
 /// On one core and from an empty working corpus. Infinite if the time ran out.
 double seconds_to_find(const store::CaseFile& fault, Words words, int seed, double limit) {

@@ -16,6 +16,7 @@
 #include <shapefuzz/find.h>
 
 #include "fuzz/aten/guarded_tensors.h"
+#include "fuzz/aten/operator_log.h"
 #include "fuzz/aten/operator_trace.h"
 #include "fuzz/runner/errors.h"
 
@@ -52,6 +53,11 @@ class AtenBackend final : public runner::Backend {
 
   void trace_operators(const std::function<void(uint64_t)>& add) override {
     aten::trace_operators(add);
+  }
+
+  void start_operator_log() override { aten::start_operator_log(); }
+  std::vector<explain::OperatorCall> take_operator_log() override {
+    return aten::take_operator_log();
   }
 
   /// The seed is the same for every case, so that a case keeps its behaviour as it is shrunk.

@@ -1,5 +1,6 @@
 // Array <-> at::Tensor.
 #include <ATen/ops/from_blob.h>
+#include <ATen/record_function.h>
 #include <c10/core/GradMode.h>
 
 #include <algorithm>
@@ -16,6 +17,9 @@ namespace {
 /// In the order of DType.
 constexpr std::array scalar_types = {at::kBool, at::kByte, at::kChar,     at::kShort, at::kInt,
                                      at::kLong, at::kHalf, at::kBFloat16, at::kFloat, at::kDouble};
+
+/// These operators are not the target's.
+using Unrecorded = at::DisableRecordFunctionGuard;
 
 /// The tensor keeps the memory alive.
 at::Tensor over_memory(const Array& storage) {
@@ -39,6 +43,7 @@ DType to_dtype(at::ScalarType type) {
 Array to_array(const at::Tensor& tensor) {
   if (!tensor.defined()) return {};
   const c10::AutoGradMode no_grad(false);
+  const Unrecorded unrecorded;
   Array array(to_dtype(tensor.scalar_type()), tensor.sizes().vec());
   const at::Tensor dense = tensor.cpu().resolve_neg().contiguous();
   if (dense.numel() > 0) std::memcpy(array.data(), dense.const_data_ptr(), dense.nbytes());
@@ -63,6 +68,7 @@ at::Tensor Staging::stage(const Array& storage) {
 
 at::Tensor Staging::tensor(const Array& array) {
   if (!array.defined()) return {};
+  const Unrecorded unrecorded;
   // Not as_strided: autograd must take the tensor for a leaf of its own, not for a view.
   const at::Tensor whole = stage(array.storage());
   at::Tensor view = copies_memory_ ? whole.variable_data() : whole;
@@ -79,6 +85,7 @@ std::vector<at::Tensor> Staging::tensors(const std::vector<Array>& arrays) {
 }
 
 void Staging::write_back() const {
+  const Unrecorded unrecorded;
   for (const Copy& copy : copies_) over_memory(copy.storage).copy_(copy.on_device);
 }
 

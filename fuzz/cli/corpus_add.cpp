@@ -7,6 +7,7 @@
 
 #include "fuzz/report/text.h"
 #include "fuzz/runner/errors.h"
+#include "fuzz/runner/explanation.h"
 #include "fuzz/store/corpus.h"
 #include "fuzz/store/files.h"
 
@@ -55,6 +56,16 @@ void warn_of_surprises(const store::CaseFile& given, const store::CaseFile& kept
   }
 }
 
+void offer_rule(runner::Pool& pool, const store::CaseFile& file) {
+  runner::Prober prober(pool.settings(), pool.solo(), file.property);
+  runner::Finding finding{.item = build_stored(prober, file).item};
+  finding.failure = run_stored(prober, file, finding.item).failure;
+  add_explanation(prober, finding);
+  if (finding.explanation.rule.empty()) return;
+  fmt::print("  It {}. To keep that, add it again with\n    --when {}\n",
+             report::rule_text(finding.explanation), report::shell_word(finding.explanation.rule));
+}
+
 }  // namespace
 
 void corpus_add(const Invocation& invocation) {
@@ -88,6 +99,7 @@ void corpus_add(const Invocation& invocation) {
     fmt::print("{} {} as {}\n", existed ? "updated" : "added", report::printable(path.string()),
                file.expects_failure ? "a known fault" : "a case that must pass");
     warn_of_surprises(given, file);
+    if (file.expects_failure && file.when.empty()) offer_rule(pool, file);
   }
 }
 

@@ -83,6 +83,15 @@ Corpus cases_to_run(const Invocation& invocation, const std::vector<std::string>
   return files;
 }
 
+store::CaseFile one_case_to_run(const Invocation& invocation) {
+  const std::string& path = invocation.options.arguments.front();
+  if (fs::is_directory(path)) {
+    throw InputError(fmt::format("{}: {} takes one case file, not a folder", path,
+                                 invocation.options.verb_name));
+  }
+  return cases_to_run(invocation, {path}).front();
+}
+
 Corpus read_corpus(const Invocation& invocation) {
   if (fs::is_directory(invocation.corpus)) {
     Corpus files = store::read_cases(invocation.corpus);

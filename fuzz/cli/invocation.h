@@ -42,6 +42,9 @@ runner::Corpus cases_to_run(const Invocation& invocation, const std::vector<std:
 /// Empty if the program's own corpus does not exist yet.
 runner::Corpus read_corpus(const Invocation& invocation);
 
+/// The verb's only argument.
+store::CaseFile one_case_to_run(const Invocation& invocation);
+
 /// The shell words that start this program again.
 std::string command_of(const Invocation& invocation);
 

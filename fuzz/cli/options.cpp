@@ -25,6 +25,7 @@ void add_corpus_verbs(CLI::App& app, Options& options) {
   add.arguments("FILE", "A finding, or a typed case").required();
   add.add_case_options();
   add.add_property();
+  add.add_explaining();
   add.text("--when", "EXPRESSION", "Which failures it makes known, such as 'B == 3'",
            [&](const auto& text) { options.when = text; });
   add.text("--note", "TEXT", "What a reader should know",
@@ -56,6 +57,30 @@ void add_nightly_verbs(CLI::App& app, Options& options) {
   report.add_report_files();
 }
 
+void add_single_case_verbs(CLI::App& app, Options& options) {
+  VerbParser shrink(app, options, Verb::shrink, "shrink",
+                    "Shrink one failing case, found or typed");
+  VerbParser explain(app, options, Verb::explain, "explain",
+                     "Shrink one failing case, and say when it fails and in which operator");
+  VerbParser repro(app, options, Verb::repro, "repro",
+                   "Print a program that builds a case's inputs with torch alone");
+  for (VerbParser* verb : {&shrink, &explain, &repro}) {
+    verb->arguments("FILE", "A case file").required()->expected(1);
+    verb->add_case_options();
+    verb->add_property();
+  }
+  for (VerbParser* verb : {&shrink, &explain}) {
+    verb->add_outputs();
+    verb->add_seed_and_jobs();
+  }
+  shrink.add_explaining();
+  explain.add_explaining(thorough_explain_seconds);
+  repro.app()
+      .add_option("--language", options.language, "Default: that of the property")
+      ->check(CLI::IsMember({"cpp", "python"}))
+      ->type_name("");
+}
+
 void add_verbs(CLI::App& app, Options& options) {
   VerbParser list(app, options, Verb::list, "list", "List property ids");
   list.arguments("PATTERN", "An id prefix or a glob");
@@ -82,14 +107,7 @@ void add_verbs(CLI::App& app, Options& options) {
   replay.add_seed_and_jobs();
   replay.add_compute_sanitizer();
 
-  VerbParser shrink(app, options, Verb::shrink, "shrink",
-                    "Shrink one failing case, found or typed");
-  shrink.arguments("FILE", "A case file").required()->expected(1);
-  shrink.add_case_options();
-  shrink.add_property();
-  shrink.add_outputs();
-  shrink.add_seed_and_jobs();
-
+  add_single_case_verbs(app, options);
   add_corpus_verbs(app, options);
   add_nightly_verbs(app, options);
 }
@@ -139,6 +157,10 @@ std::optional<Options> parse_options(int argc, char** argv) {
     throw runner::InputError(fmt::format("{}; see --help", error.what()));
   }
   fit_to_device(options);
+  runner::Settings& settings = options.settings;
+  settings.explains_known = options.verb == Verb::explain;
+  settings.explain_time = options.explain_time.value_or(
+      settings.explains_known ? runner::Seconds(thorough_explain_seconds) : settings.explain_time);
   return options;
 }
 

@@ -12,10 +12,25 @@
 
 namespace sf::cli {
 
-enum class Verb : uint8_t { list, check, fuzz, replay, shrink, corpus_add, nightly, merge, report };
+enum class Verb : uint8_t {
+  list,
+  check,
+  fuzz,
+  replay,
+  shrink,
+  explain,
+  repro,
+  corpus_add,
+  nightly,
+  merge,
+  report
+};
 
 inline constexpr int64_t default_check_cases = 1000;
 inline constexpr int64_t default_fuzz_cases = 2000;
+
+/// For the verb `explain`, which is asked for nothing else.
+inline constexpr int thorough_explain_seconds = 30;
 
 struct Options {
   Verb verb = Verb::list;
@@ -28,6 +43,7 @@ struct Options {
   bool fail_fast = false;
   std::optional<int64_t> cases;
   std::optional<runner::Seconds> time;
+  std::optional<runner::Seconds> explain_time;
   std::optional<std::string> corpus;
   std::string out;
   std::string json;
@@ -36,6 +52,9 @@ struct Options {
   std::string property;
   /// For `replay`: the tool of NVIDIA's to run under, if any.
   std::string compute_sanitizer;
+
+  /// For `repro`; empty for the program's own.
+  std::string language;
 
   // For `nightly`, which gives `lane` to the child that is to work on that device.
   std::string night;

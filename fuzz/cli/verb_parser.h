@@ -78,6 +78,16 @@ class VerbParser {
          [&to](const auto& folder) { to.corpus = folder; });
   }
 
+  void add_explaining(int seconds = 3) {
+    Options& to = options_;
+    text("--explain-time", "DURATION",
+         fmt::format("Time to explain each finding (default: {}s)", seconds),
+         [&to](const auto& value) { to.explain_time = parse_duration("--explain-time", value); });
+    app_.add_flag_callback(
+        "--no-explain", [&to] { to.explain_time = runner::Seconds(0); },
+        "Give no rule and no operator");
+  }
+
   void add_property() {
     text("--property", "ID", "For a crash file of libFuzzer's that does not name its property",
          [&to = options_](const auto& id) { to.property = id; });
@@ -122,6 +132,7 @@ class VerbParser {
     add_case_options();
     add_outputs(folder);
     add_shard();
+    add_explaining();
     text("--time", "DURATION", "Time for the whole search, such as 90s or 8h",
          [&to](const auto& value) { to.time = parse_duration("--time", value); });
     add_seed_and_jobs();

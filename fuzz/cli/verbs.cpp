@@ -3,12 +3,12 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <filesystem>
 
 #include "fuzz/cli/compute_sanitizer.h"
 #include "fuzz/cli/corpus_add.h"
 #include "fuzz/cli/merge.h"
 #include "fuzz/cli/outputs.h"
+#include "fuzz/cli/repro.h"
 #include "fuzz/cli/searching.h"
 #include "fuzz/cli/session.h"
 #include "fuzz/nightly/night.h"
@@ -19,7 +19,6 @@
 namespace sf::cli {
 namespace {
 
-namespace fs = std::filesystem;
 using runner::Corpus;
 using runner::InputError;
 
@@ -54,12 +53,10 @@ void replay(const Invocation& invocation, record::Part& part) {
 }
 
 void shrink(const Invocation& invocation, record::Part& part) {
-  const std::string& path = invocation.options.arguments.front();
-  if (fs::is_directory(path)) throw InputError(path + ": shrink takes one case file, not a folder");
-  const store::CaseFile file = cases_to_run(invocation, {path}).front();
+  const store::CaseFile file = one_case_to_run(invocation);
   const Corpus corpus = read_corpus(invocation);
   Session session(invocation, invocation.options.settings);
-  session.begin(0, 1, path);
+  session.begin(0, 1, file.path);
   const runner::Result result = shrink(session.pool(), file, corpus);
   session.print(result);
   part.results.push_back(session.recorded(result));
@@ -109,7 +106,11 @@ ExitStatus run_verb(const Invocation& invocation) {
     case Verb::replay:
       return run_cases(invocation, replay);
     case Verb::shrink:
+    case Verb::explain:
       return run_cases(invocation, shrink);
+    case Verb::repro:
+      repro(invocation);
+      return nothing_new;
     case Verb::nightly:
       return nightly::run(invocation);
     case Verb::merge:

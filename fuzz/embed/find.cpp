@@ -12,7 +12,8 @@ embed::Job job_of(const FindOptions& options) {
   embed::Job job{.settings = {.device = options.device,
                               .seed = options.seed,
                               .jobs = options.jobs,
-                              .timeout = runner::Seconds(options.timeout)},
+                              .timeout = runner::Seconds(options.timeout),
+                              .explain_time = runner::Seconds(options.explain_time)},
                  .cases = options.cases,
                  .corpus = options.corpus,
                  .out = options.out};
@@ -35,6 +36,8 @@ FindResult find_in(std::vector<Property> properties, const FindOptions& options,
                                 .message = finding.failure.message,
                                 .fingerprint = finding.fingerprint,
                                 .dims = {finding.item.dims.begin(), finding.item.dims.end()},
+                                .rule = finding.explanation.rule,
+                                .op = finding.culprit,
                                 .file = finding.file});
     }
   }

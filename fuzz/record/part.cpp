@@ -37,7 +37,7 @@ namespace record {
 
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(View, rows, picture)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Finding, identity, kind, cause, message, symptom, fingerprint,
-                                   rate, known_as, shrunk, tree, dims, file, in_folder,
+                                   rate, known_as, shrunk, tree, dims, rule, op, file, in_folder,
                                    calls_to_find, seconds_to_find, calls_to_shrink, view,
                                    replay_options)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Result, id, device, file, status, reason, cases, discarded,

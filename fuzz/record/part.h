@@ -39,6 +39,9 @@ struct Finding {
   /// The case, as JSON.
   std::string tree;
   std::vector<std::pair<std::string, int64_t>> dims;
+  /// Each is empty for none.
+  std::string rule;
+  std::string op;
   std::string file;
   /// Whether `file` is relative to the run's folder, and so moves with it.
   bool in_folder = false;

@@ -46,6 +46,8 @@ record::Finding recorded(const std::string& property, const runner::Finding& fin
           .shrunk = finding.is_settled,
           .tree = store::tree_text(file.tree),
           .dims = finding.item.dims,
+          .rule = finding.explanation.rule,
+          .op = finding.culprit,
           .file = in_folder ? inside.string() : finding.file,
           .in_folder = in_folder,
           .calls_to_find = finding.to_find.calls,

@@ -87,6 +87,14 @@ std::string counted(int64_t count, std::string_view thing) {
   return fmt::format("{} {}{}s", count, thing, thing.ends_with("ch") ? "e" : "");
 }
 
+std::string rule_text(const explain::Explanation& explanation) {
+  if (explanation.fresh_cases == 0) return {};
+  return fmt::format("fails {}{} (right on {} of {} fresh cases)",
+                     explanation.always_fails ? "at every size" : "when " + explanation.rule,
+                     explanation.needs_values ? ", for some values" : "", explanation.fresh_cases,
+                     explanation.fresh_cases);
+}
+
 std::string symptom_text(const runner::Failure& failure) {
   switch (failure.kind) {
     case FailureKind::mismatch:
@@ -152,6 +160,10 @@ Rows rows_of(const Finding& finding) {
         fmt::format("recurs in {:.0f}% of fresh workers{}", 100 * finding.rate,
                     finding.rate == 0 ? "; it may need what earlier cases left behind" : ""));
   }
+  add("op", finding.culprit);
+  add("rule", rule_text(finding.explanation));
+  if (!finding.explanation.passes_with.empty())
+    add("passes", "with " + finding.explanation.passes_with);
   if (!finding.is_settled) add("shrunk", "not yet; `shrink` or the next night will do it");
   if (finding.calls_to_shrink > 0) add("shrunk", shrink_text(finding));
   if (finding.known) {

@@ -39,6 +39,8 @@ std::string summary_text(const std::vector<record::Result>& results, std::string
 
 /// "1 case", "2 properties"
 std::string counted(int64_t count, std::string_view thing);
+/// Empty if there is no rule.
+std::string rule_text(const explain::Explanation& explanation);
 std::string symptom_text(const runner::Failure& failure);
 
 using Rows = std::vector<runner::Row>;

@@ -6,6 +6,9 @@
 #include <functional>
 #include <optional>
 #include <string>
+#include <vector>
+
+#include "fuzz/explain/operators.h"
 
 namespace sf::runner {
 
@@ -35,6 +38,9 @@ class Backend {
   virtual void open(const std::string& device, int worker);
   /// From now on, gives `add` a hash of each operator that is called and of how it broadcasts.
   virtual void trace_operators(const std::function<void(uint64_t)>& /*add*/) {}
+  /// From now until they are taken, keeps the operators that are called.
+  virtual void start_operator_log() {}
+  virtual std::vector<explain::OperatorCall> take_operator_log() { return {}; }
   virtual void before_case() {}
   /// Waits for the device, so that an error belongs to the case that caused it.
   virtual void after_case() {}

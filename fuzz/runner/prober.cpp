@@ -1,5 +1,6 @@
 #include "fuzz/runner/prober.h"
 
+#include "fuzz/engine/order.h"
 #include "fuzz/runner/errors.h"
 
 namespace sf::runner {
@@ -54,6 +55,9 @@ Finding Prober::confirm(const engine::Case& item, const Failure& failure, const 
   }
   finding.rate = static_cast<double>(recurred) / runs;
   finding.shown = show(item.tree);
+  constexpr int64_t most_kept_elements = 1 << 20;
+  if (settings_.keeps_inputs && complexity(item.tree).array_elements <= most_kept_elements)
+    finding.inputs = inputs(item.tree);
   if (known != nullptr) finding.known = *known;
   return finding;
 }

@@ -21,6 +21,9 @@ class Prober {
   /// Throws engine::CaseError for a stored case that does not fit.
   Reply build(BuildRequest request);
   Shown show(const engine::Node& tree);
+  Inputs inputs(const engine::Node& tree) {
+    return build({.tree = tree, .wants_inputs = true}).inputs;
+  }
 
   Verdict run(const engine::Node& tree) { return run({.tree = tree}, settings_.timeout); }
   Verdict run(RunRequest request, Seconds timeout);

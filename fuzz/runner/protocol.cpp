@@ -1,7 +1,29 @@
 #include "fuzz/runner/protocol.h"
 
+#include <cstring>
+
 #include "fuzz/runner/backend.h"
 #include "fuzz/runner/errors.h"
+
+void sf::transfer(engine::Bytes& bytes, Array& it) {
+  bool is_defined = it.defined();
+  bytes(is_defined);
+  if (!is_defined) return;
+  DType dtype = it.dtype();
+  Shape shape = it.shape();
+  Shape strides = it.strides();
+  int64_t offset = it.offset();
+  std::string memory;
+  if (!bytes.reading()) {
+    const Array whole = it.storage();
+    memory.assign(reinterpret_cast<const char*>(whole.data()), whole.numel() * size_of(dtype));
+  }
+  bytes(dtype, shape, strides, offset, memory);
+  if (!bytes.reading()) return;
+  const Array whole(dtype, {std::ssize(memory) / size_of(dtype)});
+  std::memcpy(whole.data(), memory.data(), memory.size());
+  it = whole.as_strided(std::move(shape), std::move(strides), offset);
+}
 
 namespace sf::runner {
 

@@ -15,6 +15,10 @@
 
 namespace sf {
 
+void transfer(engine::Bytes& bytes, Array& it);
+inline void transfer(engine::Bytes& bytes, Description::Row& it) {
+  bytes(it.name, it.array, it.text, it.requires_grad, it.scalar_type);
+}
 inline void transfer(engine::Bytes& bytes, Picture::Cell& it) { bytes(it.text, it.group); }
 inline void transfer(engine::Bytes& bytes, Picture::Row& it) { bytes(it.label, it.cells); }
 inline void transfer(engine::Bytes& bytes, Picture::Grid& it) { bytes(it.title, it.rows); }
@@ -32,7 +36,7 @@ namespace sf::runner {
 
 /// Makes a case without checking it.
 struct BuildRequest {
-  enum class From : uint8_t { index, stored, draft, fuzz_input };
+  enum class From : uint8_t { index, stored, draft, mutant, fuzz_input };
 
   From from = From::draft;
   uint64_t seed = 0;
@@ -41,12 +45,14 @@ struct BuildRequest {
   std::string input;
   int64_t max_elements = engine::max_case_elements;
   bool show = false;
+  bool wants_inputs = false;
 };
 
 struct RunRequest {
   engine::Node tree;
   /// A sanitizer's stack traces take far longer than the case does.
   bool full_report = false;
+  bool blames_operator = false;
 };
 
 /// Checks cases from the board until it has no more.
@@ -89,6 +95,7 @@ struct Reply {
   std::string error_message;
   std::optional<engine::Case> built;
   Shown shown;
+  Inputs inputs;
   Verdict verdict;
   FeatureCounts features;
   /// For each known fault that a fuzzer met and did not stop for, the first such input.
@@ -105,14 +112,18 @@ using engine::Bytes;
 inline void transfer(Bytes& bytes, Failure& it) {
   bytes(it.kind, it.cause, it.message, it.output, it.trace, it.site);
 }
-inline void transfer(Bytes& bytes, Verdict& it) { bytes(it.outcome, it.failure, it.spoils_worker); }
+inline void transfer(Bytes& bytes, Verdict& it) {
+  bytes(it.outcome, it.failure, it.spoils_worker, it.culprit);
+}
 inline void transfer(Bytes& bytes, Row& it) { bytes(it.name, it.type, it.text); }
 inline void transfer(Bytes& bytes, Shown& it) { bytes(it.rows, it.picture, it.digest); }
 inline void transfer(Bytes& bytes, KnownFault& it) { bytes(it.fingerprint, it.when); }
 inline void transfer(Bytes& bytes, BuildRequest& it) {
-  bytes(it.from, it.seed, it.index, it.tree, it.input, it.max_elements, it.show);
+  bytes(it.from, it.seed, it.index, it.tree, it.input, it.max_elements, it.show, it.wants_inputs);
 }
-inline void transfer(Bytes& bytes, RunRequest& it) { bytes(it.tree, it.full_report); }
+inline void transfer(Bytes& bytes, RunRequest& it) {
+  bytes(it.tree, it.full_report, it.blames_operator);
+}
 inline void transfer(Bytes& bytes, SearchRequest& it) {
   bytes(it.seed, it.avoid, it.stops_at_failure);
 }
@@ -122,8 +133,8 @@ inline void transfer(Bytes& bytes, FuzzRequest& it) {
 }
 inline void transfer(Bytes& bytes, Request& it) { bytes(it.property, it.work); }
 inline void transfer(Bytes& bytes, Reply& it) {
-  bytes(it.error, it.error_message, it.built, it.shown, it.verdict, it.features, it.known_failures,
-        it.is_last);
+  bytes(it.error, it.error_message, it.built, it.shown, it.inputs, it.verdict, it.features,
+        it.known_failures, it.is_last);
 }
 
 }  // namespace sf::runner

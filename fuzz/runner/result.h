@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "fuzz/engine/node.h"
+#include "fuzz/explain/explain.h"
 #include "fuzz/runner/features.h"
 #include "fuzz/runner/known.h"
 #include "fuzz/runner/status.h"
@@ -38,6 +39,11 @@ struct Finding {
   /// The case as it was found; no rows if it was not shrunk.
   Shown before_shrinking;
   bool shrink_ran_out_of_time = false;
+  explain::Explanation explanation;
+  /// The operator to blame; empty if none stands out.
+  std::string culprit;
+  /// See Settings::keeps_inputs.
+  Inputs inputs;
   /// Where it is stored.
   std::string file;
 };

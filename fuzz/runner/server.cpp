@@ -2,6 +2,8 @@
 
 #include <utility>
 
+#include "fuzz/engine/mutate.h"
+#include "fuzz/runner/backend.h"
 #include "fuzz/runner/features.h"
 #include "fuzz/runner/fuzzing.h"
 #include "fuzz/runner/registry.h"
@@ -38,6 +40,8 @@ std::optional<engine::Case> Server::build(const BuildRequest& request) {
       return engine::generate(generator(), request.seed, request.index);
     case BuildRequest::From::stored:
       return engine::replay(generator(), request.tree);
+    case BuildRequest::From::mutant:
+      return engine::mutate(generator(), request.tree, request.seed);
     case BuildRequest::From::fuzz_input:
       return case_from_fuzz_input(generator(), request.input);
     case BuildRequest::From::draft:
@@ -52,6 +56,11 @@ Reply Server::handle(const BuildRequest& request, const Hooks& /*hooks*/) {
   if (!result.built) return result;
   built_hash_ = hash_of(result.built->tree);
   if (request.show) result.shown = show(*tester_->trial(), result.built->tree);
+  if (request.wants_inputs) {
+    Description description;
+    tester_->trial()->show(description);
+    result.inputs = description.rows();
+  }
   return result;
 }
 
@@ -62,7 +71,14 @@ Reply Server::handle(const RunRequest& request, const Hooks& /*hooks*/) {
     return {.verdict = {.outcome = Outcome::discard}};
   }
   full_report = request.full_report;
-  return {.verdict = tester_->check()};
+  if (!request.blames_operator) return {.verdict = tester_->check()};
+  current_backend().start_operator_log();
+  Verdict verdict = tester_->check();
+  const Failure& failure = verdict.failure;
+  verdict.culprit = explain::blame(current_backend().take_operator_log(),
+                                   {.is_exception = failure.kind == FailureKind::exception,
+                                    .text = failure.cause + " " + failure.message});
+  return {.verdict = verdict};
 }
 
 bool Server::search(const SearchRequest& request, const std::vector<engine::Expression>& avoid,

@@ -51,6 +51,12 @@ struct Settings {
   int64_t memory_limit = int64_t{4} << 30;
   /// For shrinking one finding.
   Seconds shrink_time{60};
+  /// For explaining one finding; 0 for not at all.
+  Seconds explain_time{3};
+  /// Otherwise a known fault is left to its note and its `when`.
+  bool explains_known = false;
+  /// Whether a finding keeps its input as data, if that is small.
+  bool keeps_inputs = false;
   bool count_features = false;
   /// Null in a program built without sanitizers and coverage.
   const Fuzzer* fuzzer = nullptr;

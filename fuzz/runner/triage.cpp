@@ -6,6 +6,7 @@
 
 #include "fuzz/engine/hash.h"
 #include "fuzz/engine/shrink.h"
+#include "fuzz/runner/explanation.h"
 
 namespace sf::runner {
 
@@ -162,12 +163,15 @@ void Triage::settle(const Pending& pending, const Effort& effort) {
     unsettled = std::move(findings_.back());
     findings_.pop_back();
   }
+  const bool was_kept = finding.has_value();
   if (finding) {
     finding->to_find = effort;
     keep(std::move(*finding));
   }
   Keeper* keeper = prober_.settings().keeper;
   if (unsettled && keeper != nullptr) keeper->drop(*unsettled);
+  if (was_kept && (!findings_.back().known || prober_.settings().explains_known))
+    add_explanation(prober_, findings_.back());
 }
 
 std::optional<Finding> Triage::shrunk(const Pending& pending) {

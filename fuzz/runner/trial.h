@@ -21,6 +21,8 @@ struct Verdict {
   Failure failure;
   /// Memory or the device may be corrupt, so no other case should run in this process.
   bool spoils_worker = false;
+  /// The operator to blame, if that was asked for and one stands out.
+  std::string culprit;
 };
 
 /// The property's generator, which leaves what it makes in `trial`.
@@ -35,6 +37,9 @@ struct Shown {
   Picture picture;
   std::string digest;
 };
+
+/// A case's input as data.
+using Inputs = std::vector<Description::Row>;
 
 Shown show(const Trial& trial, const engine::Node& tree);
 

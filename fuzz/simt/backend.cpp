@@ -25,6 +25,11 @@ class SimtBackend final : public runner::Backend {
     host_.trace_operators(add);
   }
 
+  void start_operator_log() override { host_.start_operator_log(); }
+  std::vector<explain::OperatorCall> take_operator_log() override {
+    return host_.take_operator_log();
+  }
+
   void before_case() override { host_.before_case(); }
 
   void after_case() override {

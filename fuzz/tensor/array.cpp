@@ -107,6 +107,28 @@ Array Array::storage() const {
   return whole;
 }
 
+Array Array::as_strided(Shape shape, Shape strides, int64_t offset) const {
+  const auto is_negative = [](int64_t number) { return number < 0; };
+  bool fits = shape.size() == strides.size() && offset >= 0 &&
+              std::ranges::none_of(shape, is_negative) &&
+              std::ranges::none_of(strides, is_negative);
+  int64_t last = offset;
+  for (size_t axis = 0; fits && axis < shape.size(); ++axis) {
+    last =
+        engine::saturating_add(last, engine::saturating_multiply(shape[axis] - 1, strides[axis]));
+  }
+  fits = fits && defined() && (sf::numel(shape) == 0 || last < storage().numel());
+  if (!fits) {
+    throw std::out_of_range(fmt::format("{} with strides {} and offset {} does not fit the storage",
+                                        to_string(shape), to_string(strides), offset));
+  }
+  Array view = *this;
+  view.shape_ = std::move(shape);
+  view.strides_ = std::move(strides);
+  view.offset_ = offset;
+  return view;
+}
+
 Array Array::narrow(int64_t axis, int64_t start, int64_t length) const {
   const size_t index = checked_axis(axis);
   if (start < 0 || length < 0 || start + length > shape_[index]) {

@@ -32,6 +32,25 @@ void Interpreter::open(const std::string& device, int worker) {
   }
 }
 
+void Interpreter::start_operator_log() { call(worker_.attr("start_operator_log")); }
+
+std::vector<explain::OperatorCall> Interpreter::take_operator_log() {
+  using Values = explain::OperatorCall::Values;
+  std::vector<explain::OperatorCall> calls;
+  for (const py::handle one : call(worker_.attr("take_operator_log"))) {
+    calls.push_back({.name = one.attr("name").cast<std::string>(),
+                     .inputs = one.attr("inputs").cast<std::vector<Shape>>(),
+                     .outputs = one.attr("outputs").cast<std::vector<Shape>>(),
+                     .given = static_cast<Values>(one.attr("given").cast<int>()),
+                     .made = static_cast<Values>(one.attr("made").cast<int>()),
+                     .raised = one.attr("raised").cast<bool>(),
+                     .cuts_gradient = one.attr("cuts_gradient").cast<bool>(),
+                     .under_no_grad = one.attr("under_no_grad").cast<bool>(),
+                     .place = one.attr("place").cast<std::string>()});
+  }
+  return calls;
+}
+
 void Interpreter::before_case() {
   python::take_trace();
   call(before_case_);

@@ -19,6 +19,8 @@ class Interpreter final : public runner::Backend, public runner::Host {
 
   std::string torch_version() const override;
   void open(const std::string& device, int worker) override;
+  void start_operator_log() override;
+  std::vector<explain::OperatorCall> take_operator_log() override;
   void before_case() override;
   void after_case() override;
   std::string take_trace() override;

@@ -6,6 +6,7 @@
 #include "fuzz/cli/program.h"
 #include "fuzz/cli/quantity.h"
 #include "fuzz/report/recorded.h"
+#include "fuzz/report/reproducer.h"
 #include "fuzz/report/text.h"
 #include "fuzz/runner/argv.h"
 #include "python/native/interpreter.h"
@@ -16,33 +17,40 @@ namespace {
 using namespace py::literals;
 
 embed::Job job_of(const py::dict& options) {
-  embed::Job job{.settings = {.device = options["device"].cast<std::string>(),
-                              .seed = options["seed"].cast<uint64_t>(),
-                              .jobs = options["jobs"].cast<int>(),
-                              .timeout = runner::Seconds(options["timeout"].cast<double>()),
-                              .memory_limit = options["memory"].cast<int64_t>(),
-                              .in_process = options["in_process"].cast<bool>()},
-                 .cases = options["cases"].cast<std::optional<int64_t>>(),
-                 .corpus = options["corpus"].cast<std::string>(),
-                 .out = options["out"].cast<std::string>(),
-                 .ends_at_first_finding = options["fail_fast"].cast<bool>()};
+  embed::Job job{
+      .settings = {.device = options["device"].cast<std::string>(),
+                   .seed = options["seed"].cast<uint64_t>(),
+                   .jobs = options["jobs"].cast<int>(),
+                   .timeout = runner::Seconds(options["timeout"].cast<double>()),
+                   .memory_limit = options["memory"].cast<int64_t>(),
+                   .explain_time = runner::Seconds(options["explain_time"].cast<double>()),
+                   .keeps_inputs = true,
+                   .in_process = options["in_process"].cast<bool>()},
+      .cases = options["cases"].cast<std::optional<int64_t>>(),
+      .corpus = options["corpus"].cast<std::string>(),
+      .out = options["out"].cast<std::string>(),
+      .ends_at_first_finding = options["fail_fast"].cast<bool>()};
   if (!options["time"].is_none()) job.time = runner::Seconds(options["time"].cast<double>());
   if (job.settings.device == "cuda" && !job.settings.in_process) job.settings.spare_workers = 2;
   return job;
 }
 
 py::dict finding_of(const runner::Finding& finding, const record::Finding& recorded,
-                    const std::string& text) {
+                    const std::string& text, const std::string& repro) {
+  const auto or_none = [](const std::string& words) {
+    return words.empty() ? py::object(py::none()) : text_of(words);
+  };
   py::dict dims;
   for (const auto& [name, value] : recorded.dims) dims[py::str(name)] = value;
-  return py::dict(
-      "kind"_a = recorded.kind, "cause"_a = text_of(recorded.cause),
-      "message"_a = text_of(recorded.message), "rate"_a = recorded.rate,
-      "fingerprint"_a = recorded.fingerprint, "known"_a = finding.known.has_value(),
-      "case"_a = py::module_::import("json").attr("loads")(recorded.tree), "dims"_a = dims,
-      "file"_a = finding.file.empty() ? py::object(py::none()) : text_of(finding.file),
-      "calls_to_find"_a = recorded.calls_to_find, "calls_to_shrink"_a = recorded.calls_to_shrink,
-      "report"_a = text_of(text), "trace"_a = text_of(finding.failure.trace));
+  return py::dict("kind"_a = recorded.kind, "cause"_a = text_of(recorded.cause),
+                  "message"_a = text_of(recorded.message), "rate"_a = recorded.rate,
+                  "fingerprint"_a = recorded.fingerprint, "known"_a = finding.known.has_value(),
+                  "case"_a = py::module_::import("json").attr("loads")(recorded.tree),
+                  "dims"_a = dims, "rule"_a = or_none(recorded.rule), "op"_a = or_none(recorded.op),
+                  "repro"_a = or_none(repro), "file"_a = or_none(finding.file),
+                  "calls_to_find"_a = recorded.calls_to_find,
+                  "calls_to_shrink"_a = recorded.calls_to_shrink, "report"_a = text_of(text),
+                  "trace"_a = text_of(finding.failure.trace));
 }
 
 py::list search(const py::handle& contracts, const py::object& worker, const py::dict& options) {
@@ -57,7 +65,12 @@ py::list search(const py::handle& contracts, const py::object& worker, const py:
       const runner::Finding& finding = result.findings[index];
       const std::string text =
           report::ResultWriter({.program = ""}).text({.id = result.id, .findings = {finding}});
-      findings.append(finding_of(finding, recorded.findings[index], text));
+      const std::string repro =
+          finding.inputs.empty()
+              ? ""
+              : report::reproducer(finding.inputs, finding.failure.message,
+                                   report::Language::python, job.settings.device == "cuda");
+      findings.append(finding_of(finding, recorded.findings[index], text, repro));
     }
     results.append(py::dict("id"_a = result.id, "cases"_a = result.cases,
                             "discarded"_a = result.discarded, "seconds"_a = result.seconds,

@@ -22,6 +22,8 @@ Runs the properties that the files declare with sf.given or sf.target.
   check [PATTERN...]   Search at random, and shrink what fails
   replay [PATH...]     Run case files; the whole corpus by default
   shrink FILE          Shrink one failing case
+  explain FILE         Say when a case fails, and in which operator
+  repro FILE           Print a program that builds a case's inputs with torch alone
   corpus add FILE...   Keep a case as a known fault or a regression test
   merge DIR...         Join the folders of shards in one report
   report DIR           Write the report of a folder's last run
@@ -62,7 +64,7 @@ def main(arguments: list[str]) -> int:
         except Exception:
             traceback.print_exc()
             return _refuse(f"{file} cannot be imported")
-    needs_properties = words[0] in ("list", "check", "replay", "shrink", "corpus")
+    needs_properties = words[0] not in ("merge", "report")
     if needs_properties and not declared and not {"-h", "--help"} & set(words):
         return _refuse("name a FILE.py that has an sf.target, or an sf.given test without fixtures")
 

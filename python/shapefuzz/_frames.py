@@ -30,6 +30,11 @@ def is_users(file: str) -> bool:
     return not is_installed and not file.startswith((_PACKAGE, *_LIBRARIES))
 
 
+def starts_search(file: str, function: str) -> bool:
+    """Whether it is a frame from which this package calls the engine."""
+    return function in ("search", "serve", "main") and file.startswith(_PACKAGE)
+
+
 def to_text(innermost_first: Iterable[Frame]) -> str:
     lines = (
         f'  File "{file}", line {line} in {function}\n' for file, line, function in innermost_first
@@ -42,19 +47,9 @@ def from_text(trace: str) -> list[Frame]:
     trace = _ESCAPE.sub(lambda escape: chr(int(escape[1][1:], 16)), trace)
     frames = [Frame(file, int(line), function) for file, line, function in _LINE.findall(trace)]
 
-    def is_ours(frame: Frame) -> bool:
-        return frame.file.startswith(_PACKAGE)
-
     # After a crash the trace goes on, through this package, to whatever started the worker.
-    depth = next(
-        (
-            depth
-            for depth, frame in enumerate(frames)
-            if frame.function == "search" and is_ours(frame)
-        ),
-        None,
-    )
-    return list(itertools.filterfalse(is_ours, reversed(frames[:depth])))
+    below = itertools.takewhile(lambda one: not starts_search(one.file, one.function), frames)
+    return [frame for frame in below if not frame.file.startswith(_PACKAGE)][::-1]
 
 
 def split(frames: list[Frame]) -> tuple[list[Frame], list[Frame]]:

@@ -29,6 +29,7 @@ class Options(TypedDict, total=False):
     corpus: Folder
     out: Folder
     fail_fast: bool
+    explain_time: float | str
     isolate: bool | Literal["spawn"]
 
 
@@ -46,6 +47,7 @@ class Settings:
     corpus: str = ""
     out: str = ""
     fail_fast: bool = False
+    explain_time: float = 3.0
     isolate: bool | Literal["spawn"] = True
 
     def for_engine(self) -> dict[str, object]:
@@ -59,7 +61,7 @@ def _checked(name: str, value: Any) -> object:
         return "" if value is None else os.fspath(value)
     if value is None and name in ("cases", "time"):
         return None
-    if name in ("time", "timeout"):
+    if name in ("time", "timeout", "explain_time"):
         return _core.parse_duration(name, value) if isinstance(value, str) else float(value)
     if name in ("seed", "cases", "jobs", "memory"):
         if not isinstance(value, int) or not 0 <= value < (2**64 if name == "seed" else 2**63):

@@ -19,6 +19,12 @@ class Finding:
     message: str
     dims: dict[str, int]
     case: dict[str, Any]
+    #: When it fails, as an expression over `dims`; None if no short one was right.
+    rule: str | None
+    #: The operator that raised, broadcast, made a NaN or cut the gradient, with its line.
+    op: str | None
+    #: A program that builds the inputs with torch alone.
+    repro: str | None = field(repr=False)
     rate: float = field(repr=False)
     fingerprint: str = field(repr=False)
     file: str | None = field(repr=False)

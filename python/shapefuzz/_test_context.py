@@ -50,6 +50,8 @@ def with_context(options: Options) -> Options:
         merged[name] = (
             item.config.invocation_params.dir / value if name in ("corpus", "out") else value
         )
+    if item.config.getoption("shapefuzz_no_explain"):
+        merged["explain_time"] = 0
     if item.config.getoption("shapefuzz_in_process"):
         merged["isolate"] = False
     return cast("Options", merged)

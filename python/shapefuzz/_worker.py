@@ -10,6 +10,7 @@ import sys
 import torch
 
 from shapefuzz import _core
+from shapefuzz._operators import OperatorCall, OperatorLog
 
 #: Starts the error of a worker that has to come from a new interpreter instead.
 SPOILT_BY_FORK = "this process has used a GPU, and a fork of it cannot"
@@ -34,6 +35,7 @@ class Worker:
         self._in_process = in_process
         self._pickled = pickled
         self._outer_streams = sys.stdout, sys.stderr
+        self._log = OperatorLog()
 
     def open(self, device: str, number: int) -> list[tuple[str, _core.Contract]] | None:
         """Returns the properties, if they came pickled."""
@@ -67,6 +69,14 @@ class Worker:
                 torch.cuda.init()
         except RuntimeError as error:
             raise RuntimeError(f"{SPOILT_BY_FORK}: {error}") from None
+
+    def start_operator_log(self) -> None:
+        self._log.calls = []
+        self._log.__enter__()
+
+    def take_operator_log(self) -> list[OperatorCall]:
+        self._log.__exit__(None, None, None)
+        return self._log.calls
 
     def before_case(self) -> None:
         """Every case has one seed, so that a case keeps its behaviour as it is shrunk."""

@@ -141,7 +141,7 @@ def test_a_generator_takes_a_reference_and_its_own_errors_are_not_findings():
         return source.tensor("x", "f32", (source.dim("B"), source.dim("L")))
 
     assert only_finding(total_without_tail, matrix, ref=total, cases=2000).dims["L"] == 33
-    with pytest.raises(RuntimeError, match="the generator threw: .*cannot draw from"):
+    with pytest.raises(RuntimeError, match=r"the generator threw: .*cannot draw from"):
         sf.find(print, lambda source: source.integer("k", 3, 1))
 
 

@@ -105,10 +105,12 @@ def test_in_process_lets_the_user_leave():
 
 def test_functions_without_a_file_work_and_ctrl_c_ends_a_search():
     notebook = """if True:
+        import signal
         import shapefuzz as sf
+        signal.signal(signal.SIGINT, signal.default_int_handler)
         def short(x): assert len(x) < 4
         print(sf.find(short, "x: f32[L]").findings[0].dims["L"], flush=True)
-        sf.find(len, "x: f32[L]", time="1h")
+        sf.find(len, "x: f32[L]", time="2m")
     """
     with subprocess.Popen(
         [sys.executable, "-c", notebook], stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True

@@ -89,6 +89,8 @@ class Array {
   Array unsqueeze(int64_t axis) const;
   /// Repeats axes of size 1 with stride 0.
   Array expand(const Shape& shape) const;
+  /// Any view of the same storage. Throws std::out_of_range if it would reach outside.
+  Array as_strided(Shape shape, Shape strides, int64_t offset) const;
 
   // Copies.
   /// The same strides and offset over a copy of the whole storage.

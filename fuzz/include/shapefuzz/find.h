@@ -18,6 +18,8 @@ struct FindOptions {
   std::optional<int64_t> cases;
   std::optional<double> time;
   double timeout = 10;
+  /// For each finding; 0 for no explanation.
+  double explain_time = 3;
   int jobs = 1;
   std::string device = "cpu";
   /// Its cases of the property run first, and make failures known. Empty for none.
@@ -36,6 +38,9 @@ struct FindResult {
     std::string message;
     std::string fingerprint;
     std::map<std::string, int64_t> dims;
+    /// Each is empty for none.
+    std::string rule;
+    std::string op;
     std::string file;
   };
 

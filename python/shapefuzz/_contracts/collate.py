@@ -106,8 +106,8 @@ def collate(
     """For `function(samples)` that pads on the right with zeros, batch first: docs/collate.md.
 
     With `pad_values` it is `function(samples, pad_value)`. With `lengths` or `mask` it returns a
-    tuple of the data and those. With `fields`, samples may be tuples or dicts, and the pad value and
-    the result are alike. With `mixed_dtypes`, it must refuse or keep mixed dtypes.
+    tuple of the data and those. With `fields`, samples may be tuples or dicts, and the pad value
+    and the result are alike. With `mixed_dtypes`, it must refuse or keep mixed dtypes.
     """
     options = {
         "dtypes": dtype_names(dtypes),

@@ -1,0 +1,137 @@
+#include "fuzz/report/reproducer.h"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <regex>
+#include <set>
+
+#include "fuzz/report/escape.h"
+#include "fuzz/report/tensor_code.h"
+
+namespace sf::report {
+namespace {
+
+/// Those of either language that people give to arguments, and the names that the program uses.
+constexpr std::string_view reserved =
+    " and as assert auto bool break case char class const continue def default del delete do "
+    "double elif "
+    "else except false float for from global if import in int is lambda long namespace new not "
+    "operator "
+    "or pass print private raise register return short signed static std struct switch template "
+    "this "
+    "torch true try union unsigned using void while with yield None True False ";
+
+class Writer {
+ public:
+  Writer(Language language, bool on_gpu) : language_(language), on_gpu_(on_gpu) {}
+
+  void add(const Description::Row& row) {
+    static const std::regex element(R"((.*)\[([0-9]+)\])");
+    if (std::smatch parts; row.array.defined() && std::regex_match(row.name, parts, element)) {
+      if (parts[2] == "0" || parts[1] != list_) open_list(parts[1]);
+      elements_.push_back(tensor_code(row.array, row.requires_grad, language_, on_gpu_));
+      return;
+    }
+    close_list();
+    if (row.array.defined()) {
+      define("torch::Tensor", row.name,
+             tensor_code(row.array, row.requires_grad, language_, on_gpu_));
+    } else if (row.scalar_type == "float") {
+      define("double", row.name, number_code(std::strtod(row.text.c_str(), nullptr), language_));
+    } else if (row.scalar_type == "int") {
+      define("int64_t", row.name, number_code(int64_t{std::stoll(row.text)}, language_));
+    } else if (row.scalar_type == "bool") {
+      define("bool", row.name, is_cpp() ? row.text : row.text == "true" ? "True" : "False");
+    } else if (row.text == "[]") {
+      define("std::vector<torch::Tensor>", row.name, is_cpp() ? "{}" : "[]");
+    } else {
+      body_ += comment(fmt::format("{}: {}", row.name, row.text), indent());
+    }
+  }
+
+  std::string finish(std::string_view title) {
+    close_list();
+    const std::string call = comment("Call the function under test here.", indent());
+    if (!is_cpp())
+      return fmt::format("{}import torch\n\n{}\n{}{}", comment(title, ""), body_, call, shown_);
+    return fmt::format(
+        "{}#include <torch/types.h>\n\n#include <cmath>\n#include <iostream>\n#include "
+        "<vector>\n\nint main() {{\n{}\n{}{}}}\n",
+        comment(title, ""), body_, call, shown_);
+  }
+
+ private:
+  bool is_cpp() const { return language_ == Language::cpp; }
+  std::string_view indent() const { return is_cpp() ? "  " : ""; }
+
+  std::string comment(std::string_view text, std::string_view indentation) const {
+    const std::string start = fmt::format("{}{} ", indentation, is_cpp() ? "//" : "#");
+    // A backslash at a line's end would take the next line into the comment.
+    const std::string lines =
+        std::regex_replace(printable(text) + "\n", std::regex(R"(\\\s*\n)"), "\n");
+    return start + std::regex_replace(lines, std::regex("\n(?=[^])"), "\n" + start);
+  }
+
+  std::string identifier(const std::string& name) {
+    std::string word = std::regex_replace(name, std::regex("[^A-Za-z0-9_]+"), "_");
+    word = std::regex_replace(word, std::regex("^_+|_+$"), "");
+    if (word.empty() || std::isdigit(static_cast<unsigned char>(word[0])) != 0)
+      word.insert(0, "input");
+    if (reserved.find(" " + word + " ") != std::string_view::npos) word += '_';
+    std::string unique = word;
+    for (int number = 2; !taken_.insert(unique).second; ++number)
+      unique = fmt::format("{}_{}", word, number);
+    return unique;
+  }
+
+  void define(std::string_view type, const std::string& name, const std::string& value) {
+    const std::string variable = identifier(name);
+    if (!is_cpp()) {
+      body_ += fmt::format("{} = {}\n", variable, value);
+      shown_ += fmt::format("print(\"{0} =\", {0})\n", variable);
+      return;
+    }
+    body_ += fmt::format("  {} {} = {};\n", type, variable, value);
+    const bool is_list = type.starts_with("std::vector");
+    shown_ += fmt::format(
+        "  {}std::cout << \"{} = \" << {} << '\\n';\n",
+        is_list ? fmt::format("for (const torch::Tensor& element : {}) ", variable) : "", variable,
+        is_list ? "element" : variable);
+  }
+
+  void open_list(const std::string& name) {
+    close_list();
+    list_ = name;
+  }
+
+  void close_list() {
+    if (elements_.empty()) return;
+    const std::string_view line = is_cpp() ? "\n      " : "\n    ";
+    const std::string elements =
+        fmt::format("{}{},\n", line, fmt::join(elements_, "," + std::string(line)));
+    define("std::vector<torch::Tensor>", list_,
+           is_cpp() ? "{" + elements + "  }" : "[" + elements + "]");
+    elements_.clear();
+  }
+
+  Language language_;
+  bool on_gpu_;
+  std::string body_;
+  std::string shown_;
+  std::set<std::string> taken_;
+  std::string list_;
+  std::vector<std::string> elements_;
+};
+
+}  // namespace
+
+std::string reproducer(const std::vector<Description::Row>& rows, std::string_view title,
+                       Language language, bool on_gpu) {
+  Writer writer(language, on_gpu);
+  for (const Description::Row& row : rows) writer.add(row);
+  return writer.finish(title);
+}
+
+}  // namespace sf::report

@@ -1,0 +1,110 @@
+import inspect
+import sys
+
+import pytest
+import torch
+
+import shapefuzz as sf
+
+
+def line_of(function, offset):
+    return f"test_explain.py:{inspect.getsourcelines(function)[1] + offset}"
+
+
+def finding_of(*arguments, **options):
+    return sf.find(*arguments, **{"explain_time": 0.01, "fail_fast": True, **options}).findings[0]
+
+
+def errors(prediction, target):
+    difference = prediction - target
+    return difference.square().mean(-1)
+
+
+def test_a_broadcast_gets_a_rule_a_line_and_a_pass():
+    signature = "prediction: f32[B,1]; target: f32[B]"
+    finding = finding_of(errors, signature, props=[sf.batch_independent("B")], explain_time=60)
+    assert finding.rule == "B > 1"
+    assert finding.op.startswith("sub [2,1] x [2] -> [2,2]: both sides were broadcast")
+    assert finding.op.endswith(line_of(errors, 1))
+    assert "with B=1" in finding.report
+
+
+def test_explaining_can_be_switched_off():
+    finding = finding_of(torch.stack, "samples: list[f32[~L], N]", explain_time=0)
+    assert (finding.rule, finding.op) == (None, None)
+
+
+def length(x):
+    squares = x.square().sum()
+    return squares.sqrt()
+
+
+def scaled(x):
+    most = x.abs().max().item()
+    return x * most
+
+
+@pytest.mark.parametrize(
+    ("function", "signature", "props", "words", "offset"),
+    [
+        (errors, "a: f32[M]; b: f32[N]", [], "sub [2] x [3]: raised", 1),
+        (
+            length,
+            "x: f32[N] grad",
+            [sf.finite()],
+            "the gradient of square [1]: made the first NaN",
+            1,
+        ),
+        (scaled, "x: f32[N] grad", [sf.gradients_match()], "item []: cut the gradient", 1),
+    ],
+)
+def test_operators_come_with_the_users_line(function, signature, props, words, offset):
+    op = finding_of(function, signature, props=props).op
+    assert op.startswith(words)
+    assert op.endswith(line_of(function, offset))
+
+
+def test_a_reproducer_builds_the_very_inputs():
+    seen = []
+
+    def picky(x, lambda_, samples, k):
+        seen.append((x, lambda_, samples, k))
+        assert x.is_contiguous() or not x.isnan().any() or x.numel() < 40 or len(samples) < 2
+
+    signature = "x: f16[H,W] in any grad; lambda: float; samples: list[i64[~L], N]; k: int in 3..4"
+    repro = finding_of(picky, signature, isolate=False, explain_time=0, cases=5000).repro
+    built = {}
+    exec(repro, built)
+    x, scale, samples, k = seen[-1]
+    assert "shapefuzz" not in repro
+    assert (built["x"].stride(), built["x"].storage_offset()) == (x.stride(), x.storage_offset())
+    assert built["x"].is_leaf
+    assert built["x"].requires_grad
+    made = [built[name] for name in ("x", "lambda_", "samples", "k")]
+    torch.testing.assert_close(made, [x, scale, samples, k], rtol=0, atol=0, equal_nan=True)
+
+
+def test_the_command_line_explains_offers_and_reproduces(pytester):
+    pytester.makepyfile(
+        mine="""
+        import shapefuzz as sf
+
+        @sf.given("x: f32[L]")
+        def short(x):
+            assert len(x) < 7
+        """
+    )
+    pytester.makefile(
+        ".json", typed='{"format": 1, "property": "mine/short/holds", "case": {"L": 9}}'
+    )
+
+    def shapefuzz(*words):
+        return pytester.run(sys.executable, "-m", "shapefuzz", "mine.py", *words).stdout.str()
+
+    assert "fails when L > 6 (right on 500 of 500 fresh cases)" in shapefuzz(
+        "explain", "typed.json"
+    )
+    assert "--when 'L > 6'" in shapefuzz("corpus", "add", "typed.json", "--explain-time=1m")
+    built = {}
+    exec(shapefuzz("repro", "typed.json"), built)
+    assert built["x"].shape == (9,)
