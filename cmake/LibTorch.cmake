@@ -1,11 +1,10 @@
-# shapefuzz_find_torch([find_package argument...]) finds LibTorch, unless the user's project has.
-# Installed with the package.
+# Finds LibTorch, unless the user's project has. Installed with the package.
 macro(shapefuzz_find_torch)
   if(NOT TARGET torch OR NOT Torch_VERSION)
     # It warns on every run about optional static libraries that its shared build does not need.
     set(shapefuzz_log_level "${CMAKE_MESSAGE_LOG_LEVEL}")
     set(CMAKE_MESSAGE_LOG_LEVEL ERROR)
-    find_package(Torch QUIET CONFIG ${ARGN})
+    find_package(Torch QUIET CONFIG)
     set(CMAKE_MESSAGE_LOG_LEVEL "${shapefuzz_log_level}")
   endif()
   if(TARGET torch AND CMAKE_CXX_COMPILER_ID STREQUAL "Clang"
