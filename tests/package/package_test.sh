@@ -49,7 +49,7 @@ build_project() {
 
 find_keep_and_mend() {
   exits 8 ctest --test-dir build --output-on-failure
-  said '\[1, ?33\]'
+  said 'x i64\[B=1, L=33\]'
   local findings
   mapfile -t findings < <(find build/out/my_tests/findings -name '*.json')
   exits 0 build/my_tests corpus add "${findings[@]}"
@@ -60,7 +60,7 @@ find_keep_and_mend() {
   if [[ -e $build_dir/bin/shapefuzz-fuzz ]]; then
     mkdir empty
     exits 1 build/my_tests fuzz --corpus empty --time 60s --fail-fast
-    said '\[1, ?33\]'
+    said 'x i64\[B=1, L=33\]'
   fi
 
   build_project -DMENDED=ON
