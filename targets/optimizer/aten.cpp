@@ -78,6 +78,8 @@ void update_one(Algorithm algorithm, const Options& options, Slot& slot) {
       return rmsprop(options, gradient, slot);
     case Algorithm::adagrad:
       return adagrad(options, gradient, slot);
+    case Algorithm::other:
+      TORCH_CHECK(false, "step: this optimizer has no rule for Algorithm::other");
   }
 }
 
