@@ -5,13 +5,13 @@ from kornia.geometry.conversions import axis_angle_to_rotation_matrix
 from kornia.metrics import confusion_matrix
 from monai.metrics import compute_iou
 from torchmetrics.classification import BinaryJaccardIndex
-from torchmetrics.functional.segmentation import generalized_dice_score
+from torchmetrics.segmentation import GeneralizedDiceScore
 
 import shapefuzz as sf
 
 
 def first_finding(*arguments, **options):
-    return sf.find(*arguments, **options, fail_fast=True).findings[0]
+    return sf.find(*arguments, **options, fail_fast=True, explain_time=0).findings[0]
 
 
 def jaccard(updates, _classes):
@@ -35,19 +35,31 @@ def test_jaccard_takes_some_logits_for_probabilities():
     assert finding.kind == "mismatch"
 
 
+def generalized_dice(pred, target, classes):
+    scores = GeneralizedDiceScore(classes, per_class=True)(pred, target).reshape(classes)
+    # What a class scores that no sample has is a matter of convention.
+    return scores.masked_fill(target.sum((0, 2, 3)) == 0, torch.nan)
+
+
 def test_generalized_dice_marks_down_a_perfect_prediction():
-    options = {"score": "other", "labels": "one_hot", "pooling": "per_sample", "reduction": "micro"}
-    finding = first_finding(
-        sf.segmentation(generalized_dice_score, **options).only("perfect_prediction")
-    )
-    assert finding.message.startswith("got 0")
-
-
-def test_kornias_confusion_matrix_overflows_uint8():
     contract = sf.segmentation(
-        confusion_matrix, score="confusion", dtypes=torch.uint8, pooling="per_sample"
+        generalized_dice, score="other", labels="one_hot", pooling="sample_mean"
     )
-    assert first_finding(contract.only("matches_reference")).dims["C"] == 17
+    assert first_finding(contract.only("perfect_prediction")).message.startswith("got 0.5, want 1")
+
+
+def kornias_confusion(pred, target, classes):
+    sf.assume(classes >= 2)
+    return confusion_matrix(pred, target, classes)
+
+
+def test_kornias_confusion_matrix_overflows_uint8_and_refuses_strides():
+    contract = sf.segmentation(
+        kornias_confusion, score="confusion", dtypes=torch.uint8, pooling="per_sample"
+    )
+    findings = sf.find(contract.only("matches_reference"), explain_time=0).findings
+    assert [one.dims["C"] for one in findings if one.kind == "mismatch"] == [17]
+    assert any("view size is not compatible" in one.message for one in findings)
 
 
 def test_monais_iou_overflows_float16():

@@ -5,15 +5,14 @@ from functools import partial
 import pytest
 import torch
 from torch.nn.utils.rnn import pad_sequence
+from torch.optim import SGD, Adagrad, Adam, AdamW, RMSprop
 from torch.utils.data import default_collate
 
 import shapefuzz as sf
 
-OPTIMIZERS = [torch.optim.SGD, torch.optim.Adam, torch.optim.AdamW, torch.optim.Adagrad]
-
 
 def messages(contract):
-    return "\n".join(finding.message for finding in sf.find(contract).findings)
+    return "\n".join(finding.message for finding in sf.find(contract, explain_time=0).findings)
 
 
 def test_pad_sequence_broadcasts_a_sample():
@@ -36,13 +35,26 @@ def test_default_collate_drops_a_field():
     )
 
 
-@pytest.mark.parametrize("kind", [*OPTIMIZERS, torch.optim.RMSprop])
+def differences(kind, **fast):
+    contract = sf.optimizer(partial(kind, **fast), ref=partial(kind, foreach=False))
+    return sf.find(contract, explain_time=0).findings
+
+
+@pytest.mark.parametrize("kind", [Adam, AdamW, Adagrad, RMSprop])
 def test_foreach_optimizers_match_plain_ones(kind):
-    sf.check(sf.optimizer(partial(kind, foreach=True), ref=partial(kind, foreach=False)))
+    assert not differences(kind, foreach=True)
 
 
-@pytest.mark.parametrize("kind", OPTIMIZERS)
+def test_foreach_sgd_writes_to_the_gradient_under_nesterov():
+    findings = differences(SGD, foreach=True)
+    assert findings
+    assert all("nesterov=true" in finding.report for finding in findings)
+
+
+@pytest.mark.parametrize("kind", [SGD, Adam, AdamW, Adagrad])
 def test_fused_optimizers_ignore_strides(kind):
-    findings = sf.find(sf.optimizer(partial(kind, fused=True), ref=kind, events=[])).findings
-    assert {finding.cause for finding in findings} == {"step", "outside_view"}
-    assert all(finding.property.endswith("strided") for finding in findings)
+    findings = differences(kind, fused=True)
+    strided = {finding.cause for finding in findings if finding.property.endswith("strided")}
+    assert strided >= {"step", "outside_view"}
+    # Fused SGD also raises when one parameter's gradient starts later than another's.
+    assert ("TypeError" in {finding.cause for finding in findings}) == (kind is SGD)

@@ -8,7 +8,7 @@ import shapefuzz as sf
 
 
 def causes(contract, **options):
-    return {finding.cause for finding in sf.find(contract, **options).findings}
+    return {finding.cause for finding in sf.find(contract, explain_time=0, **options).findings}
 
 
 def pad(samples, value=0):

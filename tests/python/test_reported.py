@@ -15,7 +15,7 @@ def expect_cases_of_corpus(domain, contract, count):
     kept = [
         json.loads(path.read_text())["case"] for path in (CORPUS / domain / "reported").iterdir()
     ]
-    findings = sf.find(contract).findings
+    findings = sf.find(contract, explain_time=0).findings
     assert len([finding for finding in findings if finding.case in kept]) >= count, findings
 
 

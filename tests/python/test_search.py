@@ -23,7 +23,7 @@ def total_without_tail(x):
 
 
 def only_finding(*arguments, **options):
-    (finding,) = sf.find(*arguments, **options).findings
+    (finding,) = sf.find(*arguments, explain_time=0, **options).findings
     return finding
 
 

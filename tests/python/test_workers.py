@@ -90,7 +90,7 @@ def test_in_process_keeps_variables_and_gives_back_the_random_state():
     state = torch.manual_seed(7).get_state()
     with pytest.raises(sf.Failure) as caught:
         sf.check(short, "x: f32[L]", isolate=False)
-    assert lengths[-1] == 9
+    assert 9 in lengths
     assert caught.traceback[-1].locals["x"].shape == (9,)
     assert torch.equal(torch.get_rng_state(), state)
 

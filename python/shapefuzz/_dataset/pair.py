@@ -153,9 +153,11 @@ def _with_other_values(item: Any, shift: int) -> Any:
     def change(_: Path, field: Any) -> Any:
         if isinstance(field, list):
             return [change((), one) for one in field]
-        if as_tensor(field) is None or "bool" in str(getattr(field, "dtype", type(field))):
+        if as_tensor(field) is None:
             return field
-        return field + shift
+        return (
+            field ^ True if "bool" in str(getattr(field, "dtype", type(field))) else field + shift
+        )
 
     return with_fields(item, change)
 
