@@ -1,5 +1,7 @@
 import json
+import re
 import sys
+from pathlib import Path
 
 import pytest
 
@@ -85,3 +87,13 @@ def test_the_command_line_shares_case_files_with_pytest(pytester):
 def test_starting_pytest_does_not_import_torch(pytester):
     pytester.makepyfile("import sys\ndef test_light(): assert 'torch' not in sys.modules")
     pytester.runpytest_subprocess().assert_outcomes(passed=1)
+
+
+def test_the_readme_example_finds_what_the_readme_shows(pytester):
+    readme = (Path(__file__).parents[2] / "README.md").read_text()
+    example, _, shown = re.findall(r"```\w*\n(.*?)```", readme, re.DOTALL)[:3]
+    pytester.makepyfile(test_readme=example)
+    printed = " ".join(pytester.runpytest_subprocess().stdout.str().split())
+    for line in shown.splitlines()[1:]:
+        # How many fresh cases there is time for depends on the machine.
+        assert " ".join(line.partition("(right")[0].split()) in printed
