@@ -73,7 +73,7 @@ def main() -> None:
         rule = result.findings[0].rule if result.findings else None
         verdict = grade(fault, rule) if result.findings else "not found"
         grades[verdict] += 1
-        print(f"{verdict:<10}{name:<32}{fault.rule:<48}{rule or ''}", flush=True)
+        print(f"{verdict:<10}{name:<46} {fault.rule:<44} {rule or ''}", flush=True)
     print(", ".join(f"{grades[word]} {word}" for word in ("right", "none", "wrong", "not found")))
 
 

@@ -26,7 +26,7 @@ std::vector<Partial> single_atoms(const Table& table, const Set& failing) {
   std::vector<Partial> all;
   for (const Table::Column& column : table.columns()) {
     std::vector<Atom> atoms = Table::atoms_for(column, {members.front()});
-    if (column.feature.form != Feature::Form::flag && column.feature.modulus == 0) {
+    if (column.feature.form != Feature::Form::flag && !column.feature.is_remainder()) {
       std::vector<int64_t> values;
       for (const size_t index : members) values.push_back(column.failing[index]);
       std::ranges::sort(values);
@@ -45,23 +45,21 @@ std::vector<Partial> single_atoms(const Table& table, const Set& failing) {
 
 /// Moves each bound out to the furthest failing case that it can reach without a passing one.
 Clause loosened(Clause clause, const Evidence& evidence) {
-  for (size_t index = 0; index < clause.size(); ++index) {
-    Atom& atom = clause[index];
+  for (Atom& atom : clause) {
     if (!atom.is_bound()) continue;
-    Clause others = clause;
-    others.erase(others.begin() + static_cast<ptrdiff_t>(index));
+
     const auto is_further = [&](int64_t one, int64_t other) {
       return atom.relation == Relation::at_least ? one < other : one > other;
     };
     std::optional<int64_t> wall;
     for (const Point& point : evidence.passing) {
       const int64_t value = atom.feature.at(point);
-      if ((!wall || is_further(*wall, value)) && holds(others, point)) wall = value;
+      if ((!wall || is_further(*wall, value)) && meets_all_but(clause, atom, point)) wall = value;
     }
     for (const Point& point : evidence.failing) {
       const int64_t value = atom.feature.at(point);
       if (is_further(value, atom.constant) && (!wall || is_further(*wall, value)) &&
-          holds(others, point))
+          meets_all_but(clause, atom, point))
         atom.constant = value;
     }
   }

@@ -107,9 +107,7 @@ class Inquiry {
     for (const Clause& clause : *rule) {
       for (const Atom& atom : clause) {
         const auto rests_on_atom = [&](const Point& point) {
-          return std::ranges::all_of(
-                     clause,
-                     [&](const Atom& other) { return &other == &atom || other.holds(point); }) &&
+          return meets_all_but(clause, atom, point) &&
                  (!atom.is_bound() || std::abs(static_cast<double>(atom.feature.at(point)) -
                                                static_cast<double>(atom.constant)) <= 2);
         };

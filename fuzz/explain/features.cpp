@@ -44,14 +44,17 @@ double telling(const Evidence& evidence, size_t dim) {
 }
 
 void add_pair(std::vector<Feature>& features, size_t a, size_t b,
-              const std::vector<bool>& has_zero) {
+              const std::vector<size_t>& divisors) {
   for (const Form form : {Form::difference, Form::product, Form::sum}) {
     features.push_back({form, {a, b}});
     for (const int64_t modulus : moduli_of_formulas) features.push_back({form, {a, b}, 1, modulus});
+    for (const size_t divisor : divisors) {
+      if (divisor != a && divisor != b) features.push_back({form, {a, b}, 1, 0, divisor});
+    }
   }
   for (const auto& [left, right] : {std::pair{a, b}, {b, a}}) {
-    // The rule's own language gives no value for a division by zero.
-    if (!has_zero[right]) features.push_back({Form::remainder, {left, right}});
+    if (std::ranges::count(divisors, right) > 0)
+      features.push_back({Form::product, {left}, 1, 0, right});
     for (const int64_t factor : {2, 3, 4, 8})
       features.push_back({Form::difference, {left, right}, factor});
   }
@@ -75,7 +78,7 @@ std::vector<Feature> features_for(const Evidence& evidence) {
   for (size_t dim = 0; dim < evidence.names.size(); ++dim) columns.push_back(column(evidence, dim));
   std::vector<Feature> features;
   std::vector<size_t> numbers;
-  std::vector<bool> has_zero(columns.size());
+
   for (size_t dim = 0; dim < columns.size(); ++dim) {
     const auto [least, most] = std::ranges::minmax(columns[dim]);
     if (least == most || has_better_name(evidence, columns, dim)) continue;
@@ -83,7 +86,7 @@ std::vector<Feature> features_for(const Evidence& evidence) {
     features.push_back({is_flag ? Form::flag : Form::product, {dim}});
     if (is_flag) continue;
     numbers.push_back(dim);
-    has_zero[dim] = least <= 0;
+
     for (const int64_t modulus : moduli) {
       if (modulus <= most / 2) features.push_back({Form::product, {dim}, 1, modulus});
     }
@@ -92,9 +95,12 @@ std::vector<Feature> features_for(const Evidence& evidence) {
                            [&](size_t dim) { return telling(evidence, dim); });
   numbers.resize(std::min(numbers.size(), most_combined_dims));
   std::ranges::sort(numbers);
+  // The rule's own language gives no value for a division by zero.
+  std::vector<size_t> divisors = numbers;
+  std::erase_if(divisors, [&](size_t dim) { return std::ranges::min(columns[dim]) <= 0; });
   for (size_t a = 0; a < numbers.size(); ++a) {
     for (size_t b = a + 1; b < numbers.size(); ++b) {
-      add_pair(features, numbers[a], numbers[b], has_zero);
+      add_pair(features, numbers[a], numbers[b], divisors);
       for (size_t c = b + 1; c < numbers.size(); ++c)
         add_triple(features, numbers[a], numbers[b], numbers[c]);
     }

@@ -4,6 +4,7 @@
 #include <array>
 #include <bit>
 #include <cmath>
+#include <numeric>
 #include <set>
 
 #include "fuzz/engine/edit.h"
@@ -54,6 +55,40 @@ std::set<int64_t> landmarks(const Node& node) {
   values.insert({100, 101, 1000, 1001});
   std::erase_if(values, [&](int64_t value) { return !range.holds(value); });
   return values;
+}
+
+/// Moves one dim, by bisection, to where a bound's feature has just passed `aim` on its way out.
+void aim_at(int64_t aim, const Atom& bound, Point& point, size_t dim, const engine::Range& range) {
+  const Atom moved{bound.feature, bound.relation, aim};
+  const auto holds_at = [&](int64_t value) {
+    point[dim] = value;
+    return moved.holds(point);
+  };
+  const int64_t before = point[dim];
+  const bool holds_at_lowest = holds_at(range.lo);
+  if (holds_at_lowest == holds_at(range.hi)) {
+    point[dim] = before;
+    return;
+  }
+  int64_t inside = holds_at_lowest ? range.lo : range.hi;
+  int64_t outside = holds_at_lowest ? range.hi : range.lo;
+  for (int64_t middle = std::midpoint(inside, outside); middle != inside;
+       middle = std::midpoint(inside, outside)) {
+    (holds_at(middle) ? inside : outside) = middle;
+  }
+  point[dim] = outside;
+}
+
+/// Of a bound's feature, among the passing cases that meet the rest of the clause.
+int64_t nearest_passing_value(const Evidence& evidence, const Clause& clause, const Atom& atom) {
+  std::optional<int64_t> nearest;
+  for (const Point& point : evidence.passing) {
+    if (!atom.is_bound() || !meets_all_but(clause, atom, point)) continue;
+    const int64_t value = atom.feature.at(point);
+    if (!nearest || (value > *nearest) == (atom.relation == Atom::Relation::at_least))
+      nearest = value;
+  }
+  return nearest.value_or(atom.constant);
 }
 
 }  // namespace
@@ -154,7 +189,8 @@ std::optional<Case> Probes::any() {
 }
 
 /// Searches among points, which costs no call.
-std::optional<Node> Probes::near_miss(const Rule& rule, const Clause& clause, const Atom& atom) {
+std::optional<Node> Probes::near_miss(const Rule& rule, const Clause& clause, const Atom& atom,
+                                      int64_t aim) {
   constexpr int tries = 1500;
   const Evidence& evidence = trials_.evidence();
   std::optional<Node> best;
@@ -170,15 +206,16 @@ std::optional<Node> Probes::near_miss(const Rule& rule, const Clause& clause, co
       point[dim] = other_value(point[dim], point[random_.one_of(settable).first],
                                range_of(tree.children[child]));
     } while (random_.percent(50));
-    const auto is_met = [&](const Atom& one) { return &one == &atom || one.holds(point); };
-    if (holds(rule, point) || !std::ranges::all_of(clause, is_met) || trials_.known(point))
-      continue;
+    if (const auto [dim, child] = random_.one_of(settable);
+        atom.is_bound() && random_.percent(70)) {
+      aim_at(aim, atom, point, dim, range_of(tree.children[child]));
+    }
+    if (holds(rule, point) || !meets_all_but(clause, atom, point) || trials_.known(point)) continue;
     double volume = 0;
     for (const auto& [dim, child] : settable)
       volume += std::log1p(std::abs(static_cast<double>(point[dim])));
     const std::pair distance(
-        std::abs(static_cast<double>(atom.feature.at(point)) - static_cast<double>(atom.constant)),
-        volume);
+        std::abs(static_cast<double>(atom.feature.at(point)) - static_cast<double>(aim)), volume);
     if (distance >= least) continue;
     least = distance;
     best = tree;
@@ -192,8 +229,12 @@ std::vector<Node> Probes::near_misses(const Rule& rule) {
   std::vector<Node> drafts;
   for (const Clause& clause : rule) {
     for (const Atom& atom : clause) {
-      for (int count = 0; count < each && atom.feature.form != Feature::Form::flag; ++count) {
-        if (auto draft = near_miss(rule, clause, atom)) drafts.push_back(*std::move(draft));
+      if (atom.feature.form == Feature::Form::flag) continue;
+      // The true bound lies in the gap, and each round narrows that fourfold.
+      const int64_t wall = nearest_passing_value(trials_.evidence(), clause, atom);
+      for (int count = 0; count < each; ++count) {
+        const int64_t aim = atom.constant + ((wall / each - atom.constant / each) * count);
+        if (auto draft = near_miss(rule, clause, atom, aim)) drafts.push_back(*std::move(draft));
       }
     }
   }

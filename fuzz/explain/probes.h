@@ -24,7 +24,8 @@ class Probes {
   void edit(engine::Node& tree);
   /// By name, the draws that set a dim directly.
   std::vector<std::pair<size_t, size_t>> handles(const engine::Node& tree) const;
-  std::optional<engine::Node> near_miss(const Rule& rule, const Clause& clause, const Atom& atom);
+  std::optional<engine::Node> near_miss(const Rule& rule, const Clause& clause, const Atom& atom,
+                                        int64_t aim);
 
   const Trials& trials_;
   Lab& lab_;

@@ -38,10 +38,8 @@ int cost_of(const Feature& feature) {
     case Form::difference:
       cost += dims == 2 && feature.factor == 1 ? 2 : 14;
       break;
-    case Form::remainder:
-      cost += 8;
-      break;
   }
+  if (feature.divisor) return cost + 8 + (feature.form == Form::difference ? 8 : 0);
   if (feature.modulus == 0) return cost;
   const auto modulus = static_cast<uint64_t>(feature.modulus);
   return cost + (std::has_single_bit(modulus) ? 6 : 9) +
@@ -56,23 +54,18 @@ std::string joined(const Feature& feature, size_t from, std::string_view sign, N
 }
 
 std::string to_string(const Feature& feature, Names names) {
-  const Form form = feature.form;
-  std::string text = joined(feature, 0,
-                            form == Form::product ? " * "
-                            : form == Form::sum   ? " + "
-                                                  : " % ",
-                            names);
-  if (form == Form::difference) text = joined(feature, 0, " - ", names);
-  if (feature.modulus == 0) return text;
+  const char* sign = feature.form == Form::product ? " * " : " + ";
+  std::string text = joined(feature, 0, feature.form == Form::difference ? " - " : sign, names);
+  if (!feature.is_remainder()) return text;
   return fmt::format(fmt::runtime(feature.dims.size() > 1 ? "({}) % {}" : "{} % {}"), text,
-                     feature.modulus);
+                     feature.divisor ? names[*feature.divisor] : std::to_string(feature.modulus));
 }
 
 std::string to_string(const Atom& atom, Names names) {
   const Feature& feature = atom.feature;
   const std::string& first = names[feature.dims[0]];
   if (feature.form == Form::flag) return atom.holds_for(1) ? first : "not " + first;
-  const bool has_two_sides = feature.form == Form::difference && feature.modulus == 0;
+  const bool has_two_sides = feature.form == Form::difference && !feature.is_remainder();
   std::string_view sign = atom.relation == Relation::equal ? "==" : "!=";
   int64_t constant = atom.constant;
   if (atom.relation == Relation::at_least) {
@@ -113,10 +106,8 @@ int64_t Feature::at(const Point& point) const {
     case Form::difference:
       value = saturating_add(value, saturating_multiply(rest, -1));
       break;
-    case Form::remainder:
-      value = modulo(value, rest);
-      break;
   }
+  if (divisor) return modulo(value, point[*divisor]);
   return modulus == 0 ? value : modulo(value, modulus);
 }
 
@@ -136,8 +127,8 @@ bool Atom::holds_for(int64_t value) const {
 
 int Atom::cost() const {
   const int base = cost_of(feature);
-  if (feature.form == Form::flag) return base;
-  if (feature.modulus != 0 || feature.form == Form::remainder) {
+  if (feature.form == Form::flag) return base + (holds_for(1) ? 0 : 1);
+  if (feature.is_remainder()) {
     return base + (is_bound() ? 10 : 0) + (constant == 0 ? 0 : 2) +
            (relation == Relation::unequal ? 1 : 0);
   }
@@ -155,6 +146,11 @@ bool holds(const Rule& rule, const Point& point) {
   return std::ranges::any_of(rule, [&](const Clause& clause) { return holds(clause, point); });
 }
 
+bool meets_all_but(const Clause& clause, const Atom& atom, const Point& point) {
+  return std::ranges::all_of(
+      clause, [&](const Atom& other) { return &other == &atom || other.holds(point); });
+}
+
 int cost_of(const Clause& clause) {
   int cost = 0;
   for (const Atom& atom : clause) cost += atom.cost();
@@ -168,15 +164,18 @@ int cost_of(const Rule& rule) {
   return cost;
 }
 
-std::string to_string(const Rule& rule, Names names) {
+std::string to_string(Rule rule, Names names) {
   const auto place = [](const Atom& atom) {
     const Feature& feature = atom.feature;
     return std::tuple(feature.form != Form::flag, feature.form != Form::difference, feature.dims[0],
-                      feature.modulus, atom.relation);
+                      feature.is_remainder(), atom.relation);
   };
+  for (Clause& clause : rule) std::ranges::sort(clause, {}, place);
+  std::ranges::stable_sort(rule, {}, [&](const Clause& clause) {
+    return std::pair(clause.size(), clause.empty() ? 0 : clause.front().feature.dims[0]);
+  });
   std::vector<std::string> alternatives;
-  for (Clause clause : rule) {
-    std::ranges::sort(clause, {}, place);
+  for (const Clause& clause : rule) {
     std::vector<std::string> atoms;
     for (const Atom& atom : clause) atoms.push_back(to_string(atom, names));
     const bool needs_brackets = rule.size() > 1 && atoms.size() > 1;

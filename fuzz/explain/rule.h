@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <span>
 #include <string>
 #include <vector>
@@ -21,9 +22,7 @@ struct Feature {
     product,
     sum,
     /// `a - factor * b`, or with three dims `a - b * c`.
-    difference,
-    /// `a % b`
-    remainder
+    difference
   };
 
   Form form = Form::product;
@@ -31,6 +30,10 @@ struct Feature {
   int64_t factor = 1;
   /// If not 0, all of it is taken modulo this.
   int64_t modulus = 0;
+  /// Or modulo this dim.
+  std::optional<size_t> divisor;
+
+  bool is_remainder() const { return modulus != 0 || divisor; }
 
   int64_t at(const Point& point) const;
 };
@@ -54,10 +57,12 @@ using Rule = std::vector<Clause>;
 
 bool holds(const Clause& clause, const Point& point);
 bool holds(const Rule& rule, const Point& point);
+/// `atom` is one of the clause's own.
+bool meets_all_but(const Clause& clause, const Atom& atom, const Point& point);
 int cost_of(const Clause& clause);
 int cost_of(const Rule& rule);
 
 /// In the language of `when`.
-std::string to_string(const Rule& rule, Names names);
+std::string to_string(Rule rule, Names names);
 
 }  // namespace sf::explain

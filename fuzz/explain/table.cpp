@@ -12,7 +12,7 @@ using Relation = Atom::Relation;
 std::vector<int64_t> holes(const Table::Column& column, std::vector<int64_t> values) {
   constexpr size_t most_holes = 3;
   std::ranges::sort(values);
-  const bool is_plain = column.feature.dims.size() == 1;
+  const bool is_plain = column.feature.dims.size() == 1 && !column.feature.divisor;
   if (!is_plain)
     return std::ranges::binary_search(values, 0) ? std::vector<int64_t>{} : std::vector<int64_t>{0};
   std::map<int64_t, int64_t> counts;
@@ -83,7 +83,7 @@ std::vector<Atom> Table::atoms_for(const Column& column, const std::vector<size_
   if (feature.form == Feature::Form::flag) return atoms;
   for (const int64_t hole : holes(column, std::move(values)))
     atoms.push_back({feature, Relation::unequal, hole});
-  if (feature.modulus != 0 && feature.dims.size() > 1) return atoms;
+  if (feature.is_remainder() && feature.dims.size() > 1) return atoms;
   atoms.insert(atoms.end(),
                {{feature, Relation::at_least, least}, {feature, Relation::at_most, most}});
   if (feature.form != Feature::Form::difference) return atoms;

@@ -19,6 +19,18 @@ bool can_be_written(const std::string& name) {
          name != "not";
 }
 
+/// To the arrays at the same places. The generator crops or pads each to its shape.
+void copy_fills(const engine::Node& from, engine::Node& to) {
+  if (from.fill && to.fill) to.fill = from.fill;
+  for (size_t index = 0; index < to.children.size() && !from.children.empty(); ++index) {
+    engine::Node& child = to.children[index];
+    const engine::Node* model = to.is_list()
+                                    ? &from.children[std::min(index, from.children.size() - 1)]
+                                    : from.child(child.name);
+    if (model != nullptr) copy_fills(*model, child);
+  }
+}
+
 }  // namespace
 
 Trials::Trials(const Case& minimum, Lab& lab) : lab_(lab) {
@@ -55,23 +67,25 @@ std::optional<bool> Trials::known(const Point& point) const {
   return found == outcomes_.end() ? std::nullopt : std::optional(found->second);
 }
 
-/// First ordinary values, then the case's own, then one pattern after another.
+/// First ordinary values, then the case's own, then the minimum's, then one pattern after another.
 std::optional<Case> Trials::refilled(const Case& item, int attempt) {
   if (attempt == 1) return item;
   constexpr std::array patterns = {Pattern::max,   Pattern::zeros, Pattern::edges, Pattern::sparse,
                                    Pattern::small, Pattern::ramp,  Pattern::ones};
+  const auto pattern = [&] {
+    if (attempt >= 3 && attempt < 6) return patterns.at(attempt - 3);
+    return attempt < 3 || random_.percent(40) ? Pattern::uniform : random_.one_of(patterns);
+  };
   engine::Node draft = item.tree;
   visit(draft, [&](engine::Node& node) {
     edit_fill(node, [&](engine::Fill& fill) {
       fill = {.shape = fill.shape,
               .range = fill.range,
-              .pattern = Pattern::uniform,
+              .pattern = pattern(),
               .seed = random_.between(0, engine::max_fill_seed)};
-      if (attempt >= 2)
-        fill.pattern = attempt < 5 ? patterns.at(attempt - 2) : random_.one_of(patterns);
-      if (attempt >= 5 && random_.percent(40)) fill.pattern = Pattern::uniform;
     });
   });
+  if (attempt == 2) copy_fills(failing_.front().tree, draft);
   return lab_.rebuild(draft, engine::max_case_elements);
 }
 
@@ -102,7 +116,7 @@ std::optional<bool> Trials::test(const Case& item, Effort effort) {
     if (!variant || point_of(*variant) != point) continue;
     const Lab::Outcome outcome = lab_.run(*variant);
     if (outcome == Lab::Outcome::fails) {
-      needs_values_ |= has_passed && effort == Effort::great && attempt > 2;
+      needs_values_ |= has_passed && effort == Effort::great && attempt > 3;
       record(*variant, *point, true);
       return true;
     }

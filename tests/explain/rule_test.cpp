@@ -52,6 +52,10 @@ Explanation explanation_of(const std::string& text,
 struct Planted {
   const char* signature;
   const char* rule;
+
+  friend std::ostream& operator<<(std::ostream& out, const Planted& planted) {
+    return out << planted.rule;
+  }
 };
 
 class Rules : public testing::TestWithParam<Planted> {};
@@ -71,13 +75,14 @@ INSTANTIATE_TEST_SUITE_P(
                     Planted{"x: f32[B,L]", "L > 32 and L % 32 == 1"},
                     Planted{"x: f32[B,C,H,W]", "H == W and H > 1"},
                     Planted{"x: f32[B,C]", "B > 16 and B <= 48"},
-                    Planted{"x: f32[H,W]", "H * W > 255"},
+                    Planted{"x: f32[H,W]", "H * W > 255"}, Planted{"x: f32[H,W]", "H * W > 9000"},
+                    Planted{"x: f32[A,B]; G: int in 1..8", "(A + B) % G == 0"},
                     Planted{"x: f32[B,C]; G: int in 1..8", "C % G != 0"},
                     Planted{"x: f32[B,L]; k: int in 1..64", "L < k"},
                     Planted{"x: f32[M,N]", "M == 1 or N == 1"},
                     Planted{"x: f32[M,N]", "M == 2 or (N > 64 and N % 8 != 0)"},
                     Planted{"x: f32[B,H,W]", "H == 2 * W and B > 2"},
-                    Planted{"xs: list[f32[~L], N]", "min_L != max_L"},
+                    Planted{"xs: list[f32[~L], N]", "min_L < max_L"},
                     Planted{"xs: list[f32[~L], N]; keep: bool", "not keep and N > 3"}));
 
 TEST(Rule, NamesALayout) {
