@@ -7,6 +7,7 @@
 #include <array>
 #include <cmath>
 
+#include "fuzz/explain/gap.h"
 #include "fuzz/explain/learn.h"
 #include "fuzz/explain/probes.h"
 
@@ -126,7 +127,7 @@ class Inquiry {
       const Verdict verdict = challenge(*rule, sides);
       if (verdict == Verdict::unknown) break;
       if (verdict == Verdict::refuted) continue;
-      return {.rule = to_string(*rule, evidence().names),
+      return {.rule = to_string(with_round_bounds(*rule, evidence()), evidence().names),
               .always_fails = rule->front().empty(),
               .needs_values = trials_.needs_values(),
               .fresh_cases = sides[0] + sides[1]};

@@ -8,6 +8,7 @@
 #include <set>
 
 #include "fuzz/engine/edit.h"
+#include "fuzz/explain/gap.h"
 
 namespace sf::explain {
 namespace {
@@ -77,18 +78,6 @@ void aim_at(int64_t aim, const Atom& bound, Point& point, size_t dim, const engi
     (holds_at(middle) ? inside : outside) = middle;
   }
   point[dim] = outside;
-}
-
-/// Of a bound's feature, among the passing cases that meet the rest of the clause.
-int64_t nearest_passing_value(const Evidence& evidence, const Clause& clause, const Atom& atom) {
-  std::optional<int64_t> nearest;
-  for (const Point& point : evidence.passing) {
-    if (!atom.is_bound() || !meets_all_but(clause, atom, point)) continue;
-    const int64_t value = atom.feature.at(point);
-    if (!nearest || (value > *nearest) == (atom.relation == Atom::Relation::at_least))
-      nearest = value;
-  }
-  return nearest.value_or(atom.constant);
 }
 
 }  // namespace
@@ -208,6 +197,14 @@ std::optional<Node> Probes::near_miss(const Rule& rule, const Clause& clause, co
     } while (random_.percent(50));
     if (const auto [dim, child] = random_.one_of(settable);
         atom.is_bound() && random_.percent(70)) {
+      // A product takes most of its values at just a few pairs of factors.
+      for (const auto& [other, place] : settable) {
+        const engine::Range range = range_of(tree.children[place]);
+        if (std::ranges::count(atom.feature.dims, other) > 0 && random_.percent(60)) {
+          point[other] =
+              random_.between(range.lo, std::min(range.hi, saturating_add(range.lo, 512)));
+        }
+      }
       aim_at(aim, atom, point, dim, range_of(tree.children[child]));
     }
     if (holds(rule, point) || !meets_all_but(clause, atom, point) || trials_.known(point)) continue;

@@ -77,6 +77,7 @@ INSTANTIATE_TEST_SUITE_P(
                     Planted{"x: f32[B,C]", "B > 16 and B <= 48"},
                     Planted{"x: f32[H,W]", "H * W > 255"}, Planted{"x: f32[H,W]", "H * W > 9000"},
                     Planted{"x: f32[A,B]; G: int in 1..8", "(A + B) % G == 0"},
+                    Planted{"x: f32[L]", "L > 64 and L % 8 == 0"},
                     Planted{"x: f32[B,C]; G: int in 1..8", "C % G != 0"},
                     Planted{"x: f32[B,L]; k: int in 1..64", "L < k"},
                     Planted{"x: f32[M,N]", "M == 1 or N == 1"},
