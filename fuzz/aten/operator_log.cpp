@@ -28,7 +28,8 @@ struct Entry final : at::ObserverContext {
   int exceptions = std::uncaught_exceptions();
 };
 
-std::vector<at::Tensor> tensors_in(c10::ArrayRef<const c10::IValue> values) {
+template <class List>
+std::vector<at::Tensor> tensors_in(const List& values) {
   std::vector<at::Tensor> tensors;
   for (const c10::IValue& value : values) {
     if (value.isTensor()) tensors.push_back(value.toTensor());
