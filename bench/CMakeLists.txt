@@ -15,3 +15,4 @@ if(SHAPEFUZZ_SIMT)
 endif()
 
 add_subdirectory(faults)
+add_subdirectory(peers)

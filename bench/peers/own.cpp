@@ -1,0 +1,64 @@
+// shapefuzz's side, through the runner that users have.
+#include <shapefuzz/expect.h>
+
+#include "bench/peers/sides.h"
+#include "fuzz/embed/search.h"
+
+namespace sf::bench {
+namespace {
+
+std::optional<runner::Finding> find(Property property, int seed, int64_t cases, bool in_process) {
+  property.id = "bench/peers/holds";
+  embed::Job job{.cases = cases, .ends_at_first_finding = true};
+  job.settings.seed = seed;
+  job.settings.in_process = in_process;
+  runner::Result result = std::move(embed::search({std::move(property)}, job).at(0));
+  if (result.findings.empty()) return std::nullopt;
+  return std::move(result.findings[0]);
+}
+
+}  // namespace
+
+Attempts run_shapefuzz(const Challenge& challenge, const Effort& effort) {
+  const Property holds = property("", challenge.draw, [](const Counterexample& input) {
+    if (input) fail("holds", *input);
+  });
+  Attempts attempts;
+  for (int seed = 0; seed < effort.seeds; ++seed) {
+    const auto found = find(holds, seed, effort.cases, /*in_process=*/true);
+    attempts.push_back(
+        found ? Attempt{found->failure.message, found->to_find.calls, found->calls_to_shrink}
+              : Attempt{.to_find = effort.cases});
+  }
+  return attempts;
+}
+
+Attempts run_shapefuzz(const Fault& fault, const Effort& effort,
+                       std::vector<engine::Node>& minima) {
+  Attempts attempts;
+  for (int seed = 0; seed < effort.seeds; ++seed) {
+    const auto found = find(fault.faulty, seed, effort.cases, /*in_process=*/!fault.crashes);
+    attempts.push_back(
+        found ? Attempt{weight_of(found->item.tree), found->to_find.calls, found->calls_to_shrink}
+              : Attempt{.to_find = effort.cases});
+    if (found) minima.push_back(found->item.tree);
+  }
+  return attempts;
+}
+
+void pass_with_shapefuzz(const Fault& fault, int64_t cases) {
+  if (find(fault.fixed, 0, cases, /*in_process=*/false)) {
+    throw std::runtime_error(fault.name + ": the fixed version fails");
+  }
+}
+
+std::string weight_of(const engine::Node& tree) {
+  int64_t weight = 0;
+  visit(tree, [&](const engine::Node& node) {
+    if (node.is_count()) weight += node.value;
+    if (node.is_list()) weight += node.length();
+  });
+  return std::to_string(weight);
+}
+
+}  // namespace sf::bench
