@@ -8,10 +8,17 @@ target_link_libraries(bench-kernels PRIVATE
   shapefuzz_aten benchmark::benchmark CLI11::CLI11)
 shapefuzz_precompile(bench-kernels <ATen/core/Tensor.h> <fmt/format.h>)
 
+add_library(bench_rates OBJECT rates_main.cpp)
+target_link_libraries(bench_rates PUBLIC bench_table benchmark::benchmark PRIVATE CLI11::CLI11)
+
+add_executable(bench-engine engine/cases.cpp engine/large.cpp)
+target_link_libraries(bench-engine PRIVATE bench_rates)
+
+# A suite of its own, since simt's sanitizers replace the allocator, which would slow the rest.
 if(SHAPEFUZZ_SIMT)
-  shapefuzz_add_simt_library(simt_benchmarks SOURCES engine/simt.cu LINK benchmark::benchmark)
-  add_executable(bench-engine engine/main.cpp)
-  target_link_libraries(bench-engine PRIVATE simt_benchmarks bench_table CLI11::CLI11)
+  shapefuzz_add_simt_library(simt_benchmarks SOURCES simt/launches.cu LINK benchmark::benchmark)
+  add_executable(bench-simt)
+  target_link_libraries(bench-simt PRIVATE simt_benchmarks bench_rates)
 endif()
 
 add_subdirectory(faults)

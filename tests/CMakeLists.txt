@@ -67,7 +67,13 @@ if(SHAPEFUZZ_LIBFUZZER)
 endif()
 
 if(SHAPEFUZZ_BENCHMARKS)
-  add_suite(bench bench_table)
+  add_suite(bench bench_table peer_problems)
+  add_test(NAME bench.EnginePartsRunAndLargeFailuresShrink
+    COMMAND bench-engine --check-only --benchmark_min_time=1x)
+  if(TARGET bench-peers)
+    add_test(NAME bench.PeersRunAndEveryMinimumIsProved COMMAND bench-peers --check-only
+      --seeds 10 --peer-seeds 1 --peer-cases 100 --passing-cases 20)
+  endif()
   add_test(NAME bench.EveryPlantedFaultIsFound COMMAND bench-faults --seeds 1 --shallow)
   if(SHAPEFUZZ_SIMT)
     add_test(NAME bench.EveryDeepFaultIsThere
@@ -98,7 +104,7 @@ if(SHAPEFUZZ_SIMT)
   add_test(NAME simt.IntrinsicsAndRuntimeCalls COMMAND simt-device-tests)
   if(SHAPEFUZZ_BENCHMARKS)
     add_test(NAME bench.SimtKernelsAreRightAndRun
-      COMMAND bench-engine --check-only --benchmark_min_time=1x)
+      COMMAND bench-simt --check-only --benchmark_min_time=1x)
   endif()
 endif()
 

@@ -1,5 +1,6 @@
 #include "bench/peers/enumerate.h"
 
+#include <algorithm>
 #include <stdexcept>
 #include <tuple>
 

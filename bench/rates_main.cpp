@@ -1,4 +1,4 @@
-// `bench engine [--json FILE] [Google Benchmark's flags]`
+// The `main` of `bench engine` and `bench simt`: [--json FILE] [Google Benchmark's flags]
 #include <CLI/CLI.hpp>
 #include <benchmark/benchmark.h>
 
