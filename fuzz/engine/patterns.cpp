@@ -1,9 +1,10 @@
 // What each fill pattern produces. Stored cases depend on every constant here.
+#include "fuzz/engine/patterns.h"
+
 #include <algorithm>
 #include <cmath>
 #include <limits>
 
-#include "fuzz/engine/fill.h"
 #include "fuzz/engine/random.h"
 
 namespace sf::engine {
@@ -158,9 +159,8 @@ void write_varying(const Fill& fill, const Patterns<T>& patterns, std::vector<T>
 template <class T>
 std::vector<T> values_of(const Fill& fill) {
   const Patterns<T> patterns(fill.range);
-  const uint64_t bits = mix(static_cast<uint64_t>(fill.seed) + golden_step);
   std::vector<T> values(static_cast<size_t>(element_count(fill.shape)),
-                        varies(fill.pattern) ? T{} : patterns.value(fill.pattern, bits));
+                        varies(fill.pattern) ? T{} : std::get<T>(constant_value(fill)));
   if (varies(fill.pattern)) write_varying(fill, patterns, values);
   for (const Fill::Element& element : fill.set) {
     values[static_cast<size_t>(element.position)] = std::get<T>(element.value);
@@ -173,6 +173,10 @@ std::vector<T> values_of(const Fill& fill) {
 Number pattern_value(Pattern pattern, const Range& range, uint64_t bits) {
   if (range.is_real) return Patterns<double>(range).value(pattern, bits);
   return Patterns<int64_t>(range).value(pattern, bits);
+}
+
+Number constant_value(const Fill& fill) {
+  return pattern_value(fill.pattern, fill.range, mix(static_cast<uint64_t>(fill.seed) + golden_step));
 }
 
 std::vector<int64_t> integer_values(const Fill& fill) { return values_of<int64_t>(fill); }

@@ -13,14 +13,13 @@
 #include "fuzz/engine/fill.h"
 #include "fuzz/tensor/element.h"
 #include "fuzz/tensor/storage.h"
+#include "fuzz/tensor/walk.h"
 
 namespace sf {
 namespace {
 
 void check_permutation(const std::vector<int64_t>& axes, const Shape& shape) {
-  std::vector<int64_t> all(shape.size());
-  std::iota(all.begin(), all.end(), 0);
-  if (!std::ranges::is_permutation(axes, all)) {
+  if (!std::ranges::is_permutation(axes, std::views::iota(int64_t{0}, std::ssize(shape)))) {
     throw std::out_of_range(
         fmt::format("{} is no order of the axes of {}", to_string(axes), to_string(shape)));
   }
@@ -70,9 +69,10 @@ Array::Array(DType dtype, Shape shape, const Layout& layout)
   // Neither NaN nor huge: an update of a skipped element must change it, to be noticed.
   const int64_t skipped = is_floating(dtype) ? 7 : 113;
   tensor::with_element_type(dtype, [&]<class T>(T) {
-    std::fill_n(reinterpret_cast<T*>(storage_->data()), elements, tensor::convert<T>(skipped));
+    auto* memory = reinterpret_cast<T*>(storage_->data());
+    std::fill_n(memory, elements, tensor::convert<T>(skipped));
+    tensor::walk(*this, [&](int64_t, int64_t offset) { memory[offset_ + offset] = T{}; });
   });
-  assign(std::vector<int64_t>(static_cast<size_t>(numel())));
 }
 
 size_t Array::checked_axis(int64_t axis) const {

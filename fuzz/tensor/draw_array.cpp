@@ -9,6 +9,8 @@
 
 #include "fuzz/engine/drawer.h"
 #include "fuzz/engine/hash.h"
+#include "fuzz/engine/patterns.h"
+#include "fuzz/tensor/element.h"
 
 namespace sf {
 namespace {
@@ -44,6 +46,22 @@ uint64_t trait_of(std::string_view name, const Array& array) {
   return trait;
 }
 
+/// Shrinking a large array makes thousands of these, so they skip the list of values. Zeros do not
+/// even touch their memory.
+void write_constant(const engine::Fill& fill, const Array& zeros) {
+  tensor::with_element_type(zeros.dtype(), [&]<class T>(T) {
+    const auto element = [](Number value) {
+      return std::visit([](auto number) { return tensor::convert<T>(number); }, value);
+    };
+    auto* elements = reinterpret_cast<T*>(zeros.data());
+    const Number constant = constant_value(fill);
+    if (to_real(constant) != 0 || std::signbit(to_real(constant))) {
+      std::fill_n(elements, zeros.numel(), element(constant));
+    }
+    for (const engine::Fill::Element& one : fill.set) elements[one.position] = element(one.value);
+  });
+}
+
 }  // namespace
 
 Range tensor::range_of(DType dtype, const Values& values) {
@@ -65,7 +83,9 @@ Array Source::array(std::string_view name, DType dtype, const Shape& shape, cons
   const engine::Fill fill = drawer_.fill(name, shape, tensor::range_of(dtype, values));
   Array array(dtype, shape, layout);
   drawer_.note_array(trait_of(name, array));
-  if (fill.range.is_real) {
+  if (!varies(fill.pattern) && array.is_contiguous()) {
+    write_constant(fill, array);
+  } else if (fill.range.is_real) {
     array.assign(real_values(fill));
   } else {
     array.assign(integer_values(fill));

@@ -3,7 +3,9 @@
 #include <algorithm>
 #include <atomic>
 #include <cstdint>
+#include <cstdlib>
 #include <cstring>
+#include <new>
 
 // Weak, so that one build of this file serves programs with and without AddressSanitizer.
 // NOLINTBEGIN(bugprone-reserved-identifier,readability-identifier-naming)
@@ -38,13 +40,19 @@ std::byte* aligned(std::byte* address) {
   return address + ((0 - reinterpret_cast<uintptr_t>(address)) % alignment);
 }
 
+/// The system zeroes a large block page by page, as it is touched.
+std::byte* zeroed_block(size_t size) {
+  void* block = std::calloc(size, 1);
+  if (block == nullptr) throw std::bad_alloc();
+  return static_cast<std::byte*>(block);
+}
+
 }  // namespace
 
 Storage::Storage(size_t size)
-    : block_(new std::byte[size + (2 * guard_size) + alignment]),
+    : block_(zeroed_block(size + (2 * guard_size) + alignment)),
       data_(aligned(block_ + guard_size)),
       size_(size) {
-  std::memset(data_, 0, size_);
   set_guard(data_ - guard_size);
   set_guard(data_ + size_);
 }
@@ -52,7 +60,7 @@ Storage::Storage(size_t size)
 Storage::~Storage() {
   check_guard(data_ - guard_size);
   check_guard(data_ + size_);
-  delete[] block_;
+  std::free(block_);
 }
 
 bool Storage::take_guard_hit() { return guard_hit.exchange(false); }

@@ -116,6 +116,16 @@ void isolate_block(ArraySearch& array) {
   }
 }
 
+void swap_along(Fill& fill, int64_t length, int64_t a, int64_t b) {
+  for (Fill::Element& element : fill.set) {
+    Shape at = coordinates_of(element.position, fill.shape);
+    for (size_t axis = 0; axis < at.size(); ++axis) {
+      if (fill.shape[axis] == length && (at[axis] == a || at[axis] == b)) at[axis] = a + b - at[axis];
+    }
+    element.position = position_of(at, fill.shape);
+  }
+}
+
 }  // namespace
 
 void simplify_arrays(Search& search) {
@@ -156,6 +166,26 @@ void move_array_values(Search& search) {
         fill.set[index + 1].value = add(fill.set[index].value, fill.set[index + 1].value, 1);
         fill.set.erase(fill.set.begin() + index);
       });
+    }
+  });
+}
+
+void swap_slices(Search& search) {
+  constexpr int64_t longest = 8;
+  const auto is_short = [](const Node& node) {
+    return node.kind == Kind::size && node.value <= longest;
+  };
+  if (search.paths(has_contents).empty()) return;
+  search.for_each(is_short, [&](const Path& size) {
+    const int64_t length = search.at(size).value;
+    for (int64_t a = 0; a < length; ++a) {
+      for (int64_t b = length - 1; b > a; --b) {
+        search.attempt([&](Node& tree) {
+          visit(tree, [&](Node& node) {
+            edit_fill(node, [&](Fill& fill) { swap_along(fill, length, a, b); });
+          });
+        });
+      }
     }
   });
 }

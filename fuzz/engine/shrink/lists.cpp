@@ -59,6 +59,24 @@ void pour(Node& from, Node& into) {
   from.children.resize(static_cast<size_t>(from.length() - count));
 }
 
+/// Appends the lists of `count` elements to those of the one before them, and deletes them.
+void merge(Node& tree, const Path& outer, int64_t into, int64_t count) {
+  std::vector<Node>& elements = node_at(tree, outer)->children;
+  for (Node& list : elements[into].children) {
+    for (int64_t index = into + 1; list.kind == Kind::list && index <= into + count; ++index) {
+      if (const Node* from = elements[index].child(list.name)) {
+        list.children.insert(list.children.end(), from->children.begin(), from->children.end());
+      }
+    }
+  }
+  erase_elements(tree, outer, into + 1, count);
+}
+
+bool can_merge(const Node& node) {
+  return node.kind == Kind::list && node.length() > std::max<int64_t>(node.range.lo, 1) &&
+         std::ranges::count(node.children[0].children, Kind::list, &Node::kind) > 0;
+}
+
 }  // namespace
 
 void delete_elements(Search& search) {
@@ -115,23 +133,19 @@ void move_elements(Search& search) {
   });
 }
 
+void flatten_lists(Search& search) {
+  search.for_each(can_merge, [&](const Path& outer) {
+    search.attempt([&](Node& tree) { merge(tree, outer, 0, search.at(outer).length() - 1); });
+  });
+}
+
 void merge_elements(Search& search) {
-  search.for_each([](const Node& node) { return node.kind == Kind::list; },
-                  [&](const Path& outer) {
-                    for (int64_t index = search.at(outer).length() - 1; index-- > 0;) {
-                      if (index + 1 >= search.at(outer).length()) continue;
-                      search.attempt([&](Node& tree) {
-                        std::vector<Node>& elements = node_at(tree, outer)->children;
-                        for (Node& into : elements[index].children) {
-                          const Node* from = elements[index + 1].child(into.name);
-                          if (from == nullptr || into.kind != Kind::list) continue;
-                          into.children.insert(into.children.end(), from->children.begin(),
-                                               from->children.end());
-                        }
-                        erase_elements(tree, outer, index + 1, 1);
-                      });
-                    }
-                  });
+  search.for_each([](const Node& node) { return node.kind == Kind::list; }, [&](const Path& outer) {
+    for (int64_t index = search.at(outer).length() - 1; index-- > 0;) {
+      if (index + 1 >= search.at(outer).length()) continue;
+      search.attempt([&](Node& tree) { merge(tree, outer, index, 1); });
+    }
+  });
 }
 
 }  // namespace sf::engine

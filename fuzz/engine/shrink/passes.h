@@ -10,6 +10,8 @@ void reset_everything(Search& search);
 void reset_groups(Search& search);
 /// Lowers a choice and resets the draws after it, which were shrunk to suit the old one.
 void lower_choices_afresh(Search& search);
+/// Replaces a node of a recursive structure by one of its children, or by any node below it.
+void hoist_children(Search& search);
 void hoist_subtrees(Search& search);
 void swap_siblings(Search& search);
 /// Moves a setting out of an option, to a draw of the same name elsewhere.
@@ -20,6 +22,8 @@ void delete_elements(Search& search);
 /// Also lowers what counted the element: a length drawn earlier, indices held as integers.
 void delete_with_dependants(Search& search);
 void order_elements(Search& search);
+/// Joins all the elements of a list into one that has the lists of all.
+void flatten_lists(Search& search);
 /// Joins two neighbours into one element that has the lists of both.
 void merge_elements(Search& search);
 void move_elements(Search& search);
@@ -27,6 +31,7 @@ void move_elements(Search& search);
 // draws.cpp
 void lower_sizes(Search& search);
 void scan_sizes(Search& search);
+void scan_integers(Search& search);
 void lower_choices(Search& search);
 void lower_numbers(Search& search);
 void lower_references(Search& search);
@@ -34,14 +39,29 @@ void lower_references(Search& search);
 // arrays.cpp
 void simplify_arrays(Search& search);
 void move_array_values(Search& search);
+/// Swaps two slices in all the arrays that share an axis.
+void swap_slices(Search& search);
+
+// numbers.cpp
+/// Gives the integers the simplest values that keep equal ones equal and distinct ones distinct.
+void relabel_integers(Search& search);
+void lower_near_integers(Search& search);
+void lower_equal_numbers(Search& search);
+/// Lowers a number while the later ones are as high or as low as they may be.
+void lower_against_extremes(Search& search);
 
 // related.cpp: draws that a failure ties together, so that none can move alone.
 void lower_namesakes(Search& search);
-void lower_equal_values(Search& search);
 void lower_pairs(Search& search);
 
 // trade.cpp
 /// Pays for a step down with a step up that the order counts for less.
 void trade(Search& search);
+
+// exchange.cpp
+void exchange_choices(Search& search);
+
+// afresh.cpp
+void try_small_shapes(Search& search);
 
 }  // namespace sf::engine

@@ -117,19 +117,6 @@ void lower_namesakes(Search& search) {
   }
 }
 
-void lower_equal_values(Search& search) {
-  const auto value = [&](const Path& path) { return static_cast<uint64_t>(search.at(path).value); };
-  for (const std::vector<Path>& paths : sets_by(search, is_lowerable_count, value)) {
-    const Node first = search.at(paths[0]);
-    if (!first.is_count()) continue;
-    lower_count(first, [&](int64_t lower) {
-      return search.attempt([&](Node& tree) {
-        for (const Path& path : paths) set_value_at(tree, path, lower);
-      });
-    });
-  }
-}
-
 void lower_pairs(Search& search) {
   // Related draws are mostly near each other, and trying every pair would be quadratic.
   constexpr int most_partners = 8;

@@ -42,6 +42,14 @@ bool Search::attempt_value(const Path& path, int64_t value) {
   return attempt_at(path, [&](Node& node) { set_value(node, value); });
 }
 
+std::optional<Node> Search::preview(const Edit& edit) {
+  if (oracle_.should_stop()) throw Stopped{};
+  Node draft = tree();
+  edit(draft);
+  std::optional<Case> made = oracle_.rebuild(draft, state_.max_elements);
+  return made ? std::optional(std::move(made->tree)) : std::nullopt;
+}
+
 void Search::for_each(const NodeFilter& wanted, const std::function<void(const Path&)>& action) {
   std::vector<Path> found = paths(wanted);
   for (size_t next = 0; next < found.size();) {

@@ -28,6 +28,9 @@ class Search {
   bool attempt_at(const Path& path, const Edit& edit);
   bool attempt_value(const Path& path, int64_t value);
 
+  /// What the generator makes of an edit. It costs no call.
+  std::optional<Node> preview(const Edit& edit);
+
   /// Calls `action` for each wanted node in draw order, as the tree changes under it.
   void for_each(const NodeFilter& wanted, const std::function<void(const Path&)>& action);
 

@@ -52,6 +52,16 @@ void lower_choices_afresh(Search& search) {
   });
 }
 
+void hoist_children(Search& search) {
+  search.for_each(holds_draws, [&](const Path& path) {
+    for (int64_t index = 0; index < search.at(path).length();) {
+      const Node& outer = search.at(path);
+      const auto hoist = [&](Node& node) { node.children = outer.children[index].children; };
+      index = alike(outer, outer.children[index]) && search.attempt_at(path, hoist) ? 0 : index + 1;
+    }
+  });
+}
+
 void hoist_subtrees(Search& search) {
   search.for_each(holds_draws, [&](const Path& path) {
     const Node outer = search.at(path);

@@ -1,0 +1,107 @@
+// Replaces a choice by its neighbour, such as a transpose by a step along one axis.
+#include <algorithm>
+
+#include "fuzz/engine/edit.h"
+#include "fuzz/engine/shrink/passes.h"
+
+namespace sf::engine {
+namespace {
+
+using Edits = std::vector<Search::Edit>;
+
+bool is_choice(const Node& node) {
+  return node.kind == Kind::option || node.kind == Kind::permutation || node.kind == Kind::flag ||
+         node.kind == Kind::choice;
+}
+
+/// The node with each of its first few other values, or orders.
+std::vector<Node> versions_of(Search& search, const Path& path) {
+  constexpr size_t most = 6;
+  Node node = search.at(path);
+  std::vector<Node> versions;
+  if (node.kind == Kind::permutation) {
+    std::ranges::sort(node.children, {}, &Node::value);
+    while (versions.size() < most && std::ranges::next_permutation(node.children, {}, &Node::value).found) {
+      versions.push_back(node);
+    }
+    return versions;
+  }
+  for (int64_t value = 1; value <= node.range.hi && versions.size() < most; ++value) {
+    set_value(node, value);
+    node.children.clear();
+    versions.push_back(node);
+  }
+  if (node.kind != Kind::option) return versions;
+  // An option's first draw says what it applies to, so each value is an option of its own.
+  const auto opened = search.preview([&](Node& tree) { *node_at(tree, path) = node; });
+  const Node* option = opened ? node_at(*opened, path) : nullptr;
+  if (option == nullptr || option->children.empty() || !option->children[0].is_count()) {
+    return versions;
+  }
+  for (node = *option; versions.size() < most && node.children[0].value < node.children[0].range.hi;) {
+    ++node.children[0].value;
+    versions.push_back(node);
+  }
+  return versions;
+}
+
+/// Another choice may need fewer elements, or need them along another axis.
+Edits changes_of_shape(const Search& search) {
+  Edits edits = {[](Node&) {}};
+  const std::vector<Path> sizes =
+      search.paths([](const Node& node) { return node.kind == Kind::size; });
+  for (const Path& path : sizes) {
+    const int64_t size = search.at(path).value;
+    const int64_t simplest = simplest_value(Kind::size, search.at(path).range);
+    if (size == simplest) continue;
+    edits.emplace_back([=](Node& tree) { set_value_at(tree, path, simplest); });
+    for (const Path& later : sizes) {
+      const int64_t other = search.at(later).value;
+      if (later <= path || other >= size) continue;
+      edits.emplace_back([=](Node& tree) {
+        set_value_at(tree, path, other);
+        set_value_at(tree, later, size);
+      });
+    }
+  }
+  return edits;
+}
+
+/// Each resets a choice, and makes one in the same group.
+Edits exchanges(Search& search) {
+  Edits edits;
+  const std::vector<Path> choices = search.paths(is_choice);
+  for (const Path& from : choices) {
+    if (!is_off_first(search.at(from))) continue;
+    for (const Path& to : choices) {
+      const bool is_sibling = std::equal(from.begin(), from.end() - 1, to.begin(), to.end() - 1);
+      if (!is_sibling || (to != from && is_off_first(search.at(to)))) continue;
+      for (const Node& version : versions_of(search, to)) {
+        edits.emplace_back([=](Node& tree) {
+          reset(*node_at(tree, from));
+          *node_at(tree, to) = version;
+        });
+      }
+    }
+  }
+  return edits;
+}
+
+}  // namespace
+
+void exchange_choices(Search& search) {
+  constexpr int most_attempts = 400;
+  const Edits all = exchanges(search);
+  int attempts = 0;
+  for (const Search::Edit& reshape : changes_of_shape(search)) {
+    for (const Search::Edit& exchange : all) {
+      const bool improved = search.attempt([&](Node& tree) {
+        reshape(tree);
+        exchange(tree);
+      });
+      if (improved || ++attempts == most_attempts) return;
+    }
+  }
+}
+
+}  // namespace sf::engine

@@ -1,0 +1,212 @@
+// Passes over numbers that depend on each other, whether they are draws or elements of arrays.
+#include <algorithm>
+#include <cfloat>
+#include <cmath>
+#include <map>
+
+#include "fuzz/engine/edit.h"
+#include "fuzz/engine/shrink/lower.h"
+#include "fuzz/engine/shrink/passes.h"
+
+namespace sf::engine {
+namespace {
+
+/// Passes that cost calls for each number stop at this many.
+constexpr size_t most_slots = 24;
+
+/// Where a number is.
+struct Slot {
+  Path path;
+  Kind kind = Kind::integer;
+  /// Within an array.
+  int64_t position = 0;
+  Number value;
+  Range range;
+
+  bool comes_after(const Slot& other) const {
+    return std::tie(path, position) > std::tie(other.path, other.position);
+  }
+};
+
+bool holds_numbers(const Node& node) {
+  return node.is_count() || node.kind == Kind::real || node.kind == Kind::array;
+}
+
+/// Those that are not at their simplest, in draw order.
+std::vector<Slot> open_slots(const Search& search) {
+  std::vector<Slot> slots;
+  for (const Path& path : search.paths(holds_numbers)) {
+    const Node& node = search.at(path);
+    if (node.kind == Kind::array) {
+      for (const Fill::Element& element : node.fill->set) {
+        slots.push_back({path, node.kind, element.position, element.value, node.fill->range});
+      }
+    } else if (!is_simplest(node)) {
+      const Number value = node.kind == Kind::real ? Number(node.real) : Number(node.value);
+      slots.push_back({path, node.kind, 0, value, node.range});
+    }
+  }
+  return slots;
+}
+
+void set_slot(Node& tree, const Slot& slot, Number value) {
+  Node* node = node_at(tree, slot.path);
+  if (node == nullptr || node->kind != slot.kind) return;
+  if (slot.kind == Kind::array) {
+    edit_fill(*node, [&](Fill& fill) {
+      if (slot.position < element_count(fill.shape)) fill.set.push_back({slot.position, value});
+    });
+  } else if (slot.kind == Kind::real) {
+    node->real = to_real(value);
+  } else {
+    node->value = to_integer(value);
+  }
+}
+
+/// Moves the integers by one amount, which takes the one nearest to 0 towards its simplest.
+void shift_together(Search& search, const std::vector<Slot>& slots) {
+  const Slot& anchor =
+      *std::ranges::min_element(slots, {}, [](const Slot& slot) { return simplicity(slot.value); });
+  lower_integer(to_integer(anchor.value), anchor.range, [&](int64_t lower) {
+    return search.attempt([&](Node& tree) {
+      for (const Slot& slot : slots) {
+        const int64_t offset = to_integer(slot.value) - to_integer(anchor.value);
+        set_slot(tree, slot, saturating_add(lower, offset));
+      }
+    });
+  });
+}
+
+/// The values just before this one in the order.
+std::vector<Number> steps_down(const Slot& slot) {
+  const double value = to_real(slot.value);
+  std::vector<Number> steps;
+  if (!slot.range.is_real) {
+    const int64_t whole = to_integer(slot.value);
+    steps = {whole + (whole > simplest_value(slot.kind, slot.range) ? -1 : 1)};
+    if (whole < 0) steps.emplace_back(saturating_multiply(whole, -1));
+  } else if (std::isfinite(value)) {
+    steps = {value - std::copysign(std::ldexp(1.0, -fraction_bits(value)), value)};
+    if (value < 0) steps.emplace_back(-value);
+  }
+  std::erase_if(steps, [&](Number step) { return !slot.range.holds(step); });
+  return steps;
+}
+
+/// Lowers one number while `also` makes up for it. One step tells whether to search at all.
+bool lower_while(Search& search, const Slot& slot, const Search::Edit& also) {
+  const auto accept = [&](Number lower) {
+    return search.attempt([&](Node& tree) {
+      also(tree);
+      set_slot(tree, slot, lower);
+    });
+  };
+  for (const Number step : steps_down(slot)) {
+    if (!accept(step)) continue;
+    if (slot.kind == Kind::size) {
+      lower_size(to_integer(step), slot.range, accept);
+    } else {
+      lower_number(step, slot.range, accept);
+    }
+    return true;
+  }
+  return false;
+}
+
+/// The generator cuts `end` down to whatever the range has become.
+void push_later_slots(Node& tree, const std::vector<Slot>& slots, const Slot& slot, double end) {
+  for (const Slot& later : slots) {
+    if (later.comes_after(slot) && later.kind != Kind::size) set_slot(tree, later, end);
+  }
+}
+
+void push_later_draws(Node& tree, const Slot& slot) {
+  for (const Path& path : paths_where(tree, holds_numbers)) {
+    Node& node = *node_at(tree, path);
+    if (path <= slot.path || node.kind == Kind::size) continue;
+    if (node.kind == Kind::array) {
+      edit_fill(node, [](Fill& fill) { fill = {.pattern = Pattern::max}; });
+    } else {
+      set_slot(tree, {path, node.kind}, DBL_MAX);
+    }
+  }
+}
+
+}  // namespace
+
+void relabel_integers(Search& search) {
+  search.attempt([](Node& tree) {
+    std::map<int64_t, int64_t> places;
+    visit(tree, [&](Node& node) {
+      if (node.kind != Kind::integer) return;
+      const int64_t place = places.try_emplace(node.value, std::ssize(places)).first->second;
+      const int64_t simplest = simplest_value(node.kind, node.range);
+      if (node.range.lo >= 0) {
+        node.value = saturating_add(simplest, place);
+      } else if (node.range.hi <= 0) {
+        node.value = saturating_add(simplest, -place);
+      } else {
+        node.value = place % 2 == 1 ? (place + 1) / 2 : -place / 2;
+      }
+    });
+  });
+}
+
+void lower_near_integers(Search& search) {
+  // Large integers are seldom near each other by chance.
+  constexpr int64_t widest_gap = 8;
+  std::vector<Slot> slots = open_slots(search);
+  std::erase_if(slots, [](const Slot& slot) {
+    return slot.kind != Kind::integer || std::abs(to_real(slot.value)) <= widest_gap;
+  });
+  std::ranges::stable_sort(slots, {}, &Slot::value);
+  const auto are_apart = [](const Slot& a, const Slot& b) {
+    return saturating_add(to_integer(a.value), widest_gap) < to_integer(b.value);
+  };
+  for (auto first = slots.begin(); first != slots.end();) {
+    auto end = std::adjacent_find(first, slots.end(), are_apart);
+    if (end != slots.end()) ++end;
+    if (end - first > 1) shift_together(search, {first, end});
+    first = end;
+  }
+}
+
+void lower_equal_numbers(Search& search) {
+  const std::vector<Slot> slots = open_slots(search);
+  for (size_t index = 0; index < std::min(slots.size(), most_slots); ++index) {
+    const Slot& first = slots[index];
+    const auto is_equal = [&](const Slot& slot) {
+      return to_real(slot.value) == to_real(first.value);
+    };
+    if (std::ranges::find_if(slots, is_equal) != slots.begin() + static_cast<ptrdiff_t>(index) ||
+        std::ranges::count_if(slots, is_equal) < 2) {
+      continue;
+    }
+    const auto accept = [&](Number lower) {
+      return search.attempt([&](Node& tree) {
+        for (const Slot& slot : slots) {
+          if (is_equal(slot)) set_slot(tree, slot, lower);
+        }
+      });
+    };
+    if (first.kind == Kind::size) {
+      lower_size(to_integer(first.value), first.range, accept);
+    } else {
+      lower_number(first.value, first.range, accept);
+    }
+  }
+}
+
+void lower_against_extremes(Search& search) {
+  const std::vector<Slot> slots = open_slots(search);
+  for (size_t index = 0; index < std::min(slots.size(), most_slots); ++index) {
+    const Slot& slot = slots[index];
+    for (const double end : {DBL_MAX, -DBL_MAX}) {
+      const auto push = [&](Node& tree) { push_later_slots(tree, slots, slot, end); };
+      if (lower_while(search, slot, push)) return;
+    }
+    if (lower_while(search, slot, [&](Node& tree) { push_later_draws(tree, slot); })) return;
+  }
+}
+
+}  // namespace sf::engine
