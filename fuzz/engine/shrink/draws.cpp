@@ -92,31 +92,31 @@ void scan_sizes(Search& search) {
   });
 }
 
-// An integer with few values is a setting such as a stride, and any one of them may be special.
-// Among many values, only a period is likely.
 void scan_integers(Search& search) {
-  constexpr int64_t few_values = 256;
   const auto is_open = [](const Node& node) {
     return node.kind == Kind::integer && !is_simplest(node);
   };
   search.for_each(is_open, [&](const Path& path) {
     const Node node = search.at(path);
     const int64_t simplest = simplest_value(node.kind, node.range);
-    const auto attempt = [&](int64_t value) {
-      return node.range.holds(value) && simplicity(value) < simplicity(node.value) &&
-             search.attempt_value(path, value);
-    };
-    const bool is_setting = node.range.hi < saturating_add(node.range.lo, few_values);
-    for (int64_t step = 1; is_setting && step < most_scanned; ++step) {
-      if (attempt(saturating_add(simplest, step)) || attempt(saturating_add(simplest, -step))) return;
-    }
     const int64_t distance = node.value - simplest;
-    for (const int64_t period : {3, 4, 5, 7, 8, 16, 32, 64, 256, 1024}) {
+    // An integer that its generator bounds is a setting such as a stride, and any value may be
+    // special. Otherwise only a period is worth the calls.
+    const bool is_setting = node.range.hi < saturating_add(node.range.lo, 1 << 16);
+    if (is_setting && -most_scanned <= distance && distance <= most_scanned) {
+      for (int64_t step = 1; step <= std::abs(distance); ++step) {
+        for (const int64_t value : {saturating_add(simplest, step), saturating_add(simplest, -step)}) {
+          if (search.attempt_value(path, value)) return;
+        }
+      }
+      return;
+    }
+    for (const int64_t length : {3, 4, 5, 7, 8, 16, 32, 64, 256, 1024}) {
+      const int64_t period = distance > 0 ? length : -length;
       const int64_t periods = distance / period;
-      if (std::abs(periods) < 2 || !attempt(node.value - (periods > 0 ? period : -period))) continue;
-      bisect(0, std::abs(periods), [&](uint64_t count) {
-        const int64_t kept = static_cast<int64_t>(count - 1) * (periods > 0 ? period : -period);
-        return search.attempt_value(path, simplest + (distance % period) + kept);
+      if (periods < 3 || !search.attempt_value(path, node.value - period)) continue;
+      bisect(0, periods, [&](uint64_t count) {
+        return search.attempt_value(path, node.value - ((periods - static_cast<int64_t>(count) + 1) * period));
       });
       return;
     }

@@ -32,13 +32,13 @@ std::vector<Node> versions_of(Search& search, const Path& path) {
     versions.push_back(node);
   }
   if (node.kind != Kind::option) return versions;
-  // An option's first draw says what it applies to, so each value is an option of its own.
+  // A first draw with few values says what the option applies to, such as which axis.
   const auto opened = search.preview([&](Node& tree) { *node_at(tree, path) = node; });
   const Node* option = opened ? node_at(*opened, path) : nullptr;
-  if (option == nullptr || option->children.empty() || !option->children[0].is_count()) {
-    return versions;
-  }
-  for (node = *option; versions.size() < most && node.children[0].value < node.children[0].range.hi;) {
+  if (option == nullptr || option->children.empty()) return versions;
+  const Node& first = option->children[0];
+  if (!first.is_count() || first.range.hi > saturating_add(first.range.lo, most)) return versions;
+  for (node = *option; node.children[0].value < first.range.hi;) {
     ++node.children[0].value;
     versions.push_back(node);
   }

@@ -112,9 +112,7 @@ void lower_integer(int64_t value, const Range& range, const AcceptInteger& accep
   };
   uint64_t distance =
       upward ? static_cast<uint64_t>(value) - origin : origin - static_cast<uint64_t>(value);
-  for (uint64_t near = 1; near <= 2 && near < distance; ++near) {
-    if (accept_distance(near)) distance = near;
-  }
+  if (distance > 1 && accept_distance(1)) distance = 1;
   // One step down tells whether to search at all. Two steps get past a failure that needs parity.
   for (const uint64_t stride : {1, 2}) {
     if (distance <= stride || !accept_distance(distance - stride)) continue;

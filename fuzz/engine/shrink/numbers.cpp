@@ -3,6 +3,7 @@
 #include <cfloat>
 #include <cmath>
 #include <map>
+#include <set>
 
 #include "fuzz/engine/edit.h"
 #include "fuzz/engine/shrink/lower.h"
@@ -32,21 +33,26 @@ bool holds_numbers(const Node& node) {
   return node.is_count() || node.kind == Kind::real || node.kind == Kind::array;
 }
 
-/// Those that are not at their simplest, in draw order.
-std::vector<Slot> open_slots(const Search& search) {
+/// In draw order. Of an array, only the elements that are spelled out.
+std::vector<Slot> slots_of(const Search& search, const NodeFilter& wanted) {
   std::vector<Slot> slots;
   for (const Path& path : search.paths(holds_numbers)) {
     const Node& node = search.at(path);
+    if (!wanted(node)) continue;
     if (node.kind == Kind::array) {
       for (const Fill::Element& element : node.fill->set) {
         slots.push_back({path, node.kind, element.position, element.value, node.fill->range});
       }
-    } else if (!is_simplest(node)) {
+    } else {
       const Number value = node.kind == Kind::real ? Number(node.real) : Number(node.value);
       slots.push_back({path, node.kind, 0, value, node.range});
     }
   }
   return slots;
+}
+
+std::vector<Slot> open_slots(const Search& search) {
+  return slots_of(search, [](const Node& node) { return !is_simplest(node); });
 }
 
 void set_slot(Node& tree, const Slot& slot, Number value) {
@@ -132,23 +138,65 @@ void push_later_draws(Node& tree, const Slot& slot) {
   }
 }
 
+void lower_equal_slots(Search& search, const std::vector<Slot>& slots) {
+  for (size_t index = 0; index < std::min(slots.size(), most_slots); ++index) {
+    const Slot& first = slots[index];
+    const auto is_equal = [&](const Slot& slot) {
+      return to_real(slot.value) == to_real(first.value);
+    };
+    if (std::ranges::find_if(slots, is_equal) != slots.begin() + static_cast<ptrdiff_t>(index) ||
+        std::ranges::count_if(slots, is_equal) < 2) {
+      continue;
+    }
+    const auto accept = [&](Number lower) {
+      return search.attempt([&](Node& tree) {
+        for (const Slot& slot : slots) {
+          if (is_equal(slot)) set_slot(tree, slot, lower);
+        }
+      });
+    };
+    if (first.kind == Kind::size) {
+      lower_size(to_integer(first.value), first.range, accept);
+    } else {
+      lower_number(first.value, first.range, accept);
+    }
+  }
+}
+
 }  // namespace
 
 void relabel_integers(Search& search) {
-  search.attempt([](Node& tree) {
-    std::map<int64_t, int64_t> places;
-    visit(tree, [&](Node& node) {
-      if (node.kind != Kind::integer) return;
-      const int64_t place = places.try_emplace(node.value, std::ssize(places)).first->second;
-      const int64_t simplest = simplest_value(node.kind, node.range);
-      if (node.range.lo >= 0) {
-        node.value = saturating_add(simplest, place);
-      } else if (node.range.hi <= 0) {
-        node.value = saturating_add(simplest, -place);
-      } else {
-        node.value = place % 2 == 1 ? (place + 1) / 2 : -place / 2;
-      }
+  std::map<int64_t, int64_t> places;
+  const auto relabel = [&](Node& node) {
+    if (node.kind != Kind::integer) return;
+    const int64_t place = places.try_emplace(node.value, std::ssize(places)).first->second;
+    const int64_t simplest = simplest_value(node.kind, node.range);
+    if (node.range.lo >= 0) {
+      node.value = saturating_add(simplest, place);
+    } else if (node.range.hi <= 0) {
+      node.value = saturating_add(simplest, -place);
+    } else {
+      node.value = place % 2 == 1 ? (place + 1) / 2 : -place / 2;
+    }
+  };
+  search.attempt([&](Node& tree) {
+    visit(tree, [&](Node& list) {
+      if (list.kind != Kind::list) return;
+      for (Node& element : list.children) std::ranges::for_each(element.children, relabel);
     });
+  });
+}
+
+void rank_numbers(Search& search) {
+  std::vector<Slot> slots = slots_of(search, [](const Node& node) { return node.kind != Kind::size; });
+  std::erase_if(slots, [](const Slot& slot) { return !std::isfinite(to_real(slot.value)); });
+  std::set<double> values = {0};
+  for (const Slot& slot : slots) values.insert(to_real(slot.value));
+  // Two numbers come down as quickly one by one.
+  if (values.size() <= 3 || slots.size() > max_explicit_elements) return;
+  const auto rank = [&](double value) { return std::distance(values.begin(), values.find(value)); };
+  search.attempt([&](Node& tree) {
+    for (const Slot& slot : slots) set_slot(tree, slot, int64_t{rank(to_real(slot.value)) - rank(0)});
   });
 }
 
@@ -172,28 +220,22 @@ void lower_near_integers(Search& search) {
 }
 
 void lower_equal_numbers(Search& search) {
-  const std::vector<Slot> slots = open_slots(search);
-  for (size_t index = 0; index < std::min(slots.size(), most_slots); ++index) {
-    const Slot& first = slots[index];
-    const auto is_equal = [&](const Slot& slot) {
-      return to_real(slot.value) == to_real(first.value);
-    };
-    if (std::ranges::find_if(slots, is_equal) != slots.begin() + static_cast<ptrdiff_t>(index) ||
-        std::ranges::count_if(slots, is_equal) < 2) {
-      continue;
-    }
-    const auto accept = [&](Number lower) {
-      return search.attempt([&](Node& tree) {
-        for (const Slot& slot : slots) {
-          if (is_equal(slot)) set_slot(tree, slot, lower);
-        }
-      });
-    };
-    if (first.kind == Kind::size) {
-      lower_size(to_integer(first.value), first.range, accept);
-    } else {
-      lower_number(first.value, first.range, accept);
-    }
+  lower_equal_slots(search, open_slots(search));
+  // A size may equal them by chance.
+  lower_equal_slots(search, slots_of(search, [](const Node& node) {
+                      return node.kind != Kind::size && !is_simplest(node);
+                    }));
+}
+
+void scale_reals(Search& search) {
+  for (const double factor : {2.0, 0.5}) {
+    const std::vector<Slot> slots = open_slots(search);
+    if (slots.size() > max_explicit_elements) return;
+    search.attempt([&](Node& tree) {
+      for (const Slot& slot : slots) {
+        if (slot.range.is_real) set_slot(tree, slot, factor * to_real(slot.value));
+      }
+    });
   }
 }
 

@@ -43,10 +43,13 @@ void move_array_values(Search& search);
 void swap_slices(Search& search);
 
 // numbers.cpp
-/// Gives the integers the simplest values that keep equal ones equal and distinct ones distinct.
+/// Gives the integers in lists the simplest values that keep them equal or distinct.
 void relabel_integers(Search& search);
+/// Replaces the numbers by the smallest integers that have the same signs and order.
+void rank_numbers(Search& search);
 void lower_near_integers(Search& search);
 void lower_equal_numbers(Search& search);
+void scale_reals(Search& search);
 /// Lowers a number while the later ones are as high or as low as they may be.
 void lower_against_extremes(Search& search);
 
@@ -57,6 +60,8 @@ void lower_pairs(Search& search);
 // trade.cpp
 /// Pays for a step down with a step up that the order counts for less.
 void trade(Search& search);
+/// Empties an array, and fills the later ones afresh.
+void trade_contents(Search& search);
 
 // exchange.cpp
 void exchange_choices(Search& search);

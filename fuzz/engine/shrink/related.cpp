@@ -39,6 +39,19 @@ void lower_count(const Node& node, const AcceptInteger& accept) {
 
 bool is_lowerable_count(const Node& node) { return node.is_count() && !is_simplest(node); }
 
+/// Makes `a` small, and `b` such that their product is about the same or a little less.
+bool keep_product(const Node& a, const Node& b, const std::function<bool(int64_t, int64_t)>& attempt) {
+  const int64_t product = saturating_multiply(a.value, b.value);
+  const int64_t simplest = simplest_value(a.kind, a.range);
+  for (int64_t lower = simplest; lower < std::min(a.value, simplest + 8); ++lower) {
+    const int64_t enough = ((product - 1) / lower) + 1;
+    for (int64_t other = enough; other > std::max(b.value, enough - 4); --other) {
+      if (attempt(lower, other)) return true;
+    }
+  }
+  return false;
+}
+
 /// Lowers the first of two counts while the second follows it.
 void lower_pair(Search& search, const Path& first, const Path& second) {
   const Node a = search.at(first);
@@ -82,16 +95,13 @@ void lower_pair(Search& search, const Path& first, const Path& second) {
     return;
   }
 
-  if (a.value <= 0 || b.value <= 0) return;
+  if (a.value <= 0 || b.value <= 0 || (a.value == b.value && a.kind != Kind::size)) return;
   const int64_t common = std::gcd(a.value, b.value);
   lower_size(common, Range::integers(1, common), [&](int64_t factor) {
     return attempt(a.value / common * factor, b.value / common * factor);
   });
-  if (a.kind != Kind::size || search.at(first).value != a.value) return;
-  // The same product, or the least that is no smaller.
-  const int64_t product = saturating_multiply(a.value, b.value);
-  for (int64_t lower = simplest; lower < std::min(a.value, simplest + 8); ++lower) {
-    if (attempt(lower, product / lower) || attempt(lower, ((product - 1) / lower) + 1)) return;
+  if (a.kind == Kind::size && search.at(first).value == a.value && !keep_product(a, b, attempt)) {
+    keep_product(b, a, [&](int64_t new_b, int64_t new_a) { return attempt(new_a, new_b); });
   }
 }
 

@@ -28,12 +28,19 @@ Search::Edit without_element(const Path& list, int64_t index) {
   };
 }
 
-Search::Edit with_pattern(Pattern pattern) {
+constexpr std::array fresh_patterns = {Pattern::ones,  Pattern::max,     Pattern::ramp, Pattern::eighths,
+                                       Pattern::small, Pattern::uniform, Pattern::edges};
+
+bool is_array(const Node& node) { return node.kind == Kind::array; }
+
+/// For the arrays that come after `start`.
+Search::Edit with_pattern(Pattern pattern, const Path& start = {}) {
   return [=](Node& tree) {
     int64_t seed = 0;
-    visit(tree, [&](Node& node) {
-      edit_fill(node, [&](Fill& fill) { fill = {.pattern = pattern, .seed = seed++}; });
-    });
+    for (const Path& path : paths_where(tree, is_array)) {
+      if (path <= start) continue;
+      edit_fill(*node_at(tree, path), [&](Fill& fill) { fill = {.pattern = pattern, .seed = seed++}; });
+    }
   };
 }
 
@@ -92,10 +99,7 @@ void add_steps_up(const Path& path, const Node& node, Edits& edits) {
 Edits steps_up(const Search& search) {
   Edits edits;
   // Values that were shrunk to suit one shape seldom suit another.
-  for (const Pattern pattern : {Pattern::ones, Pattern::max, Pattern::ramp, Pattern::eighths,
-                                Pattern::small, Pattern::uniform, Pattern::edges}) {
-    edits.push_back(with_pattern(pattern));
-  }
+  for (const Pattern pattern : fresh_patterns) edits.push_back(with_pattern(pattern));
   for (const Path& path : search.paths([](const Node&) { return true; })) {
     add_steps_up(path, search.at(path), edits);
   }
@@ -103,6 +107,19 @@ Edits steps_up(const Search& search) {
 }
 
 }  // namespace
+
+void trade_contents(Search& search) {
+  const auto has_contents = [](const Node& node) { return is_array(node) && !is_simplest(node); };
+  search.for_each(has_contents, [&](const Path& path) {
+    for (const Pattern pattern : fresh_patterns) {
+      const bool improved = search.attempt([&](Node& tree) {
+        with_pattern(pattern, path)(tree);
+        at(path, reset)(tree);
+      });
+      if (improved) return;
+    }
+  });
+}
 
 void trade(Search& search) {
   constexpr size_t most_attempts = 3000;
