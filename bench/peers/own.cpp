@@ -11,6 +11,7 @@ std::optional<runner::Finding> find(Property property, int seed, int64_t cases, 
   property.id = "bench/peers/holds";
   embed::Job job{.cases = cases, .ends_at_first_finding = true};
   job.settings.seed = seed;
+  job.settings.explain_time = {};
   job.settings.in_process = in_process;
   runner::Result result = std::move(embed::search({std::move(property)}, job).at(0));
   if (result.findings.empty()) return std::nullopt;

@@ -144,8 +144,7 @@ std::vector<Row> find_faults(const Plan& plan) {
     const auto reached = std::ranges::count(minima, hash_of(least), engine::hash_of);
     rows.push_back(at_least(one.name + "/true_minimum", below ? static_cast<double>(reached) : 0,
                             own.seeds, "seeds",
-                            below ? fmt::format("all {} cases below {} pass", *below,
-                                                store::tree_text(to_plain(least)))
+                            below ? fmt::format("all {} smaller cases pass", *below)
                                   : "not proved"));
     if (peer.seeds > 0 && (one.name == "cross" || one.name == "tail")) {
       rows.push_back(at_least(one.name + "/found_sooner", peer.to_find / own.to_find, 3, "x",

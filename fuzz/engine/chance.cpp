@@ -152,7 +152,9 @@ Fill Chance::fill(const Shape& shape, const Range& range) {
     const std::array<int64_t, 3> positions = {0, count - 1, random_.between(0, count - 1)};
     fill.set.push_back({random_.one_of(positions), element(range)});
   }
-  return refit(fill, shape, range);
+  if (count == 0 || !fill.set.empty()) return refit(fill, shape, range);
+  if (!uses_seed(fill.pattern)) fill.seed = 0;
+  return fill;
 }
 
 }  // namespace sf::engine

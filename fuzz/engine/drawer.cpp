@@ -100,9 +100,8 @@ void Drawer::open_element() {
 
 void Drawer::close() {
   if (plan_.strict) check_all_read(frames_.back());
-  Frame frame = std::move(frames_.back());
-  frames_.pop_back();
-  Frame& parent = frames_.back();
+  Frame& frame = frames_.back();
+  Frame& parent = frames_[frames_.size() - 2];
   if (plan_.chance != nullptr) {
     if (frame.recorded.kind == Kind::list) {
       plan_.chance->set_volume(std::max(frame.volume_before, frame.element_volumes));
@@ -111,12 +110,14 @@ void Drawer::close() {
           saturating_add(parent.element_volumes, plan_.chance->volume() / parent.length);
     }
   }
-  if (!plan_.record) return;
+  if (!plan_.record) return frames_.pop_back();
+  Node node = std::move(frame.recorded);
+  frames_.pop_back();
   if (parent.recorded.is_list()) {
-    parent.recorded.children.push_back(std::move(frame.recorded));
+    parent.recorded.children.push_back(std::move(node));
   } else {
-    const std::string name = frame.recorded.name;
-    record(name, std::move(frame.recorded));
+    const std::string name = node.name;
+    record(name, std::move(node));
   }
 }
 
@@ -126,6 +127,8 @@ void Drawer::record(std::string_view name, Node node) {
     throw std::logic_error(place(name) + ": the generator draws this name twice");
   }
   node.name = name;
+  // Most groups hold a few draws, and a node is costly to move.
+  if (group.children.empty()) group.children.reserve(4);
   group.children.push_back(std::move(node));
 }
 

@@ -184,13 +184,12 @@ Fill Drawer::fill(std::string_view name, const Shape& shape, const Range& range)
     misfit(name, fmt::format("the case's arrays hold over {} elements", plan_.max_elements));
     throw Oversized{};
   }
-  Fill fill{.shape = shape, .range = range};
   const Node* draft = find(name);
-  if (draft == nullptr) {
-    if (plan_.chance != nullptr) fill = plan_.chance->fill(shape, range);
-  } else if (draft->fill) {
+  Fill fill = draft == nullptr && plan_.chance != nullptr ? plan_.chance->fill(shape, range)
+                                                          : Fill{.shape = shape, .range = range};
+  if (draft != nullptr && draft->fill) {
     fill = refit(*draft->fill, shape, range);
-  } else {
+  } else if (draft != nullptr) {
     try {
       fill = fill_from_plain(*draft, shape, range);
     } catch (const CaseError& error) {

@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <cmath>
 #include <limits>
+#include <utility>
 
 #include "fuzz/engine/random.h"
 
@@ -49,7 +50,18 @@ class Patterns {
       case Pattern::uniform:
         break;
     }
-    return uniform(lo_, hi_, bits);
+    return any(bits);
+  }
+
+  T any(uint64_t bits) const { return uniform(lo_, hi_, bits); }
+
+  /// Binary fractions, whose sums and products are exact. Integers stay uniform.
+  T eighths(uint64_t bits) const {
+    if constexpr (is_real) {
+      return std::clamp((std::round(uniform(near_zero(-16), near_zero(16), bits) * 8) / 8) + 0.0,
+                        lo_, hi_);
+    }
+    return any(bits);
   }
 
   /// Climbs from just above the simplest value, and wraps round at the top of the range.
@@ -80,15 +92,6 @@ class Patterns {
     const T value = uniform(near_zero(-2), near_zero(2), bits);
     if constexpr (is_real) return std::clamp(std::round(value) + 0.0, lo_, hi_);
     return value;
-  }
-
-  /// Binary fractions, whose sums and products are exact. Integers stay uniform.
-  T eighths(uint64_t bits) const {
-    if constexpr (is_real) {
-      return std::clamp((std::round(uniform(near_zero(-16), near_zero(16), bits) * 8) / 8) + 0.0,
-                        lo_, hi_);
-    }
-    return uniform(lo_, hi_, bits);
   }
 
   T edge(uint64_t bits) const {
@@ -124,44 +127,82 @@ class Patterns {
 /// An element depends on its coordinates alone, not on the shape, so cropping keeps the survivors.
 /// Axes count from the last, so that adding a leading axis keeps them too.
 template <class T>
-void write_varying(const Fill& fill, const Patterns<T>& patterns, std::vector<T>& values) {
-  const size_t rank = fill.shape.size();
-  const bool is_ramp = fill.pattern == Pattern::ramp;
-  std::vector<uint64_t> weights(rank);
-  uint64_t ramp_weight = 1;
-  for (size_t from_last = 0; from_last < rank; ++from_last) {
-    weights[rank - 1 - from_last] = is_ramp ? ramp_weight : mix(from_last + 1) | 1;
-    ramp_weight = (ramp_weight * 5) + 2;
+class Varying {
+ public:
+  Varying(const Fill& fill, const TakeBlock<T>& take)
+      : fill_(fill), patterns_(fill.range), take_(take) {}
+
+  void write() {
+    write_axis(0, is_ramp() ? 0 : mix(static_cast<uint64_t>(fill_.seed) + golden_step));
+    flush();
   }
-  const Shape origin = fill.origin.empty() ? Shape(rank, 0) : fill.origin;
-  const int64_t row_length = rank == 0 ? 1 : fill.shape.back();
-  const uint64_t first = rank == 0 ? 0 : static_cast<uint64_t>(origin.back());
-  const uint64_t last_weight = rank == 0 ? 0 : weights.back();
-  const uint64_t run = fill.pattern == Pattern::runs ? 2 + (fill.seed % 15) : 1;
-  Shape row(rank, 0);
-  for (T* out = values.data(); out != values.data() + values.size(); out += row_length) {
-    uint64_t base = is_ramp ? 0 : mix(static_cast<uint64_t>(fill.seed) + golden_step);
-    for (size_t axis = 0; axis + 1 < rank; ++axis) {
-      base += weights[axis] * (static_cast<uint64_t>(row[axis]) + origin[axis]);
-    }
-    for (int64_t column = 0; column < row_length; ++column) {
-      const uint64_t along = first + column;
-      const uint64_t key = base + (last_weight * (run == 1 ? along : along / run));
-      out[column] = is_ramp ? patterns.ramp(key) : patterns.value(fill.pattern, mix(key));
-    }
-    for (size_t axis = std::max<size_t>(rank, 1) - 1; axis-- > 0;) {
-      if (++row[axis] < fill.shape[axis]) break;
-      row[axis] = 0;
+
+ private:
+  bool is_ramp() const { return fill_.pattern == Pattern::ramp; }
+  uint64_t origin(size_t axis) const { return fill_.origin.empty() ? 0 : fill_.origin[axis]; }
+
+  uint64_t weight(size_t axis) const {
+    const size_t from_last = fill_.shape.size() - 1 - axis;
+    if (!is_ramp()) return mix(from_last + 1) | 1;
+    uint64_t weight = 1;
+    for (size_t step = 0; step < from_last; ++step) weight = (weight * 5) + 2;
+    return weight;
+  }
+
+  void write_axis(size_t axis, uint64_t base) {
+    if (fill_.shape.empty()) return write_row(base, 0, 0, 1);
+    const uint64_t step = weight(axis);
+    if (axis + 1 == fill_.shape.size()) return write_row(base, step, origin(axis), fill_.shape[axis]);
+    for (int64_t index = 0; index < fill_.shape[axis]; ++index) {
+      write_axis(axis + 1, base + (step * (origin(axis) + index)));
     }
   }
-}
+
+  void write_row(uint64_t base, uint64_t step, uint64_t first, uint64_t length) {
+    // A loop for each pattern, so that none decides anew for each element.
+    const auto each = [&](const auto& value_at) {
+      for (uint64_t along = first; along != first + length; ++along) {
+        if (used_ == block_.size()) flush();
+        block_[used_++] = value_at(along);
+      }
+    };
+    const auto bits = [=](uint64_t along) { return mix(base + (step * along)); };
+    const uint64_t run = 2 + (fill_.seed % 15);
+    switch (fill_.pattern) {
+      case Pattern::ramp:
+        return each([&](uint64_t along) { return patterns_.ramp(base + (step * along)); });
+      case Pattern::runs:
+        return each([&](uint64_t along) { return patterns_.eighths(bits(along / run)); });
+      case Pattern::eighths:
+        return each([&](uint64_t along) { return patterns_.eighths(bits(along)); });
+      case Pattern::uniform:
+        return each([&](uint64_t along) { return patterns_.any(bits(along)); });
+      default:
+        return each([&](uint64_t along) { return patterns_.value(fill_.pattern, bits(along)); });
+    }
+  }
+
+  void flush() { take_(std::span(block_).first(std::exchange(used_, 0))); }
+
+  const Fill& fill_;
+  Patterns<T> patterns_;
+  const TakeBlock<T>& take_;
+  std::array<T, 512> block_;
+  size_t used_ = 0;
+};
 
 template <class T>
 std::vector<T> values_of(const Fill& fill) {
-  const Patterns<T> patterns(fill.range);
-  std::vector<T> values(static_cast<size_t>(element_count(fill.shape)),
-                        varies(fill.pattern) ? T{} : std::get<T>(constant_value(fill)));
-  if (varies(fill.pattern)) write_varying(fill, patterns, values);
+  const auto count = static_cast<size_t>(element_count(fill.shape));
+  std::vector<T> values;
+  if (varies(fill.pattern)) {
+    values.reserve(count);
+    varying_values<T>(fill, [&](std::span<const T> block) {
+      values.insert(values.end(), block.begin(), block.end());
+    });
+  } else {
+    values.assign(count, std::get<T>(constant_value(fill)));
+  }
   for (const Fill::Element& element : fill.set) {
     values[static_cast<size_t>(element.position)] = std::get<T>(element.value);
   }
@@ -174,6 +215,13 @@ Number pattern_value(Pattern pattern, const Range& range, uint64_t bits) {
   if (range.is_real) return Patterns<double>(range).value(pattern, bits);
   return Patterns<int64_t>(range).value(pattern, bits);
 }
+
+template <class T>
+void varying_values(const Fill& fill, const TakeBlock<T>& take) {
+  if (element_count(fill.shape) > 0) Varying<T>(fill, take).write();
+}
+template void varying_values(const Fill&, const TakeBlock<double>&);
+template void varying_values(const Fill&, const TakeBlock<int64_t>&);
 
 Number constant_value(const Fill& fill) {
   return pattern_value(fill.pattern, fill.range, mix(static_cast<uint64_t>(fill.seed) + golden_step));

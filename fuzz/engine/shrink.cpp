@@ -20,7 +20,7 @@ constexpr auto quick_passes = std::to_array<Pass>(
 constexpr auto slow_passes = std::to_array<Pass>(
     {hoist_subtrees, lower_choices_afresh, merge_elements, move_elements, delete_with_dependants,
      lower_equal_numbers, scan_sizes, lower_pairs, scan_integers, move_array_values, swap_slices,
-     scale_reals, lower_against_extremes, swap_siblings, move_to_namesakes, lower_references, exchange_choices,
+     scale_reals, lower_with_neighbours, hand_numbers_on, lower_against_extremes, swap_siblings, move_to_namesakes, lower_references, exchange_choices,
      trade_contents, trade, try_small_shapes});
 
 }  // namespace

@@ -36,6 +36,8 @@ class Draw {
 
   Input all() && {
     input_.arguments.resize(signature_.parameters.size());
+    input_.dims.reserve(signature_.variables.size());
+    dtypes_.reserve(signature_.parameters.size());
     draw_dtypes();
     for (const Step& step : signature_.steps) take(step);
     for (size_t index = 0; index < signature_.parameters.size(); ++index) finish_argument(index);
@@ -204,21 +206,21 @@ class Draw {
       const DTypeName& dtype = signature_.dtype_names[index];
       note_dtype(dtype.name, dtype.dtypes, input_.dtypes[index]);
     }
-    std::vector<size_t> strided;
+    int64_t strided = 0;
     for (size_t index = 0; index < signature_.parameters.size(); ++index) {
       const Parameter& parameter = signature_.parameters[index];
       if (parameter.type.dtypes.empty()) continue;
       if (parameter.type.dtype_name.empty()) {
         note_dtype(parameter.name, parameter.type.dtypes, dtypes_[index]);
       }
-      if (!parameter.is_contiguous) strided.push_back(index);
+      if (!parameter.is_contiguous) ++strided;
     }
-    if (strided.empty()) return;
+    if (strided == 0) return;
     source_.note("contiguous", std::ranges::all_of(input_.arguments, is_contiguous) ? 1 : 0);
-    if (strided.size() == 1) return;
-    for (const size_t index : strided) {
-      source_.note(signature_.parameters[index].name + "_contiguous",
-                   is_contiguous(input_.arguments[index]) ? 1 : 0);
+    for (size_t index = 0; strided > 1 && index < signature_.parameters.size(); ++index) {
+      const Parameter& parameter = signature_.parameters[index];
+      if (parameter.type.dtypes.empty() || parameter.is_contiguous) continue;
+      source_.note(parameter.name + "_contiguous", is_contiguous(input_.arguments[index]) ? 1 : 0);
     }
   }
 

@@ -46,20 +46,21 @@ uint64_t trait_of(std::string_view name, const Array& array) {
   return trait;
 }
 
-/// Shrinking a large array makes thousands of these, so they skip the list of values. Zeros do not
-/// even touch their memory.
-void write_constant(const engine::Fill& fill, const Array& zeros) {
-  tensor::with_element_type(zeros.dtype(), [&]<class T>(T) {
-    const auto element = [](Number value) {
-      return std::visit([](auto number) { return tensor::convert<T>(number); }, value);
-    };
-    auto* elements = reinterpret_cast<T*>(zeros.data());
-    const Number constant = constant_value(fill);
-    if (to_real(constant) != 0 || std::signbit(to_real(constant))) {
-      std::fill_n(elements, zeros.numel(), element(constant));
-    }
-    for (const engine::Fill::Element& one : fill.set) elements[one.position] = element(one.value);
-  });
+/// Straight into the memory of a contiguous array of zeros. A fill of zeros does not even touch it.
+template <class T>
+void write_in_place(const engine::Fill& fill, const Array& array) {
+  auto* const elements = reinterpret_cast<T*>(array.data());
+  const auto convert = [](auto number) { return tensor::convert<T>(number); };
+  if (varies(fill.pattern)) {
+    T* next = elements;
+    const auto take = [&](auto block) { next = std::ranges::transform(block, next, convert).out; };
+    fill.range.is_real ? engine::varying_values<double>(fill, take)
+                       : engine::varying_values<int64_t>(fill, take);
+  } else if (const Number constant = constant_value(fill);
+             to_real(constant) != 0 || std::signbit(to_real(constant))) {
+    std::fill_n(elements, array.numel(), std::visit(convert, constant));
+  }
+  for (const auto& [position, value] : fill.set) elements[position] = std::visit(convert, value);
 }
 
 }  // namespace
@@ -83,8 +84,8 @@ Array Source::array(std::string_view name, DType dtype, const Shape& shape, cons
   const engine::Fill fill = drawer_.fill(name, shape, tensor::range_of(dtype, values));
   Array array(dtype, shape, layout);
   drawer_.note_array(trait_of(name, array));
-  if (!varies(fill.pattern) && array.is_contiguous()) {
-    write_constant(fill, array);
+  if (array.is_contiguous()) {
+    tensor::with_element_type(dtype, [&]<class T>(T) { write_in_place<T>(fill, array); });
   } else if (fill.range.is_real) {
     array.assign(real_values(fill));
   } else {

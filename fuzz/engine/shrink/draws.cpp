@@ -85,6 +85,9 @@ void scan_sizes(Search& search) {
     for (int64_t lower = lowest; lower < std::min(size(), lowest + most_scanned); ++lower) {
       search.attempt_value(path, lower);
     }
+    for (int64_t lower = std::max(lowest, size() - most_scanned); lower < size(); ++lower) {
+      search.attempt_value(path, lower);
+    }
     // Slices out of the middle, for values that matter at both ends.
     for (int64_t slice = std::min(size() - 2, most_scanned); slice > 0; --slice) {
       attempt_size(search, path, size() - 1, slice);

@@ -1,73 +1,15 @@
-// Passes over numbers that depend on each other, whether they are draws or elements of arrays.
+// Passes that lower several numbers together.
 #include <algorithm>
-#include <cfloat>
 #include <cmath>
 #include <map>
 #include <set>
 
-#include "fuzz/engine/edit.h"
 #include "fuzz/engine/shrink/lower.h"
 #include "fuzz/engine/shrink/passes.h"
+#include "fuzz/engine/shrink/slots.h"
 
 namespace sf::engine {
 namespace {
-
-/// Passes that cost calls for each number stop at this many.
-constexpr size_t most_slots = 24;
-
-/// Where a number is.
-struct Slot {
-  Path path;
-  Kind kind = Kind::integer;
-  /// Within an array.
-  int64_t position = 0;
-  Number value;
-  Range range;
-
-  bool comes_after(const Slot& other) const {
-    return std::tie(path, position) > std::tie(other.path, other.position);
-  }
-};
-
-bool holds_numbers(const Node& node) {
-  return node.is_count() || node.kind == Kind::real || node.kind == Kind::array;
-}
-
-/// In draw order. Of an array, only the elements that are spelled out.
-std::vector<Slot> slots_of(const Search& search, const NodeFilter& wanted) {
-  std::vector<Slot> slots;
-  for (const Path& path : search.paths(holds_numbers)) {
-    const Node& node = search.at(path);
-    if (!wanted(node)) continue;
-    if (node.kind == Kind::array) {
-      for (const Fill::Element& element : node.fill->set) {
-        slots.push_back({path, node.kind, element.position, element.value, node.fill->range});
-      }
-    } else {
-      const Number value = node.kind == Kind::real ? Number(node.real) : Number(node.value);
-      slots.push_back({path, node.kind, 0, value, node.range});
-    }
-  }
-  return slots;
-}
-
-std::vector<Slot> open_slots(const Search& search) {
-  return slots_of(search, [](const Node& node) { return !is_simplest(node); });
-}
-
-void set_slot(Node& tree, const Slot& slot, Number value) {
-  Node* node = node_at(tree, slot.path);
-  if (node == nullptr || node->kind != slot.kind) return;
-  if (slot.kind == Kind::array) {
-    edit_fill(*node, [&](Fill& fill) {
-      if (slot.position < element_count(fill.shape)) fill.set.push_back({slot.position, value});
-    });
-  } else if (slot.kind == Kind::real) {
-    node->real = to_real(value);
-  } else {
-    node->value = to_integer(value);
-  }
-}
 
 /// Moves the integers by one amount, which takes the one nearest to 0 towards its simplest.
 void shift_together(Search& search, const std::vector<Slot>& slots) {
@@ -81,61 +23,6 @@ void shift_together(Search& search, const std::vector<Slot>& slots) {
       }
     });
   });
-}
-
-/// The values just before this one in the order.
-std::vector<Number> steps_down(const Slot& slot) {
-  const double value = to_real(slot.value);
-  std::vector<Number> steps;
-  if (!slot.range.is_real) {
-    const int64_t whole = to_integer(slot.value);
-    steps = {whole + (whole > simplest_value(slot.kind, slot.range) ? -1 : 1)};
-    if (whole < 0) steps.emplace_back(saturating_multiply(whole, -1));
-  } else if (std::isfinite(value)) {
-    steps = {value - std::copysign(std::ldexp(1.0, -fraction_bits(value)), value)};
-    if (value < 0) steps.emplace_back(-value);
-  }
-  std::erase_if(steps, [&](Number step) { return !slot.range.holds(step); });
-  return steps;
-}
-
-/// Lowers one number while `also` makes up for it. One step tells whether to search at all.
-bool lower_while(Search& search, const Slot& slot, const Search::Edit& also) {
-  const auto accept = [&](Number lower) {
-    return search.attempt([&](Node& tree) {
-      also(tree);
-      set_slot(tree, slot, lower);
-    });
-  };
-  for (const Number step : steps_down(slot)) {
-    if (!accept(step)) continue;
-    if (slot.kind == Kind::size) {
-      lower_size(to_integer(step), slot.range, accept);
-    } else {
-      lower_number(step, slot.range, accept);
-    }
-    return true;
-  }
-  return false;
-}
-
-/// The generator cuts `end` down to whatever the range has become.
-void push_later_slots(Node& tree, const std::vector<Slot>& slots, const Slot& slot, double end) {
-  for (const Slot& later : slots) {
-    if (later.comes_after(slot) && later.kind != Kind::size) set_slot(tree, later, end);
-  }
-}
-
-void push_later_draws(Node& tree, const Slot& slot) {
-  for (const Path& path : paths_where(tree, holds_numbers)) {
-    Node& node = *node_at(tree, path);
-    if (path <= slot.path || node.kind == Kind::size) continue;
-    if (node.kind == Kind::array) {
-      edit_fill(node, [](Fill& fill) { fill = {.pattern = Pattern::max}; });
-    } else {
-      set_slot(tree, {path, node.kind}, DBL_MAX);
-    }
-  }
 }
 
 void lower_equal_slots(Search& search, const std::vector<Slot>& slots) {
@@ -236,18 +123,6 @@ void scale_reals(Search& search) {
         if (slot.range.is_real) set_slot(tree, slot, factor * to_real(slot.value));
       }
     });
-  }
-}
-
-void lower_against_extremes(Search& search) {
-  const std::vector<Slot> slots = open_slots(search);
-  for (size_t index = 0; index < std::min(slots.size(), most_slots); ++index) {
-    const Slot& slot = slots[index];
-    for (const double end : {DBL_MAX, -DBL_MAX}) {
-      const auto push = [&](Node& tree) { push_later_slots(tree, slots, slot, end); };
-      if (lower_while(search, slot, push)) return;
-    }
-    if (lower_while(search, slot, [&](Node& tree) { push_later_draws(tree, slot); })) return;
   }
 }
 

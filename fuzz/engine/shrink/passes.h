@@ -50,6 +50,11 @@ void rank_numbers(Search& search);
 void lower_near_integers(Search& search);
 void lower_equal_numbers(Search& search);
 void scale_reals(Search& search);
+
+// balance.cpp
+void lower_with_neighbours(Search& search);
+/// Moves a number to a later draw or array that is at its simplest.
+void hand_numbers_on(Search& search);
 /// Lowers a number while the later ones are as high or as low as they may be.
 void lower_against_extremes(Search& search);
 
