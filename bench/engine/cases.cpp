@@ -14,8 +14,8 @@ constexpr auto small_tensor = "x: f32[B,C]; B in 1..8; C in 1..8";
 constexpr auto ragged_list = "xs: list[f32[3,~L], N]; k: int in 1..8; where k <= N";
 
 Property with_empty_target(const char* signature) {
-  return detail::given(
-      signature, {.call = [](const detail::Call&) { return detail::Returned{}; }}, {});
+  return detail::given(signature, {.call = [](const detail::Call&) { return detail::Returned{}; }},
+                       {});
 }
 
 void count(benchmark::State& state, double each, const char* what, double goal = 0) {

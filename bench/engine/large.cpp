@@ -43,15 +43,16 @@ class LargeOracle final : public engine::Oracle {
 
 /// The shrink must end within 1% of `elements`, the fewest that can fail.
 void shrink_10M(benchmark::State& state, Fails fails, int64_t elements) {
-  const engine::Node start = store::parse_tree(
-      R"({"B": 10, "H": 1000, "W": 1000, "x": {"fill": "uniform", "seed": 1}})");
+  const engine::Node start =
+      store::parse_tree(R"({"B": 10, "H": 1000, "W": 1000, "x": {"fill": "uniform", "seed": 1}})");
   for ([[maybe_unused]] auto iteration : state) {
     LargeOracle oracle(fails);
     const auto found = oracle.rebuild(start, engine::max_case_elements);
     if (!found || !oracle.fails(*found)) return state.SkipWithError("the start does not fail");
     const int64_t left = complexity(engine::shrink(*found, oracle).tree).array_elements;
     state.SetLabel(fmt::format("shrinks, to {} elements in {} calls", left, oracle.calls()));
-    if (left > elements * 101 / 100) return state.SkipWithError(fmt::format("{} elements are left", left));
+    if (left > elements * 101 / 100)
+      return state.SkipWithError(fmt::format("{} elements are left", left));
   }
   state.counters["rate"] = {1, benchmark::Counter::kIsIterationInvariantRate};
   state.counters["goal"] = 0.1;
@@ -70,9 +71,8 @@ bool stays_large(const Shape& /*shape*/, std::span<const float> values) {
 }
 
 bool has_a_large_sum(const Shape& /*shape*/, std::span<const float> values) {
-  return std::accumulate(values.begin(), values.end(), 0.0, [](double sum, float value) {
-           return sum + (value * value);
-         }) >= 0x1p26;
+  return std::accumulate(values.begin(), values.end(), 0.0,
+                         [](double sum, float value) { return sum + (value * value); }) >= 0x1p26;
 }
 
 BENCHMARK_CAPTURE(shrink_10M, shape, has_a_tail, 501 * 8);

@@ -62,7 +62,9 @@ auto difference(int64_t least, int64_t most) {
 
 const std::vector<Challenge>& challenges() {
   static const std::vector<Challenge> all = {
-      {"reverse", {"[0, 1]"}, [](Source& src) { return challenge::reverse(integers(src, "items")); }},
+      {"reverse",
+       {"[0, 1]"},
+       [](Source& src) { return challenge::reverse(integers(src, "items")); }},
       {"bound5", {"[[], [], [], [-32768], [-1]]"}, bound5},
       {"large_union",
        {"[[0, 1, -1, 2, -2]]"},

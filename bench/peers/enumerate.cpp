@@ -118,7 +118,8 @@ class Enumeration {
         for (const Number value : values) {
           const Fill::Element element{position, value};
           Node draft = tree;
-          edit_fill(*node_at(draft, arrays[array]), [&](Fill& fill) { fill.set.push_back(element); });
+          edit_fill(*node_at(draft, arrays[array]),
+                    [&](Fill& fill) { fill.set.push_back(element); });
           set_elements(draft, arrays, {array, position + 1}, count - 1);
         }
       }

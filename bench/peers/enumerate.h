@@ -8,7 +8,8 @@
 
 namespace sf::bench {
 
-/// Calls `action` with each case that the order puts below `limit`, just after the generator made it.
+/// Calls `action` with each case that the order puts below `limit`, just after the generator made
+/// it.
 ///
 /// Every size, length, choice, integer and reference is enumerated. Contents cannot be, so each
 /// shape gets every fill pattern and, up to 40 elements, every way to set one or two of them: to

@@ -65,7 +65,8 @@ bool leaves(bool faulty, const std::vector<int64_t>& parents, const at::Tensor& 
 }
 
 bool cross(bool faulty, const at::Tensor& a, const at::Tensor& b) {
-  return a.cross(b, faulty ? std::nullopt : std::optional<int64_t>(1)).equal(at::linalg_cross(a, b));
+  return a.cross(b, faulty ? std::nullopt : std::optional<int64_t>(1))
+      .equal(at::linalg_cross(a, b));
 }
 
 bool tail(bool faulty, const at::Tensor& x) {

@@ -48,10 +48,11 @@ std::vector<Fault> faults() {
   return {
       with_signature("stack", "samples: list[f32[3,~L], N] contiguous; N in 1..16; L in 1..64",
                      fault::stack),
-      with_signature("iou",
-                     "pred: f32[B,C,H,W] in 0..1 contiguous; target: f32[B,C,H,W] in 0..1 "
-                     "contiguous; channels_last: bool; B in 1..4; C in 1..4; H in 1..16; W in 1..16",
-                     fault::iou),
+      with_signature(
+          "iou",
+          "pred: f32[B,C,H,W] in 0..1 contiguous; target: f32[B,C,H,W] in 0..1 "
+          "contiguous; channels_last: bool; B in 1..4; C in 1..4; H in 1..16; W in 1..16",
+          fault::iou),
       {"leaves", "", leaves(true), leaves(false)},
       with_signature("adam", "start: f32[D] contiguous; D in 1..256", fault::adam),
       with_signature("cross", "a: f32[B,3] contiguous; b: f32[B,3] contiguous; B in 1..256",

@@ -66,6 +66,7 @@ int main(int argc, char** argv) {
     fmt::print(stderr, "bench: {}\n", error.what());
     return 3;
   }
-  if (check_only) std::erase_if(rows, [](const Row& row) { return !row.name.ends_with("minimum"); });
+  if (check_only)
+    std::erase_if(rows, [](const Row& row) { return !row.name.ends_with("minimum"); });
   return publish(rows, json_path);
 }

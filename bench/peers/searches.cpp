@@ -47,7 +47,8 @@ Score score_of(const Attempts& attempts, const std::vector<std::string>& smalles
 }
 
 void print_heading(std::string_view title) {
-  fmt::print("{:<18}{:>32}{:>32}{:>32}\n{:<18}", title, "shapefuzz", "Hypothesis", "RapidCheck", "");
+  fmt::print("{:<18}{:>32}{:>32}{:>32}\n{:<18}", title, "shapefuzz", "Hypothesis", "RapidCheck",
+             "");
   for (int side = 0; side < 3; ++side) {
     fmt::print("{:>11}{:>6}{:>6}{:>9}", "minimum", "found", "find", "shrink");
   }
@@ -142,10 +143,9 @@ std::vector<Row> find_faults(const Plan& plan) {
 
     const std::optional<int64_t> below = prove_minimum(one.faulty, least);
     const auto reached = std::ranges::count(minima, hash_of(least), engine::hash_of);
-    rows.push_back(at_least(one.name + "/true_minimum", below ? static_cast<double>(reached) : 0,
-                            own.seeds, "seeds",
-                            below ? fmt::format("all {} smaller cases pass", *below)
-                                  : "not proved"));
+    rows.push_back(
+        at_least(one.name + "/true_minimum", below ? static_cast<double>(reached) : 0, own.seeds,
+                 "seeds", below ? fmt::format("all {} smaller cases pass", *below) : "not proved"));
     if (peer.seeds > 0 && (one.name == "cross" || one.name == "tail")) {
       rows.push_back(at_least(one.name + "/found_sooner", peer.to_find / own.to_find, 3, "x",
                               "than Hypothesis, in median calls"));

@@ -152,7 +152,8 @@ class Varying {
   void write_axis(size_t axis, uint64_t base) {
     if (fill_.shape.empty()) return write_row(base, 0, 0, 1);
     const uint64_t step = weight(axis);
-    if (axis + 1 == fill_.shape.size()) return write_row(base, step, origin(axis), fill_.shape[axis]);
+    if (axis + 1 == fill_.shape.size())
+      return write_row(base, step, origin(axis), fill_.shape[axis]);
     for (int64_t index = 0; index < fill_.shape[axis]; ++index) {
       write_axis(axis + 1, base + (step * (origin(axis) + index)));
     }
@@ -224,7 +225,8 @@ template void varying_values(const Fill&, const TakeBlock<double>&);
 template void varying_values(const Fill&, const TakeBlock<int64_t>&);
 
 Number constant_value(const Fill& fill) {
-  return pattern_value(fill.pattern, fill.range, mix(static_cast<uint64_t>(fill.seed) + golden_step));
+  return pattern_value(fill.pattern, fill.range,
+                       mix(static_cast<uint64_t>(fill.seed) + golden_step));
 }
 
 std::vector<int64_t> integer_values(const Fill& fill) { return values_of<int64_t>(fill); }

@@ -13,15 +13,32 @@ using Pass = void (*)(Search&);
 /// These repeat until none of them helps.
 constexpr auto quick_passes = std::to_array<Pass>(
     {reset_everything, hoist_children, flatten_lists, relabel_integers, delete_elements,
-     lower_namesakes, lower_sizes, lower_choices, reset_groups, simplify_arrays,
-     rank_numbers, lower_near_integers, lower_numbers, order_elements});
+     lower_namesakes, lower_sizes, lower_choices, reset_groups, simplify_arrays, rank_numbers,
+     lower_near_integers, lower_numbers, order_elements});
 
 /// These cost more calls, so each runs only on a case that all before it have given up on.
-constexpr auto slow_passes = std::to_array<Pass>(
-    {hoist_subtrees, lower_choices_afresh, merge_elements, move_elements, delete_with_dependants,
-     lower_equal_numbers, scan_sizes, lower_pairs, scan_integers, move_array_values, swap_slices,
-     scale_reals, lower_with_neighbours, hand_numbers_on, lower_against_extremes, swap_siblings, move_to_namesakes, lower_references, exchange_choices,
-     trade_contents, trade, try_small_shapes});
+constexpr auto slow_passes = std::to_array<Pass>({hoist_subtrees,
+                                                  lower_choices_afresh,
+                                                  merge_elements,
+                                                  move_elements,
+                                                  delete_with_dependants,
+                                                  lower_equal_numbers,
+                                                  scan_sizes,
+                                                  lower_pairs,
+                                                  scan_integers,
+                                                  move_array_values,
+                                                  swap_slices,
+                                                  scale_reals,
+                                                  lower_with_neighbours,
+                                                  hand_numbers_on,
+                                                  lower_against_extremes,
+                                                  swap_siblings,
+                                                  move_to_namesakes,
+                                                  lower_references,
+                                                  exchange_choices,
+                                                  trade_contents,
+                                                  trade,
+                                                  try_small_shapes});
 
 }  // namespace
 

@@ -14,7 +14,8 @@ using testing::UnorderedElementsAre;
 TEST(Challenges, EverySeedReachesTheMinimum) {
   for (const Challenge& challenge : challenges()) {
     Counterexample input;
-    test::FaultOracle oracle([&](Source& src) { return (input = challenge.draw(src)).has_value(); });
+    test::FaultOracle oracle(
+        [&](Source& src) { return (input = challenge.draw(src)).has_value(); });
     for (uint64_t seed = 0; seed < 100; ++seed) {
       const auto found = oracle.first_failure(seed);
       ASSERT_TRUE(found) << challenge.name << ", seed " << seed;

@@ -44,7 +44,9 @@ def value_of(term: Term) -> int:
 
 
 def text_of(term: Term) -> str:
-    return str(term) if isinstance(term, int) else f"({text_of(term[1])}{term[0]}{text_of(term[2])})"
+    return (
+        str(term) if isinstance(term, int) else f"({text_of(term[1])}{term[0]}{text_of(term[2])})"
+    )
 
 
 def calculator(term: Term) -> Counterexample:

@@ -120,7 +120,8 @@ void swap_along(Fill& fill, int64_t length, int64_t a, int64_t b) {
   for (Fill::Element& element : fill.set) {
     Shape at = coordinates_of(element.position, fill.shape);
     for (size_t axis = 0; axis < at.size(); ++axis) {
-      if (fill.shape[axis] == length && (at[axis] == a || at[axis] == b)) at[axis] = a + b - at[axis];
+      if (fill.shape[axis] == length && (at[axis] == a || at[axis] == b))
+        at[axis] = a + b - at[axis];
     }
     element.position = position_of(at, fill.shape);
   }

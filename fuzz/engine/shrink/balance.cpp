@@ -99,7 +99,8 @@ void hand_numbers_on(Search& search) {
     for (const Path& path : search.paths(holds_numbers)) {
       const Node& node = search.at(path);
       if (path <= slot.path || !are_partners(slot.kind, node.kind) || !is_simplest(node)) continue;
-      const int64_t last = node.fill ? std::max<int64_t>(element_count(node.fill->shape) - 1, 0) : 0;
+      const int64_t last =
+          node.fill ? std::max<int64_t>(element_count(node.fill->shape) - 1, 0) : 0;
       const bool improved = search.attempt([&](Node& tree) {
         set_slot(tree, slot, slot.range.simplest());
         set_slot(tree, {path, node.kind, last}, slot.value);
@@ -117,7 +118,8 @@ void lower_against_extremes(Search& search) {
       const auto push = [&](Node& tree, Number) { push_later_slots(tree, slots, slot, end); };
       if (lower_while(search, slot, push)) return;
     }
-    if (lower_while(search, slot, [&](Node& tree, Number) { push_later_draws(tree, slot); })) return;
+    if (lower_while(search, slot, [&](Node& tree, Number) { push_later_draws(tree, slot); }))
+      return;
   }
 }
 

@@ -108,7 +108,8 @@ void scan_integers(Search& search) {
     const bool is_setting = node.range.hi < saturating_add(node.range.lo, 1 << 16);
     if (is_setting && -most_scanned <= distance && distance <= most_scanned) {
       for (int64_t step = 1; step <= std::abs(distance); ++step) {
-        for (const int64_t value : {saturating_add(simplest, step), saturating_add(simplest, -step)}) {
+        for (const int64_t value :
+             {saturating_add(simplest, step), saturating_add(simplest, -step)}) {
           if (search.attempt_value(path, value)) return;
         }
       }
@@ -119,7 +120,8 @@ void scan_integers(Search& search) {
       const int64_t periods = distance / period;
       if (periods < 3 || !search.attempt_value(path, node.value - period)) continue;
       bisect(0, periods, [&](uint64_t count) {
-        return search.attempt_value(path, node.value - ((periods - static_cast<int64_t>(count) + 1) * period));
+        return search.attempt_value(
+            path, node.value - ((periods - static_cast<int64_t>(count) + 1) * period));
       });
       return;
     }

@@ -21,7 +21,8 @@ std::vector<Node> versions_of(Search& search, const Path& path) {
   std::vector<Node> versions;
   if (node.kind == Kind::permutation) {
     std::ranges::sort(node.children, {}, &Node::value);
-    while (versions.size() < most && std::ranges::next_permutation(node.children, {}, &Node::value).found) {
+    while (versions.size() < most &&
+           std::ranges::next_permutation(node.children, {}, &Node::value).found) {
       versions.push_back(node);
     }
     return versions;

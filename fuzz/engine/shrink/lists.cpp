@@ -140,12 +140,13 @@ void flatten_lists(Search& search) {
 }
 
 void merge_elements(Search& search) {
-  search.for_each([](const Node& node) { return node.kind == Kind::list; }, [&](const Path& outer) {
-    for (int64_t index = search.at(outer).length() - 1; index-- > 0;) {
-      if (index + 1 >= search.at(outer).length()) continue;
-      search.attempt([&](Node& tree) { merge(tree, outer, index, 1); });
-    }
-  });
+  search.for_each([](const Node& node) { return node.kind == Kind::list; },
+                  [&](const Path& outer) {
+                    for (int64_t index = search.at(outer).length() - 1; index-- > 0;) {
+                      if (index + 1 >= search.at(outer).length()) continue;
+                      search.attempt([&](Node& tree) { merge(tree, outer, index, 1); });
+                    }
+                  });
 }
 
 }  // namespace sf::engine

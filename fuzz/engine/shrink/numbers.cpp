@@ -75,7 +75,8 @@ void relabel_integers(Search& search) {
 }
 
 void rank_numbers(Search& search) {
-  std::vector<Slot> slots = slots_of(search, [](const Node& node) { return node.kind != Kind::size; });
+  std::vector<Slot> slots =
+      slots_of(search, [](const Node& node) { return node.kind != Kind::size; });
   std::erase_if(slots, [](const Slot& slot) { return !std::isfinite(to_real(slot.value)); });
   std::set<double> values = {0};
   for (const Slot& slot : slots) values.insert(to_real(slot.value));
@@ -83,7 +84,8 @@ void rank_numbers(Search& search) {
   if (values.size() <= 3 || slots.size() > max_explicit_elements) return;
   const auto rank = [&](double value) { return std::distance(values.begin(), values.find(value)); };
   search.attempt([&](Node& tree) {
-    for (const Slot& slot : slots) set_slot(tree, slot, int64_t{rank(to_real(slot.value)) - rank(0)});
+    for (const Slot& slot : slots)
+      set_slot(tree, slot, int64_t{rank(to_real(slot.value)) - rank(0)});
   });
 }
 

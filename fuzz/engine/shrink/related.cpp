@@ -40,7 +40,8 @@ void lower_count(const Node& node, const AcceptInteger& accept) {
 bool is_lowerable_count(const Node& node) { return node.is_count() && !is_simplest(node); }
 
 /// Makes `a` small, and `b` such that their product is about the same or a little less.
-bool keep_product(const Node& a, const Node& b, const std::function<bool(int64_t, int64_t)>& attempt) {
+bool keep_product(const Node& a, const Node& b,
+                  const std::function<bool(int64_t, int64_t)>& attempt) {
   const int64_t product = saturating_multiply(a.value, b.value);
   const int64_t simplest = simplest_value(a.kind, a.range);
   for (int64_t lower = simplest; lower < std::min(a.value, simplest + 8); ++lower) {

@@ -28,8 +28,9 @@ Search::Edit without_element(const Path& list, int64_t index) {
   };
 }
 
-constexpr std::array fresh_patterns = {Pattern::ones,  Pattern::max,     Pattern::ramp, Pattern::eighths,
-                                       Pattern::small, Pattern::uniform, Pattern::edges};
+constexpr std::array fresh_patterns = {Pattern::ones,    Pattern::max,   Pattern::ramp,
+                                       Pattern::eighths, Pattern::small, Pattern::uniform,
+                                       Pattern::edges};
 
 bool is_array(const Node& node) { return node.kind == Kind::array; }
 
@@ -39,7 +40,8 @@ Search::Edit with_pattern(Pattern pattern, const Path& start = {}) {
     int64_t seed = 0;
     for (const Path& path : paths_where(tree, is_array)) {
       if (path <= start) continue;
-      edit_fill(*node_at(tree, path), [&](Fill& fill) { fill = {.pattern = pattern, .seed = seed++}; });
+      edit_fill(*node_at(tree, path),
+                [&](Fill& fill) { fill = {.pattern = pattern, .seed = seed++}; });
     }
   };
 }
