@@ -11,6 +11,11 @@ namespace {
 
 using namespace sf::bench;
 
+/// One of the faults is a deprecated call.
+class NoWarnings final : public c10::WarningHandler {
+  void process(const c10::Warning& /*warning*/) override {}
+};
+
 /// Leaves the problems that are named, or all if none is.
 void select(Plan& plan, const std::vector<std::string>& names) {
   for (const std::string& name : names) {
@@ -57,6 +62,8 @@ int main(int argc, char** argv) {
   const rlimit no_core_files{};
   setrlimit(RLIMIT_CORE, &no_core_files);
   sf::runner::set_backend(sf::aten::backend());
+  NoWarnings quiet;
+  const c10::WarningUtils::WarningHandlerGuard guard(&quiet);
   std::vector<Row> rows;
   try {
     for (const auto contest : {shrink_challenges, find_faults, time_passing_cases}) {

@@ -162,24 +162,30 @@ class Varying {
   void write_row(uint64_t base, uint64_t step, uint64_t first, uint64_t length) {
     // A loop for each pattern, so that none decides anew for each element.
     const auto each = [&](const auto& value_at) {
-      for (uint64_t along = first; along != first + length; ++along) {
+      for (uint64_t done = 0; done < length;) {
+        const uint64_t count = std::min(length - done, block_.size() - used_);
+        T* out = block_.data() + used_;
+        for (uint64_t index = 0; index < count; ++index) out[index] = value_at(first + done + index);
+        done += count;
+        used_ += count;
         if (used_ == block_.size()) flush();
-        block_[used_++] = value_at(along);
       }
     };
+    // A copy, which the compiler knows that no element overwrites.
+    const Patterns<T> patterns = patterns_;
     const auto bits = [=](uint64_t along) { return mix(base + (step * along)); };
     const uint64_t run = 2 + (fill_.seed % 15);
     switch (fill_.pattern) {
       case Pattern::ramp:
-        return each([&](uint64_t along) { return patterns_.ramp(base + (step * along)); });
+        return each([&](uint64_t along) { return patterns.ramp(base + (step * along)); });
       case Pattern::runs:
-        return each([&](uint64_t along) { return patterns_.eighths(bits(along / run)); });
+        return each([&](uint64_t along) { return patterns.eighths(bits(along / run)); });
       case Pattern::eighths:
-        return each([&](uint64_t along) { return patterns_.eighths(bits(along)); });
+        return each([&](uint64_t along) { return patterns.eighths(bits(along)); });
       case Pattern::uniform:
-        return each([&](uint64_t along) { return patterns_.any(bits(along)); });
+        return each([&](uint64_t along) { return patterns.any(bits(along)); });
       default:
-        return each([&](uint64_t along) { return patterns_.value(fill_.pattern, bits(along)); });
+        return each([&](uint64_t along) { return patterns.value(fill_.pattern, bits(along)); });
     }
   }
 
