@@ -11,9 +11,9 @@ namespace sf::bench {
 struct Plan {
   std::vector<Challenge> challenges;
   std::vector<Fault> faults;
-  Effort own{.seeds = 100, .cases = 5000};
+  Effort own{.seeds = 100, .cases = 2000};
   /// With no seeds the peers do not run.
-  Effort peers{.seeds = 20, .cases = 5000};
+  Effort peers{.seeds = 20, .cases = 2000};
   /// For Hypothesis. The quicker sides run more.
   int64_t passing_cases = 1000;
 };

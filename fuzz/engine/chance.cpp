@@ -40,9 +40,8 @@ int64_t Chance::up_to(int64_t lo, int64_t top) {
   const int64_t roll = random_.between(0, 99);
   if (roll < 50) return random_.between(lo, std::min(top, saturating_add(lo, 3)));
   if (roll < 82) {
-    // The low edges are also the small sizes above, and one past an edge is where tails begin.
-    const auto bits = [&] { return random_.between(std::min(2, log2_of(top)), log2_of(top)); };
-    const int64_t power = int64_t{1} << std::max({bits(), bits()});
+    const int64_t power = int64_t{1} << random_.between(std::min(2, log2_of(top)), log2_of(top));
+    // One past an edge is where tails begin, so it comes twice as often.
     return std::clamp(power + std::min<int64_t>(random_.between(-1, 2), 1), lo, top);
   }
   return roll < 96 ? log_uniform(lo, top) : top;

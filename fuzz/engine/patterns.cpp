@@ -165,7 +165,8 @@ class Varying {
       for (uint64_t done = 0; done < length;) {
         const uint64_t count = std::min(length - done, block_.size() - used_);
         T* out = block_.data() + used_;
-        for (uint64_t index = 0; index < count; ++index) out[index] = value_at(first + done + index);
+        for (uint64_t index = 0; index < count; ++index)
+          out[index] = value_at(first + done + index);
         done += count;
         used_ += count;
         if (used_ == block_.size()) flush();

@@ -9,6 +9,7 @@ namespace sf::bench {
 namespace {
 
 using testing::Contains;
+using testing::Not;
 using testing::UnorderedElementsAre;
 
 TEST(Challenges, EverySeedReachesTheMinimum) {
