@@ -76,7 +76,7 @@ void corpus_add(const Invocation& invocation) {
   }
   runner::Pool pool(options.settings);
   const Corpus corpus =
-      fs::is_directory(invocation.corpus) ? read_cases(invocation.corpus) : Corpus{};
+      fs::is_directory(invocation.corpus) ? read_cases(invocation, invocation.corpus) : Corpus{};
   for (const store::CaseFile& given : files) {
     store::CaseFile file = as_corpus_case(pool, annotated(given, options));
     if (options.expect_pass) file.expects_failure = false;

@@ -20,10 +20,23 @@ using runner::InputError;
 
 namespace {
 
-void expect_own_property(const store::CaseFile& file) {
+/// In Python the corpus also serves tests that only pytest can run.
+void drop_others_cases(Corpus& files, const Invocation& invocation) {
+  if (invocation.program.host == nullptr) return;
+  std::erase_if(files, [](const store::CaseFile& file) {
+    return std::ranges::count(runner::all_properties(), file.property, &Property::id) == 0;
+  });
+}
+
+void expect_own_property(const store::CaseFile& file, const Invocation& invocation) {
   try {
     runner::find_property(file.property);
   } catch (const InputError& error) {
+    if (invocation.program.host != nullptr) {
+      throw InputError(fmt::format(
+          "{}: property: {}; a test with fixtures or with sf.check runs under pytest alone",
+          file.path, error.what()));
+    }
     const bool may_be_simt =
         file.device() == "simt" || (file.fuzz_input && fs::exists(sibling_program("-simt")));
     throw InputError(fmt::format("{}: property: {}{}", file.path, error.what(),
@@ -61,16 +74,17 @@ void hand_over_to_twin(const Invocation& invocation) {
   execv(sibling_program("-fuzz").c_str(), invocation.argv);
 }
 
-Corpus read_cases(const std::string& path, const std::string& property) {
-  Corpus files = store::read_cases(path, property);
-  std::ranges::for_each(files, expect_own_property);
+Corpus read_cases(const Invocation& invocation, const std::string& path) {
+  Corpus files = store::read_cases(path, invocation.options.property);
+  if (fs::is_directory(path)) drop_others_cases(files, invocation);
+  for (const store::CaseFile& file : files) expect_own_property(file, invocation);
   return files;
 }
 
 Corpus cases_to_run(const Invocation& invocation, const std::vector<std::string>& paths) {
   Corpus files;
   for (const std::string& path : paths) {
-    const Corpus found = read_cases(path, invocation.options.property);
+    const Corpus found = read_cases(invocation, path);
     if (found.empty()) throw InputError(path + ": there is no case file (*.json) in this folder");
     files.insert(files.end(), found.begin(), found.end());
   }
@@ -95,9 +109,11 @@ store::CaseFile one_case_to_run(const Invocation& invocation) {
 Corpus read_corpus(const Invocation& invocation) {
   if (fs::is_directory(invocation.corpus)) {
     Corpus files = store::read_cases(invocation.corpus);
+    drop_others_cases(files, invocation);
     for (const store::CaseFile& file : files) {
       // Only the simt program has the properties of CUDA files.
-      if (file.device() != "simt" || invocation.program.has_simt) expect_own_property(file);
+      if (file.device() != "simt" || invocation.program.has_simt)
+        expect_own_property(file, invocation);
     }
     return files;
   }

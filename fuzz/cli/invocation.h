@@ -36,7 +36,7 @@ std::string why_no_simt();
 void hand_over_to_twin(const Invocation& invocation);
 
 /// A case file or a folder of them, each of a property that this program has.
-runner::Corpus read_cases(const std::string& path, const std::string& property = {});
+runner::Corpus read_cases(const Invocation& invocation, const std::string& path);
 /// The cases that a verb is to run. It starts again in the twin if one of them needs that.
 runner::Corpus cases_to_run(const Invocation& invocation, const std::vector<std::string>& paths);
 /// Empty if the program's own corpus does not exist yet.

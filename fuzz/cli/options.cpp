@@ -131,6 +131,15 @@ void fit_to_device(Options& options) {
   if (is_gpu && shrinks) settings.spare_workers = 2;
 }
 
+void choose_explain_time(Options& options) {
+  runner::Settings& settings = options.settings;
+  settings.explains_known = options.verb == Verb::explain;
+  if (settings.explains_known) settings.explain_time = runner::Seconds(thorough_explain_seconds);
+  // A short run with many findings must still keep to its time.
+  if (options.time) settings.explain_time = std::min(settings.explain_time, *options.time / 50);
+  settings.explain_time = options.explain_time.value_or(settings.explain_time);
+}
+
 }  // namespace
 
 bool is_verb(const std::string& word) { return std::ranges::count(verb_names(), word) > 0; }
@@ -157,10 +166,7 @@ std::optional<Options> parse_options(int argc, char** argv) {
     throw runner::InputError(fmt::format("{}; see --help", error.what()));
   }
   fit_to_device(options);
-  runner::Settings& settings = options.settings;
-  settings.explains_known = options.verb == Verb::explain;
-  settings.explain_time = options.explain_time.value_or(
-      settings.explains_known ? runner::Seconds(thorough_explain_seconds) : settings.explain_time);
+  choose_explain_time(options);
   return options;
 }
 

@@ -18,7 +18,7 @@ using engine::Case;
 
 constexpr int64_t fresh_cases_a_side = 250;
 /// What is enough if time runs out, or if the generator makes few cases on one side.
-constexpr int64_t fewest_a_side = 50;
+constexpr int64_t fewest_a_side = 25;
 constexpr int most_rounds = 40;
 
 /// Guesses a rule, and tries to refute it, until one stands.
@@ -132,7 +132,7 @@ class Inquiry {
               .needs_values = trials_.needs_values(),
               .fresh_cases = sides[0] + sides[1]};
     }
-    return {};
+    return {.ran_out_of_time = lab_.time_spent() >= 1};
   }
 
   std::string nearest_pass() const {

@@ -34,6 +34,8 @@ struct Explanation {
   bool needs_values = false;
   /// Cases made after the rule was, on both sides of it. It was right on all.
   int64_t fresh_cases = 0;
+  /// Before any rule stood.
+  bool ran_out_of_time = false;
   /// How the nearest passing case differs: "W=1", or "other values". Empty if none was met.
   std::string passes_with;
 };

@@ -4,7 +4,9 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <functional>
 #include <regex>
+#include <set>
 
 namespace sf::explain {
 namespace {
@@ -71,41 +73,54 @@ std::string line_of(const OperatorCall& call, std::string_view what) {
   return fmt::format("{}: {}{}{}", line, what, call.place.empty() ? "" : ", at ", call.place);
 }
 
+/// A line for each of the first few operators for which `charge` has words. Which of them reaches
+/// the failure is not known.
+std::string lines_of(const std::vector<OperatorCall>& calls,
+                     const std::function<const char*(const OperatorCall&)>& charge) {
+  constexpr size_t most_lines = 3;
+  std::set<std::pair<std::string, std::string>> seen;
+  std::string lines;
+  for (const OperatorCall& call : calls) {
+    const char* what = charge(call);
+    if (what == nullptr || !seen.emplace(call.name, call.place).second) continue;
+    lines += (lines.empty() ? "" : "\nand ") + line_of(call, what);
+    if (seen.size() == most_lines) break;
+  }
+  return lines;
+}
+
 }  // namespace
 
 std::string blame(const std::vector<OperatorCall>& calls, const Complaint& complaint) {
   const auto says = [&](const char* pattern) {
-    return std::regex_search(complaint.text, std::regex(pattern, std::regex::icase));
+    return std::regex_search(complaint.text, std::regex(pattern));
   };
-  const auto first = [&](const auto& test) {
-    const auto found = std::ranges::find_if(calls, test);
-    return found == calls.end() ? nullptr : &*found;
-  };
-  const auto first_to_make = [&](Values values) {
-    return first([&](const OperatorCall& call) {
-      return call.made == values && call.given < values && !call.inputs.empty() &&
-             plain_name(call.name).find("empty") == std::string_view::npos;
+  const auto made = [&](Values values, const char* what) {
+    return lines_of(calls, [&](const OperatorCall& call) {
+      const bool is_unwritten = call.name.find("empty") != std::string::npos;
+      return call.made == values && call.given < values && !call.inputs.empty() && !is_unwritten
+                 ? what
+                 : nullptr;
     });
   };
-  const bool is_about_gradients = says("grad");
-  const OperatorCall* cut = is_about_gradients ? first(cuts_gradient) : nullptr;
-  if (complaint.is_exception && !calls.empty() && calls.back().raised &&
-      (cut == nullptr || !calls.back().name.ends_with("backward"))) {
+  std::string cuts;
+  if (says("^(gradients_match|no_gradient|gradient) |require grad|grad_fn")) {
+    cuts = lines_of(calls, [](const OperatorCall& call) -> const char* {
+      if (!cuts_gradient(call)) return nullptr;
+      return call.under_no_grad ? "cut the gradient, under no_grad" : "cut the gradient";
+    });
+  }
+  if (complaint.is_exception && cuts.empty() && !calls.empty() && calls.back().raised)
     return line_of(calls.back(), "raised");
-  }
-  if (const OperatorCall* call =
-          says(R"(\bnan\b|isnan|isfinite)") ? first_to_make(Values::nan) : nullptr) {
-    return line_of(*call, "made the first NaN");
-  }
-  if (const OperatorCall* call =
-          says(R"(\binf\b|isinf|isfinite)") ? first_to_make(Values::infinite) : nullptr) {
-    return line_of(*call, "made the first infinity");
-  }
-  if (cut != nullptr)
-    return line_of(*cut,
-                   cut->under_no_grad ? "cut the gradient, under no_grad" : "cut the gradient");
-  const OperatorCall* broadcast = first(broadcasts_both_sides);
-  return broadcast == nullptr ? "" : line_of(*broadcast, "both sides were broadcast");
+  std::string lines;
+  if (says(R"(\b(nan|NaN)\b|isnan|isfinite)")) lines = made(Values::nan, "made a NaN");
+  if (lines.empty() && says(R"(\binf\b|isinf|isfinite)"))
+    lines = made(Values::infinite, "made an infinity");
+  if (lines.empty()) lines = cuts;
+  if (!lines.empty()) return lines;
+  return lines_of(calls, [](const OperatorCall& call) {
+    return broadcasts_both_sides(call) ? "both sides were broadcast" : nullptr;
+  });
 }
 
 }  // namespace sf::explain

@@ -33,7 +33,8 @@ struct Complaint {
   std::string text;
 };
 
-/// "mul [2,1] x [2] -> [2,2]: both sides were broadcast". Empty if no call stands out.
+/// "mul [2,1] x [2] -> [2,2]: both sides were broadcast". A line for each of up to three, the
+/// first first; empty if no call stands out.
 std::string blame(const std::vector<OperatorCall>& calls, const Complaint& complaint);
 
 }  // namespace sf::explain

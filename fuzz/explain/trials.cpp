@@ -19,15 +19,16 @@ bool can_be_written(const std::string& name) {
          name != "not";
 }
 
-/// To the arrays at the same places. The generator crops or pads each to its shape.
-void copy_fills(const engine::Node& from, engine::Node& to) {
+/// To the arrays and reals at the same places. The generator crops or pads an array to its shape.
+void copy_values(const engine::Node& from, engine::Node& to) {
   if (from.fill && to.fill) to.fill = from.fill;
+  to.real = from.real;
   for (size_t index = 0; index < to.children.size() && !from.children.empty(); ++index) {
     engine::Node& child = to.children[index];
     const engine::Node* model = to.is_list()
                                     ? &from.children[std::min(index, from.children.size() - 1)]
                                     : from.child(child.name);
-    if (model != nullptr) copy_fills(*model, child);
+    if (model != nullptr) copy_values(*model, child);
   }
 }
 
@@ -85,7 +86,7 @@ std::optional<Case> Trials::refilled(const Case& item, int attempt) {
               .seed = random_.between(0, engine::max_fill_seed)};
     });
   });
-  if (attempt == 2) copy_fills(failing_.front().tree, draft);
+  if (attempt == 2) copy_values(failing_.front().tree, draft);
   return lab_.rebuild(draft, engine::max_case_elements);
 }
 
@@ -116,7 +117,7 @@ std::optional<bool> Trials::test(const Case& item, Effort effort) {
     if (!variant || point_of(*variant) != point) continue;
     const Lab::Outcome outcome = lab_.run(*variant);
     if (outcome == Lab::Outcome::fails) {
-      needs_values_ |= has_passed && effort == Effort::great && attempt > 3;
+      needs_values_ |= has_passed && effort == Effort::great;
       record(*variant, *point, true);
       return true;
     }

@@ -88,6 +88,7 @@ std::string counted(int64_t count, std::string_view thing) {
 }
 
 std::string rule_text(const explain::Explanation& explanation) {
+  if (explanation.ran_out_of_time) return "none yet; a longer time to explain may find one";
   if (explanation.fresh_cases == 0) return {};
   return fmt::format("fails {}{} (right on {} of {} fresh cases)",
                      explanation.always_fails ? "at every size" : "when " + explanation.rule,

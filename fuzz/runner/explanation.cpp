@@ -55,6 +55,7 @@ void add_explanation(Prober& prober, Finding& finding) {
     finding.culprit =
         prober.run({.tree = finding.item.tree, .blames_operator = true}, prober.settings().timeout)
             .culprit;
+    if (finding.item.dims.empty()) return;
     WorkerLab lab(prober, finding.failure);
     finding.explanation = explain::explain(finding.item, lab);
   } catch (const GeneratorError&) {

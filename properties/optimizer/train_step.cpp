@@ -91,8 +91,12 @@ namespace sf {
 Contract train_step(const training::Target& target) {
   Contract contract;
   contract.add(
-      "trains", [](Source& src) { return src.integer("seed", 0, INT32_MAX); }, training::trains,
-      target, /*cost=*/100);
+      "trains",
+      [](Source& src) {
+        return src.group("model",
+                         [](Source& model) { return model.integer("seed", 0, INT32_MAX); });
+      },
+      training::trains, target, /*cost=*/100);
   return contract;
 }
 

@@ -56,6 +56,7 @@ void throw_natively(py::error_already_set& error) {
     const py::capsule carrier = exception.attr("args")[py::int_(0)];
     std::rethrow_exception(*carrier.get_pointer<std::exception_ptr>());
   }
+  if (raised.attr("is_skip")(exception).cast<bool>()) throw engine::Discard{};
   const py::object read = raised.attr("read")(exception, frames);
   if (read.is_none()) {
     user_left = std::make_exception_ptr(error);

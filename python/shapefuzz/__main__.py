@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import importlib.util
+import re
 import shlex
 import sys
 import traceback
@@ -54,7 +55,7 @@ def main(arguments: list[str]) -> int:
     if not words or words[0] in ("help", "-h", "--help"):
         print(_USAGE, end="", file=sys.stdout if words else sys.stderr)
         return 0 if words else _BAD_USAGE
-    if words[0] in ("fuzz", "nightly") or "simt" in words or "--device=simt" in words:
+    if words[0] in ("fuzz", "nightly") or re.search(r"--device[ =]simt\b", " ".join(words)):
         return _refuse("fuzz, nightly and simt need compiled code; use check --time instead")
     for file in map(Path, files):
         if not file.is_file():

@@ -33,6 +33,10 @@ def tolerance_of(rtol: float | None, atol: float | None) -> Tolerance:
 
 def batch_independent(dim: str, *, rtol: float | None = None, atol: float | None = None) -> Check:
     """A sample gives the same result alone as in a batch. `dim` names the batch's size."""
+    if not isinstance(dim, str):
+        raise TypeError(
+            f'batch_independent takes a name from the signature, such as "B"; got {dim!r}'
+        )
     return Check("batch_independent", (dim, tolerance_of(rtol, atol)))
 
 

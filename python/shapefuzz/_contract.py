@@ -3,8 +3,11 @@
 from __future__ import annotations
 
 import functools
+import inspect
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+
+import torch
 
 from shapefuzz import _core
 
@@ -39,3 +42,24 @@ def name_of(function: object) -> str:
     while isinstance(function, functools.partial):
         function = function.func
     return _core.as_id_part(getattr(function, "__name__", type(function).__name__).strip("<>"))
+
+
+def require_fit(function: Callable[..., object], names: list[str]) -> None:
+    """Raises TypeError unless it takes these arguments, by position."""
+    if isinstance(function, type) and issubclass(function, torch.nn.Module):
+        raise TypeError(f"{function.__name__} is a class; pass a module, {function.__name__}(...)")
+    try:
+        parameters = inspect.signature(
+            function.forward if isinstance(function, torch.nn.Module) else function
+        )
+    except (TypeError, ValueError):
+        return  # Torch's own functions do not say what they take.
+    start = f"{name_of(function)}({', '.join(parameters.parameters)})"
+    try:
+        taken = list(parameters.bind(*names).arguments)
+    except TypeError as error:
+        raise TypeError(
+            f"{start} cannot take the arguments ({', '.join(names)}): {error}"
+        ) from None
+    if taken != names and set(taken) == set(names):
+        raise TypeError(f"{start} is given ({', '.join(names)}) by position, in another order")

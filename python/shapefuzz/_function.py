@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import inspect
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -11,9 +10,10 @@ import torch
 
 from shapefuzz import _core
 from shapefuzz._checks import Check, Tolerance
-from shapefuzz._contract import Contract, name_of
+from shapefuzz._contract import Contract, name_of, require_fit
 from shapefuzz._core import Array
-from shapefuzz._outputs import tensors_in
+from shapefuzz._modules import following_its_inputs, warn_if_training
+from shapefuzz._outputs import checked_tensors_in, expect_same_words, tensors_in
 from shapefuzz._source import Generator, Trial
 from shapefuzz._tensors import Staging, plain, to_array
 
@@ -50,11 +50,7 @@ class _Executor:
         staging.write_back()
         if not wants_outputs:
             return [], []
-        outputs = list(tensors_in(result))
-        if self.needs_outputs and not outputs and not isinstance(result, list | tuple):
-            _core.fail(
-                "result", f"got a {type(result).__name__}; the checks need tensors or numbers"
-            )
+        outputs = checked_tensors_in(result) if self.needs_outputs else tensors_in(result)
         arrays = [to_array(output) for output in outputs]
         if weights is None:
             return arrays, []
@@ -74,18 +70,22 @@ def _run_backward(outputs: list[torch.Tensor], weights: Weights, staging: Stagin
         torch.autograd.backward(terms)
 
 
-def _require_fit(function: Function, names: list[str], who: str) -> None:
-    try:
-        parameters = inspect.signature(function)
-    except (TypeError, ValueError):
-        return  # Torch's own functions do not say what they take.
-    try:
-        parameters.bind(*names)
-    except TypeError as error:
-        given = ", ".join(names)
-        raise TypeError(
-            f"{who}{parameters} cannot take the signature's ({given}): {error}"
-        ) from None
+def _with_words_compared(function: Function, reference: Function) -> tuple[Function, Function]:
+    """The engine compares tensors alone. It calls the reference straight after the function."""
+    unanswered: list[object] = []
+
+    def own(*arguments: object) -> object:
+        result = function(*arguments)
+        unanswered[:] = [None if isinstance(result, torch.Tensor) else result]
+        return result
+
+    def other(*arguments: object) -> object:
+        result = reference(*arguments)
+        if unanswered:
+            expect_same_words(unanswered.pop(), result)
+        return result
+
+    return own, other
 
 
 def _checks_of(props: Iterable[Check] | Check) -> list[Check]:
@@ -125,15 +125,22 @@ def function_contract(
         )
 
     names = _core.parameter_names(inputs)
-    _require_fit(function, names, name)
+    require_fit(function, names)
     if reference is not None:
-        _require_fit(reference, names, name_of(reference))
+        require_fit(reference, names)
     needs_outputs = reference is not None or any(one.name != "inputs_unchanged" for one in checks)
+
+    tested = function
+    if isinstance(function, torch.nn.Module):
+        warn_if_training(function, [check.name for check in checks])
+        tested = following_its_inputs(function, inputs)
 
     def build() -> _core.Contract:
         built = [check._build() for check in checks]
+        own = tested
         if reference is not None:
-            built.insert(0, _core.matches(_Executor(reference, needs_outputs), tolerance))
-        return _core.given(inputs, _Executor(function, needs_outputs), built)
+            own, other = _with_words_compared(tested, reference)
+            built.insert(0, _core.matches(_Executor(other, needs_outputs), tolerance))
+        return _core.given(inputs, _Executor(own, needs_outputs), built)
 
     return Contract("python", name, build)

@@ -86,7 +86,10 @@ def given(
 
         def contract_with(fixtures: dict[str, object]) -> Contract:
             def bound(*values: object) -> object:
-                return test(**fixtures, **dict(zip(names, values, strict=True)))
+                result = test(**fixtures, **dict(zip(names, values, strict=True)))
+                if result is not None and ref is None and not checks:
+                    _core.fail("result", "the test returns a value that nothing checks; assert it")
+                return result
 
             positional = [
                 inspect.Parameter(name, inspect.Parameter.POSITIONAL_ONLY) for name in names

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import dataclasses
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 
 import torch
 
@@ -25,19 +25,54 @@ def as_tensor(value: object) -> torch.Tensor | None:
     return None
 
 
-def tensors_in(result: object) -> Iterator[torch.Tensor]:
-    """Through tuples, lists, dicts and dataclasses. Anything else is passed over."""
+def _parts_of(result: object, seen: set[int]) -> Iterator[torch.Tensor | str]:
+    """Its tensors, and its words: strings and the keys of dicts."""
     if (tensor := as_tensor(result)) is not None:
         yield tensor
-    elif isinstance(result, tuple | list):
-        for element in result:
-            yield from tensors_in(element)
+        return
+    if isinstance(result, str):
+        yield result
+        return
+    if id(result) in seen:
+        return
+    elements: Iterable[object] = ()
+    if isinstance(result, tuple | list):
+        elements = result
     elif isinstance(result, Mapping):
-        for key in sorted(result, key=str):
-            yield from tensors_in(result[key])
+        elements = [part for key in sorted(result, key=str) for part in (str(key), result[key])]
     elif dataclasses.is_dataclass(result):
-        for field in dataclasses.fields(result):
-            yield from tensors_in(getattr(result, field.name))
+        elements = [getattr(result, field.name) for field in dataclasses.fields(result)]
+    elif not callable(result):
+        elements = [
+            value for name, value in getattr(result, "__dict__", {}).items() if name[0] != "_"
+        ]
+    for element in elements:
+        yield from _parts_of(element, seen | {id(result)})
+
+
+def tensors_in(result: object) -> list[torch.Tensor]:
+    """Through tuples, lists, dicts and the public attributes of objects."""
+    if isinstance(result, torch.Tensor):
+        return [result]
+    return [part for part in _parts_of(result, set()) if not isinstance(part, str)]
+
+
+def words_in(result: object) -> list[str]:
+    return [part for part in _parts_of(result, set()) if isinstance(part, str)]
+
+
+def checked_tensors_in(result: object) -> list[torch.Tensor]:
+    """Fails the case if a check would have nothing to look at. An empty list is a result."""
+    tensors = tensors_in(result)
+    if not tensors and not (isinstance(result, list | tuple) and not result):
+        _core.fail("result", f"got {result!r:.60}, in which there is no tensor or number to check")
+    return tensors
+
+
+def expect_same_words(got: object, want: object) -> None:
+    gots, wants = words_in(got), words_in(want)
+    if gots != wants:
+        _core.fail("reference", f"got the keys and strings {gots}, want {wants}")
 
 
 def one_tensor(result: object, hint: str = "") -> torch.Tensor:

@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import bdb
 import dis
+import mmap
+import sys
 from dataclasses import dataclass
 from types import TracebackType
 
@@ -29,6 +31,26 @@ _INTERNAL_ERRORS = (
 
 #: While cases run in the user's own process: the last real traceback for each trace.
 live_tracebacks: dict[str, TracebackType | None] | None = None
+
+
+#: Why a case last called pytest.skip, in memory that forks share.
+_skip_reason = mmap.mmap(-1, 256)
+
+
+def take_skip_reason() -> str:
+    """Empty if no case has been skipped."""
+    reason = _skip_reason[:].rstrip(b"\0").decode(errors="ignore")
+    _skip_reason[:] = bytes(len(_skip_reason))
+    return reason
+
+
+def is_skip(error: BaseException) -> bool:
+    """Such a case is discarded."""
+    if "pytest" not in sys.modules or not isinstance(error, sys.modules["pytest"].skip.Exception):
+        return False
+    size = len(_skip_reason)
+    _skip_reason[:] = (str(error) or "skipped").encode(errors="replace")[:size].ljust(size, b"\0")
+    return True
 
 
 @dataclass

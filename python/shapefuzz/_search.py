@@ -136,15 +136,20 @@ def expect_nothing(contract: Contract, prefix: str, options: Options) -> None:
     settings = settings_of(_test_context.with_context(options))
     live: LiveTracebacks = {}
     property_id = f"{_test_context.test_prefix() or prefix}/holds"
+    _raised.take_skip_reason()
     try:
         findings = _result_of(search(property_id, contract, settings, live)).findings
+    except RuntimeError as error:
+        if "no case was accepted" in str(error) and (reason := _raised.take_skip_reason()):
+            sys.modules["pytest"].skip(reason)
+        raise
     finally:
         _keep_out_of_git(Path(settings.out))
     if not findings:
         return
     first = findings[0]
-    if all(finding.cause == "Skipped" for finding in findings) and "pytest" in sys.modules:
-        sys.modules["pytest"].skip(first.message)
+    if all(finding.cause == "XFailed" for finding in findings) and "pytest" in sys.modules:
+        sys.modules["pytest"].xfail(first.message)
     frames, _ = _frames.split(_frames.from_text(first._trace))
     traceback = live.get(first._trace) or _frames.as_traceback(frames)
     summary = first.message.partition("\n")[0] or first.cause

@@ -14,7 +14,7 @@ import torch
 from shapefuzz import _core
 from shapefuzz._checks import Tolerance
 from shapefuzz._core import Array
-from shapefuzz._outputs import tensors_in
+from shapefuzz._outputs import checked_tensors_in, expect_same_words
 from shapefuzz._tensors import Staging, to_array
 
 T = TypeVar("T")
@@ -92,6 +92,10 @@ class Source:
         contiguous: bool = False,
     ) -> torch.Tensor:
         """A few draws, however large it is. The options are those of a signature."""
+        if not isinstance(dtype, torch.dtype | str):
+            raise TypeError(
+                f"tensor takes a name, a dtype and a shape; got {dtype!r} for the dtype"
+            )
         array = self._draws.array(name, dtype, tuple(shape), lo, hi, any_value, contiguous)
         tensor = Staging().tensor(array)
         self._arrays[id(tensor)] = tensor, array
@@ -150,8 +154,9 @@ class Trial:
             self._function(*self._arguments)
             return
         copies = copy.deepcopy(self._arguments)
-        got = [to_array(tensor) for tensor in tensors_in(self._function(*self._arguments))]
-        want = [to_array(tensor) for tensor in tensors_in(self._reference(*copies))]
+        results = self._function(*self._arguments), self._reference(*copies)
+        expect_same_words(*results)
+        got, want = ([to_array(one) for one in checked_tensors_in(result)] for result in results)
         _core.expect_alike(got, want, self._tolerance)
 
     def rows(self) -> list[_Row]:

@@ -34,6 +34,7 @@ class Worker:
     def __init__(self, *, in_process: bool = False, pickled: bytes | None = None) -> None:
         self._in_process = in_process
         self._pickled = pickled
+        # Held, since freeing one that a worker has replaced would close its descriptor.
         self._outer_streams = sys.stdout, sys.stderr
         self._log = OperatorLog()
 

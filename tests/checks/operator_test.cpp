@@ -37,7 +37,7 @@ TEST(Operator, ThatMadeTheFirstNan) {
       "div");
   EXPECT_THAT(operator_of(given(
                   "x: f32[N] grad", [](const Tensor& x) { return (x * x).sqrt(); }, finite())),
-              testing::EndsWith("made the first NaN, at MulBackward0"));
+              testing::EndsWith("made a NaN, at MulBackward0"));
 }
 
 TEST(Operator, ThatCutTheGradient) {

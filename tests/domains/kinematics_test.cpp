@@ -178,7 +178,8 @@ TEST(KinematicsReported, ANamedSkeletonShrinksJointByJoint) {
   const std::string file = sandbox.write("body.json", R"({"format": 1,
       "property": "kinematics/reported/round_trip", "case": {"batch": 32, "preset": "body24"}})");
   const auto findings =
-      sandbox.run("shapefuzz", {"shrink", file, "--corpus", "empty", "--json", "-"}).findings();
+      sandbox.run("shapefuzz", {"shrink", file, "--no-explain", "--corpus", "empty", "--json", "-"})
+          .findings();
   ASSERT_FALSE(findings.empty());
   EXPECT_EQ(findings[0]["case"], json::parse(two_deepest_leaves));
 }

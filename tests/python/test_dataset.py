@@ -84,6 +84,17 @@ def test_silent_broadcasts_casts_and_cuts():
     assert "other values" in str(failure_of(Items(20, clip), cut))
 
 
+def test_fields_that_part_ways():
+    def sort_clips_alone(items):
+        return pad_clips(sorted(items, key=lambda item: -len(item[0])))[0], pad_clips(items)[1]
+
+    assert "another order" in str(failure_of(Items(20, clip), sort_clips_alone))
+    assert "place of both" in str(
+        failure_of(Items(20, picture), lambda items: default_collate([items[0]] * len(items)))
+    )
+    assert sf.check_dataset(Items(20, clip), sort_clips_alone, ignore="1", progress=False) == 20
+
+
 def left_pad_with_ones(items):
     return pad_sequence(items, padding_value=1, padding_side="left")
 
@@ -98,6 +109,9 @@ def left_pad_with_ones(items):
         (clip, lambda items: torch.cat([one for one, _ in items])),
         (clip, lambda items: tuple(zip(*items, strict=True))),
         (clip, list),
+        (clip, lambda items: torch.tensor([0, *(len(one) for one, _ in items)]).cumsum(0)),
+        (clip, lambda items: torch.dropout(pad_clips(items)[0], 0.1, True)),
+        (clip, lambda items: pad_clips(items)[0].lerp(pad_clips(items)[0].flip(0), 0.3)),
         (clip, lambda items: pad_clips(items)[0] + torch.rand(1)),
         (lambda index: torch.ones(1 + index % 4, dtype=torch.long), left_pad_with_ones),
         (

@@ -52,7 +52,7 @@ def scaled(x):
             length,
             "x: f32[N] grad",
             [sf.finite()],
-            "the gradient of square [1]: made the first NaN",
+            "the gradient of square [1]: made a NaN",
             1,
         ),
         (scaled, "x: f32[N] grad", [sf.gradients_match()], "item []: cut the gradient", 1),

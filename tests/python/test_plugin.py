@@ -32,6 +32,11 @@ class TestGroup:
 @sf.given("x: f32[L]")
 def test_skips(x):
     pytest.skip("not today")
+
+@sf.given("x: f32[L]")
+def test_skips_one_shape(x):
+    if len(x) == 1:
+        pytest.skip()
 """
 
 PLAIN = """
@@ -50,7 +55,7 @@ def test_short(x):
 def test_fixtures_parameters_and_crashes(pytester, options):
     pytester.makepyfile(test_mine=TESTS)
     result = pytester.runpytest_subprocess(*options)
-    result.assert_outcomes(passed=2, failed=2, skipped=1)
+    result.assert_outcomes(passed=3, failed=2, skipped=1)
     for line in ("*f32[[]L=41[]]*", "*f32[[]L=6[]]*", ">*os.abort()", ">*assert len(x) <= most"):
         result.stdout.fnmatch_lines([line])
 

@@ -5,6 +5,7 @@ from pathlib import Path
 
 import pytest
 import torch
+from torch.distributions import Normal
 
 import shapefuzz as sf
 
@@ -178,3 +179,30 @@ def test_cuda_works_after_this_process_has_used_it():
     signature = "x: f32[L]; index: i64[1] in 0..L"
     finding = only_finding(lambda x, index: x[index], signature, device="cuda", fail_fast=True)
     assert finding.dims["L"] == 1
+
+
+@pytest.mark.parametrize(
+    ("function", "ref", "words"),
+    [
+        (lambda x: {"a": x}, lambda x: {"b": x}, "keys and strings"),
+        (lambda x: ["a"], lambda x: ["a"], "no tensor or number"),
+        (lambda x: (Normal(x, 1),), lambda x: (Normal(x + 1, 1),), "got 0, want 1"),
+    ],
+)
+def test_a_comparison_never_passes_by_seeing_nothing(function, ref, words):
+    assert words in only_finding(function, "x: f32[N]", ref=ref).message
+
+
+def test_a_module_follows_its_checks_to_float64():
+    mlp = torch.nn.Sequential(torch.nn.Linear(3, 4), torch.nn.Dropout(), torch.nn.Linear(4, 2))
+    props = [sf.close_to_float64(), sf.gradients_match(), sf.batch_independent("B")]
+    with pytest.warns(UserWarning, match="eval"):
+        sf.find(mlp, "x: f32[B,3] grad", props=props, cases=1, explain_time=0)
+    sf.check(mlp.eval(), "x: f32[B,3] grad", props=props, cases=100)
+
+
+def test_swapped_names_and_unchecked_results_are_refused():
+    with pytest.raises(TypeError, match="another order"):
+        sf.find(lambda b, a: a, "a: f32[N]; b: f32[N]")
+    with pytest.raises(sf.Failure, match="nothing checks"):
+        sf.given("x: f32[N]", explain_time=0)(lambda x: False)()

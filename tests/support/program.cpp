@@ -55,8 +55,8 @@ std::string source_path(const std::string& name) { return SHAPEFUZZ_SOURCE_DIR "
 
 std::vector<nlohmann::json> findings_of(const std::string& pattern, int seed, int cases) {
   return Sandbox()
-      .run("shapefuzz", {"check", pattern, "--corpus", "empty", "--json", "-", "--seed",
-                         std::to_string(seed), "--cases", std::to_string(cases)})
+      .run("shapefuzz", {"check", pattern, "--no-explain", "--corpus", "empty", "--json", "-",
+                         "--seed", std::to_string(seed), "--cases", std::to_string(cases)})
       .findings();
 }
 

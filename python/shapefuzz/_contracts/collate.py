@@ -7,7 +7,7 @@ from typing import Any, Literal
 import torch
 
 from shapefuzz import _core
-from shapefuzz._contract import Contract, name_of
+from shapefuzz._contract import Contract, name_of, require_fit
 from shapefuzz._core import Array
 from shapefuzz._outputs import one_tensor
 from shapefuzz._tensors import DTypes, Staging, dtype_names, to_array
@@ -85,7 +85,11 @@ class _Executor:
             else one_tensor(part)
             for name, part in zip(wanted, field, strict=True)
         }
-        return parts["data"], parts.get("lengths"), parts.get("mask")
+        lengths, mask = parts.get("lengths"), parts.get("mask")
+        if lengths is not None and not lengths.is_floating_point():
+            lengths = lengths.long()
+        # Many models take a mask of 0 and 1.
+        return parts["data"], lengths, None if mask is None else mask.bool()
 
 
 def collate(
@@ -122,5 +126,8 @@ def collate(
         "mixed_dtypes": mixed_dtypes,
         "differentiable": differentiable,
     }
+    require_fit(
+        function, ["samples"] if options["pad_values"] == "zero" else ["samples", "pad_value"]
+    )
     executor = _Executor(function, options["pad_values"] != "zero", lengths, mask)
     return Contract("collate", name_of(function), lambda: _core.collate(executor, options))

@@ -7,7 +7,7 @@ from typing import Any, Literal
 import torch
 
 from shapefuzz import _core
-from shapefuzz._contract import Contract, name_of
+from shapefuzz._contract import Contract, name_of, require_fit
 from shapefuzz._core import Array
 from shapefuzz._outputs import one_tensor
 from shapefuzz._tensors import DTypes, Staging, dtype_names, to_array
@@ -52,6 +52,10 @@ def kinematics(
     """
     if ik is None and fk is None:
         raise TypeError("kinematics needs an ik function, an fk function or both")
+    if ik is not None:
+        require_fit(ik, ["parents", "rest", "pose", "twist", "leaf_rot"])
+    if fk is not None:
+        require_fit(fk, ["parents", "rest", "rotations"])
     options = {
         "dtypes": dtype_names(dtypes),
         "layouts": layouts,

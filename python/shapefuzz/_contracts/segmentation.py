@@ -6,7 +6,7 @@ from typing import Any, Literal
 import torch
 
 from shapefuzz import _core
-from shapefuzz._contract import Contract, name_of
+from shapefuzz._contract import Contract, name_of, require_fit
 from shapefuzz._core import Array
 from shapefuzz._outputs import one_tensor, tensors_in
 from shapefuzz._tensors import DTypes, Staging, dtype_names, to_array
@@ -23,7 +23,7 @@ def _encodings(names: str | Iterable[str]) -> list[str]:
 
 def _scores(result: object) -> torch.Tensor:
     if isinstance(result, list):
-        scores = list(tensors_in(result))
+        scores = tensors_in(result)
         if scores and all(score.shape == scores[0].shape for score in scores):
             return torch.stack([score.cpu().double() for score in scores])
     return one_tensor(result)
@@ -57,6 +57,9 @@ def segmentation(
     that is in neither. `labels` names the target's encodings, and `pred` the prediction's if they
     differ. With `running` it is `function(updates, num_classes)`, for a list of (pred, target).
     """
+    require_fit(
+        function, ["updates", "num_classes"] if running else ["pred", "target", "num_classes"]
+    )
     targets = _encodings(labels)
     options = {
         "score": score,
@@ -86,6 +89,11 @@ def segmentation(
         updates = [tuple(map(staging.tensor, part)) for part in parts]
         result = function(updates, classes) if running else function(*updates[0], classes)
         staging.write_back()
-        return to_array(_scores(result))
+        scores = _scores(result)
+        if scores.dim() == 0 and options["reduction"] == "none" and score != "confusion":
+            _core.fail(
+                "result", 'got one number, want one for each class; or declare reduction="macro"'
+            )
+        return to_array(scores)
 
     return Contract("segmentation", name_of(function), lambda: _core.segmentation(execute, options))

@@ -7,7 +7,7 @@ from typing import Any
 import torch
 
 from shapefuzz import _core
-from shapefuzz._contract import Contract, name_of
+from shapefuzz._contract import Contract, name_of, require_fit
 from shapefuzz._core import Array
 from shapefuzz._outputs import one_tensor
 from shapefuzz._tensors import to_array
@@ -73,6 +73,7 @@ def train_step(make: _Make) -> Contract:
     The parameters are a module, a dict or a list. Each that requires a gradient must get one, move
     and stay finite, and its gradient must be cleared after it has been used.
     """
+    require_fit(make, [])
     return Contract(
         "train_step", name_of(make), lambda: _core.train_step(functools.partial(_Training, make))
     )

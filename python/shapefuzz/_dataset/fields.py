@@ -83,6 +83,8 @@ def form_of(field: Any) -> Form:
         return Form(kind, dtype, len(field.shape), tuple(field.shape))
     if isinstance(field, list):
         return Form(kind, "|".join(sorted({type(one).__name__ for one in field})), 1, (len(field),))
+    if isinstance(field, str):
+        return Form(kind, "", 1, (len(field),))
     # A float32 cannot hold it, and perhaps an int64 cannot.
     if isinstance(field, int) and abs(field) > 2**24:
         return Form(kind, "past 2^63" if abs(field) >= 2**63 else "past 2^24")

@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 import itertools
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from typing import Any
 
-from torch.utils.data import IterableDataset, default_collate
+from torch.utils.data import DataLoader, IterableDataset, default_collate
 from tqdm.auto import tqdm
 
+from shapefuzz._contract import require_fit
 from shapefuzz._dataset.fields import forms_of, name_of
 from shapefuzz._dataset.pair import Collate, Fault, collated, copied, fault_of
 from shapefuzz._results import Failure
@@ -71,9 +72,20 @@ def _failure(one: _Entry, other: _Entry, fault: Fault) -> DatasetFailure:
     return DatasetFailure("\n".join(lines), (one[0], other[0]), field)
 
 
-def _expect_pair(collate: Collate, one: _Entry, other: _Entry) -> None:
-    if (fault := fault_of(collate, one[1], other[1])) is not None:
+def _expect_pair(
+    collate: Collate, one: _Entry, other: _Entry, ignored: Collection[str] = ()
+) -> None:
+    if (fault := fault_of(collate, one[1], other[1], ignored)) is not None:
         raise _failure(one, other, fault) from fault.error
+
+
+def _expect_itself(collate: Collate, first: _Entry) -> None:
+    try:
+        collated(collate, [first[1], first[1]])
+    except Exception as error:
+        raise DatasetFailure(
+            f"item 0 does not collate even with itself: {error!r}", (0, 0)
+        ) from error
 
 
 def _expect_run(collate: Collate, first: _Entry, run: list[_Entry]) -> None:
@@ -92,14 +104,20 @@ def check_dataset(
     collate_fn: Collate | None = None,
     *,
     limit: int | None = None,
+    ignore: str | Collection[str] = (),
     progress: bool = True,
 ) -> int:
     """Reads a map-style or iterable dataset once, in constant memory, and counts its items.
 
     Raises `DatasetFailure` for the first two items that `collate_fn` (by default, a DataLoader's)
     refuses, or of which it drops, changes or broadcasts a field. `limit` ends an endless dataset.
+    `ignore` names fields of the batch that are meant to depend on the other items.
     """
+    if isinstance(dataset, DataLoader):
+        dataset, collate_fn = dataset.dataset, collate_fn or dataset.collate_fn
     collate = collate_fn or default_collate
+    require_fit(collate, ["items"])
+    ignored = [ignore] if isinstance(ignore, str) else ignore
     first: _Entry | None = None
     seen: set[int] = set()
     run: list[_Entry] = []
@@ -111,8 +129,9 @@ def check_dataset(
             form = hash(frozenset(forms_of(entry[1]).items()))
             if first is None:
                 first = entry
-            elif form not in seen:
-                _expect_pair(collate, first, entry)
+                _expect_itself(collate, first)
+            elif form not in seen or count < _RUN_LENGTH:
+                _expect_pair(collate, first, entry, ignored)
                 if len(seen) == _MOST_FORMS:
                     seen.clear()
                 seen.add(form)
@@ -125,6 +144,6 @@ def check_dataset(
             bar.update()
     if first is None:
         raise ValueError("the dataset has no item, so nothing was checked")
-    if len(run) > 1 or count == 1:
+    if len(run) > 1:
         _expect_run(collate, first, run)
     return count
