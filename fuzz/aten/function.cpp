@@ -43,7 +43,10 @@ Returned execute(const TensorCall& function, const Call& call) {
   std::vector<at::Tensor> outputs = function(arguments);
   staging.write_back();
   Returned returned;
-  if (!call.wants_outputs) return returned;
+  if (!call.wants_outputs) {
+    if (outputs.size() == 1) expect_not_false(outputs[0]);
+    return returned;
+  }
   for (at::Tensor& output : outputs) {
     output = plain(output);
     returned.outputs.push_back(to_array(output));
@@ -63,6 +66,12 @@ Function tensor_function(TensorCall call, std::vector<ArgumentKind> parameters,
   return {.call = [function = std::move(call)](const Call& one) { return execute(function, one); },
           .parameters = std::move(parameters),
           .returns_values = returns_values};
+}
+
+void expect_not_false(const at::Tensor& result) {
+  if (result.defined() && result.scalar_type() == at::kBool && result.dim() == 0 &&
+      !result.item<bool>())
+    fail("holds", "returned false");
 }
 
 at::Tensor as_output(const at::Scalar& number) {

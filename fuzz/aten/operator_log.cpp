@@ -62,6 +62,8 @@ std::unique_ptr<at::ObserverContext> enter(const at::RecordFunction& record) {
                  .under_no_grad = !c10::GradMode::is_enabled()};
   for (const at::Tensor& tensor : inputs) entry->call.inputs.push_back(tensor.sizes().vec());
   entry->takes_gradient = std::ranges::any_of(inputs, &at::Tensor::requires_grad);
+  // The steps of a backward pass run inside this one operator.
+  at::enableRecordFunction(entry->call.name == "aten::_backward");
   return entry;
 }
 

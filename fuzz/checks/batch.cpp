@@ -25,6 +25,19 @@ struct Part {
 struct Placement {
   int64_t axis = 0;
   std::optional<int64_t> outer;
+  bool is_padded_in_front = false;
+};
+
+/// Outputs that are lists with an entry for each sample, among others that are not.
+struct Listing {
+  int64_t lists = 0;
+  int64_t first = 0;
+  /// The entries of one sample follow each other, and not those of one list.
+  bool is_by_sample = false;
+
+  int64_t place(int64_t list, int64_t sample, int64_t samples) const {
+    return first + (is_by_sample ? (sample * lists) + list : (list * samples) + sample);
+  }
 };
 
 class BatchCheck {
@@ -47,7 +60,7 @@ class BatchCheck {
     if (std::ranges::any_of(parts_, [&](const Part& part) {
           return part.alone.outputs().size() != whole_.size();
         })) {
-      for (Part& part : parts_) compare_lists(part);
+      compare_lists();
       return;
     }
     bool has_samples = false;
@@ -69,20 +82,48 @@ class BatchCheck {
     return fmt::format("{}, as for {} alone", how, samples(part.window));
   }
 
-  /// The function returns lists with a tensor for each sample.
-  void compare_lists(Part& part) const {
-    const auto [start, size] = part.window;
-    const int64_t count = std::ssize(part.alone.outputs());
-    if (count * batch_ != std::ssize(whole_) * size) {
-      fail(shape_label, differs(part, fmt::format("got {} outputs, which does not follow from {}",
-                                                  whole_.size(), count)));
-    }
-    for (int64_t output = 0; output < count; ++output) {
-      const int64_t in_whole = (output / size * batch_) + start + (output % size);
-      if (const auto wrong = part.alone.difference(output, whole_[in_whole])) {
-        fail(label, differs(part, output_prefix(in_whole, whole_) + *wrong));
+  std::optional<std::string> difference(const Listing& listing) {
+    for (Part& part : parts_) {
+      const auto [start, size] = part.window;
+      for (int64_t entry = 0; entry < listing.lists * size; ++entry) {
+        const int64_t in_whole = listing.place(entry / size, start + (entry % size), batch_);
+        if (const auto wrong = part.alone.difference(
+                listing.place(entry / size, entry % size, size), whole_[in_whole])) {
+          return differs(part, output_prefix(in_whole, whole_) + *wrong);
+        }
       }
     }
+    return std::nullopt;
+  }
+
+  void compare_lists() {
+    const auto missing = [&](const Part& part) {
+      return std::ssize(whole_) - std::ssize(part.alone.outputs());
+    };
+    const int64_t lists = missing(parts_[0]) / (batch_ - parts_[0].window.size);
+    const int64_t others = std::ssize(whole_) - (lists * batch_);
+    for (const Part& part : parts_) {
+      if (lists > 0 && others >= 0 && missing(part) == lists * (batch_ - part.window.size))
+        continue;
+      fail(shape_label, differs(part, fmt::format("got {} outputs, which does not follow from {}",
+                                                  whole_.size(), part.alone.outputs().size())));
+    }
+    std::vector<Listing> listings;
+    for (int64_t first = 0; first <= others; ++first)
+      listings.insert(listings.end(), {{lists, first, false}, {lists, first, true}});
+    expect_one_fits(listings, [&](const Listing& listing) { return difference(listing); });
+  }
+
+  /// Reports the difference under the first of `readings`, which is the likeliest.
+  template <class Reading, class Difference>
+  static void expect_one_fits(const std::vector<Reading>& readings, const Difference& difference) {
+    std::optional<std::string> first;
+    for (const Reading& reading : readings) {
+      const std::optional<std::string> wrong = difference(reading);
+      if (!wrong) return;
+      if (!first) first = wrong;
+    }
+    fail(label, first.value_or(""));
   }
 
   [[noreturn]] void fail_on_shape(size_t output, const Part& part) const {
@@ -121,7 +162,9 @@ class BatchCheck {
       if (each * batch_ != whole_[output].size(axis) || !std::ranges::all_of(parts_, follows))
         continue;
       for (int64_t outer = 1; outer <= each; ++outer) {
-        if (each % outer == 0) found.push_back({axis, outer});
+        if (each % outer != 0) continue;
+        found.push_back({axis, outer});
+        if (axes.size() > 1) found.push_back({axis, outer, true});
       }
     }
     if (found.empty() && axes.size() == 1) found.push_back({axes[0], std::nullopt});
@@ -134,7 +177,8 @@ class BatchCheck {
                              const Shape& shape) const {
     const int64_t axis = placement.axis;
     for (int64_t other = 0; other < whole.rank(); ++other) {
-      if (other != axis) whole = whole.narrow(other, 0, shape[other]);
+      const int64_t start = placement.is_padded_in_front ? whole.size(other) - shape[other] : 0;
+      if (other != axis) whole = whole.narrow(other, start, shape[other]);
     }
     if (!placement.outer) {
       if (window.start == 0) return whole.narrow(axis, 0, shape[axis]);
@@ -162,13 +206,9 @@ class BatchCheck {
   bool compare_output(size_t output) {
     const std::vector<int64_t> axes = varying_axes(output);
     if (axes.empty()) return whole_[output].numel() == 0;
-    std::optional<std::string> first;
-    for (const Placement& placement : placements(output, axes)) {
-      const std::optional<std::string> wrong = difference(output, placement);
-      if (!wrong) return true;
-      if (!first) first = wrong;
-    }
-    fail(label, first.value_or(""));
+    expect_one_fits(placements(output, axes),
+                    [&](Placement placement) { return difference(output, placement); });
+    return true;
   }
 
   const BatchDim& dim_;

@@ -58,8 +58,8 @@ void compare_devices(Subject& subject, std::optional<Tolerance> tolerance) {
 void compare_precisions(Subject& subject, std::optional<Tolerance> tolerance) {
   subject.outputs();
   const Arguments precise = in_float64(subject.arguments());
-  const Outputs wanted =
-      call_or_fail(subject.function(), precise, "close_to_float64", "in float64");
+  const Outputs wanted = call_or_fail(subject.function(), precise, "close_to_float64",
+                                      "in float64, to which it must cast any weights,");
   expect_like(subject,
               {subject.function(), precise, wanted, coarsest_dtype(subject.arguments()), tolerance},
               "close_to_float64", "in float64");

@@ -12,11 +12,15 @@ namespace {
 /// The trials see only part of what rounding can do.
 constexpr double noise_margin = 4;
 
-/// At least 1, since a small result is often the difference of terms near 1, as in `1 - cos(x)`.
-double magnitude_of(const Array& array) {
+/// The largest wanted value that `got` does not equal, since a mask's -1e9 says nothing of the
+/// rest. At least 1: a small result is often the difference of terms near 1, as in `1 - cos(x)`.
+double magnitude_of(const Array& want, const Array& got) {
+  const std::vector<double> wants = want.reals();
+  const std::vector<double> gots = got.reals();
   double most = 1;
-  for (const double value : array.reals()) {
-    if (std::isfinite(value)) most = std::max(most, std::abs(value));
+  for (size_t position = 0; position < wants.size(); ++position) {
+    const double value = wants[position];
+    if (std::isfinite(value) && value != gots[position]) most = std::max(most, std::abs(value));
   }
   return most;
 }
@@ -51,12 +55,18 @@ Array with_excuses(const Array& want, const Array& got, const std::vector<double
 
 }  // namespace
 
+Yardstick::Scale Yardstick::scale_of(size_t output, const Array& got) const {
+  // A result cannot excuse itself by having fewer digits than its inputs and the wanted one.
+  const DType own = size_of(got.dtype()) == 2 ? f32 : got.dtype();
+  const DType precision = coarsest(precision_, coarsest(own, outputs_[output].dtype()));
+  const double magnitude = magnitude_of(outputs_[output], got);
+  return {.usual = usual_error(precision, terms_of(arguments_)) * magnitude,
+          .jump = std::cbrt(epsilon_of(precision)) * magnitude};
+}
+
 std::vector<double> Yardstick::noisy_bounds(size_t output, const Array& got, Jumps jumps) {
   if (noise_.empty()) noise_ = noise_of(function_, arguments_, outputs_, precision_);
-  const DType precision = coarsest(precision_, coarsest(got.dtype(), outputs_[output].dtype()));
-  const double magnitude = magnitude_of(outputs_[output]);
-  const double usual = usual_error(precision, terms_of(arguments_)) * magnitude;
-  const double jump = std::cbrt(epsilon_of(precision)) * magnitude;
+  const auto [usual, jump] = scale_of(output, got);
   std::vector<double> bounds = noise_[output];
   for (double& bound : bounds) {
     if (!is_floating(got.dtype())) {
@@ -83,13 +93,12 @@ std::optional<std::string> Yardstick::difference(size_t output, const Array& got
   }
 
   const bool is_exact = !is_floating(got.dtype());
-  const DType precision = coarsest(precision_, coarsest(got.dtype(), outputs_[output].dtype()));
   std::optional<std::string> wrong = mismatch_of([&] {
     if (is_exact) {
       expect_equal("", got, want);
     } else {
-      const double usual = usual_error(precision, terms_of(arguments_)) * magnitude_of(want);
-      expect_close("", got, want, Tolerance{.relative = relative, .absolute = usual});
+      expect_close("", got, want,
+                   Tolerance{.relative = relative, .absolute = scale_of(output, got).usual});
     }
   });
   if (!wrong) return std::nullopt;

@@ -29,6 +29,13 @@ class Yardstick {
   std::optional<std::string> difference(const Outputs& got, Jumps jumps = Jumps::excused);
 
  private:
+  /// The error that needs no excuse, and the least move that is a jump.
+  struct Scale {
+    double usual;
+    double jump;
+  };
+
+  Scale scale_of(size_t output, const Array& got) const;
   std::vector<double> noisy_bounds(size_t output, const Array& got, Jumps jumps);
 
   const Function& function_;

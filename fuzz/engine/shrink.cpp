@@ -52,7 +52,8 @@ bool shrink_step(ShrinkState& state, Oracle& oracle) {
   const bool is_quick = pass < quick_passes.size();
   Search search(state, oracle);
   try {
-    (is_quick ? quick_passes.at(pass) : slow_passes.at(pass - quick_passes.size()))(search);
+    const Pass run = is_quick ? quick_passes.at(pass) : slow_passes.at(pass - quick_passes.size());
+    if (run != try_small_shapes || oracle.may_start_afresh()) run(search);
   } catch (const Search::Stopped&) {
     return false;
   }

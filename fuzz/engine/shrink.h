@@ -20,6 +20,8 @@ class Oracle {
   virtual bool fails(const Case& candidate) = 0;
   /// Once true, shrinking ends with the best case so far.
   virtual bool should_stop() { return false; }
+  /// Whether to try small cases that owe nothing to this one, and so may have another fault.
+  virtual bool may_start_afresh() const { return true; }
 };
 
 /// All that a shrink has learnt. It is a value, so a copy resumes from the same place.

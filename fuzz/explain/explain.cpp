@@ -29,6 +29,7 @@ class Inquiry {
 
   Explanation run() {
     explore();
+    confirm_nearest_pass();
     Explanation explanation = conclude();
     explanation.passes_with = nearest_pass();
     return explanation;
@@ -135,8 +136,8 @@ class Inquiry {
     return {.ran_out_of_time = lab_.time_spent() >= 1};
   }
 
-  std::string nearest_pass() const {
-    constexpr size_t most_named = 4;
+  /// Null if no case has passed.
+  const Point* nearest_passing() const {
     const Point& minimum = evidence().failing.front();
     const auto distance = [&](const Point& point) {
       double sum = 0;
@@ -147,8 +148,26 @@ class Inquiry {
       return sum;
     };
     const auto nearest = std::ranges::min_element(evidence().passing, {}, distance);
-    if (nearest == evidence().passing.end())
-      return trials_.minimum_needs_values() ? "other values" : "";
+    return nearest == evidence().passing.end() ? nullptr : &*nearest;
+  }
+
+  /// It may have passed for its values, and not for its dims.
+  void confirm_nearest_pass() {
+    constexpr int most_tries = 8;
+    for (int tries = 0; tries < most_tries && nearest_passing() != nullptr; ++tries) {
+      if (!trials_.retest(
+              [nearest = *nearest_passing()](const Point& point) { return point == nearest; }, 1))
+        return;
+    }
+    only_values_pass_ = nearest_passing() != nullptr;
+  }
+
+  std::string nearest_pass() const {
+    constexpr size_t most_named = 4;
+    const Point& minimum = evidence().failing.front();
+    const Point* nearest = nearest_passing();
+    if (only_values_pass_ || nearest == nullptr)
+      return only_values_pass_ || trials_.needs_values() ? "other values" : "";
     std::vector<std::string> changes;
     for (size_t dim = 0; dim < minimum.size() && changes.size() < most_named; ++dim) {
       if ((*nearest)[dim] != minimum[dim])
@@ -160,6 +179,7 @@ class Inquiry {
   Lab& lab_;
   Trials trials_;
   Probes probes_;
+  bool only_values_pass_ = false;
 };
 
 }  // namespace

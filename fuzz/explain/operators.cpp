@@ -113,7 +113,8 @@ std::string blame(const std::vector<OperatorCall>& calls, const Complaint& compl
   if (complaint.is_exception && cuts.empty() && !calls.empty() && calls.back().raised)
     return line_of(calls.back(), "raised");
   std::string lines;
-  if (says(R"(\b(nan|NaN)\b|isnan|isfinite)")) lines = made(Values::nan, "made a NaN");
+  if (says(R"(\b(nan|NaN)\b|isnan|isfinite)") && !says("want nan"))
+    lines = made(Values::nan, "made a NaN");
   if (lines.empty() && says(R"(\binf\b|isinf|isfinite)"))
     lines = made(Values::infinite, "made an infinity");
   if (lines.empty()) lines = cuts;

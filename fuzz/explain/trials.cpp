@@ -46,10 +46,9 @@ Trials::Trials(const Case& minimum, Lab& lab) : lab_(lab) {
   for (int fill = 0; fill < ordinary_fills && elements_of(minimum.tree) > 0 && lab.time_spent() < 1;
        ++fill) {
     const std::optional<Case> ordinary = refilled(minimum, 0);
-    minimum_needs_values_ |=
+    needs_values_ |=
         ordinary && point_of(*ordinary) == point && lab.run(*ordinary) == Lab::Outcome::passes;
   }
-  needs_values_ = minimum_needs_values_;
 }
 
 std::optional<Point> Trials::point_of(const Case& item) const {
@@ -108,7 +107,10 @@ std::optional<bool> Trials::test(const Case& item, Effort effort) {
   if (!point) return std::nullopt;
   int attempts = needs_values_ ? 6 : 2;
   if (effort == Effort::great) attempts = 24;
-  if (elements_of(item.tree) == 0) attempts = 1;
+  const auto holds_values = [](const engine::Node& node) {
+    return node.fill || node.kind == engine::Kind::real;
+  };
+  if (paths_where(item.tree, holds_values).empty()) attempts = 1;
   bool has_passed = false;
   for (int attempt = 0; attempt < attempts; ++attempt) {
     if (lab_.time_spent() >= 1) return std::nullopt;

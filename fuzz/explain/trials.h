@@ -33,7 +33,6 @@ class Trials {
   const std::deque<engine::Case>& passing() const { return passing_; }
   /// Whether the minimum passes with ordinary values, or another case did and yet could fail.
   bool needs_values() const { return needs_values_; }
-  bool minimum_needs_values() const { return minimum_needs_values_; }
 
  private:
   std::optional<engine::Case> refilled(const engine::Case& item, int attempt);
@@ -46,7 +45,6 @@ class Trials {
   std::deque<engine::Case> failing_;
   std::deque<engine::Case> passing_;
   bool needs_values_ = false;
-  bool minimum_needs_values_ = false;
 };
 
 int64_t elements_of(const engine::Node& tree);

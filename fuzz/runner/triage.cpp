@@ -50,6 +50,14 @@ class Triage::Shrink final : public engine::Oracle {
     return joined_known_path_ || out_of_time_;
   }
 
+  // Every other fault behind the same check would end at a known one that has no `when`.
+  bool may_start_afresh() const override {
+    const std::string own = fingerprint(triage_.prober_.property(), failure_);
+    return std::ranges::none_of(triage_.known_.all(), [&](const KnownFault& fault) {
+      return fault.when.empty() && fault.fingerprint == own;
+    });
+  }
+
   const Failure& failure() const { return failure_; }
   int64_t calls() const { return calls_; }
   bool out_of_time() const { return out_of_time_; }

@@ -19,7 +19,7 @@ using testing::IsSupersetOf;
 using Dims = std::map<std::string, int64_t>;
 
 FindResult::Finding finding_of(Property property) {
-  const FindResult result = find(std::move(property));
+  const FindResult result = find(std::move(property), {.explain_time = 0});
   EXPECT_EQ(result.findings.size(), 1) << result.report;
   return result.findings.at(0);
 }
@@ -54,6 +54,36 @@ TEST(Batch, FindsPaddingThatLeaksIntoAMean) {
   };
   const auto found = finding_of(given("samples: list[f32[~L], N]", pooled, batch_independent("N")));
   EXPECT_THAT(found.dims, IsSupersetOf(Dims{{"N", 2}, {"max_L", 2}}));
+}
+
+TEST(Batch, TakesLeftPaddingPairsAndAMeanBesideAList) {
+  const auto passes = [](auto function) {
+    return find(given("xs: list[f32[~L], N]", function, batch_independent("N")),
+                {.cases = 200, .explain_time = 0})
+        .findings.empty();
+  };
+  EXPECT_TRUE(passes([](at::TensorList xs) { return at::pad_sequence(xs, true, 0, "left"); }));
+  EXPECT_TRUE(passes([](at::TensorList xs) {
+    std::vector<std::pair<Tensor, Tensor>> pairs;
+    for (const Tensor& x : xs) pairs.emplace_back(x.sum(), x * 2);
+    return pairs;
+  }));
+  EXPECT_TRUE(passes([](at::TensorList xs) { return std::tuple(xs[0].mean(), xs.vec()); }));
+  EXPECT_FALSE(passes([](at::TensorList xs) { return std::vector<Tensor>(xs.size(), xs[0]); }));
+}
+
+TEST(Matches, IsNotBlindedByAHugeElementOrACoarseResult) {
+  const auto masked = [](double scale) {
+    return [scale](const Tensor& x) {
+      const Tensor logits = x * scale;
+      logits[0].fill_(-1e9);
+      return logits;
+    };
+  };
+  finding_of(given("x: f32[N] in 0..1", masked(2), matches(masked(1))));
+  finding_of(given(
+      "x: f32[N]", [](const Tensor& x) { return x.to(at::kBFloat16); },
+      matches([](const Tensor& x) { return x; })));
 }
 
 TEST(Batch, SaysWhenNoOutputHasSamples) {

@@ -70,6 +70,21 @@ TEST(Usage, TakesACustomGenerator) {
   const FindResult result = find(given(
       square, [](const Array& matrix) { expect_equal(to_tensor(matrix).t(), to_tensor(matrix)); }));
   EXPECT_EQ(result.findings.at(0).dims.at("N"), 2);
+  EXPECT_THAT(result.report, HasSubstr("f32[2,2]"));
+}
+
+TEST(Usage, AFalseTensorFails) {
+  const auto equal = [](const Tensor& x, const Tensor& y) { return x.eq(y).all(); };
+  EXPECT_EQ(find(given("x: f32[B]; y: f32[B]", equal), {.explain_time = 0}).findings.size(), 1);
+}
+
+TEST(Usage, NarrowParametersKeepToTheirRange) {
+  const auto in_range = [](float share, size_t count, uint8_t byte) {
+    return share < 1 && count <= 100 && byte >= 200;
+  };
+  const FindResult result = find(
+      given("share: float in 0..<1; count: int; byte: int in 200..300", in_range), {.cases = 5000});
+  EXPECT_TRUE(result.findings.empty()) << result.report;
 }
 
 TEST(Usage, ShrinksACrashAndGoesOn) {
@@ -97,6 +112,10 @@ TEST(Usage, FailsAGoogleTestTest) {
   const FindOptions options{.out = sandbox.path("out")};
   SHAPEFUZZ_EXPECT(given("x: f32[B]", twice, finite()), options);
   EXPECT_NONFATAL_FAILURE(SHAPEFUZZ_EXPECT("usage/short", options), "f32[L=7]");
+  const auto asserts = [](const Tensor& x) { EXPECT_LT(x.size(0), 4); };
+  const FindResult lost = detail::find_in_test(::testing::GTEST_FLAG(throw_on_failure), "a", "b",
+                                               given("x: f32[L]", asserts), options);
+  EXPECT_EQ(lost.findings.at(0).dims.at("L"), 4);
 }
 
 }  // namespace

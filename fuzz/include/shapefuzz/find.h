@@ -21,6 +21,7 @@ struct FindOptions {
   /// For each finding; 0 for no explanation.
   double explain_time = 3;
   int jobs = 1;
+  /// Or "cuda".
   std::string device = "cpu";
   /// Its cases of the property run first, and make failures known. Empty for none.
   std::string corpus;
@@ -81,9 +82,16 @@ inline FindResult find(const std::string& pattern, const FindOptions& options = 
 
 namespace detail {
 
+/// `throws` is GoogleTest's flag. An assertion that fails in a worker must throw, to be seen.
 template <class Subject>
-FindResult find_in_test(const char* suite, const char* test, Subject subject,
+FindResult find_in_test(bool& throws, const char* suite, const char* test, Subject subject,
                         FindOptions options = {}) {
+  struct Restore {
+    bool& flag;
+    bool value;
+    ~Restore() { flag = value; }
+  };
+  const Restore restore{throws, std::exchange(throws, true)};
   return sf::find(std::move(subject), for_test(suite, test, std::move(options)));
 }
 
@@ -95,6 +103,7 @@ FindResult find_in_test(const char* suite, const char* test, Subject subject,
   do {                                                                                    \
     const auto* shapefuzz_test = ::testing::UnitTest::GetInstance()->current_test_info(); \
     const ::sf::FindResult shapefuzz_result = ::sf::detail::find_in_test(                 \
-        shapefuzz_test->test_suite_name(), shapefuzz_test->name(), __VA_ARGS__);          \
+        ::testing::GTEST_FLAG(throw_on_failure), shapefuzz_test->test_suite_name(),       \
+        shapefuzz_test->name(), __VA_ARGS__);                                             \
     if (!shapefuzz_result.findings.empty()) ADD_FAILURE() << shapefuzz_result.report;     \
   } while (false)

@@ -3,6 +3,7 @@
 
 #include <ATen/core/Tensor.h>
 
+#include <cmath>
 #include <functional>
 #include <optional>
 #include <string>
@@ -28,6 +29,8 @@ using TensorCall = std::function<std::vector<at::Tensor>(std::vector<TensorArgum
 Function tensor_function(TensorCall call, std::vector<ArgumentKind> parameters,
                          bool returns_values);
 at::Tensor as_output(const at::Scalar& number);
+/// Fails if it is a single `false`, as `x.eq(y).all()` may be.
+void expect_not_false(const at::Tensor& result);
 
 template <class T, class... Options>
 inline constexpr bool is_one_of = (std::is_same_v<T, Options> || ...);
@@ -57,9 +60,19 @@ decltype(auto) value_for(TensorArgument& argument) {
   } else if constexpr (kind_of<T>() == ArgumentKind::list) {
     return (argument.tensors);
   } else if constexpr (kind_of<T>() == ArgumentKind::real) {
-    return static_cast<T>(argument.real);
+    if constexpr (std::is_same_v<T, float>) {
+      // Towards zero, or `0..<1` would give 1.
+      const auto nearest = static_cast<float>(argument.real);
+      return std::abs(nearest) > std::abs(argument.real) ? std::nextafter(nearest, 0.0F) : nearest;
+    } else {
+      return static_cast<T>(argument.real);
+    }
   } else {
-    return static_cast<T>(argument.integer);
+    // As for a tensor, a range is cut to what the type holds.
+    const auto value = static_cast<T>(argument.integer);
+    assume(static_cast<int64_t>(value) == argument.integer &&
+           (std::is_signed_v<T> || argument.integer >= 0));
+    return value;
   }
 }
 
@@ -117,6 +130,33 @@ Function function_of(Callable callable) {
   return adapt(std::function{std::move(callable)});
 }
 
+/// What a user's generator made. The common types are shown without a `describe` of the user's.
+template <class T>
+struct Generated {
+  T value;
+};
+
+template <class T>
+void describe_as(const std::string& name, const T& value, Description& description) {
+  if constexpr (requires { describe(value, description); }) {
+    describe(value, description);
+  } else if constexpr (std::is_same_v<T, Array>) {
+    description.array(name, value);
+  } else if constexpr (is_one_of<T, int64_t, double, bool>) {
+    description.scalar(name, value);
+  } else if constexpr (std::is_same_v<T, std::vector<int64_t>>) {
+    description.text(name, to_string(value));
+  } else if constexpr (std::is_same_v<T, std::vector<Array>>) {
+    for (size_t index = 0; index < value.size(); ++index)
+      description.array(name + "[" + std::to_string(index) + "]", value[index]);
+  }
+}
+
+template <class T>
+void describe(const Generated<T>& input, Description& description) {
+  describe_as("input", input.value, description);
+}
+
 }  // namespace detail
 
 /// The property that, for all arguments that `signature` describes, `function` does not throw,
@@ -131,16 +171,26 @@ Property given(std::string signature, Callable function, Checks... checks) {
 }
 
 /// The same where a signature is not enough: `check(generate(source))` does not throw or crash.
-template <class Generate, class Callable>
-  requires std::is_invocable_v<Generate, Source&>
-Property given(Generate generate, Callable check) {
-  return property("", std::move(generate), [check = std::move(check)](const auto& input) {
-    if constexpr (std::is_same_v<decltype(check(input)), bool>) {
-      if (!check(input)) fail("holds", "returned false");
-    } else {
-      check(input);
-    }
-  });
+template <class Generate, class Callable, class... Checks>
+  requires(!std::is_convertible_v<Generate, std::string>)
+Property given(Generate generate, Callable check, Checks... /*none*/) {
+  static_assert(std::is_invocable_v<Generate, Source&>,
+                "shapefuzz: a signature, or a generator that takes an sf::Source&, comes before "
+                "the function");
+  static_assert(sizeof...(Checks) == 0, "shapefuzz: checks need a signature, not a generator");
+  using Input = detail::Generated<std::invoke_result_t<Generate, Source&>>;
+  return property(
+      "", [generate = std::move(generate)](Source& source) { return Input{generate(source)}; },
+      [check = std::move(check)](const Input& input) {
+        using Result = decltype(check(input.value));
+        if constexpr (std::is_same_v<Result, bool>) {
+          if (!check(input.value)) fail("holds", "returned false");
+        } else if constexpr (std::is_same_v<Result, at::Tensor>) {
+          detail::expect_not_false(check(input.value));
+        } else {
+          check(input.value);
+        }
+      });
 }
 
 /// The check that the function gives what `reference` gives for its own copies of the arguments.
