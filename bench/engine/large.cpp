@@ -42,7 +42,7 @@ class LargeOracle final : public engine::Oracle {
 };
 
 /// The shrink must end within 1% of `elements`, the fewest that can fail.
-void shrink_10M(benchmark::State& state, Fails fails, int64_t elements) {
+void shrink_large(benchmark::State& state, Fails fails, int64_t elements) {
   const engine::Node start =
       store::parse_tree(R"({"B": 10, "H": 1000, "W": 1000, "x": {"fill": "uniform", "seed": 1}})");
   for ([[maybe_unused]] auto iteration : state) {
@@ -75,10 +75,10 @@ bool has_a_large_sum(const Shape& /*shape*/, std::span<const float> values) {
                          [](double sum, float value) { return sum + (value * value); }) >= 0x1p26;
 }
 
-BENCHMARK_CAPTURE(shrink_10M, shape, has_a_tail, 501 * 8);
-BENCHMARK_CAPTURE(shrink_10M, rare_value, has_a_rare_value, 1);
-BENCHMARK_CAPTURE(shrink_10M, large_sum, has_a_large_sum, 1 << 20);
-BENCHMARK_CAPTURE(shrink_10M, stays_large, stays_large, (1 << 23) + 1);
+BENCHMARK_CAPTURE(shrink_large, shape, has_a_tail, 501 * 8);
+BENCHMARK_CAPTURE(shrink_large, rare_value, has_a_rare_value, 1);
+BENCHMARK_CAPTURE(shrink_large, large_sum, has_a_large_sum, 1 << 20);
+BENCHMARK_CAPTURE(shrink_large, stays_large, stays_large, (1 << 23) + 1);
 
 }  // namespace
 }  // namespace sf

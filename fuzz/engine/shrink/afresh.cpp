@@ -1,5 +1,6 @@
 // The last resort: forgets how the case looks, and tries the small shapes from the smallest up.
 #include <algorithm>
+#include <deque>
 
 #include "fuzz/engine/edit.h"
 #include "fuzz/engine/shrink/passes.h"
@@ -24,9 +25,10 @@ struct Outline {
 bool is_varied(const Node& node) { return node.is_count() || node.kind == Kind::reference; }
 
 /// The best case's lists and choices, with every count at its simplest or a little above.
-std::vector<Outline> outlines_below(Search& search) {
+std::deque<Outline> outlines_below(Search& search) {
   const Complexity limit = complexity(search.tree());
-  std::vector<Outline> outlines;
+  // It grows while `base` refers into it.
+  std::deque<Outline> outlines;
   size_t previews = 0;
   const auto add = [&](const Search::Edit& edit, size_t first_free) {
     std::optional<Node> tree = ++previews > most_previews ? std::nullopt : search.preview(edit);
@@ -41,7 +43,7 @@ std::vector<Outline> outlines_below(Search& search) {
   };
   add([&](Node& tree) { visit(tree, reset_counts); }, 0);
   for (size_t next = 0; next < outlines.size() && previews < most_previews; ++next) {
-    const Outline base = outlines[next];
+    const Outline& base = outlines[next];
     const std::vector<Path> draws = paths_where(base.tree, is_varied);
     for (size_t draw = base.first_free; draw < draws.size(); ++draw) {
       const Node& node = *node_at(base.tree, draws[draw]);
@@ -69,7 +71,7 @@ void try_small_shapes(Search& search) {
     using enum Pattern;
     patterns = {small, uniform, edges, small, ramp, eighths, small, edges, small, uniform, max};
   }
-  const std::vector<Outline> outlines = outlines_below(search);
+  const std::deque<Outline> outlines = outlines_below(search);
   size_t attempts = 0;
   int64_t seed = 0;
   for (const Pattern pattern : patterns) {
