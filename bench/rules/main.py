@@ -12,6 +12,8 @@ from fault import FAULTS, Fault
 import shapefuzz as sf
 
 SAMPLES = 60_000
+#: The share that must be exactly right. None may be wrong.
+GOAL = 0.9
 
 
 def points(fault: Fault) -> Iterator[dict[str, int]]:
@@ -75,6 +77,8 @@ def main() -> None:
         grades[verdict] += 1
         print(f"{verdict:<10}{name:<46} {fault.rule:<44} {rule or ''}", flush=True)
     print(", ".join(f"{grades[word]} {word}" for word in ("right", "none", "wrong", "not found")))
+    if grades["wrong"] > 0 or grades["right"] < GOAL * grades.total():
+        raise SystemExit(1)
 
 
 if __name__ == "__main__":

@@ -52,7 +52,7 @@ TEST(PlainKinematics, FindsThatTheTwistIsIgnored) {
 
 TEST(PlainOptimizer, FindsThatAGroupsOptionsAreIgnored) {
   EXPECT_THAT(only_finding("optimizer/faulty/matches_reference")["case"].dump(),
-              HasSubstr(R"({"group":{"lr")"));
+              HasSubstr(R"({"group":{"weight_decay")"));
 }
 
 TEST(PlainForms, RefuseToDeclareWhatTheFunctionIsNotTold) {

@@ -56,7 +56,10 @@ class Row:
             if axis != self.batch_axis and size == 1 < batch.shape[axis] and self.alone.numel() > 0:
                 shape = list(self.alone.shape)
                 shape[axis] = batch.shape[axis]
-                if Row(self.alone.expand(shape), self.batch_axis).places_in(batch):
+                # Wherever it seems to lie, since the other item may look like it.
+                if Row(self.alone.expand(shape), self.batch_axis).places_in(
+                    batch
+                ) >= self.places_in(batch):
                     return True
         return False
 
