@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import faulthandler
 import pickle
 import random
@@ -37,6 +38,7 @@ class Worker:
         # Held, since freeing one that a worker has replaced would close its descriptor.
         self._outer_streams = sys.stdout, sys.stderr
         self._log = OperatorLog()
+        self._logging = contextlib.ExitStack()
 
     def open(self, device: str, number: int) -> list[tuple[str, _core.Contract]] | None:
         """Returns the properties, if they came pickled."""
@@ -73,10 +75,10 @@ class Worker:
 
     def start_operator_log(self) -> None:
         self._log.calls = []
-        self._log.__enter__()
+        self._logging.enter_context(self._log)
 
     def take_operator_log(self) -> list[OperatorCall]:
-        self._log.__exit__(None, None, None)
+        self._logging.close()
         return self._log.calls
 
     def before_case(self) -> None:
