@@ -7,7 +7,7 @@ if(SHAPEFUZZ_DEPS)
   # Its libraries need the libstdc++ beside them, which also serves code from any older compiler.
   link_libraries("${SHAPEFUZZ_DEPS}/lib/libstdc++.so.6")
   # First, because torch ships the headers of another version of fmt.
-  include_directories(SYSTEM BEFORE "${SHAPEFUZZ_DEPS}/include")
+  include_directories(BEFORE SYSTEM "${SHAPEFUZZ_DEPS}/include")
 endif()
 
 if(PROJECT_IS_TOP_LEVEL)
