@@ -20,6 +20,8 @@ if(SHAPEFUZZ_TORCH)
   list(FILTER aten_sources EXCLUDE REGEX "/simt_tensors\\.cpp$")
   add_library(shapefuzz_aten STATIC ${aten_sources})
   target_link_libraries(shapefuzz_aten PUBLIC shapefuzz_core torch)
+  # Without it, as in a Debug build, at::RecordFunction has a member that a released LibTorch lacks.
+  target_compile_definitions(shapefuzz_aten PRIVATE NDEBUG)
   shapefuzz_precompile(shapefuzz_aten <ATen/core/Tensor.h>)
 endif()
 

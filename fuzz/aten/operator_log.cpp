@@ -54,6 +54,8 @@ Values worst_of(const std::vector<at::Tensor>& tensors) {
 }
 
 std::unique_ptr<at::ObserverContext> enter(const at::RecordFunction& record) {
+  // Autograd records each of its steps in this scope too, around the operators that we want.
+  if (!record.operator_name()) return nullptr;
   at::enableRecordFunction(false);
   auto entry = std::make_unique<Entry>();
   const std::vector<at::Tensor> inputs = tensors_in(record.inputs());
@@ -62,12 +64,11 @@ std::unique_ptr<at::ObserverContext> enter(const at::RecordFunction& record) {
                  .under_no_grad = !c10::GradMode::is_enabled()};
   for (const at::Tensor& tensor : inputs) entry->call.inputs.push_back(tensor.sizes().vec());
   entry->takes_gradient = std::ranges::any_of(inputs, &at::Tensor::requires_grad);
-  // The steps of a backward pass run inside this one operator.
-  at::enableRecordFunction(entry->call.name == "aten::_backward");
   return entry;
 }
 
 void leave(const at::RecordFunction& record, at::ObserverContext* context) {
+  if (context == nullptr) return;
   auto& entry = static_cast<Entry&>(*context);
   OperatorCall& call = entry.call;
   call.raised = std::uncaught_exceptions() > entry.exceptions;
