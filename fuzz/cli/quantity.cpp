@@ -3,12 +3,12 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <cctype>
 #include <charconv>
 #include <map>
 #include <optional>
 #include <string>
 
+#include "fuzz/engine/spelling.h"
 #include "fuzz/record/part.h"
 #include "fuzz/runner/errors.h"
 
@@ -20,18 +20,17 @@ using Units = std::map<std::string, double>;
 /// The sum of numbers that each have a unit. Only a lone number may have the empty unit.
 std::optional<double> sum_of(std::string_view text, const Units& units) {
   double total = 0;
+  text = engine::trimmed(text);
   for (bool first = true; !text.empty(); first = false) {
     double amount = 0;
     const auto [end, error] =
         std::from_chars(text.begin(), text.end(), amount, std::chars_format::fixed);
     if (error != std::errc() || !(amount >= 0)) return std::nullopt;
     text.remove_prefix(static_cast<size_t>(end - text.begin()));
-    std::string unit;
-    for (; !text.empty() && std::isdigit(static_cast<unsigned char>(text[0])) == 0;
-         text.remove_prefix(1)) {
-      if (text[0] != ' ')
-        unit += static_cast<char>(std::tolower(static_cast<unsigned char>(text[0])));
-    }
+    const size_t next = std::min(text.find_first_of("0123456789"), text.size());
+    const std::string unit = engine::usual_spelling(text.substr(0, next));
+    text.remove_prefix(next);
+
     const auto found = units.find(unit);
     if (found == units.end() || (unit.empty() && (!first || !text.empty()))) return std::nullopt;
     total += amount * found->second;
@@ -47,8 +46,10 @@ std::optional<double> sum_of(std::string_view text, const Units& units) {
 }  // namespace
 
 runner::Seconds parse_duration(std::string_view option, std::string_view text) {
-  const Units units = {{"", 1},     {"ms", 1e-3}, {"s", 1},    {"m", 60},
-                       {"min", 60}, {"h", 3600},  {"d", 86400}};
+  Units units = {{"", 1}, {"ms", 1e-3}, {"s", 1}, {"m", 60}, {"h", 3600}, {"d", 86400}};
+  const Units words = {{"sec", 1},   {"second", 1},  {"min", 60},   {"minute", 60},
+                       {"hr", 3600}, {"hour", 3600}, {"day", 86400}};
+  for (const auto& [word, seconds] : words) units[word] = units[word + "s"] = seconds;
   constexpr double a_year = 365 * 86400.0;
   const double seconds = sum_of(text, units).value_or(0);
   if (seconds <= 0 || seconds > a_year) {
@@ -68,6 +69,7 @@ int64_t parse_bytes(std::string_view option, std::string_view text) {
 
 uint64_t parse_count(std::string_view option, std::string_view text, uint64_t lo, uint64_t hi) {
   uint64_t count = 0;
+  text = engine::trimmed(text);
   const auto [end, error] = std::from_chars(text.begin(), text.end(), count);
   if (error != std::errc() || end != text.end() || count < lo || count > hi) {
     reject(option, text, fmt::format("a whole number in {}..{}", lo, hi));

@@ -6,6 +6,7 @@
 
 #include "fuzz/engine/drawer.h"
 #include "fuzz/engine/plain.h"
+#include "fuzz/engine/spelling.h"
 #include "fuzz/engine/suggest.h"
 
 namespace sf::engine {
@@ -29,15 +30,11 @@ std::optional<Number> Drawer::drafted_number(std::string_view name, const Range&
   check_bounds(name, range);
   const Node* draft = find(name);
   if (draft == nullptr) return std::nullopt;
+  if (const auto cause = plan_.strict ? why_outside(*draft, range) : std::nullopt) {
+    misfit(name, *cause);
+  }
   const std::optional<Number> number = number_in(*draft);
-  if (!number) {
-    misfit(name, "expected a number, found " + what_is(*draft));
-    return std::nullopt;
-  }
-  if (plan_.strict && !range.holds(*number)) {
-    misfit(name, fmt::format("{} is not {} in {}", to_string(*number),
-                             range.is_real ? "a number" : "an integer", to_string(range)));
-  }
+  if (!number) return std::nullopt;
   return range.clamp(*number);
 }
 
@@ -101,11 +98,13 @@ std::optional<int64_t> Drawer::drafted_choice(std::string_view name,
   }
   const auto found = std::ranges::find(labels, draft->text);
   if (found != labels.end()) return found - labels.begin();
-  if (plan_.strict) {
+  if (!plan_.strict) return std::nullopt;
+  const std::string usual = usual_spelling(draft->text);
+  if (draft->kind != Kind::text || std::ranges::count(labels, usual, usual_spelling) != 1) {
     misfit(name, fmt::format("cannot be {}; {}", what_is(*draft),
                              suggest(draft->text, {labels.begin(), labels.end()})));
   }
-  return std::nullopt;
+  return std::ranges::find(labels, usual, usual_spelling) - labels.begin();
 }
 
 size_t Drawer::choice(std::string_view name, std::span<const std::string_view> labels) {
@@ -152,13 +151,13 @@ std::vector<int64_t> Drawer::permutation(std::string_view name, int64_t count) {
   } else {
     std::vector<bool> taken(static_cast<size_t>(count));
     for (const Node& entry : draft != nullptr ? std::span(draft->children) : std::span<Node>()) {
-      if (!entry.is_count() || entry.value < 0 || entry.value >= count || taken[entry.value]) {
-        continue;
-      }
-      taken[entry.value] = true;
-      order.push_back(entry.value);
+      const Number place = number_in(entry).value_or(int64_t{-1});
+      if (!Range::integers(0, count - 1).holds(place) || taken[to_integer(place)]) continue;
+      taken[to_integer(place)] = true;
+      order.push_back(to_integer(place));
     }
-    if (draft != nullptr && (std::ssize(order) != count || draft->length() != count)) {
+    if (draft != nullptr &&
+        (draft->kind == Kind::group || std::ssize(order) != count || draft->length() != count)) {
       misfit(name, fmt::format("expected a list with each of 0..{} once", count - 1));
     }
     for (int64_t entry = 0; entry < count; ++entry) {

@@ -9,6 +9,8 @@
 #include <limits>
 #include <span>
 
+#include "fuzz/engine/spelling.h"
+
 namespace sf::engine {
 
 namespace {
@@ -44,11 +46,13 @@ class Parser {
       reject("an operator");
     }
     if (rest().starts_with('/')) reject("an operator");
-    position = text_.find_last_not_of(" \t\r\n", next_ - 1) + 1;
+    position = token_end_;
     return term;
   }
 
   Term whole() {
+    constexpr size_t max_size = 1 << 14;
+    if (text_.size() > max_size) fail(fmt::format("longer than {} bytes", max_size));
     Term term = at_level(0);
     if (!rest().empty()) reject("an operator");
     return term;
@@ -56,10 +60,18 @@ class Parser {
 
  private:
   std::string_view rest() {
-    while (next_ < text_.size() && std::isspace(static_cast<unsigned char>(text_[next_])) != 0) {
-      ++next_;
-    }
+    next_ = past_blanks(text_, next_);
     return text_.substr(next_);
+  }
+
+  void advance(size_t length) { token_end_ = next_ += length; }
+
+  /// The ".0" of "3.0". The two dots of a range are no part of a number.
+  void skip_zero_fraction() {
+    const std::string_view ahead = text_.substr(next_);
+    if (!ahead.starts_with(".0")) return;
+    const size_t end = std::min(ahead.find_first_not_of('0', 1), ahead.size());
+    if (end == ahead.size() || !is_word_letter(ahead[end])) advance(end);
   }
 
   std::string_view word() {
@@ -70,7 +82,7 @@ class Parser {
   std::optional<std::string_view> take(const Operators& tokens) {
     for (const std::string_view token : tokens) {
       if (is_word_letter(token[0]) ? word() == token : rest().starts_with(token)) {
-        next_ += token.size();
+        advance(token.size());
         return token;
       }
     }
@@ -116,7 +128,8 @@ class Parser {
       reject("a number, a name or \"(\"");
     }
     Term term;
-    if (std::isdigit(static_cast<unsigned char>(token[0])) != 0) {
+    const bool is_number = std::isdigit(static_cast<unsigned char>(token[0])) != 0;
+    if (is_number) {
       const auto [end, error] = std::from_chars(token.begin(), token.end(), term.number);
       if (error != std::errc() || end != token.end()) {
         fail(fmt::format("\"{}\" is not a 64-bit integer", token));
@@ -127,7 +140,8 @@ class Parser {
       term.name = token;
       if (std::ranges::find(names_, token) == names_.end()) names_.emplace_back(token);
     }
-    next_ += token.size();
+    advance(token.size());
+    if (is_number) skip_zero_fraction();
     return term;
   }
 
@@ -135,6 +149,9 @@ class Parser {
     constexpr std::array<std::pair<char, std::string_view>, 5> python_spellings = {
         {{'&', "and"}, {'|', "or"}, {'!', "not"}, {'=', "=="}, {'/', "//"}}};
     if (rest().empty()) fail(fmt::format("expected {}, found the end", expected));
+    if (static_cast<unsigned char>(rest()[0]) >= 0x80U) {
+      fail(fmt::format("expected {}, found a character that is not ASCII", expected));
+    }
     const std::string_view found = word().empty() ? rest().substr(0, 1) : word();
     std::string cause = fmt::format("expected {}, found \"{}\"", expected, found);
     for (const auto& [letter, spelling] : python_spellings) {
@@ -148,6 +165,7 @@ class Parser {
   std::string_view text_;
   std::vector<std::string>& names_;
   size_t next_ = 0;
+  size_t token_end_ = 0;
   int nesting_ = 0;
 };
 

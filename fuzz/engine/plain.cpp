@@ -6,6 +6,7 @@
 #include <cmath>
 #include <limits>
 
+#include "fuzz/engine/spelling.h"
 #include "fuzz/engine/suggest.h"
 
 namespace sf::engine {
@@ -84,18 +85,18 @@ bool is_bare(const Node& group) {
   return group.kind != Kind::option || (kind != Kind::flag && kind != Kind::option);
 }
 
+std::string abridged(const std::string& text) {
+  constexpr size_t longest = 200;
+  return text.size() <= longest ? text : text.substr(0, longest) + "...";
+}
+
 [[noreturn]] void reject(const std::string& place, const std::string& cause) {
   throw CaseError(place + ": " + cause);
 }
 
 Number read_number(const Node& node, const Range& range, const std::string& place) {
-  const std::optional<Number> number = number_in(node);
-  if (!number) reject(place, "expected a number, found " + what_is(node));
-  if (!range.holds(*number)) {
-    reject(place, fmt::format("{} is not {} in {}", to_string(*number),
-                              range.is_real ? "a number" : "an integer", to_string(range)));
-  }
-  return range.clamp(*number);
+  if (const auto cause = why_outside(node, range)) reject(place, *cause);
+  return range.clamp(*number_in(node));
 }
 
 void expect_list(const Node& node, int64_t length, const std::string& place) {
@@ -129,9 +130,9 @@ Shape read_coordinates(const Node& node, const Shape& limits, const std::string&
 
 Pattern read_pattern(const Node& node) {
   if (node.kind != Kind::text) reject(".fill", "expected a pattern's name, found " + what_is(node));
-  const auto* found = std::ranges::find(pattern_names, node.text);
+  const auto* found = std::ranges::find(pattern_names, usual_spelling(node.text));
   if (found == pattern_names.end()) {
-    reject(".fill", fmt::format("no pattern \"{}\"; {}", node.text,
+    reject(".fill", fmt::format("no pattern \"{}\"; {}", abridged(node.text),
                                 suggest(node.text, {pattern_names.begin(), pattern_names.end()})));
   }
   return static_cast<Pattern>(found - pattern_names.begin());
@@ -206,14 +207,29 @@ std::optional<Number> number_in(const Node& node) {
   if (node.is_count() || node.kind == Kind::reference) return node.value;
   if (node.kind == Kind::real) return node.real;
   if (node.kind != Kind::text) return std::nullopt;
-  if (node.text == "nan") return Limits::quiet_NaN();
-  if (node.text == "inf") return Limits::infinity();
-  if (node.text == "-inf") return -Limits::infinity();
+  const std::string word = usual_spelling(node.text);
+  if (word == "nan") return Limits::quiet_NaN();
+  if (word == "inf" || word == "infinity") return Limits::infinity();
+  if (word == "-inf" || word == "-infinity") return -Limits::infinity();
+  return std::nullopt;
+}
+
+std::optional<std::string> why_outside(const Node& node, const Range& range) {
+  const std::optional<Number> number = number_in(node);
+  if (!number) return "expected a number, found " + what_is(node);
+  if (!range.holds(*number)) {
+    return fmt::format("{} is not {} in {}", to_string(*number),
+                       range.is_real ? "a number" : "an integer", to_string(range));
+  }
+  if (!range.is_real && node.kind == Kind::real && std::abs(node.real) >= 0x1p53) {
+    return fmt::format("{} may have lost digits; write an int64 with no point and no exponent",
+                       node.real);
+  }
   return std::nullopt;
 }
 
 std::string what_is(const Node& node) {
-  if (node.kind == Kind::text) return fmt::format("the text \"{}\"", node.text);
+  if (node.kind == Kind::text) return fmt::format("the text \"{}\"", abridged(node.text));
   if (node.kind == Kind::flag) return node.value != 0 ? "true" : "false";
   if (node.is_list()) return fmt::format("a list of {}", node.length());
   if (const auto number = number_in(node)) return "the number " + to_string(*number);

@@ -12,6 +12,8 @@ Node to_plain(const Node& recorded);
 
 /// A number, or one of the texts "nan", "inf" and "-inf".
 std::optional<Number> number_in(const Node& node);
+/// Nothing if the node is a number within the range.
+std::optional<std::string> why_outside(const Node& node, const Range& range);
 
 /// "a list", "the number 3": for the message that it is not what was expected.
 std::string what_is(const Node& node);

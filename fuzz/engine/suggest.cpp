@@ -29,6 +29,8 @@ size_t edit_distance(std::string_view from, std::string_view to) {
 
 std::string suggest(std::string_view unknown, const std::vector<std::string>& known) {
   if (known.empty()) return "there is none here";
+  constexpr size_t longest_compared = 256;
+  unknown = unknown.substr(0, longest_compared);
   const auto distance = [&](const std::string& name) { return edit_distance(unknown, name); };
   const std::string& nearest = *std::ranges::min_element(known, {}, distance);
   if (distance(nearest) <= std::clamp<size_t>((unknown.size() + 2) / 3, 1, 4)) {

@@ -7,6 +7,7 @@
 #include <set>
 #include <utility>
 
+#include "fuzz/engine/spelling.h"
 #include "fuzz/engine/suggest.h"
 #include "fuzz/runner/errors.h"
 
@@ -122,8 +123,12 @@ Contract Contract::only(const std::vector<std::string_view>& names) const {
 namespace runner {
 
 bool matches(const std::string& pattern, const std::string& id) {
-  return id.starts_with(pattern) || fnmatch(pattern.c_str(), id.c_str(), 0) == 0 ||
-         fnmatch((pattern + "/*").c_str(), id.c_str(), 0) == 0;
+  // A list of patterns from Windows has a carriage return on each, and a shell completes a folder
+  // with a slash.
+  std::string bare(engine::trimmed(pattern));
+  if (id.starts_with(bare) || fnmatch(bare.c_str(), id.c_str(), 0) == 0) return true;
+  bare += bare.ends_with('/') ? "*" : "/*";
+  return fnmatch(bare.c_str(), id.c_str(), 0) == 0;
 }
 
 ScopedProperties::ScopedProperties(std::vector<Property> properties)
@@ -160,6 +165,9 @@ std::vector<std::string> select_properties(const std::vector<std::string>& patte
     (property.needs_device && device == "cpu" ? left_out : ids).push_back(property.id);
   }
   for (const std::string& pattern : patterns) {
+    if (engine::trimmed(pattern).empty()) {
+      throw InputError("a pattern is empty; leave it out to mean every property");
+    }
     const auto is_match = [&](const std::string& id) { return matches(pattern, id); };
     if (std::ranges::any_of(ids, is_match)) continue;
     if (std::ranges::any_of(left_out, is_match)) {

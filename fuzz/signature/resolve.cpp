@@ -4,6 +4,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cmath>
 #include <limits>
 
 #include "fuzz/engine/suggest.h"
@@ -171,7 +172,11 @@ class Resolver {
   std::optional<int64_t> end_of(const Bound& end, size_t place, const std::string& name,
                                 std::string_view relation) {
     const auto* formula = std::get_if<Formula>(&end);
-    if (formula == nullptr) fail(place, fmt::format("the bounds of {} must be integers", name));
+    if (formula == nullptr) {
+      const double real = std::get<double>(end);
+      if (real == std::trunc(real) && std::abs(real) < 0x1p53) return static_cast<int64_t>(real);
+      fail(place, fmt::format("the bounds of {} must be integers", name));
+    }
     if (!formula->expression.names().empty()) {
       require(fmt::format("{} {} ({})", name, relation, formula->expression.text()), place);
       return std::nullopt;

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <charconv>
 
+#include "fuzz/engine/spelling.h"
 #include "fuzz/tensor/dtype_names.h"
 
 namespace sf::signature {
@@ -20,11 +21,10 @@ Scanner::Scanner(std::string_view text) : text_(text) {
     throw runner::InputError(
         fmt::format("the signature has {} bytes, and the limit is {}", text.size(), max_size));
   }
-  if (text.starts_with("\xEF\xBB\xBF")) next_ = 3;
 }
 
 std::string_view Scanner::rest() {
-  next_ = std::min(text_.find_first_not_of(" \t\r\n", next_), text_.size());
+  next_ = engine::past_blanks(text_, next_);
   return text_.substr(next_);
 }
 

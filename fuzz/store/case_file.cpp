@@ -6,10 +6,12 @@
 
 #include "fuzz/engine/bytes.h"
 #include "fuzz/engine/expression.h"
+#include "fuzz/engine/spelling.h"
 #include "fuzz/engine/suggest.h"
 #include "fuzz/store/files.h"
 #include "fuzz/store/json.h"
 #include "fuzz/store/requirement.h"
+#include "fuzz/store/strict_json.h"
 
 namespace sf::store {
 namespace {
@@ -22,6 +24,10 @@ std::string text_field(const Json& json, const char* name) {
     throw CaseError(fmt::format("{}: expected text, found {}", name, json[name].type_name()));
   }
   return json[name].get<std::string>();
+}
+
+std::string word_field(const Json& json, const char* name) {
+  return std::string(engine::trimmed(text_field(json, name)));
 }
 
 void check_fields(const Json& json) {
@@ -53,22 +59,26 @@ std::vector<std::string> read_requirements(const Json& json) {
     throw CaseError(R"(requires: expected a list of text, such as ["cuda", "torch>=2.14"])");
   }
   auto requirements = list.get<std::vector<std::string>>();
-  for (const std::string& requirement : requirements) why_unmet(requirement, {});
+  for (std::string& requirement : requirements) {
+    requirement = engine::usual_spelling(requirement);
+    why_unmet(requirement, {});
+  }
   return requirements;
 }
 
 CaseFile from_json(const Json& json) {
   check_fields(json);
-  const std::string expect = json.contains("expect") ? text_field(json, "expect") : "pass";
+  const std::string expect =
+      json.contains("expect") ? engine::usual_spelling(text_field(json, "expect")) : "pass";
   if (expect != "pass" && expect != "fail") {
     throw CaseError(fmt::format(R"(expect: expected "pass" or "fail", found "{}")", expect));
   }
-  CaseFile file{.property = text_field(json, "property"),
+  CaseFile file{.property = word_field(json, "property"),
                 .expects_failure = expect == "fail",
-                .fingerprint = text_field(json, "fingerprint"),
-                .when = text_field(json, "when"),
+                .fingerprint = word_field(json, "fingerprint"),
+                .when = word_field(json, "when"),
                 .requirements = read_requirements(json),
-                .digest = text_field(json, "digest"),
+                .digest = word_field(json, "digest"),
                 .note = text_field(json, "note"),
                 .tree = to_tree(json["case"], "case")};
   try {
@@ -88,9 +98,13 @@ std::string CaseFile::device() const {
   return {};
 }
 
+bool has_case_file_name(const std::filesystem::path& path) {
+  return engine::usual_spelling(path.extension().string()) == ".json";
+}
+
 CaseFile parse_case_file(std::string_view text, const std::string& path) {
   try {
-    CaseFile file = from_json(parse_json(text));
+    CaseFile file = from_json(parse_json(to_strict_json(text)));
     file.path = path;
     return file;
   } catch (const CaseError& error) {
@@ -100,7 +114,7 @@ CaseFile parse_case_file(std::string_view text, const std::string& path) {
 
 CaseFile read_case_file(const std::filesystem::path& path, const std::string& property) {
   const std::string text = read_file(path);
-  if (path.extension() != ".json") {
+  if (!has_case_file_name(path)) {
     const std::string named(engine::property_of_fuzz_input(text));
     if (!named.empty() || !property.empty()) {
       return {.path = path, .property = property.empty() ? named : property, .fuzz_input = text};

@@ -33,6 +33,9 @@ struct CaseFile {
   std::string device() const;
 };
 
+/// Whether it ends in `.json`, in either case.
+bool has_case_file_name(const std::filesystem::path& path);
+
 /// Both throw BadFile, which names the file, the place in it and the cause.
 CaseFile parse_case_file(std::string_view text, const std::string& path);
 /// It also reads a crash file of libFuzzer's. One that does not name its property is taken to be of

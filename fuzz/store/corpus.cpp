@@ -16,8 +16,11 @@ std::vector<CaseFile> read_cases(const fs::path& path, const std::string& proper
   try {
     if (!fs::is_directory(path)) return {read_case_file(path, property)};
     for (const fs::directory_entry& entry : fs::recursive_directory_iterator(path)) {
-      if (entry.path().extension() == ".json" && !entry.is_directory())
+      // Editors and macOS leave hidden files of the same ending, such as ._case.json.
+      const bool is_hidden = entry.path().filename().string().starts_with('.');
+      if (has_case_file_name(entry.path()) && !is_hidden && !entry.is_directory()) {
         paths.push_back(entry.path());
+      }
     }
   } catch (const fs::filesystem_error& error) {
     throw BadFile(fmt::format("{}: {}", path.string(), error.code().message()));

@@ -4,8 +4,9 @@
 
 #include <algorithm>
 #include <limits>
-#include <set>
 #include <vector>
+
+#include "fuzz/store/json_limits.h"
 
 namespace sf::store {
 namespace {
@@ -41,27 +42,35 @@ std::string text_of(const Json& json, size_t indent, size_t column) {
   return text + (json.is_object() ? "}" : "]");
 }
 
+/// An error gathers its place on the way out, so that a sound tree pays nothing for it.
+Node tree_of(const Json& json) {
+  if (json.is_null()) throw CaseError(": null is no value; leave the draw out instead");
+  if (json.is_boolean()) return {.kind = Kind::flag, .value = json.get<bool>() ? 1 : 0};
+  if (json.is_string()) return {.kind = Kind::text, .text = json.get<std::string>()};
+  const bool too_large =
+      json.is_number_unsigned() && json.get<uint64_t>() > std::numeric_limits<int64_t>::max();
+  if (json.is_number_float() || too_large) return {.kind = Kind::real, .real = json.get<double>()};
+  if (json.is_number()) return {.kind = Kind::integer, .value = json.get<int64_t>()};
+
+  Node node{.kind = json.is_array() ? Kind::list : Kind::group};
+  node.children.reserve(json.size());
+  for (auto item = json.begin(); item != json.end(); ++item) {
+    try {
+      node.children.push_back(tree_of(*item));
+    } catch (const CaseError& error) {
+      throw CaseError(json.is_array() ? fmt::format("[{}]{}", node.length(), error.what())
+                                      : fmt::format(".{}{}", item.key(), error.what()));
+    }
+    if (json.is_object()) node.children.back().name = item.key();
+  }
+  return node;
+}
+
 }  // namespace
 
 Json parse_json(std::string_view text) {
-  constexpr int max_nesting = 200;
-  std::vector<std::set<std::string>> keys;
-  const auto check = [&](int depth, Json::parse_event_t event, const Json& value) {
-    if (depth > max_nesting) throw CaseError(fmt::format("nested over {} deep", max_nesting));
-    if (event == Json::parse_event_t::object_start) keys.emplace_back();
-    if (event == Json::parse_event_t::object_end) keys.pop_back();
-    if (event == Json::parse_event_t::key && !keys.back().insert(value.get<std::string>()).second) {
-      throw CaseError(fmt::format("the key {} appears twice in one object", scalar_text(value)));
-    }
-    return true;
-  };
-  try {
-    return Json::parse(text, check);
-  } catch (const Json::exception& error) {
-    // Without the library's own code: "[json.exception.parse_error.101] parse error at line 1..."
-    const std::string_view message = error.what();
-    throw CaseError("not valid JSON: " + std::string(message.substr(message.find(' ') + 1)));
-  }
+  check_json(text);
+  return Json::parse(text);
 }
 
 std::string to_text(const Json& json) { return text_of(json, 0, 0) + "\n"; }
@@ -87,24 +96,11 @@ Json to_json(const Node& plain) {
 }
 
 Node to_tree(const Json& json, const std::string& place) {
-  if (json.is_null()) throw CaseError(place + ": null is no value; leave the draw out instead");
-  if (json.is_boolean()) return {.kind = Kind::flag, .value = json.get<bool>() ? 1 : 0};
-  if (json.is_string()) return {.kind = Kind::text, .text = json.get<std::string>()};
-  const bool too_large =
-      json.is_number_unsigned() && json.get<uint64_t>() > std::numeric_limits<int64_t>::max();
-  if (json.is_number_float() || too_large) return {.kind = Kind::real, .real = json.get<double>()};
-  if (json.is_number()) return {.kind = Kind::integer, .value = json.get<int64_t>()};
-
-  Node node{.kind = json.is_array() ? Kind::list : Kind::group};
-  for (auto item = json.begin(); item != json.end(); ++item) {
-    if (json.is_array()) {
-      node.children.push_back(to_tree(*item, fmt::format("{}[{}]", place, node.length())));
-    } else {
-      node.children.push_back(to_tree(*item, place + "." + item.key()));
-      node.children.back().name = item.key();
-    }
+  try {
+    return tree_of(json);
+  } catch (const CaseError& error) {
+    throw CaseError(place + error.what());
   }
-  return node;
 }
 
 }  // namespace sf::store

@@ -19,7 +19,7 @@ std::vector<int> take_version(std::string_view& text) {
   for (std::string_view rest = text;; rest.remove_prefix(1)) {
     int part = 0;
     const auto [end, error] = std::from_chars(rest.begin(), rest.end(), part);
-    if (error != std::errc()) break;
+    if (error != std::errc() || part < 0) break;
     parts.push_back(part);
     rest.remove_prefix(static_cast<size_t>(end - rest.begin()));
     text = rest;

@@ -19,7 +19,7 @@ TEST(Usage, BadCaseFiles) {
   const std::string start = R"({"format": 1, "property": "planted/wrong/one", )";
   const std::vector<std::pair<std::string, std::string>> files = {
       {"{\n  \"format\": 1\n  \"case\"", "not valid JSON: parse error at line 3"},
-      {"", "not valid JSON"},
+      {"", "the file is empty"},
       {"[]", "expected an object, found array"},
       {std::string(5000, '['), "nested over 200 deep"},
       {R"({"format": 2, "more": 1})",
@@ -53,6 +53,7 @@ TEST(Usage, BadArguments) {
   expect_refused(box, {"chek"}, R"(no verb "chek"; did you mean "check"?)");
   expect_refused(box, {"check", "planted/wrong", "planted/rong"},
                  R"(pattern "planted/rong" matches no property; did you mean "planted/wrong"?)");
+  expect_refused(box, {"check", ""}, "a pattern is empty");
   expect_refused(box, {"check", "wrong"}, "did you mean '*/wrong'?");
   expect_refused(box, {"check", "--json", "--stats"},
                  "--json: expected a value, found the option --stats");
@@ -72,6 +73,7 @@ TEST(Usage, BadArguments) {
 TEST(Usage, APatternIsAPrefixOrAGlob) {
   const Sandbox box;
   EXPECT_EQ(box.run("planted", {"list", "planted/wrong/t"}).out, "planted/wrong/two\n");
+  EXPECT_EQ(box.run("planted", {"list", " */flaky/\r"}).out, "planted/flaky/state\n");
   EXPECT_EQ(box.run("planted", {"list", "*/flaky", "*/*/?ne"}).out,
             "planted/flaky/state\nplanted/wrong/one\n");
 }

@@ -106,5 +106,12 @@ TEST(Expect, TellsAWriteInsideAViewFromOneOutside) {
             "x: element 1 of the storage, outside the view, changed from 7 to 6");
 }
 
+TEST(Array, AsStridedViewsTheSameStorageAndNoMore) {
+  const Array row = Array::from_integers(i32, {6}, std::vector<int64_t>{0, 1, 2, 3, 4, 5});
+  EXPECT_EQ(values_string(row.as_strided({2, 2}, {1, 3}, 1)), "[[1, 4], [2, 5]]");
+  EXPECT_THROW(row.as_strided({2, 2}, {1, 3}, 2), std::out_of_range);
+  EXPECT_THROW(row.as_strided({2}, {-1}, 0), std::out_of_range);
+}
+
 }  // namespace
 }  // namespace sf

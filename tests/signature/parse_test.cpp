@@ -1,6 +1,7 @@
 #include <gmock/gmock.h>
 
-#include "fuzz/signature/signature.h"
+#include "fuzz/signature/draw.h"
+#include "fuzz/store/typed.h"
 
 namespace sf::signature {
 namespace {
@@ -34,6 +35,21 @@ TEST(Parse, TakesTheWholeGrammar) {
        }) {
     EXPECT_EQ(error_of(text), "no error") << text;
   }
+}
+
+TEST(Parse, TakesASignatureAsPeopleTypeIt) {
+  for (const char* text : {
+           "\uFEFFx: f32[B,3];\r\nB in 2..5",
+           "x:\u00A0Float32[B, 3.0,];  B in 2.0..5.0;",
+           "# images; or clips\nx: torch.float32[B # batch\n, 3]; B in 2..5 # few",
+       }) {
+    const Signature signature = parse(text);
+    const auto x =
+        store::typed_input([&](Source& src) { return draw(signature, src); }, R"({"B": 5})");
+    EXPECT_EQ(shape_of(signature.parameters.at(0).type, x.dims, {}), Shape({5, 3})) << text;
+    EXPECT_EQ(signature.parameters.at(0).type.dtypes, std::vector{f32}) << text;
+  }
+  EXPECT_EQ(pointed_at("x: f32[B,3.05]"), ".05]");
 }
 
 TEST(Parse, PointsAtTheMistake) {
