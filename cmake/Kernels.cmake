@@ -11,8 +11,14 @@ list(FILTER host_sources EXCLUDE REGEX "/without_cuda\\.cpp$")
 # One instruction set for each width. Highway's others would only add to the build.
 add_library(shapefuzz_simd INTERFACE)
 target_link_libraries(shapefuzz_simd INTERFACE hwy::hwy)
+set(narrowest "HWY_SSE2|HWY_NEON_WITHOUT_AES")
+if(hwy_VERSION AND hwy_VERSION VERSION_LESS 1.2)
+  set(narrowest "HWY_SSSE3|HWY_NEON")
+  target_compile_definitions(shapefuzz_simd INTERFACE SHAPEFUZZ_OLD_HIGHWAY)
+  target_link_libraries(shapefuzz_simd INTERFACE Eigen3::Eigen)
+endif()
 target_compile_definitions(shapefuzz_simd INTERFACE
-  "HWY_DISABLED_TARGETS=~(HWY_AVX3|HWY_AVX2|HWY_SSE2|HWY_NEON_WITHOUT_AES|HWY_EMU128|HWY_SCALAR)")
+  "HWY_DISABLED_TARGETS=~(HWY_AVX3|HWY_AVX2|${narrowest}|HWY_EMU128|HWY_SCALAR)")
 shapefuzz_add_library(shapefuzz_host_kernels SOURCES ${host_sources}
   LINK shapefuzz_simd OpenMP::OpenMP_CXX)
 

@@ -41,6 +41,7 @@ function(shapefuzz_need package target)
     find_package(${package} ${arg_VERSION} QUIET CONFIG)
   endif()
   if(TARGET ${target})
+    set(${package}_VERSION "${${package}_VERSION}" PARENT_SCOPE)
     return()
   endif()
   shapefuzz_fetch(folder ${package} ${arg_FROM})
@@ -79,7 +80,7 @@ shapefuzz_need(pugixml pugixml::pugixml DEBIAN libpugixml-dev CONDA pugixml
 shapefuzz_need(Eigen3 Eigen3::Eigen DEBIAN libeigen3-dev CONDA eigen
   FROM https://gitlab.com/libeigen/eigen.git 3.4.0 HEADERS .)
 if(SHAPEFUZZ_KERNELS)
-  shapefuzz_need(hwy hwy::hwy VERSION 1.2 DEBIAN libhwy-dev CONDA libhwy
+  shapefuzz_need(hwy hwy::hwy VERSION 1.0.3 DEBIAN libhwy-dev CONDA libhwy
     FROM https://github.com/google/highway.git 1.2.0 HEADERS .
     SOURCES hwy/abort.cc hwy/aligned_allocator.cc hwy/per_target.cc hwy/print.cc hwy/targets.cc)
 endif()

@@ -16,6 +16,13 @@
 
 #include "targets/kernel/element.h"
 
+#ifdef SHAPEFUZZ_OLD_HIGHWAY
+#include <Eigen/Core>
+
+#include <array>
+#include <bit>
+#endif
+
 HWY_BEFORE_NAMESPACE();
 namespace sf::kernel::HWY_NAMESPACE {
 
@@ -97,26 +104,50 @@ HWY_INLINE bool any_lane(Flags<T> a) {
   return !hn::AllFalse(hn::ScalableTag<T>(), a.raw);
 }
 
+#ifdef SHAPEFUZZ_OLD_HIGHWAY
+#include "targets/kernel/old_highway.inc"
+#else
+template <class Element>
+HWY_INLINE Wide<Element> widen(Element value) {
+  return hwy::ConvertScalarTo<Wide<Element>>(value);
+}
+
+template <class Element>
+HWY_INLINE Pack<float> load_narrow(const Element* from) {
+  const Pack<float>::Tag wide;
+  return hn::PromoteTo(wide, hn::LoadU(hn::Rebind<Element, decltype(wide)>(), from));
+}
+
+template <class Element>
+HWY_INLINE void store_narrow(Pack<float> value, Element* to) {
+  const hn::Rebind<Element, Pack<float>::Tag> stored;
+  hn::StoreU(hn::DemoteTo(stored, value.raw), stored, to);
+}
+
+/// Between vectors of up to 128 bits. Lanes that it adds hold anything.
+template <class Tag, class Vector>
+HWY_INLINE hn::Vec<Tag> resize(Tag tag, Vector vector) {
+  return hn::ResizeBitCast(tag, vector);
+}
+#endif
+
 /// A whole pack of floating elements, at any alignment.
 template <class Element>
 HWY_INLINE Pack<Wide<Element>> load(const Element* from) {
-  const typename Pack<Wide<Element>>::Tag wide;
-  const auto stored = hn::LoadU(hn::Rebind<Element, decltype(wide)>(), from);
   if constexpr (sizeof(Element) == 2) {
-    return hn::PromoteTo(wide, stored);
+    return load_narrow(from);
   } else {
-    return stored;
+    return hn::LoadU(typename Pack<Element>::Tag(), from);
   }
 }
 
 /// Rounds to nearest, ties to even.
 template <class Element>
 HWY_INLINE void store(Pack<Wide<Element>> value, Element* to) {
-  const hn::Rebind<Element, typename Pack<Wide<Element>>::Tag> stored;
   if constexpr (sizeof(Element) == 2) {
-    hn::StoreU(hn::DemoteTo(stored, value.raw), stored, to);
+    store_narrow(value, to);
   } else {
-    hn::StoreU(value.raw, stored, to);
+    hn::StoreU(value.raw, typename Pack<Element>::Tag(), to);
   }
 }
 

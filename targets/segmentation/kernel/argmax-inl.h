@@ -19,11 +19,6 @@ HWY_BEFORE_NAMESPACE();
 namespace sf::kernel::HWY_NAMESPACE {
 namespace {
 
-template <class Element>
-HWY_INLINE Wide<Element> widen(Element value) {
-  return hwy::ConvertScalarTo<Wide<Element>>(value);
-}
-
 #include "targets/segmentation/kernel/labels.inc"
 
 /// The most pixels in a run. Longer ones stream better, and shorter ones stay nearer in cache.
