@@ -1,6 +1,6 @@
 # shellcheck shell=bash
-# The conda-forge environments of environment*.yml. Each lives outside the checkout, in a folder
-# named for the file's packages, so clones share it and a change of packages makes a new one.
+# The environments of environment*.yml and requirements-apt.txt. Each lives outside the checkout, in
+# a folder named for the file's packages, so clones share it and a change of packages makes a new one.
 
 conda_tool() {
   local tool
@@ -15,28 +15,35 @@ create_environment() {
   tool=$(conda_tool) ||
     could_not_run "needs micromamba, mamba or conda on the PATH; --system uses the torch you have"
   say "installing the packages of ${file##*/} (1 to 6 GB, once) into $prefix"
-  # Whatever is there is the remains of an interrupted set-up.
-  rm -rf -- "$prefix"
   # So that CUDA's packages install on a machine with no driver, such as a cluster's login node.
   local -x CONDA_OVERRIDE_CUDA=13.0
   case ${tool##*/} in
     micromamba) "$tool" create --yes --quiet --prefix "$prefix" --file "$file" ;;
     *) CONDA_ALWAYS_YES=true MAMBA_ALWAYS_YES=true "$tool" env create --quiet --prefix "$prefix" --file "$file" ;;
   esac >&2 || could_not_run "${tool##*/} could not create the environment"
-  touch "$prefix/.complete"
 }
 
-# Prints its folder, and creates it if it is not there.
+folder_for() {
+  local packages
+  packages=$(grep -v '^ *#' "$1" | sha256sum)
+  printf '%s' "${SHAPEFUZZ_CACHE:?}/env-${packages:0:12}"
+}
+
+# environment_of FILE [FUNCTION] prints its folder, which the function creates if it is not there.
 environment_of() {
-  local file=$1 packages prefix lock
-  packages=$(grep -v '^ *#' "$file" | sha256sum)
-  prefix=${SHAPEFUZZ_CACHE:?}/env-${packages:0:12}
+  local file=$1 create=${2:-create_environment} prefix lock
+  prefix=$(folder_for "$file")
   if [[ ! -e $prefix/.complete ]]; then
     mkdir -p -- "$SHAPEFUZZ_CACHE" ||
       could_not_run "set SHAPEFUZZ_CACHE to a folder that can be written"
     exec {lock}>"$prefix.lock"
     flock "$lock"
-    [[ -e $prefix/.complete ]] || create_environment "$file" "$prefix"
+    if [[ ! -e $prefix/.complete ]]; then
+      # Whatever is there is the remains of an interrupted set-up.
+      rm -rf -- "$prefix"
+      "$create" "$file" "$prefix"
+      touch "$prefix/.complete"
+    fi
     exec {lock}>&-
   fi
   printf '%s' "$prefix"

@@ -1,6 +1,7 @@
 #!/usr/bin/env bash
 # Usage: python.sh BUILD_DIR [ARGUMENT...]
 # Runs the Python of environment-python.yml, with the package that BUILD_DIR holds if one is named.
+# `./run --apt` names its own in SHAPEFUZZ_PYTHON_PREFIX.
 set -euo pipefail
 
 root=$(dirname -- "$(dirname -- "$(readlink -f -- "${BASH_SOURCE[0]}")")")
@@ -17,5 +18,5 @@ could_not_run() {
 source "$root/scripts/environment.sh"
 
 if [[ -n $1 ]]; then export PYTHONPATH=$1/site-packages${PYTHONPATH:+:$PYTHONPATH}; fi
-prefix=$(environment_of "$root/environment-python.yml")
+prefix=${SHAPEFUZZ_PYTHON_PREFIX:-$(environment_of "$root/environment-python.yml")}
 PATH=$prefix/bin:$PATH exec python "${@:2}"

@@ -1,8 +1,10 @@
 # shellcheck shell=bash
-# Chooses what to build with: conda (--cpu), cuda or system. Sets build_dir and cmake_options.
+# Chooses what to build with: conda (--cpu), cuda, apt or system. Sets build_dir and cmake_options.
 
 # shellcheck source=scripts/environment.sh
 source "${root:?}/scripts/environment.sh"
+# shellcheck source=scripts/apt.sh
+source "$root/scripts/apt.sh"
 
 toolchain=
 deps=
@@ -11,8 +13,8 @@ toolchain_options=()
 read_toolchain_options() {
   while [[ $# -gt 0 ]]; do
     case $1 in
-      --cpu | --cuda | --system)
-        [[ -z $toolchain ]] || bad_usage "give only one of --cpu, --cuda and --system"
+      --cpu | --cuda | --apt | --system)
+        [[ -z $toolchain ]] || bad_usage "give only one of --cpu, --cuda, --apt and --system"
         toolchain=${1#--}
         toolchain=${toolchain/cpu/conda}
         ;;
@@ -75,6 +77,10 @@ enter_toolchain() {
   if [[ -z $toolchain ]]; then
     toolchain=conda
     if has_gpu; then toolchain=cuda; fi
+    local file=$root/environment.yml
+    [[ $toolchain == conda ]] || file=$root/environment-cuda.yml
+    # A job of a scheduler may have the environment and not the tool.
+    if ! conda_tool >/dev/null && [[ ! -e $(folder_for "$file")/.complete ]]; then toolchain=apt; fi
   fi
   build_dir=$root/build/$toolchain
   case $toolchain in
@@ -87,6 +93,7 @@ enter_toolchain() {
       cmake_options=(--preset cuda "-DCMAKE_PREFIX_PATH=$CONDA_PREFIX")
       choose_architectures
       ;;
+    apt) enter_apt ;;
     system) enter_system ;;
   esac
   # With paths relative to the checkout, clones share compiled files too.
