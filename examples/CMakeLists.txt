@@ -9,3 +9,8 @@ foreach(example IN ITEMS loss custom_operator camera_tracker)
   set_tests_properties(${example} PROPERTIES
     PASS_REGULAR_EXPRESSION "known [a-z_]+/faulty/.*1 pass, 1 known")
 endforeach()
+
+shapefuzz_add_test(attention attention/attention.cpp attention/domain.cpp CORPUS attention/corpus)
+target_link_libraries(attention PRIVATE shapefuzz_options)
+set_tests_properties(attention PROPERTIES
+  PASS_REGULAR_EXPRESSION "known attention/faulty/reference.*3 pass, 1 known")
