@@ -56,6 +56,7 @@ add_dependencies(contracts-tests plain_forms)
 add_subdirectory(package)
 add_dependencies(cli-tests shapefuzz planted)
 if(SHAPEFUZZ_LIBFUZZER)
+  add_subdirectory(parsers)
   add_suite(fuzz)
   add_dependencies(fuzz-tests shapefuzz shapefuzz-fuzz planted planted-fuzz)
   add_suite(nightly pugixml::pugixml)
@@ -154,6 +155,17 @@ if(SHAPEFUZZ_SIMT)
 endif()
 
 if(SHAPEFUZZ_PYTHON)
+  find_package(Python REQUIRED COMPONENTS Interpreter)
+  file(GLOB pages CONFIGURE_DEPENDS ../README.md ../docs/*.md)
+  # Copied only if it differs, so that a change of prose compiles nothing.
+  add_custom_command(OUTPUT samples.new BYPRODUCTS samples.cpp DEPENDS docs/extract.py ${pages}
+    COMMAND Python::Interpreter "${CMAKE_CURRENT_SOURCE_DIR}/docs/extract.py" samples.new ${pages}
+    COMMAND "${CMAKE_COMMAND}" -E copy_if_different samples.new samples.cpp VERBATIM)
+  add_suite(docs shapefuzz::shapefuzz shapefuzz::fused shapefuzz_rapidcheck)
+  target_sources(docs-tests PRIVATE samples.new samples.cpp)
+  # A sample names its results for the reader.
+  set_source_files_properties(samples.cpp PROPERTIES COMPILE_OPTIONS -Wno-unused-variable)
+
   file(GLOB python_tests CONFIGURE_DEPENDS RELATIVE "${PROJECT_SOURCE_DIR}"
     python/test_*.py ../examples/python/test_*.py)
   foreach(file IN LISTS python_tests)

@@ -1,0 +1,23 @@
+#include "fuzz/store/case_file.h"
+
+#include "fuzz/store/files.h"
+#include "tests/parsers/every_draw.h"
+
+void sf::test::try_input(std::string_view input) {
+  store::CaseFile file;
+  try {
+    file = store::parse_case_file(input, "input");
+  } catch (const store::BadFile&) {
+    return;
+  }
+  const std::string written = to_text(file);
+  require(to_text(store::parse_case_file(written, "written")) == written,
+          "a file changes when it is written and read");
+  std::optional<engine::Case> made;
+  try {
+    made = engine::replay(draw_every_kind, file.tree);
+  } catch (const engine::CaseError&) {
+    return;
+  }
+  require_replayable(draw_every_kind, made.value());
+}
