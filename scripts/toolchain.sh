@@ -39,12 +39,16 @@ read_toolchain_options() {
 
 has_gpu() { [[ $(nvidia-smi -L 2>/dev/null) == *'GPU '[0-9]* ]]; }
 
+gpu_capabilities() {
+  if has_gpu; then nvidia-smi --query-gpu=compute_cap --format=csv,noheader | sort -uV; fi
+}
+
+is_too_old_for_cuda_13() { [[ $(gpu_capabilities) =~ ^([1-6]\.|7\.[0-4]) ]]; }
+
 # Code for this machine's GPUs; with none, for the oldest that CUDA 13 has, and PTX for the rest.
 choose_architectures() {
-  local found=
-  if has_gpu; then
-    found=$(nvidia-smi --query-gpu=compute_cap --format=csv,noheader | sort -u | paste -sd ';')
-  fi
+  local found
+  found=$(gpu_capabilities | paste -sd ';')
   [[ $found =~ ^[0-9.\;]+$ ]] || found=7.5+PTX
   export TORCH_CUDA_ARCH_LIST=${TORCH_CUDA_ARCH_LIST:-$found}
   cmake_options+=("-DTORCH_CUDA_ARCH_LIST=$TORCH_CUDA_ARCH_LIST")
@@ -76,7 +80,7 @@ enter_system() {
 enter_toolchain() {
   if [[ -z $toolchain ]]; then
     toolchain=conda
-    if has_gpu; then toolchain=cuda; fi
+    if has_gpu && ! is_too_old_for_cuda_13; then toolchain=cuda; fi
     local file=$root/environment.yml
     [[ $toolchain == conda ]] || file=$root/environment-cuda.yml
     # A job of a scheduler may have the environment and not the tool.
@@ -89,6 +93,9 @@ enter_toolchain() {
       cmake_options=(--preset conda "-DCMAKE_PREFIX_PATH=$CONDA_PREFIX")
       ;;
     cuda)
+      if is_too_old_for_cuda_13; then
+        could_not_run "CUDA 13 needs a GPU of compute capability 7.5; use --system, with your own torch"
+      fi
       enter_environment "$root/environment-cuda.yml"
       cmake_options=(--preset cuda "-DCMAKE_PREFIX_PATH=$CONDA_PREFIX")
       choose_architectures

@@ -1,49 +1,70 @@
 #include "fuzz/cli/compute_sanitizer.h"
 
-#include <unistd.h>
+#include <fmt/format.h>
 
 #include <algorithm>
-#include <cerrno>
+#include <cstdio>
 #include <cstdlib>
-#include <cstring>
 #include <filesystem>
 
-#include "fuzz/runner/argv.h"
+#include "fuzz/nightly/child.h"
 #include "fuzz/runner/errors.h"
+#include "fuzz/store/files.h"
 
 namespace sf::cli {
+namespace {
 
-void hand_over_to_compute_sanitizer(const Invocation& invocation) {
-  const Options& options = invocation.options;
-  std::vector<std::string> words = {
-      "compute-sanitizer", "--tool=" + options.compute_sanitizer, "--error-exitcode=1",
-      // Only workers use the GPU, and our own exit status must come through.
-      "--target-processes=all", "--require-cuda-init=no", "--check-exit-code=no",
-      // LibTorch probes with calls that may fail, and raises for those that must not.
-      "--report-api-errors=no"};
-  if (options.json == "-") words.emplace_back("--log-file=/dev/stderr");
-  words.insert(words.end(), {std::filesystem::read_symlink("/proc/self/exe").string(), "replay"});
+using Words = std::vector<std::string>;
 
-  std::vector<std::string> given;
+Words replay_command(const Invocation& invocation) {
+  Words words = {std::filesystem::read_symlink("/proc/self/exe").string(), "replay"};
+  Words given;
   for (char** word = invocation.argv + 2; *word != nullptr; ++word) given.emplace_back(*word);
   const auto is_option = [](std::string_view name) {
     return [name](std::string_view word) { return word.substr(0, word.find('=')) == name; };
   };
   if (std::ranges::none_of(given, is_option("--device"))) {
     words.emplace_back("--device=cuda");
-  } else if (options.settings.device != "cuda") {
+  } else if (invocation.options.settings.device != "cuda") {
     throw runner::InputError("--compute-sanitizer watches a GPU, and so needs --device cuda");
   }
   // A kernel runs up to a hundred times slower under the tool.
   if (std::ranges::none_of(given, is_option("--timeout"))) words.emplace_back("--timeout=5m");
   std::ranges::remove_copy_if(given, std::back_inserter(words), is_option("--compute-sanitizer"));
+  return words;
+}
+
+}  // namespace
+
+ExitStatus replay_under_compute_sanitizer(const Invocation& invocation) {
+  const Options& options = invocation.options;
+  const nightly::ChildFile tool_log;
+  const nightly::ChildFile replay_status;
+  Words words = {"env", "compute-sanitizer", "--tool=" + options.compute_sanitizer,
+                 "--error-exitcode=1",
+                 // Only workers use the GPU.
+                 "--target-processes=all", "--require-cuda-init=no",
+                 // LibTorch probes with calls that may fail, and raises for those that must not.
+                 "--report-api-errors=no"};
+  if (options.json == "-") words.push_back("--log-file=" + tool_log.path());
+  // The tool exits 0 even if it could not run the program, so that gives its status in a file.
+  words.insert(words.end(), {"/bin/sh", "-c", R"("$@"; echo $? >"$0")", replay_status.path()});
+  std::ranges::move(replay_command(invocation), std::back_inserter(words));
 
   // The tool knows the bounds of a tensor only if it is an allocation of its own.
   setenv("PYTORCH_NO_CUDA_MEMORY_CACHING", "1", 1);
-  const std::vector<char*> argv = runner::argv_of(words);
-  execvp(argv[0], argv.data());
-  throw runner::CannotRun(std::string("--compute-sanitizer: cannot start it: ") +
-                          std::strerror(errno) + "; put the CUDA Toolkit's bin on the PATH");
+  const int tool_status = nightly::run_child({.program = "/usr/bin/env", .arguments = words});
+  fmt::print(stderr, "{}", store::read_file(tool_log.path()));
+  if (tool_status == 127) {
+    throw runner::CannotRun(
+        "--compute-sanitizer: cannot start it; put the CUDA Toolkit's bin on the PATH");
+  }
+  const std::string status = store::read_file(replay_status.path());
+  if (status.empty()) throw runner::CannotRun("--compute-sanitizer: it did not finish the replay");
+  if (tool_status == 1) return found_something;
+  return tool_status == 0 && status.size() == 2
+             ? static_cast<ExitStatus>(std::min(status[0] - '0', 3))
+             : could_not_run;
 }
 
 }  // namespace sf::cli

@@ -5,8 +5,8 @@
 
 namespace sf::cli {
 
-/// Replaces this process with NVIDIA's tool, which runs the same replay on the GPU. Throws
-/// runner::CannotRun if the tool is not installed.
-[[noreturn]] void hand_over_to_compute_sanitizer(const Invocation& invocation);
+/// Runs the same replay on the GPU, under NVIDIA's tool. Throws runner::CannotRun if the tool is
+/// not installed, or does not run the replay to its end.
+ExitStatus replay_under_compute_sanitizer(const Invocation& invocation);
 
 }  // namespace sf::cli

@@ -33,7 +33,6 @@ ExitStatus list(const Invocation& invocation) {
 
 void replay(const Invocation& invocation, record::Part& part) {
   const Options& options = invocation.options;
-  if (!options.compute_sanitizer.empty()) hand_over_to_compute_sanitizer(invocation);
   const Corpus files = options.shard.share_of(cases_to_run(
       invocation, options.arguments.empty() ? std::vector{invocation.corpus} : options.arguments));
   Session session(invocation, options.settings);
@@ -104,7 +103,9 @@ ExitStatus run_verb(const Invocation& invocation) {
     case Verb::fuzz:
       return run_cases(invocation, search);
     case Verb::replay:
-      return run_cases(invocation, replay);
+      return invocation.options.compute_sanitizer.empty()
+                 ? run_cases(invocation, replay)
+                 : replay_under_compute_sanitizer(invocation);
     case Verb::shrink:
     case Verb::explain:
       return run_cases(invocation, shrink);

@@ -31,6 +31,15 @@ namespace {
 
 }  // namespace
 
+ChildFile::ChildFile() : file_(std::tmpfile(), std::fclose) {
+  if (!file_)
+    throw std::system_error(errno, std::generic_category(), "cannot make a temporary file");
+}
+
+std::string ChildFile::path() const {
+  return "/proc/" + std::to_string(getpid()) + "/fd/" + std::to_string(fileno(file_.get()));
+}
+
 int run_child(Child child) {
   std::fflush(nullptr);
   const pid_t parent = getpid();

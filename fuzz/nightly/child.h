@@ -1,7 +1,9 @@
-// Runs one of the programs that lie beside this one.
+// Runs another program.
 #pragma once
 
+#include <cstdio>
 #include <filesystem>
+#include <memory>
 #include <string>
 #include <vector>
 
@@ -13,6 +15,16 @@ struct Child {
   std::vector<std::string> arguments;
   /// Takes what it prints; empty to leave that on the terminal.
   std::filesystem::path log;
+};
+
+/// An empty file for a child to write. It has no name on the disk, so a kill leaves nothing behind.
+class ChildFile {
+ public:
+  ChildFile();
+  std::string path() const;
+
+ private:
+  std::unique_ptr<std::FILE, int (*)(std::FILE*)> file_;
 };
 
 /// Waits for it, and passes an interrupt on. It dies with this process. Returns its exit status,

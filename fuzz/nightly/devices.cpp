@@ -28,12 +28,10 @@ std::string why_no_gpu() {
 
 /// That program has this one's properties, and those of its CUDA files as well.
 Ids listed_by_simt_program(const Ids& patterns) {
-  const std::unique_ptr<std::FILE, int (*)(std::FILE*)> file(std::tmpfile(), std::fclose);
-  if (!file)
-    throw std::system_error(errno, std::generic_category(), "cannot make a temporary file");
+  const ChildFile file;
   Child list{.program = cli::sibling_program("-simt"),
              .arguments = {"shapefuzz", "list", "--device=simt"},
-             .log = fmt::format("/proc/self/fd/{}", fileno(file.get()))};
+             .log = file.path()};
   list.arguments.insert(list.arguments.end(), patterns.begin(), patterns.end());
   const int status = run_child(list);
   std::string output = store::read_file(list.log);

@@ -28,10 +28,11 @@ class GpuTools : public testing::Test {
 };
 
 TEST_F(GpuTools, ComputeSanitizerGetsTheSameReplayOnTheGpuWithoutTheMemoryCache) {
-  stand_in("compute-sanitizer", R"(echo "$PYTORCH_NO_CUDA_MEMORY_CACHING $*"; exit 1)");
+  stand_in("compute-sanitizer", R"(echo "$PYTORCH_NO_CUDA_MEMORY_CACHING $*")");
   const std::string program = SHAPEFUZZ_BIN_DIR "/shapefuzz";
   const Finished memcheck = run({program, "replay", "--compute-sanitizer", "case.json"});
-  EXPECT_EQ(memcheck.status, 1);
+  EXPECT_EQ(memcheck.status, 3);
+  EXPECT_THAT(memcheck.err, HasSubstr("did not finish the replay"));
   EXPECT_THAT(memcheck.out, testing::StartsWith("1 --tool=memcheck "));
   EXPECT_THAT(memcheck.out, HasSubstr("/shapefuzz replay --device=cuda --timeout=5m case.json\n"));
 
@@ -46,6 +47,30 @@ TEST_F(GpuTools, ComputeSanitizerGetsTheSameReplayOnTheGpuWithoutTheMemoryCache)
                                                         program, "replay", "--compute-sanitizer"});
   EXPECT_EQ(missing.status, 3);
   EXPECT_THAT(missing.err, HasSubstr("CUDA Toolkit's bin"));
+}
+
+TEST_F(GpuTools, ComputeSanitizerPassesOnlyIfTheToolAndTheReplayDo) {
+  const auto replay = [&](const std::string& tool_status, const std::string& replay_status) {
+    stand_in("compute-sanitizer", R"(while [ "$1" != /bin/sh ]; do
+      case $1 in --log-file=*) echo report >"${1#*=}" ;; esac; shift; done
+      "$1" "$2" "$3" "$4" sh -c 'exit )" +
+                                      replay_status + "'; exit " + tool_status);
+    return run({SHAPEFUZZ_BIN_DIR "/shapefuzz", "replay", "--compute-sanitizer", "--json", "-"});
+  };
+  EXPECT_EQ(replay("0", "0").status, 0);
+  EXPECT_EQ(replay("0", "2").status, 2);
+  EXPECT_EQ(replay("0", "139").status, 3);
+  EXPECT_EQ(replay("255", "0").status, 3);
+  EXPECT_EQ(replay("1", "0").status, 1);
+  EXPECT_EQ(replay("1", "0").err, "report\n");
+}
+
+TEST_F(GpuTools, CudaIsRefusedForAGpuThatItCannotBuildFor) {
+  stand_in("nvidia-smi", R"(if [ "$1" = -L ]; then echo 'GPU 0: V100'; else echo 7.0; fi)");
+  const Finished finished = run({"SHAPEFUZZ_CACHE=cache", source_path("run"), "--cuda", "list"});
+  EXPECT_EQ(finished.status, 3);
+  EXPECT_THAT(finished.err, HasSubstr("compute capability 7.5"));
+  EXPECT_FALSE(exists(sandbox.path("cache")));
 }
 
 TEST_F(GpuTools, TheSummaryCallsOnlyWhatRanAndPassedAPass) {
