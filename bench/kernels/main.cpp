@@ -4,6 +4,8 @@
 #include <benchmark/benchmark.h>
 #include <fmt/format.h>
 
+#include <algorithm>
+
 #include "bench/baseline.h"
 #include "bench/kernels/schedule.h"
 #include "fuzz/aten/aten_backend.h"
@@ -77,8 +79,14 @@ int run(const Options& options) {
 int main(int argc, char** argv) {
   // Short repetitions in random order spread a slow spell of the machine over both sides of a
   // ratio. The user's flags come later, and win.
-  std::vector<std::string> defaults = {"--benchmark_repetitions=15", "--benchmark_min_time=0.03s",
-                                       "--benchmark_enable_random_interleaving=true"};
+  // On a GPU the flush before each iteration is not timed, so a time would mean thousands of them.
+  const bool is_cuda = std::any_of(argv, argv + argc, [](std::string_view word) {
+    return word == "cuda" || word == "--device=cuda";
+  });
+  std::vector<std::string> defaults = {
+      "--benchmark_repetitions=15",
+      is_cuda ? "--benchmark_min_time=20x" : "--benchmark_min_time=0.03s",
+      "--benchmark_enable_random_interleaving=true"};
   std::vector<char*> arguments(argv, argv + argc);
   for (std::string& flag : defaults) arguments.insert(arguments.begin() + 1, flag.data());
   int count = static_cast<int>(arguments.size());

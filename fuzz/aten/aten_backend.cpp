@@ -2,6 +2,7 @@
 
 #include <ATen/Context.h>
 #include <ATen/Parallel.h>
+#include <c10/core/AutogradState.h>
 #include <c10/core/GradMode.h>
 #include <c10/core/impl/VirtualGuardImpl.h>
 #include <torch/version.h>
@@ -66,6 +67,8 @@ class AtenBackend final : public runner::Backend {
     reseed(at::kCPU);
     if (device().is_cpu()) return;
     reseed(device().type());
+    // Autograd's own thread for a device would make its tensors without guards.
+    c10::AutogradState::get_tls_state().set_multithreading_enabled(false);
     // Guards would hide a read just outside a tensor from NVIDIA's tool, which this is set for.
     if (!guarded_ && std::getenv("PYTORCH_NO_CUDA_MEMORY_CACHING") == nullptr) {
       guarded_.emplace(device().type());

@@ -85,6 +85,8 @@ std::string junit_report(const Run& run) {
   pugi::xml_node root = document.append_child("testsuites");
   set(root, "name", "shapefuzz");
   set_totals(root, all);
+  // The schema allows it on a suite alone.
+  root.remove_attribute("skipped");
   for (const auto& [name, results] : suites) {
     const pugi::xml_node suite = root.append_child("testsuite");
     set(suite, "name", name);

@@ -48,6 +48,8 @@ std::optional<bool> version_meets(std::string_view bound, std::string_view have)
 }  // namespace
 
 std::string why_unmet(const std::string& requirement, const Abilities& abilities) {
+  // Under simt, LibTorch's operators still run on the CPU.
+  if (requirement == "cpu" && abilities.device == "simt") return "";
   if (requirement == "cpu" || requirement == "cuda" || requirement == "simt") {
     return requirement == abilities.device ? "" : "requires --device " + requirement;
   }

@@ -10,7 +10,8 @@ submit: $1
 Usage: $0 SHARDS DIR [OPTION...] -- --time DURATION [NIGHTLY ARGUMENT...]
 
 The report goes to DIR, which every node must see. An option is one of
-  --cpu, --cuda, --system, --deps=DIR   the toolchain, as for ./run
+  --cpu, --cuda, --apt, --system, --deps=DIR
+                                        the toolchain, as for ./run
   --program=PATH                        a built program, in place of ./run
 or else goes to sbatch, such as --cpus-per-task=16 --time=9:00:00.
 EOF
@@ -26,14 +27,16 @@ shift 2
 program=("$(realpath -- "$here/../../run")")
 must_build=true
 for_sbatch=()
+for_merge=()
 while [[ $# -gt 0 && $1 != -- ]]; do
   case $1 in
-    --cpu | --cuda | --system | --deps=*) program+=("$1") ;;
+    --cpu | --cuda | --apt | --system | --deps=*) program+=("$1") ;;
     --program=*)
       program=("$(realpath -- "${1#*=}")")
       must_build=false
       ;;
-    *) for_sbatch+=("$1") ;;
+    --cpus-per-gpu=* | --mem-per-gpu=* | --gpus*=* | --ntasks-per-gpu=*) for_sbatch+=("$1") ;;
+    *) for_sbatch+=("$1") for_merge+=("$1") ;;
   esac
   shift
 done
@@ -44,7 +47,8 @@ command -v sbatch >/dev/null || {
   exit 3
 }
 
-# Here and once, since a node may have no network.
+# Here and once, since a node may have no network. A node would build again for its own GPUs.
+export TORCH_CUDA_ARCH_LIST=${TORCH_CUDA_ARCH_LIST:-7.5+PTX}
 if $must_build; then "${program[@]}" build nightly-programs; fi
 mkdir -p -- "$out/logs"
 logs=${out//%/%%}/logs
@@ -54,7 +58,7 @@ array=$(sbatch --parsable "${for_sbatch[@]}" --array="1-$shards" --output="$logs
   "$here/shard.sbatch" "$out" "$shards" "$date" "${program[@]}" nightly "$@")
 array=${array%%;*}
 # With afterok it would wait for ever once a shard had found something, or been cancelled.
-merge=$(sbatch --parsable "${for_sbatch[@]}" --cpus-per-task=1 --gres=none \
+merge=$(sbatch --parsable "${for_merge[@]}" --cpus-per-task=1 --gres=none \
   --dependency="afterany:$array" \
   --output="$logs/merge.log" "$here/merge.sbatch" "$out" "$shards" "$date.$array" "${program[@]}")
 echo "shards: job $array; merge: job ${merge%%;*}; report: $out/report.html"

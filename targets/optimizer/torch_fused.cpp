@@ -5,6 +5,7 @@
 #include <ATen/ops/_fused_sgd.h>
 #include <ATen/ops/scalar_tensor.h>
 
+#include <algorithm>
 #include <map>
 
 #include "targets/optimizer/aten.h"
@@ -54,11 +55,23 @@ void call(Algorithm algorithm, const Options& options, const Lists& lists, bool 
   }
 }
 
+/// The CUDA operators refuse other layouts, as they should; those of the CPU take any.
+bool layouts_suit_cuda(const aten::Slot& slot) {
+  const at::Tensor& parameter = slot.parameter;
+  const auto is_alike = [&](const at::Tensor* other) {
+    return !other->defined() || other->sizes() != parameter.sizes() ||
+           other->strides() == parameter.strides();
+  };
+  return parameter.is_non_overlapping_and_dense() && is_alike(&parameter.grad()) &&
+         std::ranges::all_of(slot.state.all(), is_alike);
+}
+
 // A call takes one dtype, and SGD's takes one answer to whether this is the first step.
 void fused_update(Algorithm algorithm, const Options& options,
                   const std::vector<aten::Slot*>& slots) {
   std::map<std::pair<at::ScalarType, bool>, Lists> calls;
   for (const aten::Slot* slot : slots) {
+    assume(!slot->parameter.is_cuda() || layouts_suit_cuda(*slot));
     append(*slot, options, calls[{slot->parameter.scalar_type(), slot->momentum_is_new}]);
   }
   for (const auto& [key, lists] : calls) call(algorithm, options, lists, key.second);
