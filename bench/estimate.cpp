@@ -4,14 +4,11 @@
 #include <cmath>
 
 namespace sf::bench {
-namespace {
 
 double median_of(std::vector<double> samples) {
   std::ranges::sort(samples);
   return (samples[(samples.size() - 1) / 2] + samples[samples.size() / 2]) / 2;
 }
-
-}  // namespace
 
 Estimate estimate_of(std::vector<double> samples) {
   const double median = median_of(samples);

@@ -11,6 +11,8 @@ struct Estimate {
   double noise = 0;
 };
 
+double median_of(std::vector<double> samples);
+
 /// The median. Neither it nor its noise follows the odd run that another process held up.
 Estimate estimate_of(std::vector<double> samples);
 

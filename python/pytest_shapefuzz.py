@@ -2,13 +2,12 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
-if TYPE_CHECKING:
-    import pytest
+import pytest
 
 #: The test that is running, from its set-up to its last report.
 current_item: pytest.Item | None = None
+#: Those that it has begun.
+searches = 0
 
 
 def pytest_addoption(parser: pytest.Parser) -> None:
@@ -30,9 +29,11 @@ def pytest_addoption(parser: pytest.Parser) -> None:
     )
 
 
-def pytest_runtest_protocol(item: pytest.Item) -> None:
-    global current_item
-    current_item = item
+@pytest.hookimpl(tryfirst=True)
+def pytest_runtest_setup(item: pytest.Item) -> None:
+    """A plugin that reruns a test calls this again, and not `pytest_runtest_protocol`."""
+    global current_item, searches
+    current_item, searches = item, 0
 
 
 def pytest_runtest_logfinish() -> None:

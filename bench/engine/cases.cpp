@@ -27,7 +27,7 @@ void count(benchmark::State& state, double each, const char* what, double goal =
 /// What a worker does for each case of a search.
 void generate_and_check(benchmark::State& state, const char* signature, double goal) {
   const Property property = with_empty_target(signature);
-  std::unique_ptr<Trial> trial;
+  std::unique_ptr<detail::Trial> trial;
   const engine::Generator generator = runner::generator_of(property, trial);
   int64_t index = 0;
   for ([[maybe_unused]] auto iteration : state) {
@@ -43,7 +43,7 @@ void generate_and_check(benchmark::State& state, const char* signature, double g
 template <class Step>
 void on_recorded_cases(benchmark::State& state, const Step& step) {
   const Property property = with_empty_target(ragged_list);
-  std::unique_ptr<Trial> trial;
+  std::unique_ptr<detail::Trial> trial;
   const engine::Generator generator = runner::generator_of(property, trial);
   std::vector<engine::Case> cases;
   for (int64_t index = 0; cases.size() < 256; ++index) {

@@ -10,6 +10,7 @@
 #include <future>
 #include <thread>
 
+#include "bench/estimate.h"
 #include "fuzz/nightly/child.h"
 #include "fuzz/store/corpus.h"
 #include "fuzz/store/files.h"
@@ -44,11 +45,6 @@ double seconds_to_find(const store::CaseFile& fault, Words words, int seed, doub
   fs::remove_all(out);
   const store::Json& findings = results["results"][0]["findings"];
   return findings.empty() ? HUGE_VAL : findings[0]["seconds_to_find"].get<double>();
-}
-
-double median_of(std::vector<double> values) {
-  std::ranges::sort(values);
-  return (values[(values.size() - 1) / 2] + values[values.size() / 2]) / 2;
 }
 
 /// A search that found nothing counts as the limit, which can only flatter it.

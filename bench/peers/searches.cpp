@@ -82,7 +82,7 @@ Row at_least(std::string name, double value, double goal, std::string unit, std:
 /// How many smaller cases there are; nothing unless all pass.
 std::optional<int64_t> prove_minimum(const Property& property, const engine::Node& minimum) {
   return forked([&] {
-    std::unique_ptr<Trial> trial;
+    std::unique_ptr<detail::Trial> trial;
     int64_t count = 0;
     for_each_case_below(runner::generator_of(property, trial), minimum, [&](const auto& item) {
       ++count;

@@ -9,7 +9,6 @@
 
 #include <shapefuzz/aten.h>
 #include <shapefuzz/device.h>
-#include <shapefuzz/function.h>
 
 namespace sf {
 namespace {
@@ -28,10 +27,6 @@ at::Tensor over_memory(const Array& storage) {
       at::TensorOptions(to_scalar_type(storage.dtype())));
 }
 
-}  // namespace
-
-at::ScalarType to_scalar_type(DType dtype) { return scalar_types.at(static_cast<size_t>(dtype)); }
-
 DType to_dtype(at::ScalarType type) {
   const auto* found = std::ranges::find(scalar_types, type);
   if (found == scalar_types.end()) {
@@ -39,6 +34,10 @@ DType to_dtype(at::ScalarType type) {
   }
   return static_cast<DType>(found - scalar_types.begin());
 }
+
+}  // namespace
+
+at::ScalarType to_scalar_type(DType dtype) { return scalar_types.at(static_cast<size_t>(dtype)); }
 
 Array to_array(const at::Tensor& tensor) {
   if (!tensor.defined()) return {};

@@ -3,18 +3,21 @@
 #include <algorithm>
 
 namespace sf::checks {
+namespace {
+
+bool any_array(const Arguments& arguments, const std::function<bool(const Array&)>& test) {
+  return std::ranges::any_of(arguments, [&](const Argument& argument) {
+    return std::ranges::any_of(argument.operands, test, &Operand::array);
+  });
+}
+
+}  // namespace
 
 Arguments with_arrays(Arguments arguments, const std::function<Array(const Operand&)>& change) {
   for (Argument& argument : arguments) {
     for (Operand& operand : argument.operands) operand.array = change(operand);
   }
   return arguments;
-}
-
-bool any_array(const Arguments& arguments, const std::function<bool(const Array&)>& test) {
-  return std::ranges::any_of(arguments, [&](const Argument& argument) {
-    return std::ranges::any_of(argument.operands, test, &Operand::array);
-  });
 }
 
 Array with_values(const Operand& operand, std::span<const double> values) {

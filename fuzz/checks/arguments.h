@@ -3,7 +3,7 @@
 
 #include <span>
 
-#include <shapefuzz/call.h>
+#include <shapefuzz/detail/call.h>
 
 namespace sf::checks {
 
@@ -13,7 +13,6 @@ using detail::Operand;
 
 /// With each array replaced by `change(operand)`.
 Arguments with_arrays(Arguments arguments, const std::function<Array(const Operand&)>& change);
-bool any_array(const Arguments& arguments, const std::function<bool(const Array&)>& test);
 
 /// In the operand's dtype and layout.
 Array with_values(const Operand& operand, std::span<const double> values);

@@ -24,7 +24,7 @@ struct Plan {
   std::vector<Run> runs;
 };
 
-class SignatureTrial final : public Trial {
+class SignatureTrial final : public detail::Trial {
  public:
   SignatureTrial(const Plan& plan, Source& source)
       : plan_(plan), input_(draw(plan.signature, source)) {}

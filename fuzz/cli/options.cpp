@@ -128,7 +128,7 @@ void fit_to_device(Options& options) {
   const bool is_gpu = settings.device == "cuda";
   if (settings.jobs == 0) settings.jobs = is_gpu ? std::min(usable_cores(), 4) : usable_cores();
   const bool shrinks = options.verb != Verb::replay && options.verb != Verb::corpus_add;
-  if (is_gpu && shrinks) settings.spare_workers = 2;
+  if (is_gpu && shrinks) settings.spare_workers = runner::spare_gpu_workers;
 }
 
 void choose_explain_time(Options& options) {
@@ -150,6 +150,7 @@ std::optional<Options> parse_options(int argc, char** argv) {
   CLI::App app("Finds the shapes that break tensor code, and shrinks each to the smallest.",
                argv[0]);
   app.require_subcommand(1);
+  app.set_version_flag("--version", "shapefuzz " SHAPEFUZZ_VERSION);
   app.footer("Exit status: 0 nothing new, 1 a new finding, 2 bad usage or input, 3 could not run.");
   add_verbs(app, options);
   if (argc < 2) throw runner::InputError("a verb is needed\n\n" + app.help());

@@ -115,7 +115,7 @@ void run_plain_libfuzzer(int argc, char** argv, const Program& program) {
   runner::open_device(options["--device"]);
   const runner::ShapeCounters shapes(*program.fuzzer);
 
-  std::unique_ptr<Trial> trial;
+  std::unique_ptr<detail::Trial> trial;
   const engine::Generator generator = runner::generator_of(property, trial);
   const auto test = [&](std::string_view input) {
     // libFuzzer's own first inputs would make crash files that name no property.

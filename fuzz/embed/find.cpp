@@ -13,10 +13,12 @@ embed::Job job_of(const FindOptions& options) {
                               .seed = options.seed,
                               .jobs = options.jobs,
                               .timeout = runner::Seconds(options.timeout),
+                              .memory_limit = options.memory,
                               .explain_time = runner::Seconds(options.explain_time)},
                  .cases = options.cases,
                  .corpus = options.corpus,
-                 .out = options.out};
+                 .out = options.out,
+                 .ends_at_first_finding = options.fail_fast};
   if (options.time) job.time = runner::Seconds(*options.time);
   return job;
 }
@@ -28,17 +30,20 @@ FindResult find_in(std::vector<Property> properties, const FindOptions& options,
   FindResult found;
   for (const runner::Result& result : embed::search(std::move(properties), job_of(options))) {
     found.cases += result.cases;
+    found.discarded += result.discarded;
     found.report += writer.text(result);
     for (const runner::Finding& finding : result.findings) {
-      if (finding.known) continue;
-      found.findings.push_back({.property = result.id,
-                                .kind = std::string(name_of(finding.failure.kind)),
-                                .message = finding.failure.message,
-                                .fingerprint = finding.fingerprint,
-                                .dims = {finding.item.dims.begin(), finding.item.dims.end()},
-                                .rule = finding.explanation.rule,
-                                .op = finding.culprit,
-                                .file = finding.file});
+      (finding.known ? found.known : found.findings)
+          .push_back({.property = result.id,
+                      .kind = std::string(name_of(finding.failure.kind)),
+                      .cause = finding.failure.cause,
+                      .message = finding.failure.message,
+                      .rate = finding.rate,
+                      .fingerprint = finding.fingerprint,
+                      .dims = {finding.item.dims.begin(), finding.item.dims.end()},
+                      .rule = finding.explanation.rule,
+                      .op = finding.culprit,
+                      .file = finding.file});
     }
   }
   return found;
@@ -58,9 +63,14 @@ FindResult find(const std::string& pattern, const FindOptions& options, runner::
   return find_in(std::move(properties), options, backend);
 }
 
-FindOptions for_test(const std::string& suite, const std::string& test, FindOptions options) {
+FindOptions for_test(const TestRun& run, FindOptions options) {
+  static TestRun last;
+  static int searches = 0;
+  searches = std::exchange(last, run) == run ? searches + 1 : 1;
   if (options.id == FindOptions().id) {
-    options.id = embed::as_id_part(suite) + "/" + embed::as_id_part(test) + "/holds";
+    const std::string number = searches > 1 ? "-" + std::to_string(searches) : "";
+    options.id =
+        embed::as_id_part(run.suite) + "/" + embed::as_id_part(run.test) + number + "/holds";
   }
   if (options.out.empty()) options.out = "out";
   return options;

@@ -79,6 +79,8 @@ std::vector<runner::Result> search(std::vector<Property> properties, const Job& 
   cli::FileKeeper keeper(job.out, job.settings.device);
   runner::Settings settings = job.settings;
   if (!job.out.empty()) settings.keeper = &keeper;
+  if (settings.device == "cuda" && !settings.in_process)
+    settings.spare_workers = runner::spare_gpu_workers;
   runner::Pool pool(settings);
 
   const runner::Clock::time_point start = runner::Clock::now();

@@ -13,6 +13,8 @@
 
 namespace sf::engine {
 
+inline bool is_digit(char letter) { return letter >= '0' && letter <= '9'; }
+
 inline bool is_word_letter(char letter) {
   return std::isalnum(static_cast<unsigned char>(letter)) != 0 || letter == '_';
 }

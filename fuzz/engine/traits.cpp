@@ -7,6 +7,19 @@
 namespace sf::engine {
 namespace {
 
+/// Equal for sizes that tensor code tends to treat alike. Each of 0 to 4 is a class. The rest go by
+/// their magnitude, and by whether they are a power of two, next to one, odd or even.
+uint64_t size_class(int64_t size) {
+  const auto bits = static_cast<uint64_t>(size);
+  if (size < 0) return 5;
+  if (size <= 4) return bits;
+  uint64_t form = 3 + (bits % 2);
+  for (const uint64_t step : {0, 1, 2}) {
+    if (std::has_single_bit(bits + step - 1)) form = step;
+  }
+  return (8 * static_cast<uint64_t>(std::bit_width(bits))) + form;
+}
+
 /// The elements of a list share a place, as they share their line of the generator.
 void add_draws(const Node& node, uint64_t place, const std::function<void(uint64_t)>& add) {
   place = combine(place, node.name);
@@ -25,17 +38,6 @@ void add_draws(const Node& node, uint64_t place, const std::function<void(uint64
 }
 
 }  // namespace
-
-uint64_t size_class(int64_t size) {
-  const auto bits = static_cast<uint64_t>(size);
-  if (size < 0) return 5;
-  if (size <= 4) return bits;
-  uint64_t form = 3 + (bits % 2);
-  for (const uint64_t step : {0, 1, 2}) {
-    if (std::has_single_bit(bits + step - 1)) form = step;
-  }
-  return (8 * static_cast<uint64_t>(std::bit_width(bits))) + form;
-}
 
 void for_each_trait(const Case& item, const std::function<void(uint64_t)>& add) {
   add_draws(item.tree, 0, add);

@@ -6,7 +6,6 @@
 #include <algorithm>
 #include <chrono>
 
-#include "fuzz/store/case_file.h"
 #include "fuzz/store/files.h"
 
 // NOLINTBEGIN(readability-identifier-naming): the macro's own names.
@@ -67,14 +66,14 @@ int64_t milliseconds_now() {
 }
 
 std::string to_text(const std::vector<Part>& parts) {
-  const nlohmann::json json = {{"format", store::format_version}, {"parts", parts}};
+  const nlohmann::json json = {{"format", record_format}, {"parts", parts}};
   return json.dump(-1, ' ', false, nlohmann::json::error_handler_t::replace) + "\n";
 }
 
 std::vector<Part> parse_parts(std::string_view text, const std::string& path) {
   try {
     const nlohmann::json json = nlohmann::json::parse(text);
-    if (json.at("format") != store::format_version) {
+    if (json.at("format") != record_format) {
       throw std::runtime_error(
           fmt::format("its format is {}, which needs another shapefuzz", json["format"].dump()));
     }

@@ -126,6 +126,7 @@ struct Part {
   void put(Result result);
 };
 
+inline constexpr int record_format = 1;
 inline constexpr int most_shards = 10000;
 
 /// It becomes part of a file's name.

@@ -1,12 +1,13 @@
 #include "fuzz/report/recorded.h"
 #include "fuzz/report/run.h"
-#include "fuzz/store/case_file.h"
 #include "fuzz/store/json.h"
 
 namespace sf::report {
 namespace {
 
 using store::Json;
+
+constexpr int results_format = 1;
 
 Json finding_json(const Run& run, const record::Finding& finding) {
   Json dims = Json::object();
@@ -22,7 +23,7 @@ Json finding_json(const Run& run, const record::Finding& finding) {
           {"dims", dims},
           {"rule", finding.rule.empty() ? Json() : Json(finding.rule)},
           {"op", finding.op.empty() ? Json() : Json(finding.op)},
-          {"file", file_of(finding, run.folder)},
+          {"file", finding.file.empty() ? Json() : Json(file_of(finding, run.folder))},
           {"calls_to_find", finding.calls_to_find},
           {"seconds_to_find", finding.seconds_to_find},
           {"calls_to_shrink", finding.calls_to_shrink}};
@@ -52,7 +53,7 @@ Json result_json(const Run& run, const record::Result& result) {
 
 std::string json_report(const Run& run) {
   const record::Part& first = run.parts.at(0);
-  Json json = {{"format", store::format_version},
+  Json json = {{"format", results_format},
                {"seed", first.seed},
                {"device", first.lanes.empty() ? "cpu" : first.lanes.front().device},
                {"results", Json::array()}};

@@ -27,7 +27,7 @@ class Writer {
  public:
   Writer(Language language, bool on_gpu) : language_(language), on_gpu_(on_gpu) {}
 
-  void add(const Description::Row& row) {
+  void add(const detail::InputRow& row) {
     static const std::regex element(R"((.*)\[([0-9]+)\])");
     if (std::smatch parts; row.array.defined() && std::regex_match(row.name, parts, element)) {
       if (parts[2] == "0" || parts[1] != list_) open_list(parts[1]);
@@ -127,10 +127,10 @@ class Writer {
 
 }  // namespace
 
-std::string reproducer(const std::vector<Description::Row>& rows, std::string_view title,
+std::string reproducer(const std::vector<detail::InputRow>& rows, std::string_view title,
                        Language language, bool on_gpu) {
   Writer writer(language, on_gpu);
-  for (const Description::Row& row : rows) writer.add(row);
+  for (const detail::InputRow& row : rows) writer.add(row);
   return writer.finish(title);
 }
 

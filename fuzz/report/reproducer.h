@@ -14,7 +14,7 @@ enum class Language : uint8_t { cpp, python };
 
 /// `title` becomes its first comment. Every byte of each tensor's storage is as in the case, also
 /// between and before the elements.
-std::string reproducer(const std::vector<Description::Row>& rows, std::string_view title,
+std::string reproducer(const std::vector<detail::InputRow>& rows, std::string_view title,
                        Language language, bool on_gpu);
 
 }  // namespace sf::report

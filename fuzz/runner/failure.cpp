@@ -12,9 +12,8 @@
 namespace sf::runner {
 namespace {
 
+using engine::is_digit;
 using engine::is_word_letter;
-
-bool is_digit(char letter) { return letter >= '0' && letter <= '9'; }
 
 /// A number or a dtype, as we, LibTorch, C++ and Python spell them.
 bool varies_with_the_case(std::string word) {

@@ -16,9 +16,11 @@
 namespace sf {
 
 void transfer(engine::Bytes& bytes, Array& it);
-inline void transfer(engine::Bytes& bytes, Description::Row& it) {
+namespace detail {
+inline void transfer(engine::Bytes& bytes, InputRow& it) {
   bytes(it.name, it.array, it.text, it.requires_grad, it.scalar_type);
 }
+}  // namespace detail
 inline void transfer(engine::Bytes& bytes, Picture::Cell& it) { bytes(it.text, it.group); }
 inline void transfer(engine::Bytes& bytes, Picture::Row& it) { bytes(it.label, it.cells); }
 inline void transfer(engine::Bytes& bytes, Picture::Grid& it) { bytes(it.title, it.rows); }

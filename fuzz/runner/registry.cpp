@@ -102,22 +102,9 @@ std::string hint_for(const std::string& pattern) {
 
 }  // namespace
 
-bool register_target(std::string prefix, std::function<Contract()> make) {
+bool detail::register_target(std::string prefix, std::function<Contract()> make) {
   registrations().push_back({std::move(prefix), std::move(make)});
   return true;
-}
-
-Contract Contract::only(const std::vector<std::string_view>& names) const {
-  Contract kept;
-  for (const std::string_view name : names) {
-    const auto found = std::ranges::find(properties, name, &Property::id);
-    if (found == properties.end()) {
-      throw std::invalid_argument(fmt::format("the contract has no property \"{}\"; {}", name,
-                                              engine::suggest(name, ids_of(properties))));
-    }
-    kept.properties.push_back(*found);
-  }
-  return kept;
 }
 
 namespace runner {

@@ -39,6 +39,9 @@ class Host {
   virtual void tick() = 0;
 };
 
+/// A GPU's context is slow to make, and each error on the device costs one.
+inline constexpr int spare_gpu_workers = 2;
+
 struct Settings {
   std::string device = "cpu";
   uint64_t seed = 0;

@@ -26,7 +26,7 @@ class Tester {
   const std::string& id() const { return property_.id; }
   /// Running it makes the input that `check` takes.
   const engine::Generator& generator() const { return generator_; }
-  const Trial* trial() const { return trial_.get(); }
+  const detail::Trial* trial() const { return trial_.get(); }
 
   void start_case();
   Verdict check();
@@ -35,7 +35,7 @@ class Tester {
   const Property& property_;
   const Settings& settings_;
   Seat& seat_;
-  std::unique_ptr<Trial> trial_;
+  std::unique_ptr<detail::Trial> trial_;
   engine::Generator generator_;
 };
 

@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <array>
 
 #include <shapefuzz/expect.h>
 
@@ -65,14 +64,14 @@ std::string contents_of(const Array& array) {
 
 }  // namespace
 
-engine::Generator generator_of(const Property& property, std::unique_ptr<Trial>& trial) {
+engine::Generator generator_of(const Property& property, std::unique_ptr<detail::Trial>& trial) {
   return [&](Source& source) {
     trial.reset();
     trial = property.generate(source);
   };
 }
 
-Verdict judge(std::unique_ptr<Trial> trial) {
+Verdict judge(std::unique_ptr<detail::Trial> trial) {
   Backend& backend = current_backend();
   Verdict verdict = verdict_of([&] {
     backend.before_case();
@@ -93,15 +92,16 @@ Verdict judge(std::unique_ptr<Trial> trial) {
   return verdict;
 }
 
-Shown show(const Trial& trial, const engine::Node& tree) {
+Shown show(const detail::Trial& trial, const engine::Node& tree) {
   Description description;
   trial.show(description);
   Shown shown;
   uint64_t digest = description.rows().empty() ? combine(0, engine::to_fuzz_input(tree)) : 0;
-  for (const Description::Row& row : description.rows()) {
+  for (const detail::InputRow& row : description.rows()) {
     if (row.array.defined()) {
       shown.rows.push_back({row.name, type_string(row.array, row.text), contents_of(row.array)});
       digest = add_to_digest(digest, row.array);
+      if (row.requires_grad) digest = combine(digest, "grad");
     } else {
       shown.rows.push_back({.name = row.name, .text = row.text});
       if (row.in_digest) digest = combine(digest, row.text);
@@ -116,10 +116,3 @@ Shown show(const Trial& trial, const engine::Node& tree) {
 }
 
 }  // namespace sf::runner
-
-void sf::Description::scalar(std::string name, std::variant<int64_t, double, bool> value) {
-  constexpr std::array types = {"int", "float", "bool"};
-  rows_.push_back({.name = std::move(name),
-                   .text = std::visit([](auto one) { return fmt::to_string(one); }, value),
-                   .scalar_type = types.at(value.index())});
-}

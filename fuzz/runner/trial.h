@@ -26,10 +26,10 @@ struct Verdict {
 };
 
 /// The property's generator, which leaves what it makes in `trial`.
-engine::Generator generator_of(const Property& property, std::unique_ptr<Trial>& trial);
+engine::Generator generator_of(const Property& property, std::unique_ptr<detail::Trial>& trial);
 
 /// Runs the check, and then frees the input, which is when its guard bytes are read.
-Verdict judge(std::unique_ptr<Trial> trial);
+Verdict judge(std::unique_ptr<detail::Trial> trial);
 
 /// A case's input as text.
 struct Shown {
@@ -39,8 +39,8 @@ struct Shown {
 };
 
 /// A case's input as data.
-using Inputs = std::vector<Description::Row>;
+using Inputs = std::vector<detail::InputRow>;
 
-Shown show(const Trial& trial, const engine::Node& tree);
+Shown show(const detail::Trial& trial, const engine::Node& tree);
 
 }  // namespace sf::runner

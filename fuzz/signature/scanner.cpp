@@ -5,15 +5,12 @@
 #include <algorithm>
 #include <charconv>
 
+#include "fuzz/engine/expression.h"
 #include "fuzz/engine/spelling.h"
 #include "fuzz/tensor/dtype_names.h"
 
 namespace sf::signature {
-namespace {
-
-bool is_digit(char letter) { return letter >= '0' && letter <= '9'; }
-
-}  // namespace
+using engine::is_digit;
 
 Scanner::Scanner(std::string_view text) : text_(text) {
   constexpr size_t max_size = 1 << 14;

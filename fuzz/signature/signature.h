@@ -6,7 +6,7 @@
 #include <variant>
 #include <vector>
 
-#include <shapefuzz/call.h>
+#include <shapefuzz/detail/call.h>
 
 #include "fuzz/engine/expression.h"
 #include "fuzz/runner/errors.h"

@@ -24,7 +24,7 @@ Picture::Cell cell_of(const Array& element) {
 }
 
 /// The last axis runs along a row, and the others count the rows.
-Picture::Grid grid_of(const Description::Row& described, std::vector<std::string>& cuts) {
+Picture::Grid grid_of(const detail::InputRow& described, std::vector<std::string>& cuts) {
   Picture::Grid grid{.title = described.name + " " + type_string(described.array, described.text)};
   if (described.array.numel() == 0) return grid;
   const Array array = described.array.rank() == 0 ? described.array.unsqueeze(0) : described.array;
@@ -48,11 +48,11 @@ Picture::Grid grid_of(const Description::Row& described, std::vector<std::string
 
 }  // namespace
 
-Picture picture_of_arrays(const std::vector<Description::Row>& rows) {
+Picture picture_of_arrays(const std::vector<detail::InputRow>& rows) {
   Picture picture;
   std::vector<std::string> cuts;
   int64_t arrays = 0;
-  for (const Description::Row& row : rows) {
+  for (const detail::InputRow& row : rows) {
     if (!row.array.defined()) continue;
     if (arrays < max_arrays) picture.grids.push_back(grid_of(row, cuts));
     ++arrays;

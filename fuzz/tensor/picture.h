@@ -9,6 +9,6 @@
 namespace sf::tensor {
 
 /// A corner of each of the first few arrays, as a grid of values. Empty if there is no array.
-Picture picture_of_arrays(const std::vector<Description::Row>& rows);
+Picture picture_of_arrays(const std::vector<detail::InputRow>& rows);
 
 }  // namespace sf::tensor

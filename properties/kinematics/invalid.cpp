@@ -5,22 +5,12 @@
 
 #include "properties/kinematics/generator.h"
 #include "properties/kinematics/tree.h"
+#include "properties/resized.h"
 
 namespace sf::kinematic {
 namespace {
 
 enum class Flaw : uint8_t { size, size_1, fewer_axes, more_axes, cycle, stray_parent, extra_joint };
-
-/// The values repeat or are cut short, so that nothing but the shape is wrong.
-Array resized(const Array& array, int64_t axis, int64_t size) {
-  Shape shape = array.shape();
-  shape[axis] = size;
-  Array result(array.dtype(), shape);
-  for (int64_t index = 0; index < size && array.size(axis) > 0; ++index) {
-    result.select(axis, index).assign(array.select(axis, index % array.size(axis)));
-  }
-  return result;
-}
 
 Array draw_wrong_shape(Source& src, Flaw flaw, const Array& array) {
   if (flaw == Flaw::more_axes) return array.unsqueeze(src.integer("axis", 0, array.rank()));

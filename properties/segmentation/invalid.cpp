@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <array>
 
+#include "properties/resized.h"
 #include "properties/segmentation/features.h"
 #include "properties/segmentation/labels.h"
 
@@ -44,18 +45,6 @@ std::vector<Flaw> flaws_for(const Array& mask, Form form, Task task, const Suppo
   if (is_floating(mask.dtype())) flaws.push_back(Flaw::fraction);
   if (!holds_labels(form, task)) flaws.push_back(Flaw::not_one_hot);
   return flaws;
-}
-
-/// Slices are repeated or dropped, so that the values stay valid and only the shape is at fault.
-Array resized(const Array& mask, int64_t axis, int64_t size) {
-  Shape shape = mask.shape();
-  shape[axis] = size;
-  Array result(mask.dtype(), shape);
-  for (int64_t start = 0; start < size; start += mask.size(axis)) {
-    const int64_t length = std::min(mask.size(axis), size - start);
-    result.narrow(axis, start, length).assign(mask.narrow(axis, 0, length));
-  }
-  return result;
 }
 
 Array draw_misshapen(Source& src, Flaw flaw, const Array& mask) {

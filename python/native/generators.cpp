@@ -29,7 +29,7 @@ Array draw_array(const Draws& draws, const std::string& name, const py::handle& 
                       special ? Values::any() : Values{.lo = lo, .hi = hi}, layout);
 }
 
-class PythonTrial final : public Trial {
+class PythonTrial final : public detail::Trial {
  public:
   PythonTrial(const py::object& generate, Source& source) {
     const auto draws = std::make_shared<Draws>(Draws{&source});

@@ -31,7 +31,6 @@ embed::Job job_of(const py::dict& options) {
       .out = options["out"].cast<std::string>(),
       .ends_at_first_finding = options["fail_fast"].cast<bool>()};
   if (!options["time"].is_none()) job.time = runner::Seconds(options["time"].cast<double>());
-  if (job.settings.device == "cuda" && !job.settings.in_process) job.settings.spare_workers = 2;
   return job;
 }
 
@@ -49,6 +48,7 @@ py::dict finding_of(const runner::Finding& finding, const record::Finding& recor
                   "dims"_a = dims, "rule"_a = or_none(recorded.rule), "op"_a = or_none(recorded.op),
                   "repro"_a = or_none(repro), "file"_a = or_none(finding.file),
                   "calls_to_find"_a = recorded.calls_to_find,
+                  "seconds_to_find"_a = recorded.seconds_to_find,
                   "calls_to_shrink"_a = recorded.calls_to_shrink, "report"_a = text_of(text),
                   "trace"_a = text_of(finding.failure.trace));
 }
@@ -108,6 +108,7 @@ void define_search(py::module_& module) {
   module.def("outlined", &outlined);
   module.def("run_command", &run_command);
   module.def("as_id_part", &embed::as_id_part);
+  module.def("parse_bytes", &cli::parse_bytes);
   module.def("parse_duration", [](const std::string& option, const std::string& text) {
     return cli::parse_duration(option, text).count();
   });

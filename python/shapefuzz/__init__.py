@@ -1,5 +1,7 @@
 """Finds the shapes that break tensor code, and shrinks each to the smallest."""
 
+from importlib import metadata as _metadata
+
 from shapefuzz._checks import (
     Check,
     batch_independent,
@@ -25,6 +27,8 @@ from shapefuzz._results import Failure, Finding, Result
 from shapefuzz._search import check, find
 from shapefuzz._source import Source
 from shapefuzz._verdicts import assume, device, fail
+
+__version__ = _metadata.version("shapefuzz")
 
 __all__ = [
     "Check",

@@ -14,11 +14,11 @@ Tolerance = tuple[float, float] | None
 class Check:
     """What the functions below return."""
 
-    name: str
-    arguments: tuple[object, ...] = ()
+    _name: str
+    _arguments: tuple[object, ...] = ()
 
     def _build(self) -> _core.Check:
-        check: _core.Check = getattr(_core, self.name)(*self.arguments)
+        check: _core.Check = getattr(_core, self._name)(*self._arguments)
         return check
 
 

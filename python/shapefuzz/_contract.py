@@ -14,7 +14,7 @@ from shapefuzz import _core
 
 @dataclass(frozen=True)
 class Contract:
-    """Properties of one target. `sf.collate` and its like make one."""
+    """Properties of one target. Only `sf.collate` and its like make one."""
 
     domain: str
     name: str

@@ -12,9 +12,10 @@ from shapefuzz import _core
 from shapefuzz._checks import Check, Tolerance
 from shapefuzz._contract import Contract, name_of, require_fit
 from shapefuzz._core import Array
+from shapefuzz._generated import Trial
 from shapefuzz._modules import following_its_inputs, warn_if_training
 from shapefuzz._outputs import checked_tensors_in, expect_same_words, tensors_in
-from shapefuzz._source import Generator, Trial
+from shapefuzz._source import Generator
 from shapefuzz._tensors import Staging, plain, to_array
 
 Function = Callable[..., object]
@@ -132,7 +133,7 @@ def function_contract(
 
     tested = function
     if isinstance(function, torch.nn.Module):
-        warn_if_training(function, [check.name for check in checks])
+        warn_if_training(function, [check._name for check in checks])
         tested = following_its_inputs(function, inputs)
 
     def build() -> _core.Contract:

@@ -25,7 +25,7 @@ class Options(TypedDict, total=False):
     timeout: float | str
     jobs: int
     device: str
-    memory: int
+    memory: int | str
     corpus: Folder
     out: Folder
     fail_fast: bool
@@ -63,6 +63,8 @@ def _checked(name: str, value: Any) -> object:
         return None
     if name in ("time", "timeout", "explain_time"):
         return _core.parse_duration(name, value) if isinstance(value, str) else float(value)
+    if name == "memory" and isinstance(value, str):
+        return _core.parse_bytes(name, value)
     if name in ("seed", "cases", "jobs", "memory"):
         if not isinstance(value, int) or not 0 <= value < (2**64 if name == "seed" else 2**63):
             raise ValueError(f"{name} must be a whole number, and not negative; got {value!r}")

@@ -36,6 +36,8 @@ def _borrowing_this_process(live: LiveTracebacks) -> Iterator[None]:
     with contextlib.ExitStack() as undo:
         undo.callback(random.setstate, random.getstate())
         undo.callback(torch.set_rng_state, torch.get_rng_state())
+        if torch.cuda.is_initialized():
+            undo.callback(torch.cuda.set_rng_state_all, torch.cuda.get_rng_state_all())
         undo.callback(torch._C._set_grad_enabled, torch.is_grad_enabled())
         if numpy_random is not None:
             undo.callback(numpy_random.set_state, numpy_random.get_state())
@@ -135,7 +137,7 @@ def expect_nothing(contract: Contract, prefix: str, options: Options) -> None:
     """The properties are filed under `prefix`, unless a test is running."""
     settings = settings_of(_test_context.with_context(options))
     live: LiveTracebacks = {}
-    property_id = f"{_test_context.test_prefix() or prefix}/holds"
+    property_id = f"{_test_context.next_prefix() or prefix}/holds"
     _raised.take_skip_reason()
     try:
         findings = _result_of(search(property_id, contract, settings, live)).findings

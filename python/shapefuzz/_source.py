@@ -3,22 +3,17 @@
 from __future__ import annotations
 
 import builtins
-import copy
-import inspect
 import re
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from typing import TypeVar
 
 import torch
 
 from shapefuzz import _core
-from shapefuzz._checks import Tolerance
 from shapefuzz._core import Array
-from shapefuzz._outputs import checked_tensors_in, expect_same_words
-from shapefuzz._tensors import Staging, to_array
+from shapefuzz._tensors import Staging
 
 T = TypeVar("T")
-_Row = tuple[str, object, bool]
 
 
 class Source:
@@ -47,7 +42,7 @@ class Source:
 
     def choice(self, name: str, options: Sequence[T]) -> T:
         """One of `options`, stored by its name. The first is the simplest."""
-        labels = [getattr(option, "__name__", None) or _text_of(option, str) for option in options]
+        labels = [getattr(option, "__name__", None) or text_of(option, str) for option in options]
         if len(set(labels)) < len(labels):
             labels = [f"{label}#{position}" for position, label in enumerate(labels)]
         return options[self._draws.choice(name, labels)]
@@ -109,73 +104,6 @@ class Source:
 Generator = Callable[[Source], object]
 
 
-def _text_of(value: object, spell: Callable[[object], str] = repr) -> str:
+def text_of(value: object, spell: Callable[[object], str] = repr) -> str:
     """Without addresses, which would differ from run to run."""
     return re.sub(r" at 0x[0-9a-f]+", "", spell(value))
-
-
-def _names_of(function: Callable[..., object], count: int) -> list[str]:
-    try:
-        parameters = inspect.signature(function).parameters.values()
-        names = [one.name for one in parameters if one.kind != one.VAR_POSITIONAL]
-    except (TypeError, ValueError):
-        names = []
-    return [*names, *(f"input{index}" for index in range(len(names), count))][:count]
-
-
-def _holds_tensor(value: object) -> bool:
-    if isinstance(value, Mapping):
-        value = list(value.values())
-    if isinstance(value, list | tuple):
-        return any(map(_holds_tensor, value))
-    return isinstance(value, torch.Tensor)
-
-
-class Trial:
-    """A generated input, bound to its function. A tuple is that many arguments."""
-
-    def __init__(
-        self,
-        draws: _core.Draws,
-        generate: Generator,
-        function: Callable[..., object],
-        reference: Callable[..., object] | None,
-        tolerance: Tolerance,
-    ) -> None:
-        self._source = Source(draws)
-        value = generate(self._source)
-        self._arguments = value if type(value) is tuple else (value,)
-        self._function = function
-        self._reference = reference
-        self._tolerance = tolerance
-
-    def run(self) -> None:
-        if self._reference is None:
-            self._function(*self._arguments)
-            return
-        copies = copy.deepcopy(self._arguments)
-        results = self._function(*self._arguments), self._reference(*copies)
-        expect_same_words(*results)
-        got, want = ([to_array(one) for one in checked_tensors_in(result)] for result in results)
-        _core.expect_alike(got, want, self._tolerance)
-
-    def rows(self) -> list[_Row]:
-        names = _names_of(self._function, len(self._arguments))
-        return [
-            row for pair in zip(names, self._arguments, strict=True) for row in self._rows(*pair)
-        ]
-
-    def _rows(self, name: str, value: object) -> Iterator[_Row]:
-        if isinstance(value, torch.Tensor):
-            drawn = self._source._arrays.get(id(value))
-            yield name, drawn[1] if drawn else to_array(value), value.requires_grad
-        elif isinstance(value, Mapping) and _holds_tensor(value):
-            for key, element in value.items():
-                yield from self._rows(f"{name}[{key!r}]", element)
-        elif isinstance(value, list | tuple) and _holds_tensor(value):
-            for position, element in enumerate(value):
-                yield from self._rows(f"{name}[{position}]", element)
-        elif isinstance(value, float) or (isinstance(value, int) and abs(value) < 2**63):
-            yield name, value, False
-        else:
-            yield name, _text_of(value), False

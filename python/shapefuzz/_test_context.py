@@ -3,12 +3,15 @@
 from __future__ import annotations
 
 import hashlib
+import sys
 from pathlib import Path
-from typing import Any, cast
+from typing import TYPE_CHECKING, Any, cast
 
-import pytest_shapefuzz
 from shapefuzz import _core
 from shapefuzz._options import CORPUS, OUT, Options
+
+if TYPE_CHECKING:
+    import pytest
 
 _LONGEST_PART = 80
 
@@ -22,17 +25,26 @@ def id_part(name: str) -> str:
     return f"{part[:_LONGEST_PART].strip('_')}-{digest}"
 
 
-def test_prefix() -> str | None:
-    """`module/test`, if a test is running."""
-    item = pytest_shapefuzz.current_item
+def _running_test() -> pytest.Item | None:
+    # Importing the plugin would need pytest.
+    plugin = sys.modules.get("pytest_shapefuzz")
+    return plugin.current_item if plugin else None
+
+
+def next_prefix() -> str | None:
+    """`module/test` if a test is running, numbered from its second search on."""
+    item = _running_test()
     if item is None:
         return None
-    return f"{id_part(item.path.stem)}/{id_part('-'.join(item.nodeid.split('::')[1:]))}"
+    plugin: Any = sys.modules["pytest_shapefuzz"]
+    plugin.searches += 1
+    number = f"-{plugin.searches}" if plugin.searches > 1 else ""
+    return f"{id_part(item.path.stem)}/{id_part('-'.join(item.nodeid.split('::')[1:]))}{number}"
 
 
 def with_context(options: Options) -> Options:
     """With the usual folders where none is given, and the command line's options above all."""
-    item = pytest_shapefuzz.current_item
+    item = _running_test()
     root = item.config.rootpath if item else Path.cwd()
     shown = Path() if root == Path.cwd() else root
     merged: dict[str, Any] = {"out": shown / OUT}

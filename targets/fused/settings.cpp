@@ -48,9 +48,9 @@ void apply(const Settings& settings) {
   };
 }
 
-class WithSettings final : public Trial {
+class WithSettings final : public detail::Trial {
  public:
-  WithSettings(std::unique_ptr<Trial> trial, Settings settings)
+  WithSettings(std::unique_ptr<detail::Trial> trial, Settings settings)
       : trial_(std::move(trial)), settings_(settings) {}
 
   void run() const override {
@@ -68,7 +68,7 @@ class WithSettings final : public Trial {
   }
 
  private:
-  std::unique_ptr<Trial> trial_;
+  std::unique_ptr<detail::Trial> trial_;
   Settings settings_;
 };
 
@@ -83,8 +83,9 @@ Settings draw_settings(Source& src) {
 
 Contract with_drawn_settings(Contract contract) {
   for (Property& property : contract.properties) {
-    property.generate = [generate = property.generate](Source& src) -> std::unique_ptr<Trial> {
-      std::unique_ptr<Trial> trial = generate(src);
+    property.generate = [generate =
+                             property.generate](Source& src) -> std::unique_ptr<detail::Trial> {
+      std::unique_ptr<detail::Trial> trial = generate(src);
       return std::make_unique<WithSettings>(std::move(trial), draw_settings(src));
     };
   }

@@ -4,6 +4,12 @@
 
 namespace sf::kernel {
 
+std::string to_string(Sizes sizes) {
+  std::string text = "[";
+  for (const int64_t size : sizes) text += (text.size() > 1 ? "," : "") + std::to_string(size);
+  return text + "]";
+}
+
 void require_valid(std::string_view call, std::string_view name, const View& view, int64_t index) {
   const auto label = [&] {
     return std::string(name) + (index < 0 ? "" : " " + std::to_string(index));

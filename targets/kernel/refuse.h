@@ -10,6 +10,9 @@
 
 namespace sf::kernel {
 
+/// "[3,46]"
+std::string to_string(Sizes sizes);
+
 template <class Part>
 void append_text(std::string& text, const Part& part) {
   if constexpr (std::is_same_v<Part, Type>) {

@@ -16,12 +16,6 @@ int64_t product(Sizes sizes) {
   return count;
 }
 
-std::string to_string(Sizes sizes) {
-  std::string text = "[";
-  for (const int64_t size : sizes) text += (text.size() > 1 ? "," : "") + std::to_string(size);
-  return text + "]";
-}
-
 bool View::is_contiguous() const {
   int64_t dense = 1;
   for (int axis = rank() - 1; axis >= 0; --axis) {

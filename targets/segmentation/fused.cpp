@@ -5,6 +5,7 @@
 
 #include "targets/fused/tensors.h"
 #include "targets/kernel/refuse.h"
+#include "targets/segmentation/kernel/job.h"
 
 namespace sf::fused {
 namespace {

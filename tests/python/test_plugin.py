@@ -102,3 +102,21 @@ def test_the_readme_example_finds_what_the_readme_shows(pytester):
     for line in shown.splitlines()[1:]:
         # How many fresh cases there is time for depends on the machine.
         assert " ".join(line.partition("(right")[0].split()) in printed
+
+
+def test_each_search_of_a_test_has_cases_of_its_own(pytester):
+    pytester.makepyfile(
+        test_two="""
+        import shapefuzz as sf
+
+        def test_both():
+            sf.check(lambda x: None, "x: f32[B]", cases=5, memory="2G")
+            sf.check(lambda y: y.view(1), "y: f32[L] contiguous", explain_time=0)
+        """
+    )
+    pytester.runpytest_subprocess().assert_outcomes(failed=1)
+    [finding] = (pytester.path / ".shapefuzz" / "findings").iterdir()
+    assert json.loads(finding.read_text())["property"] == "test_two/test_both-2/holds"
+
+    finding.rename(pytester.mkdir("shapefuzz-corpus") / finding.name)
+    pytester.runpytest_subprocess().assert_outcomes(passed=1)

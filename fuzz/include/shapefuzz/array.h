@@ -56,7 +56,7 @@ class Array {
   bool defined() const { return storage_ != nullptr; }
   DType dtype() const { return dtype_; }
   const Shape& shape() const { return shape_; }
-  /// In elements, as are `offset` and `storage_size`.
+  /// In elements, as is `offset`.
   const Shape& strides() const { return strides_; }
   int64_t offset() const { return offset_; }
   int64_t rank() const { return static_cast<int64_t>(shape_.size()); }

@@ -13,11 +13,11 @@ namespace sf {
 at::Device device();
 
 at::ScalarType to_scalar_type(DType dtype);
-/// Throws std::invalid_argument for a type that Array lacks.
-DType to_dtype(at::ScalarType type);
 
 /// A contiguous copy. An undefined tensor gives an undefined array.
 Array to_array(const at::Tensor& tensor);
+/// A generator's array as a tensor with the same strides, on the device of the run.
+at::Tensor to_tensor(const Array& array);
 
 /// Hands the arrays of one call to LibTorch with their strides, offsets and sharing intact.
 ///

@@ -1,7 +1,7 @@
 // Checks that need no reference. docs/checks.md says what each one accepts.
 //
 // A check that compares values measures how far rounding can move each of them. A `tolerance`
-// replaces that measure.
+// replaces that measure, unless it is only relative: then the two add up.
 #pragma once
 
 #include <memory>
@@ -10,7 +10,7 @@
 #include <utility>
 #include <vector>
 
-#include <shapefuzz/call.h>
+#include <shapefuzz/detail/call.h>
 #include <shapefuzz/expect.h>
 #include <shapefuzz/property.h>
 

@@ -29,14 +29,19 @@ struct FindOptions {
   std::string out;
   /// `domain/target/property`, which case files name. A contract takes its first two parts.
   std::string id = "test/function/holds";
+  bool fail_fast = false;
+  /// In bytes.
+  int64_t memory = int64_t{4} << 30;
 };
 
 struct FindResult {
-  /// The fields of `--json`.
+  /// Each field but `property` is that of `--json`.
   struct Finding {
     std::string property;
     std::string kind;
+    std::string cause;
     std::string message;
+    double rate = 1;
     std::string fingerprint;
     std::map<std::string, int64_t> dims;
     /// Each is empty for none.
@@ -46,8 +51,10 @@ struct FindResult {
   };
 
   int64_t cases = 0;
-  /// Shrunk, and without those that the corpus knows.
+  int64_t discarded = 0;
+  /// Shrunk, and without those that the corpus knows, which are `known`.
   std::vector<Finding> findings;
+  std::vector<Finding> known;
   /// As `check` prints it.
   std::string report;
 };
@@ -61,8 +68,18 @@ namespace detail {
 runner::Backend& tensor_backend();
 FindResult find(Contract contract, const FindOptions& options, runner::Backend& backend);
 FindResult find(const std::string& pattern, const FindOptions& options, runner::Backend& backend);
-/// Options that save findings under the name of a test.
-FindOptions for_test(const std::string& suite, const std::string& test, FindOptions options);
+
+struct TestRun {
+  std::string suite;
+  std::string test;
+  /// Tells the repeats of a test apart.
+  int64_t started = 0;
+
+  bool operator==(const TestRun&) const = default;
+};
+
+/// Options that save findings under the name of a test, numbered from its second search on.
+FindOptions for_test(const TestRun& run, FindOptions options);
 
 }  // namespace detail
 
@@ -84,7 +101,7 @@ namespace detail {
 
 /// `throws` is GoogleTest's flag. An assertion that fails in a worker must throw, to be seen.
 template <class Subject>
-FindResult find_in_test(bool& throws, const char* suite, const char* test, Subject subject,
+FindResult find_in_test(bool& throws, const TestRun& run, Subject subject,
                         FindOptions options = {}) {
   struct Restore {
     bool& flag;
@@ -92,18 +109,20 @@ FindResult find_in_test(bool& throws, const char* suite, const char* test, Subje
     ~Restore() { flag = value; }
   };
   const Restore restore{throws, std::exchange(throws, true)};
-  return sf::find(std::move(subject), for_test(suite, test, std::move(options)));
+  return sf::find(std::move(subject), for_test(run, std::move(options)));
 }
 
 }  // namespace detail
 }  // namespace sf
 
 /// In a GoogleTest test: the arguments of `sf::find`. A finding fails the test.
-#define SHAPEFUZZ_EXPECT(...)                                                             \
-  do {                                                                                    \
-    const auto* shapefuzz_test = ::testing::UnitTest::GetInstance()->current_test_info(); \
-    const ::sf::FindResult shapefuzz_result = ::sf::detail::find_in_test(                 \
-        ::testing::GTEST_FLAG(throw_on_failure), shapefuzz_test->test_suite_name(),       \
-        shapefuzz_test->name(), __VA_ARGS__);                                             \
-    if (!shapefuzz_result.findings.empty()) ADD_FAILURE() << shapefuzz_result.report;     \
+#define SHAPEFUZZ_EXPECT(...)                                                                  \
+  do {                                                                                         \
+    const auto* shapefuzz_test = ::testing::UnitTest::GetInstance()->current_test_info();      \
+    const ::sf::FindResult shapefuzz_result =                                                  \
+        ::sf::detail::find_in_test(::testing::GTEST_FLAG(throw_on_failure),                    \
+                                   {shapefuzz_test->test_suite_name(), shapefuzz_test->name(), \
+                                    shapefuzz_test->result()->start_timestamp()},              \
+                                   __VA_ARGS__);                                               \
+    if (!shapefuzz_result.findings.empty()) ADD_FAILURE() << shapefuzz_result.report;          \
   } while (false)

@@ -17,6 +17,22 @@
 
 namespace sf {
 
+namespace detail {
+
+struct InputRow {
+  std::string name;
+  /// Undefined in a row of text.
+  Array array;
+  /// For an array, the names of its axes.
+  std::string text;
+  bool in_digest = true;
+  bool requires_grad = false;
+  /// For a scalar: "int", "float" or "bool".
+  std::string scalar_type;
+};
+
+}  // namespace detail
+
 /// The input of a case, as a finding shows it. An input type opts in with a function
 /// `describe(const Input&, Description&)` in its namespace; without one, the draws are shown.
 ///
@@ -24,18 +40,6 @@ namespace sf {
 /// generator, leave out what is at its default.
 class Description {
  public:
-  struct Row {
-    std::string name;
-    /// Undefined in a row of text.
-    Array array;
-    /// For an array, the names of its axes.
-    std::string text;
-    bool in_digest = true;
-    bool requires_grad = false;
-    /// For a scalar: "int", "float" or "bool".
-    std::string scalar_type;
-  };
-
   /// `axes` names the axes, such as "B C H W". The elements of a list are "name[0]", "name[1]"...
   void array(std::string name, Array array, std::string axes = {}, bool requires_grad = false) {
     rows_.push_back({.name = std::move(name),
@@ -56,13 +60,15 @@ class Description {
   /// For the HTML report. It is no part of the digest.
   void draw(Picture picture) { picture_ = std::move(picture); }
 
-  const std::vector<Row>& rows() const { return rows_; }
+  const std::vector<detail::InputRow>& rows() const { return rows_; }
   const Picture& picture() const { return picture_; }
 
  private:
-  std::vector<Row> rows_;
+  std::vector<detail::InputRow> rows_;
   Picture picture_;
 };
+
+namespace detail {
 
 /// A generated input, bound to its check.
 class Trial {
@@ -72,10 +78,12 @@ class Trial {
   virtual void show(Description& description) const = 0;
 };
 
+}  // namespace detail
+
 struct Property {
   /// `domain/target/property` once registered; the last part alone inside a contract.
   std::string id;
-  std::function<std::unique_ptr<Trial>(Source&)> generate;
+  std::function<std::unique_ptr<detail::Trial>(Source&)> generate;
   /// How many ordinary cases one of its own costs. It divides the default number of cases.
   int64_t cost = 1;
   /// It compares another device with the CPU, so a search on the CPU leaves it out.
@@ -86,7 +94,7 @@ struct Property {
 template <class Generate, class Check>
 Property property(std::string id, Generate generate, Check check) {
   using Input = std::invoke_result_t<Generate, Source&>;
-  class Bound final : public Trial {
+  class Bound final : public detail::Trial {
    public:
     Bound(Input input, const Check& check) : input_(std::move(input)), check_(check) {}
     void run() const override { check_(input_); }
@@ -100,7 +108,7 @@ Property property(std::string id, Generate generate, Check check) {
   };
   return {std::move(id),
           [generate = std::move(generate),
-           check = std::move(check)](Source& source) -> std::unique_ptr<Trial> {
+           check = std::move(check)](Source& source) -> std::unique_ptr<detail::Trial> {
             return std::make_unique<Bound>(generate(source), check);
           }};
 }
@@ -129,10 +137,13 @@ struct Contract {
   Contract only(const std::vector<std::string_view>& names) const;
 };
 
+namespace detail {
+
 /// Registers the properties of `make()` under `prefix`, which is `domain/target`. `make` runs when
 /// the program starts its work, not during static initialisation.
 bool register_target(std::string prefix, std::function<Contract()> make);
 
+}  // namespace detail
 }  // namespace sf
 
 #define SHAPEFUZZ_JOIN_TOKENS(a, b) a##b
@@ -141,4 +152,4 @@ bool register_target(std::string prefix, std::function<Contract()> make);
 /// At namespace scope: `SHAPEFUZZ_TARGET("collate/mine", sf::collate(my_collate));`
 #define SHAPEFUZZ_TARGET(prefix, ...)                                              \
   [[maybe_unused]] static const bool SHAPEFUZZ_JOIN(shapefuzz_target_, __LINE__) = \
-      ::sf::register_target(prefix, []() -> ::sf::Contract { return __VA_ARGS__; })
+      ::sf::detail::register_target(prefix, []() -> ::sf::Contract { return __VA_ARGS__; })

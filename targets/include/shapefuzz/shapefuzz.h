@@ -3,5 +3,6 @@
 
 #include <shapefuzz/checks.h>
 #include <shapefuzz/contracts.h>
+#include <shapefuzz/device.h>
 #include <shapefuzz/find.h>
 #include <shapefuzz/function.h>

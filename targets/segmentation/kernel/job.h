@@ -80,6 +80,9 @@ struct OverlapJob {
   double* dice;
 };
 
+/// Refuses a matrix that these options cannot have made.
+void require_confusion_matrix(const View& matrix, const ConfusionOptions& options);
+
 /// Neither job is empty.
 void add_confusion_on_cpu(const ConfusionJob& job, const Queue& queue);
 void add_confusion_on_cuda(const ConfusionJob& job, const Queue& queue);

@@ -51,9 +51,6 @@ struct ConfusionCounts {
 std::vector<int64_t> confusion_shape(const View& pred, const View& target,
                                      const ConfusionOptions& options);
 
-/// Refuses a matrix that these options cannot have made.
-void require_confusion_matrix(const View& matrix, const ConfusionOptions& options);
-
 /// Adds to `counts`, which start as zeros.
 void add_confusion(const View& pred, const View& target, const ConfusionOptions& options,
                    const ConfusionCounts<View>& counts, const Queue& queue);

@@ -15,7 +15,8 @@ struct Queue {
   bool is_cuda = false;
   /// A cudaStream_t.
   void* stream = nullptr;
-  /// On CUDA, index with 64 bits even where 32 would do. Small tests so reach that code.
+  /// On CUDA, index with 64 bits even where 32 would do. Slower; it lets small tests reach that
+  /// code.
   bool always_64_bit = false;
 
   /// On the CPU, the most parts to split the work into.

@@ -3,7 +3,6 @@
 
 #include <cstdint>
 #include <span>
-#include <string>
 #include <string_view>
 
 namespace sf::kernel {
@@ -22,8 +21,6 @@ std::string_view name_of(Type type);
 using Sizes = std::span<const int64_t>;
 
 int64_t product(Sizes sizes);
-/// "[3,46]"
-std::string to_string(Sizes sizes);
 
 /// Strided memory on the queue's device. It owns nothing, not even its sizes and strides, which
 /// must last until the call returns.
