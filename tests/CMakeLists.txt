@@ -53,6 +53,10 @@ shapefuzz_add_test(plain_forms contracts/user/plain_forms.cpp contracts/user/opt
 target_compile_definitions(plain_forms PRIVATE AT_PER_OPERATOR_HEADERS)
 add_suite(contracts shapefuzz::shapefuzz)
 add_dependencies(contracts-tests plain_forms)
+shapefuzz_add_test(frozen compatibility/programs/properties.cpp
+  CORPUS compatibility/format1/cpp ARGS --cases 100)
+add_suite(compatibility shapefuzz::shapefuzz shapefuzz::fused)
+add_dependencies(compatibility-tests frozen shapefuzz)
 add_subdirectory(package)
 add_dependencies(cli-tests shapefuzz planted)
 if(SHAPEFUZZ_LIBFUZZER)
