@@ -129,7 +129,7 @@ def function_contract(
     require_fit(function, names)
     if reference is not None:
         require_fit(reference, names)
-    needs_outputs = reference is not None or any(one.name != "inputs_unchanged" for one in checks)
+    needs_outputs = reference is not None or any(one._name != "inputs_unchanged" for one in checks)
 
     tested = function
     if isinstance(function, torch.nn.Module):

@@ -119,4 +119,4 @@ def test_each_search_of_a_test_has_cases_of_its_own(pytester):
     assert json.loads(finding.read_text())["property"] == "test_two/test_both-2/holds"
 
     finding.rename(pytester.mkdir("shapefuzz-corpus") / finding.name)
-    pytester.runpytest_subprocess().assert_outcomes(passed=1)
+    pytester.runpytest_subprocess().stdout.fnmatch_lines(["*FAIL*test_both-2/holds*"])
