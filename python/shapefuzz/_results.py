@@ -29,7 +29,7 @@ class Finding:
     fingerprint: str = field(repr=False)
     file: str | None = field(repr=False)
     calls_to_find: int = field(repr=False)
-    seconds_to_find: float = field(repr=False)
+    seconds_to_find: float = field(repr=False, compare=False)
     calls_to_shrink: int = field(repr=False)
     #: As `check` prints it.
     report: str = field(repr=False)

@@ -62,7 +62,8 @@ TEST_F(Corpus, AKnownFaultCannotHideAnotherBehindItsLabel) {
 TEST_F(Corpus, ASearchGoesRoundAKnownHang) {
   box.write("hang.json", R"({"format": 1, "property": "planted/slow/mixed", "case": {"B": 2}})");
   run({"corpus", "add", "hang.json", "--timeout", "1s", "--when", "B == 2"});
-  const Finished through = run({"check", "planted/slow/mixed", "--timeout", "1s", "--json", "-"});
+  const Finished through =
+      run({"check", "planted/slow/mixed", "--timeout", "1s", "--no-explain", "--json", "-"});
   EXPECT_EQ(through.status, 1);
   const json result = through.results()[0];
   EXPECT_EQ(result["cases"].get<int>() + result["discarded"].get<int>(), 1000);

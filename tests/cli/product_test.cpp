@@ -26,7 +26,10 @@ TEST(Product, CheckShowsTheReportedFaultsAsKnownAndFindsNothingNew) {
 }
 
 TEST(Product, WithAnEmptyCorpusTheReportedFaultsAreNew) {
-  EXPECT_EQ(Sandbox().run("shapefuzz", {"check", "*/reported", "--corpus", "empty"}).status, 1);
+  EXPECT_EQ(Sandbox()
+                .run("shapefuzz", {"check", "*/reported", "--corpus", "empty", "--no-explain"})
+                .status,
+            1);
 }
 
 TEST(Product, EveryCorpusCaseDoesWhatItExpects) {
@@ -70,7 +73,8 @@ TEST(Product, EveryReportedCaseShrinksToAMinimumThatASearchFinds) {
     for (const json& finding : findings_of(domain + "/reported", 0)) minima.insert(finding["case"]);
     for (const auto& file :
          std::filesystem::directory_iterator(source_path("corpus/" + domain + "/reported"))) {
-      const Finished run = box.run("shapefuzz", {"shrink", file.path(), "--json", "-"});
+      const Finished run =
+          box.run("shapefuzz", {"shrink", file.path(), "--no-explain", "--json", "-"});
       EXPECT_EQ(run.status, 0) << file.path();
       EXPECT_THAT(minima, testing::Contains(run.findings().at(0)["case"])) << file.path();
     }

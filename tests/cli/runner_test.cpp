@@ -28,8 +28,8 @@ std::string summary(const json& result) {
 
 TEST(Runner, ShrinksEveryDeadlyFaultAndGoesOn) {
   const Sandbox box;
-  const Finished run = box.run(
-      "planted", {"check", "planted/deadly", "--timeout", "2s", "--memory", "64M", "--json", "-"});
+  const Finished run = box.run("planted", {"check", "planted/deadly", "--timeout", "2s", "--memory",
+                                           "64M", "--no-explain", "--json", "-"});
   EXPECT_EQ(run.status, 1);
   auto results = by_name(run);
   EXPECT_EQ(summary(results["abort"]), R"(crash SIGABRT {"B":2,"L":3})");
@@ -73,8 +73,8 @@ TEST(Runner, JobsChangeNoResult) {
   const Sandbox box;
   const auto results = [&](const std::string& program, std::vector<std::string> arguments,
                            const char* jobs) {
-    arguments.insert(arguments.end(),
-                     {"--corpus", "empty", "--seed", "5", "--jobs", jobs, "--json", "-"});
+    arguments.insert(arguments.end(), {"--corpus", "empty", "--seed", "5", "--jobs", jobs,
+                                       "--no-explain", "--json", "-"});
     json all = box.run(program, arguments).results();
     for (json& result : all) {
       result.erase("seconds");

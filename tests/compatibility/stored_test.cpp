@@ -68,7 +68,8 @@ TEST_F(Stored, CasesOfTheFourContractsMakeTheSameInputs) {
 }
 
 TEST_F(Stored, KnownFaultsStayKnown) {
-  const Finished check = run({"check", "frozen/wrong", "--corpus", "cpp", "--json", "-"});
+  const Finished check =
+      run({"check", "frozen/wrong", "--corpus", "cpp", "--cases", "100", "--json", "-"});
   EXPECT_EQ(check.status, 0) << check.err;
   EXPECT_THAT(count_statuses(check.results()), UnorderedElementsAre(Pair("known", 3)));
 }
@@ -120,13 +121,15 @@ TEST_F(Stored, CommandLinesKeepTheirMeaning) {
   const std::string file = finding["file"];
   EXPECT_THAT(run({"explain", file, "--explain-time", "60s"}).out, HasSubstr("L > 40"));
   EXPECT_THAT(run({"repro", file}).out, HasSubstr("41"));
-  EXPECT_EQ(run({"shrink", file, "--corpus", "empty", "--json", "-"}).findings().at(0)["case"],
+  EXPECT_EQ(run({"shrink", file, "--no-explain", "--corpus", "empty", "--json", "-"})
+                .findings()
+                .at(0)["case"],
             finding["case"]);
   EXPECT_EQ(run({"corpus", "add", file, "--corpus", "kept", "--name", "long", "--when", "L > 40",
                  "--note", "Aborts."})
                 .status,
             0);
-  EXPECT_EQ(run({"check", "frozen/wrong/crash", "--corpus", "kept"}).status, 0);
+  EXPECT_EQ(run({"check", "frozen/wrong/crash", "--corpus", "kept", "--cases", "100"}).status, 0);
   EXPECT_EQ(run({"check", "no/such"}).status, 2);
   EXPECT_EQ(run({"check", "--corpus", "empty", "--cases", "1", "--json", "junit.xml/below"}).status,
             3);

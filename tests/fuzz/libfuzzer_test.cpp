@@ -21,13 +21,12 @@ std::set<std::string> minima(const Finished& run) {
 
 TEST(Fuzz, FindsTheReportedFaultsAndShrinksThemAsCheckDoes) {
   const Sandbox box;
-  const Finished fuzzed = box.run(
-      "shapefuzz", {"fuzz", "*/reported", "--corpus", "empty", "--cases", "1500", "--json", "-"});
+  const Finished fuzzed = box.run("shapefuzz", {"fuzz", "*/reported", "--corpus", "empty",
+                                                "--cases", "1500", "--no-explain", "--json", "-"});
   EXPECT_EQ(fuzzed.status, 1);
   for (const json& result : fuzzed.results()) EXPECT_EQ(result["status"], "fail") << result["id"];
-  EXPECT_EQ(
-      minima(fuzzed),
-      minima(box.run("shapefuzz", {"check", "*/reported", "--corpus", "empty", "--json", "-"})));
+  EXPECT_EQ(minima(fuzzed), minima(box.run("shapefuzz", {"check", "*/reported", "--no-explain",
+                                                         "--corpus", "empty", "--json", "-"})));
 }
 
 TEST(Fuzz, KnownFaultsDoNotFailTheRun) {
@@ -89,7 +88,7 @@ TEST(Fuzz, CrashesHaveTheFingerprintsThatCheckGivesThem) {
   const Sandbox box;
   const auto with = [&](const char* verb) {
     return minima(box.run("planted", {verb, "*/abort", "*/exit", "*/hang", "*/segfault",
-                                      "--timeout", "2s", "--json", "-"}));
+                                      "--no-explain", "--timeout", "2s", "--json", "-"}));
   };
   const std::set<std::string> fuzzed = with("fuzz");
   EXPECT_EQ(fuzzed.size(), 4);

@@ -10,8 +10,9 @@ namespace {
 class PlantedKernel : public testing::TestWithParam<std::string> {
  protected:
   static Finished check(const std::string& property) {
-    return Sandbox().run("planted_gpu", {"check", "planted/kernel/" + property, "--device",
-                                         GetParam(), "--cases", "300", "--json", "-"});
+    return Sandbox().run("planted_gpu",
+                         {"check", "planted/kernel/" + property, "--device", GetParam(), "--cases",
+                          "300", "--no-explain", "--json", "-"});
   }
 };
 

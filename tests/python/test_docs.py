@@ -55,7 +55,7 @@ def run(statement, names):
 
 
 @pytest.mark.parametrize("code", SAMPLES)
-def test_a_sample_does_what_the_page_says(code, pytester):
+def test_a_sample_does_what_the_page_says(code, pytester, request, monkeypatch):
     if "def test_" in code:
         fixture = "@pytest.fixture\ndef model():\n    return lambda x: x.sum(1)\n"
         pytester.makepyfile(f"import pytest\nimport shapefuzz as sf\n{fixture}\n{code}")
@@ -65,6 +65,9 @@ def test_a_sample_does_what_the_page_says(code, pytester):
         else:
             result.assert_outcomes(passed=1)
         return
+    # Other tests search these contracts at length.
+    monkeypatch.setattr(request.config.option, "shapefuzz_cases", 60)
+    monkeypatch.setattr(request.config.option, "shapefuzz_no_explain", True)
     names = {"sf": sf, "torch": torch, **CORRECT, **FAULTY}
     for statement in ast.parse(code).body:
         if any(getattr(node, "id", None) in FAULTY for node in ast.walk(statement)):

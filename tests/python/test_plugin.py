@@ -54,7 +54,7 @@ def test_short(x):
 @pytest.mark.parametrize("options", [[], ["-n", "2"]], ids=["plain", "xdist"])
 def test_fixtures_parameters_and_crashes(pytester, options):
     pytester.makepyfile(test_mine=TESTS)
-    result = pytester.runpytest_subprocess(*options)
+    result = pytester.runpytest_subprocess("--shapefuzz-no-explain", *options)
     result.assert_outcomes(passed=3, failed=2, skipped=1)
     for line in ("*f32[[]L=41[]]*", "*f32[[]L=6[]]*", ">*os.abort()", ">*assert len(x) <= most"):
         result.stdout.fnmatch_lines([line])

@@ -57,7 +57,7 @@ const std::map<std::string, Planted> planted = {
 
 Finished check(const Sandbox& box, const std::string& pattern, int cases = 1000) {
   return box.run("kernels", {"check", pattern, "--device", "simt", "--json", "-", "--jobs", "1",
-                             "--cases", std::to_string(cases)});
+                             "--no-explain", "--cases", std::to_string(cases)});
 }
 
 /// "FILE:LINE" of the first line that holds `code`.
@@ -69,7 +69,8 @@ std::string line_of(const std::string& file, const std::string& code) {
 
 void expect_found_and_shrunk(const std::vector<std::string>& names, int seed) {
   std::vector<std::string> arguments = {
-      "check", "--device", "simt", "--json", "-", "--jobs", "1", "--seed", std::to_string(seed)};
+      "check",  "--device", "simt",         "--json", "-",
+      "--jobs", "1",        "--no-explain", "--seed", std::to_string(seed)};
   for (const std::string& name : names) arguments.push_back("faults/" + name);
   const json results = Sandbox().run("kernels", arguments).results();
   ASSERT_EQ(results.size(), names.size());
