@@ -69,7 +69,8 @@ std::optional<Point::Step> Point::step(Direction direction, double length) const
     const std::vector<double> slopes =
         gradient.defined() ? gradient.reals() : std::vector<double>(values.size());
     for (size_t position = 0; position < values.size(); ++position) {
-      if (++element != direction.element.value_or(element)) continue;
+      ++element;
+      if (element != direction.element.value_or(element)) continue;
       const double value = values[position];
       const double share = direction.element ? 1 : weight(direction_stream, element);
       const double move = length * share * scale_of(value, operand);

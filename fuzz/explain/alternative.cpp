@@ -28,6 +28,7 @@ std::vector<Partial> single_atoms(const Table& table, const Set& failing) {
     std::vector<Atom> atoms = Table::atoms_for(column, {members.front()});
     if (column.feature.form != Feature::Form::flag && !column.feature.is_remainder()) {
       std::vector<int64_t> values;
+      values.reserve(members.size());
       for (const size_t index : members) values.push_back(column.failing[index]);
       std::ranges::sort(values);
       const size_t ranks = column.feature.dims.size() == 1 ? 12 : 3;

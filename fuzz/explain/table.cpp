@@ -22,6 +22,7 @@ std::vector<int64_t> holes(const Table::Column& column, std::vector<int64_t> val
       ++counts[value];
   }
   std::vector<int64_t> found;
+  found.reserve(counts.size());
   for (const auto& [value, count] : counts) found.push_back(value);
   std::ranges::stable_sort(found, std::greater(), [&](int64_t value) { return counts[value]; });
   found.resize(std::min(found.size(), most_holes));

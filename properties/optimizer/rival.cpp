@@ -87,8 +87,10 @@ Contract optimizer(const optimization::Target& target, const optimization::Targe
         [supports = target.supports, focus](Source& src) {
           return draw_program(src, supports, focus);
         },
-        [rival](const Program& program, const Target& own) { matches_rival(program, own, rival); },
-        target, cost);
+        [](const Program& program, const std::pair<Target, Target>& both) {
+          matches_rival(program, both.first, both.second);
+        },
+        std::pair(target, rival), cost);
   };
   add("matches_ref", Focus::graph, 2);
   if (target.supports.layouts) add("matches_ref_strided", Focus::layout, 2);

@@ -78,8 +78,7 @@ void throw_if_user_left() {
 }
 
 py::str text_of(std::string_view bytes) {
-  return py::reinterpret_steal<py::str>(
-      PyUnicode_DecodeUTF8(bytes.data(), std::ssize(bytes), "replace"));
+  return py::bytes(bytes).attr("decode")("utf-8", "replace");
 }
 
 void define_errors(py::module_& module) {

@@ -14,7 +14,7 @@ using at::Tensor;
 using testing::HasSubstr;
 
 template <class... Arguments>
-std::string error_of(const char* signature, Arguments... arguments) {
+std::string error_of(const char* signature, const Arguments&... arguments) {
   try {
     given(signature, arguments...);
   } catch (const std::runtime_error& error) {
@@ -51,6 +51,7 @@ TEST(Usage, RefusesACheckThatCouldNeverFail) {
 }
 
 TEST(Usage, PassesEveryKindOfArgument) {
+  // NOLINTNEXTLINE(performance-unnecessary-value-param): a list by value must fit too.
   const auto takes_all = [](std::vector<Tensor> xs, Tensor& y, int k, double scale, bool flag) {
     return std::ssize(xs) == y.size(0) && k >= 2 && k <= 5 && scale >= 0.5 && (flag || k == 3);
   };

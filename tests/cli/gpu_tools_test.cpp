@@ -55,7 +55,8 @@ TEST_F(GpuTools, ComputeSanitizerPassesOnlyIfTheToolAndTheReplayDo) {
       case $1 in --log-file=*) echo report >"${1#*=}" ;; esac; shift; done
       "$1" "$2" "$3" "$4" sh -c 'exit )" +
                                       replay_status + "'; exit " + tool_status);
-    return run({SHAPEFUZZ_BIN_DIR "/shapefuzz", "replay", "--compute-sanitizer", "--json", "-"});
+    const std::string program = SHAPEFUZZ_BIN_DIR "/shapefuzz";
+    return run({program, "replay", "--compute-sanitizer", "--json", "-"});
   };
   EXPECT_EQ(replay("0", "0").status, 0);
   EXPECT_EQ(replay("0", "2").status, 2);

@@ -19,7 +19,7 @@ std::string error_of(const std::string& text) {
 
 /// The rest of the signature, from the caret on.
 std::string pointed_at(const std::string& text) {
-  const std::string error = error_of(text);
+  std::string error = error_of(text);
   const size_t line = error.rfind('\n');
   if (line == std::string::npos) return error;
   return text.substr(error.size() - line - 4);
