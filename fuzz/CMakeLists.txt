@@ -8,7 +8,7 @@ target_link_libraries(shapefuzz_core
 shapefuzz_precompile(shapefuzz_core <fmt/format.h> <chrono> <filesystem> <ranges>)
 
 file(GLOB cli_sources CONFIGURE_DEPENDS
-  cli/*.cpp embed/*.cpp nightly/*.cpp record/*.cpp report/*.cpp)
+  cli/*.cpp embed/*.cpp nightly/*.cpp record/*.cpp report/*.cpp verbs/*.cpp)
 list(FILTER cli_sources EXCLUDE REGEX "/main\\.cpp$")
 add_library(shapefuzz_cli STATIC ${cli_sources})
 target_link_libraries(shapefuzz_cli

@@ -1,4 +1,4 @@
-// The command line, for a program's `main`.
+// The parts that a program of properties was built with.
 #pragma once
 
 #include <string>
@@ -24,8 +24,5 @@ struct Program {
   runner::Host* host = nullptr;
   std::string command;
 };
-
-/// Returns the exit status.
-int run(int argc, char** argv, const Program& program);
 
 }  // namespace sf::cli

@@ -3,12 +3,12 @@
 
 #include <filesystem>
 
-#include "fuzz/cli/program.h"
 #include "fuzz/cli/quantity.h"
 #include "fuzz/report/recorded.h"
 #include "fuzz/report/reproducer.h"
 #include "fuzz/report/text.h"
 #include "fuzz/runner/argv.h"
+#include "fuzz/verbs/run.h"
 #include "python/native/interpreter.h"
 
 namespace sf::python {
@@ -93,10 +93,10 @@ int run_command(const py::handle& contracts, const py::object& worker,
   Interpreter interpreter(worker);
   const runner::ScopedProperties scope(properties_of(contracts));
   std::vector<char*> argv = runner::argv_of(words);
-  const int status = cli::run(static_cast<int>(words.size()), argv.data(),
-                              {.default_corpus = options["corpus"].cast<std::string>(),
-                               .host = &interpreter,
-                               .command = options["command"].cast<std::string>()});
+  const int status = verbs::run(static_cast<int>(words.size()), argv.data(),
+                                {.default_corpus = options["corpus"].cast<std::string>(),
+                                 .host = &interpreter,
+                                 .command = options["command"].cast<std::string>()});
   std::fflush(nullptr);
   return status;
 }

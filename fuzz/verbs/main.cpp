@@ -1,5 +1,5 @@
 // The `main` of every program of properties. CMake says which parts it has.
-#include "fuzz/cli/program.h"
+#include "fuzz/verbs/run.h"
 
 #ifdef SHAPEFUZZ_INSTALLED_CORPUS
 #include <filesystem>
@@ -56,5 +56,5 @@ int main(int argc, char** argv) {
 #ifdef SHAPEFUZZ_BENCHMARKS
   program.benchmarks = SHAPEFUZZ_BENCHMARKS;
 #endif
-  return sf::cli::run(argc, argv, program);
+  return sf::verbs::run(argc, argv, program);
 }

@@ -1,4 +1,4 @@
-#include "fuzz/cli/merge.h"
+#include "fuzz/verbs/merge.h"
 
 #include <fmt/format.h>
 
@@ -10,7 +10,7 @@
 #include "fuzz/runner/errors.h"
 #include "fuzz/store/files.h"
 
-namespace sf::cli {
+namespace sf::verbs {
 namespace {
 
 using record::Folder;
@@ -57,7 +57,7 @@ void refuse_to_replace_a_night(const Folder& out, const std::vector<Folder>& sou
 
 }  // namespace
 
-ExitStatus merge(const Invocation& invocation) {
+cli::ExitStatus merge(const cli::Invocation& invocation) {
   std::vector<std::string> paths = invocation.options.arguments;
   std::ranges::sort(paths);
   const std::vector<Folder> sources(paths.begin(), paths.end());
@@ -71,7 +71,7 @@ ExitStatus merge(const Invocation& invocation) {
     if (!part.lanes.empty()) out.add_to_history(part);
   }
   out.save(parts);
-  return publish(invocation, out);
+  return cli::publish(invocation, out);
 }
 
-}  // namespace sf::cli
+}  // namespace sf::verbs

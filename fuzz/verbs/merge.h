@@ -3,8 +3,8 @@
 
 #include "fuzz/cli/invocation.h"
 
-namespace sf::cli {
+namespace sf::verbs {
 
-ExitStatus merge(const Invocation& invocation);
+cli::ExitStatus merge(const cli::Invocation& invocation);
 
-}  // namespace sf::cli
+}  // namespace sf::verbs

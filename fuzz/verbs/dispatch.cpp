@@ -1,41 +1,41 @@
-#include "fuzz/cli/verbs.h"
+#include "fuzz/verbs/dispatch.h"
 
 #include <fmt/format.h>
 
 #include <algorithm>
 
-#include "fuzz/cli/compute_sanitizer.h"
-#include "fuzz/cli/corpus_add.h"
-#include "fuzz/cli/merge.h"
 #include "fuzz/cli/outputs.h"
-#include "fuzz/cli/repro.h"
-#include "fuzz/cli/searching.h"
 #include "fuzz/cli/session.h"
 #include "fuzz/nightly/night.h"
 #include "fuzz/runner/errors.h"
 #include "fuzz/runner/interrupt.h"
 #include "fuzz/runner/registry.h"
+#include "fuzz/verbs/compute_sanitizer.h"
+#include "fuzz/verbs/corpus_add.h"
+#include "fuzz/verbs/merge.h"
+#include "fuzz/verbs/repro.h"
+#include "fuzz/verbs/searching.h"
 
-namespace sf::cli {
+namespace sf::verbs {
 namespace {
 
 using runner::Corpus;
 using runner::InputError;
 
-ExitStatus list(const Invocation& invocation) {
-  const Options& options = invocation.options;
+cli::ExitStatus list(const cli::Invocation& invocation) {
+  const cli::Options& options = invocation.options;
   for (const std::string& id :
        runner::select_properties(options.arguments, options.settings.device)) {
     fmt::print("{}\n", id);
   }
-  return nothing_new;
+  return cli::nothing_new;
 }
 
-void replay(const Invocation& invocation, record::Part& part) {
-  const Options& options = invocation.options;
-  const Corpus files = options.shard.share_of(cases_to_run(
+void replay(const cli::Invocation& invocation, record::Part& part) {
+  const cli::Options& options = invocation.options;
+  const Corpus files = options.shard.share_of(cli::cases_to_run(
       invocation, options.arguments.empty() ? std::vector{invocation.corpus} : options.arguments));
-  Session session(invocation, options.settings);
+  cli::Session session(invocation, options.settings);
   for (size_t position = 0; position < files.size(); ++position) {
     const store::CaseFile& file = files[position];
     runner::Result result{.id = file.property,
@@ -51,10 +51,10 @@ void replay(const Invocation& invocation, record::Part& part) {
   }
 }
 
-void shrink(const Invocation& invocation, record::Part& part) {
-  const store::CaseFile file = one_case_to_run(invocation);
-  const Corpus corpus = read_corpus(invocation);
-  Session session(invocation, invocation.options.settings);
+void shrink(const cli::Invocation& invocation, record::Part& part) {
+  const store::CaseFile file = cli::one_case_to_run(invocation);
+  const Corpus corpus = cli::read_corpus(invocation);
+  cli::Session session(invocation, invocation.options.settings);
   session.begin(0, 1, file.path);
   const runner::Result result = shrink(session.pool(), file, corpus);
   session.print(result);
@@ -62,7 +62,7 @@ void shrink(const Invocation& invocation, record::Part& part) {
 }
 
 /// For `merge` and `report`. A shard is of no use without it, but another run is.
-void leave_record(const Options& options, record::Part part, bool may_warn) {
+void leave_record(const cli::Options& options, record::Part part, bool may_warn) {
   const record::Folder folder(options.out);
   try {
     if (std::ranges::count(folder.parts(), "nightly", &record::Part::verb) > 0) {
@@ -78,9 +78,10 @@ void leave_record(const Options& options, record::Part part, bool may_warn) {
   }
 }
 
-ExitStatus run_cases(const Invocation& invocation, void (*work)(const Invocation&, record::Part&)) {
-  const Options& options = invocation.options;
-  record::Part part = new_part(options);
+cli::ExitStatus run_cases(const cli::Invocation& invocation,
+                          void (*work)(const cli::Invocation&, record::Part&)) {
+  const cli::Options& options = invocation.options;
+  record::Part part = cli::new_part(options);
   part.lanes = {{.device = options.settings.device}};
   const bool is_recorded = work == search || options.shard.count > 1;
   if (work == search) runner::select_properties(options.arguments, options.settings.device);
@@ -88,42 +89,42 @@ ExitStatus run_cases(const Invocation& invocation, void (*work)(const Invocation
   if (is_recorded) leave_record(options, part, /*may_warn=*/false);
   work(invocation, part);
   part.finished = !runner::was_interrupted();
-  const ExitStatus status = finish_plainly(invocation, part);
+  const cli::ExitStatus status = cli::finish_plainly(invocation, part);
   if (is_recorded) leave_record(options, part, /*may_warn=*/true);
   return status;
 }
 
 }  // namespace
 
-ExitStatus run_verb(const Invocation& invocation) {
+cli::ExitStatus run_verb(const cli::Invocation& invocation) {
   switch (invocation.options.verb) {
-    case Verb::list:
+    case cli::Verb::list:
       return list(invocation);
-    case Verb::check:
-    case Verb::fuzz:
+    case cli::Verb::check:
+    case cli::Verb::fuzz:
       return run_cases(invocation, search);
-    case Verb::replay:
+    case cli::Verb::replay:
       return invocation.options.compute_sanitizer.empty()
                  ? run_cases(invocation, replay)
                  : replay_under_compute_sanitizer(invocation);
-    case Verb::shrink:
-    case Verb::explain:
+    case cli::Verb::shrink:
+    case cli::Verb::explain:
       return run_cases(invocation, shrink);
-    case Verb::repro:
+    case cli::Verb::repro:
       repro(invocation);
-      return nothing_new;
-    case Verb::nightly:
+      return cli::nothing_new;
+    case cli::Verb::nightly:
       return nightly::run(invocation);
-    case Verb::merge:
+    case cli::Verb::merge:
       return merge(invocation);
-    case Verb::report:
-      publish(invocation, record::Folder(invocation.options.arguments.front()));
-      return nothing_new;
-    case Verb::corpus_add:
+    case cli::Verb::report:
+      cli::publish(invocation, record::Folder(invocation.options.arguments.front()));
+      return cli::nothing_new;
+    case cli::Verb::corpus_add:
       break;
   }
   corpus_add(invocation);
-  return nothing_new;
+  return cli::nothing_new;
 }
 
-}  // namespace sf::cli
+}  // namespace sf::verbs

@@ -1,15 +1,15 @@
-#include "fuzz/cli/repro.h"
+#include "fuzz/verbs/repro.h"
 
 #include <fmt/format.h>
 
 #include "fuzz/report/reproducer.h"
 #include "fuzz/runner/errors.h"
 
-namespace sf::cli {
+namespace sf::verbs {
 
-void repro(const Invocation& invocation) {
-  const Options& options = invocation.options;
-  const store::CaseFile file = one_case_to_run(invocation);
+void repro(const cli::Invocation& invocation) {
+  const cli::Options& options = invocation.options;
+  const store::CaseFile file = cli::one_case_to_run(invocation);
   // It only builds the inputs, which needs no device.
   runner::Settings settings = options.settings;
   if (settings.device == "cuda") settings.device = "cpu";
@@ -29,4 +29,4 @@ void repro(const Invocation& invocation) {
                                       on_gpu));
 }
 
-}  // namespace sf::cli
+}  // namespace sf::verbs

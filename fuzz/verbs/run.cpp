@@ -1,18 +1,18 @@
-#include "fuzz/cli/program.h"
+#include "fuzz/verbs/run.h"
 
 #include <fmt/format.h>
 #include <unistd.h>
 
 #include <filesystem>
 
-#include "fuzz/cli/plain_libfuzzer.h"
-#include "fuzz/cli/verbs.h"
 #include "fuzz/report/escape.h"
 #include "fuzz/runner/errors.h"
 #include "fuzz/runner/interrupt.h"
 #include "fuzz/store/files.h"
+#include "fuzz/verbs/dispatch.h"
+#include "fuzz/verbs/plain_libfuzzer.h"
 
-namespace sf::cli {
+namespace sf::verbs {
 namespace {
 
 /// Relative if it lies below the working directory, since it is printed.
@@ -23,18 +23,18 @@ std::string shortest_form(const std::filesystem::path& path) {
 }
 
 /// A night is planned by the plain program, and simt is another program's.
-void hand_over_if_needed(Options& options, char** argv, const Program& program) {
-  if (options.verb == Verb::nightly) {
-    if (program.has_simt && options.lane.empty()) execv(sibling_program("").c_str(), argv);
+void hand_over_if_needed(cli::Options& options, char** argv, const cli::Program& program) {
+  if (options.verb == cli::Verb::nightly) {
+    if (program.has_simt && options.lane.empty()) execv(cli::sibling_program("").c_str(), argv);
   } else if (program.has_simt) {
     if (!options.is_device_given) options.settings.device = "simt";
   } else if (options.settings.device == "simt") {
-    execv(sibling_program("-simt").c_str(), argv);
-    throw runner::CannotRun(why_no_simt());
+    execv(cli::sibling_program("-simt").c_str(), argv);
+    throw runner::CannotRun(cli::why_no_simt());
   }
 }
 
-int report_error(const std::exception& error, ExitStatus status) {
+int report_error(const std::exception& error, cli::ExitStatus status) {
   std::fflush(stdout);
   fmt::print(stderr, "shapefuzz: {}\n", report::printable(error.what()));
   return status;
@@ -42,12 +42,12 @@ int report_error(const std::exception& error, ExitStatus status) {
 
 }  // namespace
 
-int run(int argc, char** argv, const Program& program) {
+int run(int argc, char** argv, const cli::Program& program) {
   try {
     if (program.backend != nullptr) runner::set_backend(*program.backend);
     if (is_plain_libfuzzer_call(argc, argv)) run_plain_libfuzzer(argc, argv, program);
-    std::optional<Options> options = parse_options(argc, argv);
-    if (!options) return nothing_new;
+    std::optional<cli::Options> options = cli::parse_options(argc, argv);
+    if (!options) return cli::nothing_new;
     hand_over_if_needed(*options, argv, program);
     options->settings.fuzzer = program.fuzzer;
     options->settings.host = program.host;
@@ -56,14 +56,14 @@ int run(int argc, char** argv, const Program& program) {
                      .corpus = options->corpus.value_or(shortest_form(program.default_corpus)),
                      .argv = argv});
   } catch (const runner::Interrupted&) {
-    return could_not_run;
+    return cli::could_not_run;
   } catch (const runner::InputError& error) {
-    return report_error(error, bad_input);
+    return report_error(error, cli::bad_input);
   } catch (const store::BadFile& error) {
-    return report_error(error, bad_input);
+    return report_error(error, cli::bad_input);
   } catch (const std::exception& error) {
-    return report_error(error, could_not_run);
+    return report_error(error, cli::could_not_run);
   }
 }
 
-}  // namespace sf::cli
+}  // namespace sf::verbs

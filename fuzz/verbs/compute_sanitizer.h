@@ -3,10 +3,10 @@
 
 #include "fuzz/cli/invocation.h"
 
-namespace sf::cli {
+namespace sf::verbs {
 
 /// Runs the same replay on the GPU, under NVIDIA's tool. Throws runner::CannotRun if the tool is
 /// not installed, or does not run the replay to its end.
-ExitStatus replay_under_compute_sanitizer(const Invocation& invocation);
+cli::ExitStatus replay_under_compute_sanitizer(const cli::Invocation& invocation);
 
-}  // namespace sf::cli
+}  // namespace sf::verbs

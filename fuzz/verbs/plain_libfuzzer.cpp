@@ -1,4 +1,4 @@
-#include "fuzz/cli/plain_libfuzzer.h"
+#include "fuzz/verbs/plain_libfuzzer.h"
 
 #include <fmt/format.h>
 
@@ -17,7 +17,7 @@
 #include "fuzz/runner/tester.h"
 #include "fuzz/store/corpus.h"
 
-namespace sf::cli {
+namespace sf::verbs {
 namespace {
 
 namespace fs = std::filesystem;
@@ -40,7 +40,7 @@ std::string property_in_name(const fs::path& program) {
 
 /// libFuzzer ignores what starts with two dashes, and passes it on to the processes that it starts.
 std::map<std::string, std::string> own_options(const std::vector<std::string>& words,
-                                               const Program& program) {
+                                               const cli::Program& program) {
   std::map<std::string, std::string> options = {{"--property", ""},
                                                 {"--device", program.has_simt ? "simt" : "cpu"},
                                                 {"--corpus", program.default_corpus}};
@@ -92,7 +92,7 @@ void exit_if_none_accepted(runner::Outcome outcome) {
   has_accepted = has_accepted || outcome != runner::Outcome::discard;
   if (has_accepted || ++discards < most_discards) return;
   fmt::print(stderr, "shapefuzz: no case was accepted: all {} were discarded\n", discards);
-  std::_Exit(could_not_run);
+  std::_Exit(cli::could_not_run);
 }
 
 }  // namespace
@@ -101,10 +101,10 @@ bool is_plain_libfuzzer_call(int argc, char** argv) {
   if (std::string_view(argv[0]).ends_with(name_ending)) return true;
   if (argc < 2) return false;
   const auto is_ours = [](std::string_view word) { return word.starts_with("--property"); };
-  return !is_verb(argv[1]) && std::any_of(argv + 1, argv + argc, is_ours);
+  return !cli::is_verb(argv[1]) && std::any_of(argv + 1, argv + argc, is_ours);
 }
 
-void run_plain_libfuzzer(int argc, char** argv, const Program& program) {
+void run_plain_libfuzzer(int argc, char** argv, const cli::Program& program) {
   if (program.fuzzer == nullptr) {
     throw InputError("libFuzzer's command line is for this program's twin, which ends in -fuzz");
   }
@@ -142,4 +142,4 @@ void run_plain_libfuzzer(int argc, char** argv, const Program& program) {
   program.fuzzer->run({.property = property.id, .generator = generator, .test = test}, words);
 }
 
-}  // namespace sf::cli
+}  // namespace sf::verbs

@@ -1,4 +1,4 @@
-#include "fuzz/cli/searching.h"
+#include "fuzz/verbs/searching.h"
 
 #include <algorithm>
 #include <limits>
@@ -10,21 +10,22 @@
 #include "fuzz/runner/interrupt.h"
 #include "fuzz/runner/registry.h"
 
-namespace sf::cli {
+namespace sf::verbs {
 namespace {
 
 using runner::Clock;
 using runner::Status;
 
-int64_t cases_for(const std::string& id, const Options& options) {
+int64_t cases_for(const std::string& id, const cli::Options& options) {
   if (options.cases) return *options.cases;
   if (options.time) return std::numeric_limits<int64_t>::max();
-  const int64_t usual = options.verb == Verb::fuzz ? default_fuzz_cases : default_check_cases;
+  const int64_t usual =
+      options.verb == cli::Verb::fuzz ? cli::default_fuzz_cases : cli::default_check_cases;
   return runner::share_of(usual, id);
 }
 
 /// False if the whole run is to end.
-bool advance(runner::Search& search, const Options& options,
+bool advance(runner::Search& search, const cli::Options& options,
              std::optional<Clock::time_point> deadline) {
   search.advance({.cases = cases_for(search.id(), options),
                   .deadline = deadline,
@@ -45,12 +46,13 @@ runner::Result cut_short(runner::Result result) {
   return result;
 }
 
-void search_in_turns(Session& session, const Searches& searches, const Options& options,
-                     record::Part& part) {
+void search_in_turns(cli::Session& session, const cli::Searches& searches,
+                     const cli::Options& options, record::Part& part) {
   bool goes_on = true;
-  take_turns(session, searches, *options.time, [&](runner::Search& search, Clock::time_point end) {
-    return goes_on = advance(search, options, end);
-  });
+  cli::take_turns(session, searches, *options.time,
+                  [&](runner::Search& search, Clock::time_point end) {
+                    return goes_on = advance(search, options, end);
+                  });
   for (const auto& search : searches) {
     const runner::Result result = goes_on ? search->result() : cut_short(search->result());
     session.print(result);
@@ -58,7 +60,7 @@ void search_in_turns(Session& session, const Searches& searches, const Options& 
   }
 }
 
-void search_in_order(Session& session, Searches searches, const Options& options,
+void search_in_order(cli::Session& session, cli::Searches searches, const cli::Options& options,
                      record::Part& part) {
   const Clock::time_point start = Clock::now();
   bool goes_on = true;
@@ -84,13 +86,13 @@ void search_in_order(Session& session, Searches searches, const Options& options
 
 }  // namespace
 
-void search(const Invocation& invocation, record::Part& part) {
-  const Options& options = invocation.options;
-  const bool guided = options.verb == Verb::fuzz;
+void search(const cli::Invocation& invocation, record::Part& part) {
+  const cli::Options& options = invocation.options;
+  const bool guided = options.verb == cli::Verb::fuzz;
   runner::Settings settings = options.settings;
   const std::vector<std::string> ids =
       runner::select_properties(options.arguments, settings.device);
-  if (guided) hand_over_to_twin(invocation);
+  if (guided) cli::hand_over_to_twin(invocation);
   if (guided && settings.fuzzer == nullptr) {
     throw runner::CannotRun(
         "fuzz needs this program's twin, built by clang with libFuzzer, beside it");
@@ -99,10 +101,10 @@ void search(const Invocation& invocation, record::Part& part) {
   if (options.shard.repeats(ids.size())) {
     settings.seed = engine::combine(settings.seed, options.shard.index);
   }
-  const runner::Corpus corpus = read_corpus(invocation);
+  const runner::Corpus corpus = cli::read_corpus(invocation);
   const record::Folder folder(options.out);
-  Session session(invocation, settings);
-  Searches searches;
+  cli::Session session(invocation, settings);
+  cli::Searches searches;
   for (const std::string& id : options.shard.searches_of(ids)) {
     searches.push_back(guided ? guided_search(session.pool(), id, corpus,
                                               folder.working_corpus(id, settings.device))
@@ -115,4 +117,4 @@ void search(const Invocation& invocation, record::Part& part) {
   }
 }
 
-}  // namespace sf::cli
+}  // namespace sf::verbs

@@ -1,4 +1,4 @@
-#include "fuzz/cli/compute_sanitizer.h"
+#include "fuzz/verbs/compute_sanitizer.h"
 
 #include <fmt/format.h>
 
@@ -11,12 +11,12 @@
 #include "fuzz/runner/errors.h"
 #include "fuzz/store/files.h"
 
-namespace sf::cli {
+namespace sf::verbs {
 namespace {
 
 using Words = std::vector<std::string>;
 
-Words replay_command(const Invocation& invocation) {
+Words replay_command(const cli::Invocation& invocation) {
   Words words = {std::filesystem::read_symlink("/proc/self/exe").string(), "replay"};
   Words given;
   for (char** word = invocation.argv + 2; *word != nullptr; ++word) given.emplace_back(*word);
@@ -36,8 +36,8 @@ Words replay_command(const Invocation& invocation) {
 
 }  // namespace
 
-ExitStatus replay_under_compute_sanitizer(const Invocation& invocation) {
-  const Options& options = invocation.options;
+cli::ExitStatus replay_under_compute_sanitizer(const cli::Invocation& invocation) {
+  const cli::Options& options = invocation.options;
   const nightly::ChildFile tool_log;
   const nightly::ChildFile replay_status;
   Words words = {"env", "compute-sanitizer", "--tool=" + options.compute_sanitizer,
@@ -61,10 +61,10 @@ ExitStatus replay_under_compute_sanitizer(const Invocation& invocation) {
   }
   const std::string status = store::read_file(replay_status.path());
   if (status.empty()) throw runner::CannotRun("--compute-sanitizer: it did not finish the replay");
-  if (tool_status == 1) return found_something;
+  if (tool_status == 1) return cli::found_something;
   return tool_status == 0 && status.size() == 2
-             ? static_cast<ExitStatus>(std::min(status[0] - '0', 3))
-             : could_not_run;
+             ? static_cast<cli::ExitStatus>(std::min(status[0] - '0', 3))
+             : cli::could_not_run;
 }
 
-}  // namespace sf::cli
+}  // namespace sf::verbs

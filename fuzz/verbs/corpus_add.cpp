@@ -1,4 +1,4 @@
-#include "fuzz/cli/corpus_add.h"
+#include "fuzz/verbs/corpus_add.h"
 
 #include <fmt/format.h>
 
@@ -11,14 +11,14 @@
 #include "fuzz/store/corpus.h"
 #include "fuzz/store/files.h"
 
-namespace sf::cli {
+namespace sf::verbs {
 namespace {
 
 namespace fs = std::filesystem;
 using runner::Corpus;
 using runner::InputError;
 
-store::CaseFile annotated(store::CaseFile file, const Options& options) {
+store::CaseFile annotated(store::CaseFile file, const cli::Options& options) {
   file.when = options.when.value_or(file.when);
   file.note = options.note.value_or(file.note);
   // Through the reader, which checks the new fields as it would in a file.
@@ -27,7 +27,7 @@ store::CaseFile annotated(store::CaseFile file, const Options& options) {
 }
 
 /// The corpus's own file for the case if it has one, so that adding again updates it.
-fs::path place_in_corpus(const Invocation& invocation, const store::CaseFile& file,
+fs::path place_in_corpus(const cli::Invocation& invocation, const store::CaseFile& file,
                          const Corpus& corpus) {
   const auto is_same_case = [&](const store::CaseFile& kept) {
     return kept.property == file.property && hash_of(kept.tree) == hash_of(file.tree);
@@ -68,15 +68,16 @@ void offer_rule(runner::Pool& pool, const store::CaseFile& file) {
 
 }  // namespace
 
-void corpus_add(const Invocation& invocation) {
-  const Options& options = invocation.options;
-  const Corpus files = cases_to_run(invocation, options.arguments);
+void corpus_add(const cli::Invocation& invocation) {
+  const cli::Options& options = invocation.options;
+  const Corpus files = cli::cases_to_run(invocation, options.arguments);
   if (!options.name.empty() && (files.size() > 1 || options.name.find('/') != std::string::npos)) {
     throw InputError("--name: expected a plain file name, for one case");
   }
   runner::Pool pool(options.settings);
-  const Corpus corpus =
-      fs::is_directory(invocation.corpus) ? read_cases(invocation, invocation.corpus) : Corpus{};
+  const Corpus corpus = fs::is_directory(invocation.corpus)
+                            ? cli::read_cases(invocation, invocation.corpus)
+                            : Corpus{};
   for (const store::CaseFile& given : files) {
     store::CaseFile file = as_corpus_case(pool, annotated(given, options));
     if (options.expect_pass) file.expects_failure = false;
@@ -103,4 +104,4 @@ void corpus_add(const Invocation& invocation) {
   }
 }
 
-}  // namespace sf::cli
+}  // namespace sf::verbs

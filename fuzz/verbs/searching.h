@@ -4,9 +4,9 @@
 #include "fuzz/cli/invocation.h"
 #include "fuzz/record/part.h"
 
-namespace sf::cli {
+namespace sf::verbs {
 
 /// Adds a result to `part` for each property of this shard.
-void search(const Invocation& invocation, record::Part& part);
+void search(const cli::Invocation& invocation, record::Part& part);
 
-}  // namespace sf::cli
+}  // namespace sf::verbs
