@@ -2,20 +2,18 @@
 #include <algorithm>
 
 #include "targets/segmentation/kernel/read.cuh"
+#include "targets/segmentation/kernel/staged.cuh"
 
 namespace sf::kernel::counting {
 
 /// A tile of scores, if the kernel stages any, and then the histogram.
-extern __shared__ Bundle<uint32_t, 4> block_memory[];
+extern __shared__ Chunk block_memory[];
 
 namespace {
 
 constexpr int resident_blocks = 4;
 /// The pixels of one thread.
 constexpr int quad = 4;
-/// The 16-byte loads with which one thread stages a tile.
-constexpr int stage_depth = 6;
-constexpr int64_t stage_bytes = int64_t{16} * stage_depth * block_threads;
 
 template <class Index>
 struct Tiling {
@@ -84,65 +82,6 @@ __global__ void __launch_bounds__(block_threads, resident_blocks)
   histogram.flush();
 }
 
-/// Scores of every type are a whole number of 16-bit words.
-__device__ void stage(const uint16_t* from, int words) {
-  using Chunk = Bundle<uint32_t, 4>;
-  constexpr int width = sizeof(Chunk) / sizeof(uint16_t);
-  const int chunks = is_aligned(from, sizeof(Chunk)) ? words / width : 0;
-  Chunk held[stage_depth];
-#pragma unroll
-  for (int step = 0; step < stage_depth; ++step) {
-    const int chunk = (step * block_threads) + static_cast<int>(threadIdx.x);
-    if (chunk < chunks) held[step] = reinterpret_cast<const Chunk*>(from)[chunk];
-  }
-#pragma unroll
-  for (int step = 0; step < stage_depth; ++step) {
-    const int chunk = (step * block_threads) + static_cast<int>(threadIdx.x);
-    if (chunk < chunks) block_memory[chunk] = held[step];
-  }
-  for (int index = (chunks * width) + threadIdx.x; index < words; index += block_threads) {
-    reinterpret_cast<uint16_t*>(block_memory)[index] = from[index];
-  }
-}
-
-/// The best score so far, of classes that come in any order.
-template <class Real>
-struct Leader {
-  Real score = -INFINITY;
-  int32_t label = INT32_MAX;
-
-  __device__ void meet(Real rival, int32_t rival_label) {
-    if (rival_label < label ? beats(score, rival) : !beats(rival, score)) return;
-    score = rival;
-    label = rival_label;
-  }
-};
-
-/// Every lane of a team gets its pixel's class.
-template <class Element>
-__device__ int32_t argmax_as(int pixel, int32_t classes, int team) {
-  const Element* scores = reinterpret_cast<const Element*>(block_memory) + (pixel * classes);
-  // With an even number of classes, pixels that began at the same one would share a bank.
-  const int32_t start = classes % 2 == 0 ? pixel * team % classes : 0;
-  Leader<Wide<Element>> leader;
-  for (int32_t step = threadIdx.x % team; step < classes; step += team) {
-    const int32_t label = start + step < classes ? start + step : start + step - classes;
-    leader.meet(widen(scores[label]), label);
-  }
-  for (int distance = team / 2; distance > 0; distance /= 2) {
-    leader.meet(__shfl_xor_sync(whole_warp, leader.score, distance),
-                __shfl_xor_sync(whole_warp, leader.label, distance));
-  }
-  return leader.label;
-}
-
-__device__ int32_t argmax_of_staged(const MaskSource& pred, int pixel, int team) {
-  if (pred.type == Type::f16) return argmax_as<__half>(pixel, pred.labels, team);
-  if (pred.type == Type::bf16) return argmax_as<__nv_bfloat16>(pixel, pred.labels, team);
-  if (pred.type == Type::f32) return argmax_as<float>(pixel, pred.labels, team);
-  return argmax_as<double>(pixel, pred.labels, team);
-}
-
 /// Dense scores with their classes adjacent. A thread that read its own pixel's would not coalesce
 /// with the next, so a tile passes through shared memory.
 template <class Index>
@@ -159,7 +98,7 @@ __global__ void __launch_bounds__(block_threads, resident_blocks)
     const int count = std::min<Index>(job.row_length - column, tile_pixels);
     const auto offsets = job.offsets_of<Index>(tile / tiling.pieces_per_row, column);
     stage(static_cast<const uint16_t*>(job.pred.data) + (offsets.pred * words),
-          count * classes * words);
+          count * classes * words, block_memory);
     int32_t truth = ignored_label;
     if (pixel < count && threadIdx.x % tiling.team == 0) {
       const int64_t offset = offsets.target + (pixel * job.target.pixel_stride);
@@ -167,7 +106,8 @@ __global__ void __launch_bounds__(block_threads, resident_blocks)
     }
     __syncthreads();
     // Spare lanes repeat the last pixel, and are not counted.
-    const int32_t guess = argmax_of_staged(job.pred, std::min(pixel, count - 1), tiling.team);
+    const int32_t guess =
+        argmax_of_staged(job.pred, block_memory, std::min(pixel, count - 1), tiling.team);
     histogram.add(cell_of(truth, guess, classes));
     __syncthreads();
   }
