@@ -6,6 +6,7 @@
 #include <shapefuzz/expect.h>
 
 #include "properties/kinematics/accuracy.h"
+#include "properties/kinematics/arguments.h"
 #include "properties/kinematics/generator.h"
 #include "properties/kinematics/gradients.h"
 #include "properties/kinematics/invariance.h"
@@ -20,8 +21,8 @@ template <class Input>
 void inputs_unchanged(Input input, const Target& target) {
   Input before = with_each(input, [](const Array& array) { return array.clone(); });
   call(target, input);
-  for (size_t index = 0; index < Input::names.size(); ++index) {
-    expect_unchanged(Input::names[index], *input.tensors()[index], *before.tensors()[index]);
+  for (size_t index = 0; index < names_of<Input>.size(); ++index) {
+    expect_unchanged(names_of<Input>[index], *tensors_of(input)[index], *tensors_of(before)[index]);
   }
 }
 
@@ -43,7 +44,7 @@ auto draw_invalid(Source& src, const Supports& supports) {
 template <class Input, auto draw_input>
 Differentiated<Input> draw_differentiated(Source& src, Supports supports) {
   supports.dtypes = {f64};
-  return {.input = draw_input(src, supports), .argument = src.choice("argument", Input::names)};
+  return {.input = draw_input(src, supports), .argument = src.choice("argument", names_of<Input>)};
 }
 
 struct Builder {

@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <map>
 
+#include "properties/kinematics/arguments.h"
 #include "properties/kinematics/features.h"
 #include "properties/kinematics/joints.h"
 #include "properties/kinematics/picture.h"
@@ -72,11 +73,11 @@ Grid<Angle> draw_twists(Source& src, const Motion& motion, const Supports& suppo
 
 template <class Input>
 Input draw_layouts(Source& src, Input input, const Motion& motion, const Supports& supports) {
-  const auto arrays = input.tensors();
+  const auto arrays = tensors_of(input);
   if (supports.layouts) {
     for (size_t index = 0; index < arrays.size(); ++index) {
       Array& array = *arrays[index];
-      array = array.copy(src.layout(std::string(Input::names[index]) + "_layout", array.rank()));
+      array = array.copy(src.layout(std::string(names_of<Input>[index]) + "_layout", array.rank()));
     }
     if (motion.shared_rest && motion.rest.rows() > 0) {
       input.rest = input.rest.narrow(0, 0, 1).expand(input.rest.shape());

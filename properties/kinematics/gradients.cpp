@@ -9,6 +9,7 @@
 
 #include <shapefuzz/expect.h>
 
+#include "properties/kinematics/arguments.h"
 #include "properties/kinematics/compare.h"
 #include "properties/kinematics/tolerance.h"
 
@@ -72,7 +73,7 @@ Array direction_for(const Array& array, bool holds_positions, const Probe& probe
 
 template <class Input>
 Input stepped(Input input, size_t argument, const Array& direction, double by) {
-  Array& array = *input.tensors().at(argument);
+  Array& array = *tensors_of(input).at(argument);
   std::vector<double> values = array.reals();
   std::ranges::transform(values, direction.reals(), values.begin(),
                          [&](double value, double along) { return value + (by * along); });
@@ -89,8 +90,8 @@ double dot(const std::vector<double>& a, const std::vector<double>& b) {
 template <class Input, class Run>
 void expect_slope(Differentiated<Input> by, const Probe& probe, const Gradients& gradients,
                   const Run& run) {
-  const std::string_view name = Input::names.at(by.argument);
-  const Array array = *by.input.tensors().at(by.argument);
+  const std::string_view name = names_of<Input>.at(by.argument);
+  const Array array = *tensors_of(by.input).at(by.argument);
   const Array direction = direction_for(array, name == "rest" || name == "pose", probe);
   std::vector<double> change = run(stepped(by.input, by.argument, direction, step)).reals();
   std::ranges::transform(change, run(stepped(by.input, by.argument, direction, -step)).reals(),
@@ -121,7 +122,7 @@ void finite_gradients(const IkInput& input, const Target& target) {
       expect_finite("gradient", gradients[index]);
     } catch (const Mismatch& mismatch) {
       assume(!may_truly_overflow(problem, run_ik(target, input)));
-      fail("gradient", fmt::format("of {}: {}", IkInput::names.at(index), mismatch.message));
+      fail("gradient", fmt::format("of {}: {}", names_of<IkInput>.at(index), mismatch.message));
     }
   }
 }

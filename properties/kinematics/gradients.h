@@ -3,6 +3,7 @@
 
 #include <shapefuzz/property.h>
 
+#include "properties/kinematics/arguments.h"
 #include "properties/kinematics/generator.h"
 
 namespace sf::kinematic {
@@ -10,7 +11,7 @@ namespace sf::kinematic {
 /// On every input, the identity and degenerate bones included.
 void finite_gradients(const IkInput& input, const Target& target);
 
-/// A float64 input, and which of its `tensors()` to differentiate by.
+/// A float64 input, and which of its tensors to differentiate by.
 template <class Input>
 struct Differentiated {
   Input input;
@@ -20,7 +21,7 @@ struct Differentiated {
 template <class Input>
 void describe(const Differentiated<Input>& by, Description& description) {
   describe(by.input, description);
-  description.text("gradient of", std::string(Input::names.at(by.argument)));
+  description.text("gradient of", std::string(names_of<Input>.at(by.argument)));
 }
 
 /// The gradient predicts what a small step does to the target's own result.

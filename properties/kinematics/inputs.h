@@ -7,13 +7,15 @@
 #include <shapefuzz/array.h>
 #include <shapefuzz/kinematics.h>
 
+#include "properties/kinematics/arguments.h"
+
 namespace sf::kinematic {
 
 using FkInput = FkInputOf<Array>;
 using FkOutput = FkOutputOf<Array>;
 using IkInput = IkInputOf<Array>;
 
-/// One for each of the input's `tensors()`; undefined where none arrived.
+/// In the order of `tensors_of`; undefined where none arrived.
 using Gradients = std::vector<Array>;
 
 /// A function that is left empty is not checked.
@@ -31,7 +33,7 @@ struct Target {
 /// `input` with `change` applied to each of its arrays.
 template <class Input, class Change>
 Input with_each(Input input, const Change& change) {
-  for (Array* array : input.tensors()) *array = change(*array);
+  for (Array* array : tensors_of(input)) *array = change(*array);
   return input;
 }
 

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 
+#include "properties/kinematics/arguments.h"
 #include "properties/kinematics/generator.h"
 #include "properties/kinematics/tree.h"
 #include "properties/resized.h"
@@ -48,11 +49,11 @@ std::string spoil(Source& src, Flaw flaw, Input& input) {
     input.parents.push_back(src.integer("parent", 0, count - 1));
     return fmt::format("{} parents for {} joints", count + 1, count);
   }
-  const size_t argument = src.choice("argument", Input::names);
-  Array& array = *input.tensors().at(argument);
+  const size_t argument = src.choice("argument", names_of<Input>);
+  Array& array = *tensors_of(input).at(argument);
   const Shape right = array.shape();
   array = draw_wrong_shape(src, flaw, array);
-  return fmt::format("{} of shape {} in place of {}", Input::names.at(argument),
+  return fmt::format("{} of shape {} in place of {}", names_of<Input>.at(argument),
                      to_string(array.shape()), to_string(right));
 }
 

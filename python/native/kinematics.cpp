@@ -1,3 +1,4 @@
+#include "properties/kinematics/arguments.h"
 #include "properties/kinematics/contract.h"
 #include "python/native/arrays.h"
 
@@ -10,7 +11,7 @@ using namespace kinematic;
 template <class Input>
 std::vector<Array> run(const py::object& execute, Input input, const Array& weights = {}) {
   py::list arrays;
-  for (const Array* array : input.tensors()) arrays.append(to_python(*array));
+  for (const Array* array : tensors_of(input)) arrays.append(to_python(*array));
   return arrays_of(call(execute, input.parents, arrays, to_python(weights)));
 }
 

@@ -1,5 +1,7 @@
 #include "targets/kinematics/bind.h"
 
+#include "properties/kinematics/arguments.h"
+
 namespace sf::kinematic {
 namespace {
 
@@ -20,11 +22,11 @@ template <class Function, class Input>
 Gradients differentiate(const Function& function, const Input& input, const Array& weights) {
   Staging staging;
   auto staged = stage(input, staging);
-  for (const at::Tensor* tensor : staged.tensors()) tensor->set_requires_grad(true);
+  for (const at::Tensor* tensor : tensors_of(staged)) tensor->set_requires_grad(true);
   const at::Tensor result = function(staged);
   if (result.requires_grad()) result.backward(staging.tensor(weights));
   Gradients gradients;
-  for (const at::Tensor* tensor : staged.tensors()) gradients.push_back(to_array(tensor->grad()));
+  for (const at::Tensor* tensor : tensors_of(staged)) gradients.push_back(to_array(tensor->grad()));
   return gradients;
 }
 

@@ -1,9 +1,7 @@
 // What FK and IK take and give, and what a solver may declare: docs/kinematics.md.
 #pragma once
 
-#include <array>
 #include <cstdint>
-#include <string_view>
 #include <vector>
 
 #include <shapefuzz/dtype.h>
@@ -42,9 +40,6 @@ struct FkInputOf {
   Tensor rest;
   /// [B,J,3,3]: each joint's rotation in its parent's frame, acting on column vectors.
   Tensor rotations;
-
-  static constexpr std::array<std::string_view, 2> names = {"rest", "rotations"};
-  std::array<Tensor*, 2> tensors() { return {&rest, &rotations}; }
 };
 
 template <class Tensor>
@@ -65,9 +60,6 @@ struct IkInputOf {
   Tensor twist;
   /// [B,L,3,3]: the rotations of the leaves, in the order of their numbers.
   Tensor leaf_rot;
-
-  static constexpr std::array<std::string_view, 4> names = {"rest", "pose", "twist", "leaf_rot"};
-  std::array<Tensor*, 4> tensors() { return {&rest, &pose, &twist, &leaf_rot}; }
 };
 
 }  // namespace sf::kinematic
