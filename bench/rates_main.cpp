@@ -4,6 +4,7 @@
 
 #include <iostream>
 
+#include "bench/skipping.h"
 #include "bench/table.h"
 
 namespace {
@@ -21,9 +22,10 @@ class RateReporter final : public benchmark::ConsoleReporter {
           .name = run.run_name.function_name, .unit = "/s", .remark = run.report_label});
       if (run.counters.contains("rate")) row.value = run.counters.at("rate");
       if (run.counters.contains("goal")) row.goal = run.counters.at("goal");
-      row.met = run.skip_message.empty() && row.value >= row.goal.value_or(0);
-      if (run.skip_message.empty()) continue;
-      row.remark = run.skip_message;
+      const std::string error = sf::bench::why_skipped(run);
+      row.met = error.empty() && row.value >= row.goal.value_or(0);
+      if (error.empty()) continue;
+      row.remark = error;
       has_error_ = true;
     }
   }

@@ -11,6 +11,8 @@
 #include <shapefuzz/aten.h>
 #include <shapefuzz/expect.h>
 
+#include "bench/skipping.h"
+
 namespace sf::bench {
 namespace {
 
@@ -49,9 +51,11 @@ struct CheckedEntry {
   }
 };
 
+constexpr const char* not_applicable = "not for this workload";
+
 void run_entry(benchmark::State& state, const CheckedEntry& checked, bool check_only) {
-  if (!checked.error.empty()) return state.SkipWithError(checked.error);
-  if (!checked.entry.work) return state.SkipWithMessage("not for this workload");
+  if (!checked.error.empty()) return state.SkipWithError(checked.error.c_str());
+  if (!checked.entry.work) return skip(state, not_applicable);
   // Warms caches, allocators and thread pools.
   checked.entry.work();
   if (!device().is_cpu() && !check_only) return time_on_gpu(state, checked.entry.work);
@@ -68,10 +72,10 @@ class Collector final : public benchmark::ConsoleReporter {
   void ReportRuns(const std::vector<Run>& runs) override {
     for (const Run& run : runs) {
       const std::string& name = run.run_name.function_name;
-      if (run.skipped == benchmark::internal::SkippedWithError) {
-        timings_.errors[name] = run.skip_message;
-      } else if (run.skipped == benchmark::internal::SkippedWithMessage) {
-        continue;
+      const std::string reason = why_skipped(run);
+      if (reason == not_applicable) continue;
+      if (!reason.empty()) {
+        timings_.errors[name] = reason;
       } else if (run.run_type == Run::RT_Iteration) {
         samples_[name].push_back(run.real_accumulated_time / static_cast<double>(run.iterations));
       } else if (run.aggregate_name == "median") {
@@ -95,7 +99,7 @@ class Collector final : public benchmark::ConsoleReporter {
 void register_entry(const std::string& name, std::function<Entry()> prepare, bool check_only) {
   const auto checked = std::make_shared<std::optional<CheckedEntry>>();
   auto* registered = benchmark::RegisterBenchmark(
-      name, [checked, prepare = std::move(prepare), check_only](benchmark::State& state) {
+      name.c_str(), [checked, prepare = std::move(prepare), check_only](benchmark::State& state) {
         if (!*checked) checked->emplace(prepare);
         run_entry(state, **checked, check_only);
       });
