@@ -4,7 +4,7 @@
 
 #include <iostream>
 
-#include "bench/skipping.h"
+#include "bench/portable.h"
 #include "bench/table.h"
 
 namespace {

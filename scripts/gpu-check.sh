@@ -46,7 +46,7 @@ start compute-sanitizer 200 "$bin/shapefuzz" replay "$root"/corpus/*/fused --com
 wait
 # Alone, since it measures.
 start benchmarks 150 "$bin/bench-kernels" --device cuda --json "$out/benchmarks.json" \
-  --benchmark_repetitions=5 --benchmark_min_time=20x
+  --benchmark_repetitions=5
 wait
 
 {

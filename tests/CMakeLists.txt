@@ -74,7 +74,7 @@ endif()
 if(SHAPEFUZZ_BENCHMARKS)
   add_suite(bench bench_table peer_problems)
   add_test(NAME bench.EnginePartsRunAndLargeFailuresShrink
-    COMMAND bench-engine --check-only --benchmark_min_time=1x)
+    COMMAND bench-engine --check-only --benchmark_min_time=0)
   if(TARGET bench-peers)
     add_test(NAME bench.PeersRunAndEveryMinimumIsProved COMMAND bench-peers --check-only
       --seeds 10 --peer-seeds 1 --peer-cases 100 --passing-cases 20)
@@ -109,7 +109,7 @@ if(SHAPEFUZZ_SIMT)
   add_test(NAME simt.IntrinsicsAndRuntimeCalls COMMAND simt-device-tests)
   if(SHAPEFUZZ_BENCHMARKS)
     add_test(NAME bench.SimtKernelsAreRightAndRun
-      COMMAND bench-simt --check-only --benchmark_min_time=1x)
+      COMMAND bench-simt --check-only --benchmark_min_time=0)
   endif()
 endif()
 

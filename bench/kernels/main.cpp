@@ -8,6 +8,7 @@
 
 #include "bench/baseline.h"
 #include "bench/kernels/schedule.h"
+#include "bench/portable.h"
 #include "fuzz/aten/aten_backend.h"
 #include "fuzz/runner/errors.h"
 #include "fuzz/store/files.h"
@@ -83,10 +84,9 @@ int main(int argc, char** argv) {
   const bool is_cuda = std::any_of(argv, argv + argc, [](std::string_view word) {
     return word == "cuda" || word == "--device=cuda";
   });
-  std::vector<std::string> defaults = {
-      "--benchmark_repetitions=15",
-      is_cuda ? "--benchmark_min_time=20x" : "--benchmark_min_time=0.03s",
-      "--benchmark_enable_random_interleaving=true"};
+  std::vector<std::string> defaults = {"--benchmark_repetitions=15",
+                                       sf::bench::min_time_flag(is_cuda ? "20x" : "0.03s", "0.03"),
+                                       "--benchmark_enable_random_interleaving=true"};
   std::vector<char*> arguments(argv, argv + argc);
   for (std::string& flag : defaults) arguments.insert(arguments.begin() + 1, flag.data());
   int count = static_cast<int>(arguments.size());

@@ -11,7 +11,7 @@
 #include <shapefuzz/aten.h>
 #include <shapefuzz/expect.h>
 
-#include "bench/skipping.h"
+#include "bench/portable.h"
 
 namespace sf::bench {
 namespace {
