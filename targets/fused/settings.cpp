@@ -41,10 +41,10 @@ void apply(const Settings& settings) {
   // A check may turn to the CPU for one of its calls.
   cpu_queue_override = [settings]() -> kernel::Queue {
     return {.is_cuda = device_name() == "simt",
-            .always_64_bit = settings.always_64_bit,
             .threads = settings.threads,
             .grain = 1,
-            .run_parts = run_on_new_threads};
+            .run_parts = run_on_new_threads,
+            .for_tests = {.always_64_bit = settings.always_64_bit}};
   };
 }
 

@@ -30,7 +30,7 @@ unsigned blocks_for(int64_t tiles, int blocks_per_multiprocessor);
 /// so that adding a grid's threads to an index below `extent` cannot wrap.
 template <class Call>
 void with_index(const Queue& queue, int64_t extent, const Call& call) {
-  if (queue.always_64_bit || extent > INT32_MAX) return call(int64_t{});
+  if (queue.for_tests.always_64_bit || extent > INT32_MAX) return call(int64_t{});
   call(uint32_t{});
 }
 

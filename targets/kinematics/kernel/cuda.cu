@@ -180,8 +180,8 @@ void enqueue(const SkeletonJob<Arrays>& job, const Queue& queue) {
   const int64_t pitch = staged_values(job.arrays) | 1;
   const uint64_t fitting = std::bit_floor(shared_memory_limit / (pitch * sizeof(T)));
   // Only rows in global memory are indexed with 64 bits.
-  const bool is_staged =
-      !queue.always_64_bit && (fitting >= wanted || fitting * branches >= least_busy_threads);
+  const bool is_staged = !queue.for_tests.always_64_bit &&
+                         (fitting >= wanted || fitting * branches >= least_busy_threads);
 
   const DeviceTable table(queue, std::span<const std::byte>(make_table(job.skeleton)));
   Plan plan = read_table(job.skeleton, table);
