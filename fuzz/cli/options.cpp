@@ -71,7 +71,7 @@ void add_single_case_verbs(CLI::App& app, Options& options) {
   }
   for (VerbParser* verb : {&shrink, &explain}) {
     verb->add_outputs();
-    verb->add_seed_and_jobs();
+    verb->tolerate_seed_and_jobs();
   }
   shrink.add_explaining();
   explain.add_explaining(thorough_explain_seconds);
@@ -104,7 +104,7 @@ void add_verbs(CLI::App& app, Options& options) {
   replay.add_property();
   replay.add_outputs();
   replay.add_shard();
-  replay.add_seed_and_jobs();
+  replay.tolerate_seed_and_jobs();
   replay.add_compute_sanitizer();
 
   add_single_case_verbs(app, options);

@@ -149,6 +149,14 @@ class VerbParser {
          });
   }
 
+  /// For verbs that search nothing, so that a script can give every verb the same options.
+  void tolerate_seed_and_jobs() {
+    add_seed_and_jobs();
+    for (const char* name : {"--seed", "--jobs"}) {
+      app().get_option(name)->description("Has no effect on this verb");
+    }
+  }
+
   void add_limits(int64_t default_cases) {
     text("--cases", "N",
          fmt::format("Cases for each property (default: up to {}; no limit with --time)",
