@@ -1,3 +1,4 @@
+# `./run test` leaves out a test with "Thorough" in its name, unless it is given --thorough.
 include(GoogleTest)
 
 add_library(test_support STATIC support/program.cpp support/started.cpp)
@@ -38,13 +39,12 @@ add_suite(explain)
 shapefuzz_add_test(repro_inputs repro/shown.cpp LINK shapefuzz_options ARGS --cases 10)
 add_test(NAME repro.CompilesAndBuildsTheSameBytes COMMAND_EXPAND_LISTS
   COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/repro/compile_and_run.sh" $<TARGET_FILE:repro_inputs>
-    "${CMAKE_CXX_COMPILER}" "-I$<JOIN:${TORCH_INCLUDE_DIRS},;-I>" $<TARGET_FILE:torch_cpu>
-    $<TARGET_FILE:c10> "-Wl,-rpath,$<TARGET_FILE_DIR:c10>")
+    $<TARGET_FILE_DIR:c10> "${CMAKE_CXX_COMPILER}" "-I$<JOIN:${TORCH_INCLUDE_DIRS},;-I>")
 add_suite(checks shapefuzz_aten)
 shapefuzz_add_library(ordinary_functions SOURCES targets/ordinary.cpp LINK shapefuzz_aten TRUSTED)
 target_compile_definitions(ordinary_functions PRIVATE AT_PER_OPERATOR_HEADERS)
 shapefuzz_add_program(ordinary ATEN NO_TWIN PARTS ordinary_functions)
-add_test(NAME checks.OrdinaryFunctionsRaiseNoAlarm COMMAND ordinary check --cases 300)
+add_test(NAME checks.Thorough.OrdinaryFunctionsRaiseNoAlarm COMMAND ordinary check --cases 300)
 add_suite(cli)
 add_suite(report)
 add_dependencies(domains-tests shapefuzz)
@@ -65,28 +65,28 @@ if(SHAPEFUZZ_LIBFUZZER)
   add_dependencies(fuzz-tests shapefuzz shapefuzz-fuzz planted planted-fuzz)
   add_suite(nightly pugixml::pugixml)
   add_dependencies(nightly-tests planted planted-fuzz)
-  add_test(NAME slurm.ACancelledShardShowsInTheMergedReport
+  add_test(NAME slurm.Thorough.ACancelledShardShowsInTheMergedReport
     COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/slurm/cancelled_shard_test.sh" $<TARGET_FILE:planted>)
-  set_tests_properties(slurm.ACancelledShardShowsInTheMergedReport
+  set_tests_properties(slurm.Thorough.ACancelledShardShowsInTheMergedReport
     PROPERTIES SKIP_RETURN_CODE 77 TIMEOUT 180)
 endif()
 
 if(SHAPEFUZZ_BENCHMARKS)
   add_suite(bench bench_table peer_problems)
-  add_test(NAME bench.EnginePartsRunAndLargeFailuresShrink
+  add_test(NAME bench.Thorough.EnginePartsRunAndLargeFailuresShrink
     COMMAND bench-engine --check-only --benchmark_min_time=0)
   if(TARGET bench-peers)
-    add_test(NAME bench.PeersRunAndEveryMinimumIsProved COMMAND bench-peers --check-only
+    add_test(NAME bench.Thorough.PeersRunAndEveryMinimumIsProved COMMAND bench-peers --check-only
       --seeds 10 --peer-seeds 1 --peer-cases 100 --passing-cases 20)
   endif()
-  add_test(NAME bench.EveryPlantedFaultIsFound COMMAND bench-faults --seeds 1 --shallow)
+  add_test(NAME bench.Thorough.EveryPlantedFaultIsFound COMMAND bench-faults --seeds 1 --shallow)
   if(SHAPEFUZZ_SIMT)
     add_test(NAME bench.EveryDeepFaultIsThere
       COMMAND deep-faults replay "${PROJECT_SOURCE_DIR}/bench/faults/deep/cases" --device simt)
     set_tests_properties(bench.EveryDeepFaultIsThere PROPERTIES
       PASS_REGULAR_EXPRESSION "s: [0-9]+ known\n")
   endif()
-  add_test(NAME bench.KernelsAreRightAndRun COMMAND bench-kernels --check-only)
+  add_test(NAME bench.Thorough.KernelsAreRightAndRun COMMAND bench-kernels --check-only)
 endif()
 
 if(SHAPEFUZZ_SIMT)
@@ -174,8 +174,11 @@ if(SHAPEFUZZ_PYTHON)
     python/test_*.py ../examples/python/test_*.py)
   foreach(file IN LISTS python_tests)
     cmake_path(GET file STEM name)
+    string(REGEX REPLACE "^test_(torch|plain_optimizers)$" "Thorough.\\0" name ${name})
     add_test(NAME python.${name} WORKING_DIRECTORY "${PROJECT_SOURCE_DIR}"
       COMMAND scripts/python.sh "${PROJECT_BINARY_DIR}" -m pytest --quiet ${file})
-    set_tests_properties(python.${name} PROPERTIES TIMEOUT 900)
+    # Hypothesis is there for the benchmark, and its plugin adds a second to every pytest.
+    set_tests_properties(python.${name} PROPERTIES TIMEOUT 900
+      ENVIRONMENT "PYTEST_ADDOPTS=-p no:hypothesispytest")
   endforeach()
 endif()

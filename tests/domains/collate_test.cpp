@@ -4,6 +4,7 @@
 #include "properties/collate/generator.h"
 #include "properties/collate/reference.h"
 #include "tests/support/program.h"
+#include "tests/support/seeds.h"
 
 namespace sf::collation {
 namespace {
@@ -57,24 +58,24 @@ TEST(CollateReference, LossIsTheMeanOverRealElements) {
   EXPECT_THAT(result.gradients[1].reals(), ElementsAre(0, -0.5, 0.5));
 }
 
-TEST(CollateReported, ShrinksToLengthsOneAndTwoOnEverySeed) {
+SHAPEFUZZ_SEEDED_SUITE(CollateReportedSearch, 20);
+
+TEST_P(CollateReportedSearch, ShrinksToLengthsOneAndTwo) {
   const auto minimum = nlohmann::json::parse(R"({"fields": [{"samples": [{}, {"shape": [2]}]}]})");
-  for (int seed = 0; seed < 20; ++seed) {
-    const auto findings = test::findings_of("collate/reported", seed);
-    ASSERT_EQ(findings.size(), 1) << "seed " << seed;
-    EXPECT_EQ(findings[0]["case"], minimum) << "seed " << seed;
-    EXPECT_THAT(findings[0]["message"], HasSubstr("stack expects each tensor to be equal size"));
-  }
+  const auto findings = test::findings_of("collate/reported", GetParam());
+  ASSERT_EQ(findings.size(), 1);
+  EXPECT_EQ(findings[0]["case"], minimum);
+  EXPECT_THAT(findings[0]["message"], HasSubstr("stack expects each tensor to be equal size"));
 }
 
-TEST(CollateTorch, RediscoversTheSize1BroadcastOnEverySeed) {
-  for (int seed = 0; seed < 10; ++seed) {
-    const auto findings = test::findings_of("collate/torch_pad_sequence/refuses_invalid", seed);
-    const auto is_broadcast = [](const nlohmann::json& finding) {
-      return finding["cause"] == "refusal" && finding["dims"]["broadcasts"] == 1;
-    };
-    EXPECT_THAT(findings, testing::Contains(testing::Truly(is_broadcast))) << "seed " << seed;
-  }
+SHAPEFUZZ_SEEDED_SUITE(CollateTorchSearch, 10);
+
+TEST_P(CollateTorchSearch, RediscoversTheSize1Broadcast) {
+  const auto findings = test::findings_of("collate/torch_pad_sequence/refuses_invalid", GetParam());
+  const auto is_broadcast = [](const nlohmann::json& finding) {
+    return finding["cause"] == "refusal" && finding["dims"]["broadcasts"] == 1;
+  };
+  EXPECT_THAT(findings, testing::Contains(testing::Truly(is_broadcast)));
 }
 
 TEST(CollateGenerator, DrawsEveryFeature) {

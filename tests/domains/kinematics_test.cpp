@@ -9,6 +9,7 @@
 #include "properties/kinematics/generator.h"
 #include "properties/kinematics/tolerance.h"
 #include "tests/support/program.h"
+#include "tests/support/seeds.h"
 
 namespace sf::kinematic {
 namespace {
@@ -162,15 +163,15 @@ const char* const one_deepest_leaf =
 const char* const two_deepest_leaves =
     R"({"joints": [{}, {"parent": 0}, {"parent": 0}, {"parent": 1}, {"parent": 1}]})";
 
-TEST(KinematicsReported, ShrinksToTheTwoSmallestTreesOnEverySeed) {
-  for (int seed = 0; seed < 20; ++seed) {
-    auto findings = test::findings_of("kinematics/reported", seed);
-    ASSERT_EQ(findings.size(), 2) << "seed " << seed;
-    std::ranges::sort(findings, {}, [](const json& one) { return one["case"]["joints"].size(); });
-    EXPECT_EQ(findings[0]["case"], json::parse(one_deepest_leaf)) << "seed " << seed;
-    EXPECT_EQ(findings[1]["case"], json::parse(two_deepest_leaves)) << "seed " << seed;
-    EXPECT_THAT(findings[1]["message"], HasSubstr("must match the size of tensor b (3)"));
-  }
+SHAPEFUZZ_SEEDED_SUITE(KinematicsReportedSearch, 20);
+
+TEST_P(KinematicsReportedSearch, ShrinksToTheTwoSmallestTrees) {
+  auto findings = test::findings_of("kinematics/reported", GetParam());
+  ASSERT_EQ(findings.size(), 2);
+  std::ranges::sort(findings, {}, [](const json& one) { return one["case"]["joints"].size(); });
+  EXPECT_EQ(findings[0]["case"], json::parse(one_deepest_leaf));
+  EXPECT_EQ(findings[1]["case"], json::parse(two_deepest_leaves));
+  EXPECT_THAT(findings[1]["message"], HasSubstr("must match the size of tensor b (3)"));
 }
 
 TEST(KinematicsReported, ANamedSkeletonShrinksJointByJoint) {

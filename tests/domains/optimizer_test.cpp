@@ -6,6 +6,7 @@
 #include "properties/optimizer/generator.h"
 #include "properties/optimizer/reference.h"
 #include "tests/support/program.h"
+#include "tests/support/seeds.h"
 
 namespace sf::optimization {
 namespace {
@@ -115,13 +116,13 @@ TEST(OptimizerAudit, NamesEachWayToGoWrong) {
   EXPECT_EQ(verdict(frozen, {{}, {}, one(1)}), "stray_move");
 }
 
-TEST(OptimizerReported, ShrinksToOneParameterThatNeverMovesOnEverySeed) {
-  for (int seed = 0; seed < 20; ++seed) {
-    const auto findings = test::findings_of("optimizer/reported", seed);
-    ASSERT_EQ(findings.size(), 1) << "seed " << seed;
-    EXPECT_EQ(findings[0]["case"], nlohmann::json::object()) << "seed " << seed;
-    EXPECT_THAT(findings[0]["message"], HasSubstr("never moves"));
-  }
+SHAPEFUZZ_SEEDED_SUITE(OptimizerReportedSearch, 20);
+
+TEST_P(OptimizerReportedSearch, ShrinksToOneParameterThatNeverMoves) {
+  const auto findings = test::findings_of("optimizer/reported", GetParam());
+  ASSERT_EQ(findings.size(), 1);
+  EXPECT_EQ(findings[0]["case"], nlohmann::json::object());
+  EXPECT_THAT(findings[0]["message"], HasSubstr("never moves"));
 }
 
 /// A finding whose message has `words`, and in whose minimum `dim` is not 0.
@@ -130,13 +131,11 @@ MATCHER_P2(is_finding, words, dim, "") {
          arg["dims"].value(dim, 0) != 0;
 }
 
-class OptimizerLibTorch : public testing::TestWithParam<int> {
- protected:
-  static auto findings(const std::string& property) {
-    return test::findings_of("optimizer/" + property, GetParam(), 500);
-  }
-};
-INSTANTIATE_TEST_SUITE_P(Seeds, OptimizerLibTorch, testing::Range(0, 10));
+SHAPEFUZZ_SEEDED_SUITE(OptimizerLibTorch, 10);
+
+auto findings(const std::string& property) {
+  return test::findings_of("optimizer/" + property, OptimizerLibTorch::GetParam(), 500);
+}
 
 TEST_P(OptimizerLibTorch, RediscoversTheFaultsOfTorchOptim) {
   EXPECT_THAT(findings("torch_adagrad/matches_reference"),

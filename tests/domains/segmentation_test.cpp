@@ -9,6 +9,7 @@
 #include "properties/segmentation/contract.h"
 #include "properties/segmentation/reference.h"
 #include "tests/support/program.h"
+#include "tests/support/seeds.h"
 
 namespace sf::segment {
 namespace {
@@ -137,21 +138,20 @@ TEST(SegmentationContract, RejectsATaskThatNoEncodingSuits) {
   EXPECT_THROW(segmentation({.supports = {.tasks = {Task::multilabel}}}), std::invalid_argument);
 }
 
-TEST(SegmentationReported, ShrinksToOneRaisingAndOneSilentMinimumOnEverySeed) {
+SHAPEFUZZ_SEEDED_SUITE(SegmentationReportedSearch, 20);
+
+TEST_P(SegmentationReportedSearch, ShrinksToOneRaisingAndOneSilentMinimum) {
   const auto raising = nlohmann::json::parse(R"({"target_encoding": "rgb_wrapped", "W": 2})");
   const auto silent =
       nlohmann::json::parse(R"({"target_encoding": "rgb_wrapped", "target": [[[[1]]]]})");
-  for (int seed = 0; seed < 20; ++seed) {
-    SCOPED_TRACE(seed);
-    const auto findings = test::findings_of("segmentation/reported", seed);
-    ASSERT_EQ(findings.size(), 2);
-    std::map<std::string, nlohmann::json> by_kind;
-    for (const nlohmann::json& finding : findings) by_kind[finding["kind"]] = finding;
-    EXPECT_EQ(by_kind["exception"]["case"], raising);
-    EXPECT_THAT(by_kind["exception"]["message"],
-                HasSubstr("The size of tensor a (3) must match the size of tensor b (2)"));
-    EXPECT_EQ(by_kind["mismatch"]["case"], silent);
-  }
+  const auto findings = test::findings_of("segmentation/reported", GetParam());
+  ASSERT_EQ(findings.size(), 2);
+  std::map<std::string, nlohmann::json> by_kind;
+  for (const nlohmann::json& finding : findings) by_kind[finding["kind"]] = finding;
+  EXPECT_EQ(by_kind["exception"]["case"], raising);
+  EXPECT_THAT(by_kind["exception"]["message"],
+              HasSubstr("The size of tensor a (3) must match the size of tensor b (2)"));
+  EXPECT_EQ(by_kind["mismatch"]["case"], silent);
 }
 
 TEST(SegmentationGenerator, DrawsEveryFeature) {

@@ -102,7 +102,9 @@ TEST_F(NothingLost, ResumingKeepsAnError) {
   EXPECT_EQ(run(command).status, 3);
 }
 
-TEST_F(NothingLost, FiftyKillsLoseNoFindingAndLeaveNoUnreadableFileOrWorker) {
+using Thorough = NothingLost;
+
+TEST_F(Thorough, FiftyKillsLoseNoFindingAndLeaveNoUnreadableFileOrWorker) {
   const Words command = nightly("3s", {"planted/wrong", "planted/unsafe", "*/abort", "*/survivor"});
   engine::Random random(1);
   std::set<std::string> before;

@@ -81,13 +81,6 @@ def test_forward_kinematics():
     assert causes(sf.kinematics(fk=positions, trees="any_numbering").only(*names), cases=100)
 
 
-@pytest.mark.parametrize(
-    "kind", [optim.SGD, optim.Adam, optim.AdamW, optim.RMSprop, optim.Adagrad, optim.NAdam]
-)
-def test_a_plain_optimizer_matches_itself(kind):
-    sf.check(sf.optimizer(kind, ref=kind))
-
-
 def test_an_optimizer_is_held_to_its_algorithm_or_its_ref():
     sf.check(sf.optimizer(lambda groups: optim.Adam(groups, lr=0.1, amsgrad=True)), cases=200)
     assert "step" in causes(

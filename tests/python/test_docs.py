@@ -59,7 +59,7 @@ def test_a_sample_does_what_the_page_says(code, pytester, request, monkeypatch):
     if "def test_" in code:
         fixture = "@pytest.fixture\ndef model():\n    return lambda x: x.sum(1)\n"
         pytester.makepyfile(f"import pytest\nimport shapefuzz as sf\n{fixture}\n{code}")
-        result = pytester.runpytest_subprocess()
+        result = pytester.runpytest()
         if "def errors" in code:
             result.stdout.fnmatch_lines(["*fails when B > 1*"])
         else:

@@ -54,7 +54,7 @@ def test_short(x):
 @pytest.mark.parametrize("options", [[], ["-n", "2"]], ids=["plain", "xdist"])
 def test_fixtures_parameters_and_crashes(pytester, options):
     pytester.makepyfile(test_mine=TESTS)
-    result = pytester.runpytest_subprocess("--shapefuzz-no-explain", *options)
+    result = pytester.runpytest("--shapefuzz-no-explain", *options)
     result.assert_outcomes(passed=3, failed=2, skipped=1)
     for line in ("*f32[[]L=41[]]*", "*f32[[]L=6[]]*", ">*os.abort()", ">*assert len(x) <= most"):
         result.stdout.fnmatch_lines([line])
@@ -62,11 +62,9 @@ def test_fixtures_parameters_and_crashes(pytester, options):
 
 def test_options_and_saved_failures(pytester):
     pytester.makepyfile(test_mine=PLAIN)
-    pytester.runpytest_subprocess("--shapefuzz-cases=1").assert_outcomes(passed=1)
-    pytester.runpytest_subprocess("--shapefuzz-seed=5", "--shapefuzz-time=1s").assert_outcomes(
-        failed=1
-    )
-    pytester.runpytest_subprocess("--shapefuzz-cases=1").assert_outcomes(failed=1)
+    pytester.runpytest("--shapefuzz-cases=1").assert_outcomes(passed=1)
+    pytester.runpytest("--shapefuzz-seed=5", "--shapefuzz-time=1s").assert_outcomes(failed=1)
+    pytester.runpytest("--shapefuzz-cases=1").assert_outcomes(failed=1)
 
 
 def test_the_command_line_shares_case_files_with_pytest(pytester):
@@ -85,7 +83,7 @@ def test_the_command_line_shares_case_files_with_pytest(pytester):
     ]
     file = results[1]["findings"][0]["file"]
     assert shapefuzz("corpus", "add", "test_mine.py", file, "--when", "L >= 7").ret == 0
-    pytester.runpytest_subprocess().assert_outcomes(passed=1)
+    pytester.runpytest().assert_outcomes(passed=1)
     assert shapefuzz("replay", file).ret == 2
 
 
@@ -114,9 +112,9 @@ def test_each_search_of_a_test_has_cases_of_its_own(pytester):
             sf.check(lambda y: y.view(1), "y: f32[L] contiguous", explain_time=0)
         """
     )
-    pytester.runpytest_subprocess().assert_outcomes(failed=1)
+    pytester.runpytest().assert_outcomes(failed=1)
     [finding] = (pytester.path / ".shapefuzz" / "findings").iterdir()
     assert json.loads(finding.read_text())["property"] == "test_two/test_both-2/holds"
 
     finding.rename(pytester.mkdir("shapefuzz-corpus") / finding.name)
-    pytester.runpytest_subprocess().stdout.fnmatch_lines(["*FAIL*test_both-2/holds*"])
+    pytester.runpytest().stdout.fnmatch_lines(["*FAIL*test_both-2/holds*"])

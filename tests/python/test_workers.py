@@ -21,7 +21,7 @@ def aborts(x):
 
 def test_an_abort_shrinks_and_names_its_line():
     with pytest.raises(sf.Failure) as caught:
-        sf.check(aborts, "x: f32[L]")
+        sf.check(aborts, "x: f32[L]", explain_time=0)
     (finding,) = caught.value.findings
     assert (finding.kind, finding.cause, finding.dims["L"]) == ("crash", "SIGABRT", 41)
     assert traceback.extract_tb(caught.tb)[-1].line == "os.abort()"
@@ -39,7 +39,7 @@ def test_a_hang_shrinks_and_names_its_line():
             time.sleep(1)
 
     with pytest.raises(sf.Failure) as caught:
-        sf.check(hangs, "x: f32[L] contiguous", timeout=1)
+        sf.check(hangs, "x: f32[L] contiguous", timeout=1, explain_time=0)
     assert (caught.value.findings[0].kind, caught.value.findings[0].dims["L"]) == ("timeout", 2)
     assert traceback.extract_tb(caught.tb)[-1].name == "hangs"
 
@@ -65,7 +65,9 @@ def test_a_fork_after_parallel_work_and_backward_does_not_hang():
 
 def test_a_new_interpreter_takes_closures_and_shrinks_crashes():
     limit = 4
-    result = sf.find(lambda x: len(x) > limit and os.abort(), "x: f32[L]", isolate="spawn")
+    result = sf.find(
+        lambda x: len(x) > limit and os.abort(), "x: f32[L]", isolate="spawn", explain_time=0
+    )
     assert result.findings[0].dims["L"] == 5
 
 

@@ -113,7 +113,7 @@ TEST_P(AFaultOfEachKind, IsFoundAndShrunk) {
       GetParam());
 }
 
-INSTANTIATE_TEST_SUITE_P(OtherSeeds, AFaultOfEachKind, testing::Range(1, 10));
+INSTANTIATE_TEST_SUITE_P(Thorough, AFaultOfEachKind, testing::Range(1, 10));
 
 TEST(Simt, CorrectIdiomsRaiseNoAlarm) {
   const Finished run = check(Sandbox(), "idioms", 200);
