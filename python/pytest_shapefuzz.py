@@ -2,12 +2,19 @@
 
 from __future__ import annotations
 
+import sys
+import warnings
+from pathlib import Path
+from typing import Any
+
 import pytest
 
 #: The test that is running, from its set-up to its last report.
 current_item: pytest.Item | None = None
 #: Those that it has begun.
 searches = 0
+
+_FILES = pytest.StashKey[set[Path]]()
 
 
 def pytest_addoption(parser: pytest.Parser) -> None:
@@ -21,12 +28,32 @@ def pytest_addoption(parser: pytest.Parser) -> None:
     group.addoption("--shapefuzz-device", choices=["cpu", "cuda"], help="Where tensors live")
     group.addoption("--shapefuzz-corpus", metavar="DIR", help="The folder of kept cases")
     group.addoption("--shapefuzz-out", metavar="DIR", help="The folder for findings")
+    group.addoption("--shapefuzz-explain-time", metavar="DURATION", help="For each finding's rule")
     group.addoption("--shapefuzz-no-explain", action="store_true", help="Give findings no rule")
     group.addoption(
         "--shapefuzz-in-process",
         action="store_true",
         help="Run cases in pytest's own process, for debuggers and coverage",
     )
+
+
+def pytest_collect_file(file_path: Path, parent: pytest.Collector) -> None:
+    if file_path.suffix == ".py":
+        parent.config.stash.setdefault(_FILES, set()).add(file_path)
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(config: pytest.Config, items: list[pytest.Item]) -> None:
+    """Before -k and -m drop any."""
+    if "shapefuzz" not in sys.modules:
+        return
+    from shapefuzz._orphans import orphans
+
+    with warnings.catch_warnings():
+        # Raised in a hook, as under -W error, it would be an internal error of pytest's.
+        warnings.simplefilter("always")
+        for message in orphans(config, items, config.stash.get(_FILES, set())):
+            warnings.warn(message, stacklevel=1)
 
 
 @pytest.hookimpl(tryfirst=True)
@@ -39,3 +66,9 @@ def pytest_runtest_setup(item: pytest.Item) -> None:
 def pytest_runtest_logfinish() -> None:
     global current_item
     current_item = None
+
+
+def pytest_terminal_summary(terminalreporter: Any) -> None:
+    for report in terminalreporter.stats.get("passed", []):
+        if any(name == "shapefuzz_known" for name, _ in report.user_properties):
+            terminalreporter.write_line(f"known  {report.nodeid} fails as the corpus expects")

@@ -85,7 +85,11 @@ Corpus cases_to_run(const Invocation& invocation, const std::vector<std::string>
   Corpus files;
   for (const std::string& path : paths) {
     const Corpus found = read_cases(invocation, path);
-    if (found.empty()) throw InputError(path + ": there is no case file (*.json) in this folder");
+    if (found.empty()) {
+      throw InputError(path + (store::read_cases(path).empty()
+                                   ? ": there is no case file (*.json) in this folder"
+                                   : ": no case in this folder is for a property of these files"));
+    }
     files.insert(files.end(), found.begin(), found.end());
   }
   if (std::ranges::any_of(files, [](const store::CaseFile& file) {

@@ -51,12 +51,22 @@ Corpus saved_findings(const fs::path& out, const std::string& id) {
   return files;
 }
 
-void run_stored_cases(runner::Search& search, const Corpus& corpus, const Job& job) {
+/// Adds to `fixed` the known faults that pass now.
+void run_stored_cases(runner::Search& search, runner::Pool& pool, const Corpus& corpus,
+                      const Job& job, std::vector<runner::Result>& fixed) {
   const auto applies = [&](const store::CaseFile& file) {
     return file.property == search.id() && runner::unmet_requirement(file, job.settings).empty();
   };
   for (const store::CaseFile& file : corpus) {
-    if (applies(file) && !file.expects_failure) search.take_up(file);
+    if (!applies(file)) continue;
+    runner::expect_not_stale(pool, file);
+    if (!file.expects_failure) {
+      search.take_up(file);
+    } else if (runner::Result result = runner::replay(pool, file);
+               result.status == runner::Status::fixed) {
+      result.cases = 0;
+      fixed.push_back(std::move(result));
+    }
   }
   for (const store::CaseFile& file : saved_findings(job.out, search.id())) {
     try {
@@ -85,9 +95,10 @@ std::vector<runner::Result> search(std::vector<Property> properties, const Job& 
 
   const runner::Clock::time_point start = runner::Clock::now();
   std::vector<runner::Result> results;
+  std::vector<runner::Result> fixed;
   for (const std::string& id : ids) {
     const std::unique_ptr<runner::Search> search = random_search(pool, id, corpus);
-    run_stored_cases(*search, corpus, job);
+    run_stored_cases(*search, pool, corpus, job, fixed);
     runner::Budget budget{
         .cases = job.cases.value_or(job.time ? INT64_MAX
                                              : runner::share_of(cli::default_check_cases, id)),
@@ -103,6 +114,7 @@ std::vector<runner::Result> search(std::vector<Property> properties, const Job& 
     if (job.ends_at_first_finding && search->new_findings() > 0) break;
   }
   keeper.throw_if_failed();
+  results.insert(results.end(), fixed.begin(), fixed.end());
   return results;
 }
 

@@ -112,6 +112,14 @@ Verdict run_stored(Prober& prober, const store::CaseFile& file, const engine::Ca
   return verdict;
 }
 
+void expect_not_stale(Pool& pool, const store::CaseFile& file) {
+  if (file.digest.empty()) return;
+  pool.turn_to(file.property);
+  Prober prober(pool.settings(), pool.solo(), file.property);
+  if (is_stale(file, build_stored(prober, file, true).shown))
+    throw InputError(file.path + ": " + stale_reason);
+}
+
 std::string unmet_requirement(const store::CaseFile& file, const Settings& settings) {
   const store::Abilities abilities{.device = settings.device,
                                    .torch_version = current_backend().torch_version(),

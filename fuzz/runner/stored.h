@@ -19,6 +19,9 @@ Result shrink(Pool& pool, const store::CaseFile& file, const Corpus& corpus);
 /// whatever it does now.
 store::CaseFile as_corpus_case(Pool& pool, store::CaseFile file);
 
+/// Throws InputError if the case no longer makes the input of its digest.
+void expect_not_stale(Pool& pool, const store::CaseFile& file);
+
 /// The first of the file's `requires` that this run does not meet; empty if it meets all.
 std::string unmet_requirement(const store::CaseFile& file, const Settings& settings);
 

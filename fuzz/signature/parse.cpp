@@ -39,6 +39,10 @@ std::vector<Axis> read_axes(Scanner& scanner) {
         scanner.reject("a size", "\"...\" stands for any leading axes");
       }
       const bool is_ragged = scanner.take("~");
+      // As names they would tie together axes that were meant to be free.
+      if (scanner.sees("_") || scanner.sees("None") || scanner.sees("Any")) {
+        scanner.reject("a size", "give each axis a name of its own, as in f32[B,H,W]");
+      }
       Formula size = scanner.formula(arithmetic);
       if (is_ragged && size.expression.names().empty()) {
         scanner.fail(place, "\"~\" goes before a name, as in ~L");
@@ -101,7 +105,7 @@ void read_kind(Scanner& scanner, Parameter& parameter) {
     }
     scanner.go_to(place);
   }
-  if (!scanner.take("list")) {
+  if (!scanner.take("list") && !scanner.take("List")) {
     parameter.type = read_type(scanner);
     return;
   }

@@ -8,6 +8,7 @@
 #include "fuzz/report/reproducer.h"
 #include "fuzz/report/text.h"
 #include "fuzz/runner/argv.h"
+#include "fuzz/store/corpus.h"
 #include "fuzz/verbs/run.h"
 #include "python/native/interpreter.h"
 
@@ -72,11 +73,21 @@ py::list search(const py::handle& contracts, const py::object& worker, const py:
                                    report::Language::python, job.settings.device == "cuda");
       findings.append(finding_of(finding, recorded.findings[index], text, repro));
     }
+    const bool is_fixed = result.status == runner::Status::fixed;
     results.append(py::dict("id"_a = result.id, "cases"_a = result.cases,
                             "discarded"_a = result.discarded, "seconds"_a = result.seconds,
-                            "findings"_a = findings));
+                            "findings"_a = findings,
+                            "fixed"_a = text_of(is_fixed ? result.file : "")));
   }
   return results;
+}
+
+py::list properties_in(const std::string& corpus) {
+  py::list pairs;
+  for (const store::CaseFile& file : store::read_cases(corpus)) {
+    pairs.append(py::make_tuple(text_of(file.path), file.property));
+  }
+  return pairs;
 }
 
 /// Properties with names alone. A worker loads the real ones as it opens.
@@ -105,6 +116,7 @@ int run_command(const py::handle& contracts, const py::object& worker,
 
 void define_search(py::module_& module) {
   module.def("search", &search);
+  module.def("properties_in", &properties_in);
   module.def("outlined", &outlined);
   module.def("run_command", &run_command);
   module.def("as_id_part", &embed::as_id_part);

@@ -17,6 +17,7 @@ from shapefuzz._modules import following_its_inputs, warn_if_training
 from shapefuzz._outputs import checked_tensors_in, expect_same_words, tensors_in
 from shapefuzz._source import Generator
 from shapefuzz._tensors import Staging, plain, to_array
+from shapefuzz._verdicts import expect_not_false
 
 Function = Callable[..., object]
 Weights = Callable[[int, Sequence[int]], Array]
@@ -26,6 +27,7 @@ Weights = Callable[[int, Sequence[int]], Array]
 class _Executor:
     function: Function
     needs_outputs: bool
+    judges_itself: bool = False
 
     def __call__(
         self,
@@ -49,6 +51,8 @@ class _Executor:
                     leaf.requires_grad_()
         result = self.function(*values)
         staging.write_back()
+        if self.judges_itself:
+            expect_not_false(result)
         if not wants_outputs:
             return [], []
         outputs = checked_tensors_in(result) if self.needs_outputs else tensors_in(result)
@@ -142,6 +146,6 @@ def function_contract(
         if reference is not None:
             own, other = _with_words_compared(tested, reference)
             built.insert(0, _core.matches(_Executor(other, needs_outputs), tolerance))
-        return _core.given(inputs, _Executor(own, needs_outputs), built)
+        return _core.given(inputs, _Executor(own, needs_outputs, judges_itself=not built), built)
 
     return Contract("python", name, build)

@@ -13,6 +13,7 @@ from shapefuzz._checks import Tolerance
 from shapefuzz._outputs import checked_tensors_in, expect_same_words
 from shapefuzz._source import Generator, Source, text_of
 from shapefuzz._tensors import to_array
+from shapefuzz._verdicts import expect_not_false
 
 _Row = tuple[str, object, bool]
 
@@ -54,7 +55,7 @@ class Trial:
 
     def run(self) -> None:
         if self._reference is None:
-            self._function(*self._arguments)
+            expect_not_false(self._function(*self._arguments))
             return
         copies = copy.deepcopy(self._arguments)
         results = self._function(*self._arguments), self._reference(*copies)

@@ -5,6 +5,7 @@ from __future__ import annotations
 import difflib
 import os
 from dataclasses import dataclass, fields
+from datetime import timedelta
 from pathlib import Path
 from typing import Any, Literal, TypedDict
 
@@ -56,19 +57,30 @@ class Settings:
         return {**vars(self), "memory": self.memory + resident, "in_process": not self.isolate}
 
 
+def _seconds(name: str, value: Any) -> float:
+    if isinstance(value, str):
+        return _core.parse_duration(name, value)
+    try:
+        return value.total_seconds() if isinstance(value, timedelta) else float(value)
+    except TypeError:
+        raise TypeError(f'{name} must be seconds, or a text such as "2m"; got {value!r}') from None
+
+
 def _checked(name: str, value: Any) -> object:
     if name in ("corpus", "out"):
         return "" if value is None else os.fspath(value)
     if value is None and name in ("cases", "time"):
         return None
     if name in ("time", "timeout", "explain_time"):
-        return _core.parse_duration(name, value) if isinstance(value, str) else float(value)
+        return _seconds(name, value)
     if name == "memory" and isinstance(value, str):
         return _core.parse_bytes(name, value)
     if name in ("seed", "cases", "jobs", "memory"):
         if not isinstance(value, int) or not 0 <= value < (2**64 if name == "seed" else 2**63):
             raise ValueError(f"{name} must be a whole number, and not negative; got {value!r}")
         return value
+    if name == "fail_fast" and value not in (True, False):
+        raise ValueError(f"fail_fast must be True or False; got {value!r}")
     if name == "isolate" and value not in (True, False, "spawn"):
         raise ValueError(f'isolate must be True, False or "spawn"; got {value!r}')
     return str(value) if name == "device" else value
@@ -79,8 +91,9 @@ def settings_of(options: Options) -> Settings:
     values: dict[str, Any] = {}
     for name, value in options.items():
         if name not in known:
-            near = difflib.get_close_matches(name, [*known, "ref", "props", "rtol", "atol"], 1)
-            hint = f"did you mean {near[0]}?" if near else "there are " + ", ".join(known)
+            keywords = ["ref", "props", "rtol", "atol", *known]
+            near = difflib.get_close_matches(name, keywords, 1)
+            hint = f"did you mean {near[0]}?" if near else "there are " + ", ".join(keywords)
             raise TypeError(f"there is no option {name}; {hint}")
         values[name] = _checked(name, value)
     return Settings(**values)

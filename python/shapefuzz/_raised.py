@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import bdb
 import dis
+import linecache
 import mmap
 import sys
 from dataclasses import dataclass
@@ -82,6 +83,14 @@ def _site_of(traceback: TracebackType | None) -> str:
     )
 
 
+def _last_line_of(traceback: TracebackType | None) -> str:
+    """What stands for the message of a bare `assert`."""
+    return "".join(
+        linecache.getline(one.tb_frame.f_code.co_filename, one.tb_lineno).strip()
+        for one in _entries(traceback)[-1:]
+    )
+
+
 def read(error: BaseException, traceback: TracebackType | None) -> Thrown | None:
     """None if it is the user who wants to stop."""
     if live_tracebacks is not None and isinstance(error, KeyboardInterrupt | bdb.BdbQuit):
@@ -98,7 +107,7 @@ def read(error: BaseException, traceback: TracebackType | None) -> Thrown | None
     is_internal = any(phrase in message for phrase in _INTERNAL_ERRORS)
     return Thrown(
         type=type(error).__name__,
-        message=message,
+        message=message or _last_line_of(traceback),
         site=_site_of(traceback),
         is_refusal=not (is_out_of_memory or spoils_device or is_internal),
         is_out_of_memory=is_out_of_memory,

@@ -5,6 +5,7 @@ from __future__ import annotations
 import contextlib
 import random
 import sys
+import warnings
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 from types import TracebackType
@@ -65,6 +66,12 @@ def search(
 def _result_of(properties: list[dict[str, Any]]) -> Result:
     findings: dict[bool, list[Finding]] = {False: [], True: []}
     for one in properties:
+        if one["fixed"]:
+            warnings.warn(
+                f'{one["fixed"]}: this known fault is fixed. Set its "expect" to "pass", '
+                "or the fault can return unseen",
+                stacklevel=3,
+            )
         for fields in one["findings"]:
             is_known, trace = fields.pop("known"), fields.pop("trace")
             findings[is_known].append(Finding(property=one["id"], _trace=trace, **fields))
@@ -110,7 +117,8 @@ def find(
     """Searches a function, with a signature or a generator, or a contract. Returns what it finds.
 
     A function fails by raising, crashing or hanging, by differing from `ref`, or by failing a check
-    in `props`. Raises RuntimeError if there is no verdict, as when every case was discarded.
+    in `props`; with neither, also by returning False. Raises RuntimeError if there is no verdict,
+    as when every case was discarded.
     """
     contract = _contract_of(target, inputs, ref, rtol, atol, props)
     property_id = f"{contract.domain}/{contract.name}/holds"
@@ -140,13 +148,15 @@ def expect_nothing(contract: Contract, prefix: str, options: Options) -> None:
     property_id = f"{_test_context.next_prefix() or prefix}/holds"
     _raised.take_skip_reason()
     try:
-        findings = _result_of(search(property_id, contract, settings, live)).findings
+        result = _result_of(search(property_id, contract, settings, live))
     except RuntimeError as error:
         if "no case was accepted" in str(error) and (reason := _raised.take_skip_reason()):
             sys.modules["pytest"].skip(reason)
         raise
     finally:
         _keep_out_of_git(Path(settings.out))
+    _test_context.note_known([finding.fingerprint for finding in result.known])
+    findings = result.findings
     if not findings:
         return
     first = findings[0]

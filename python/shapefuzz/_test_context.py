@@ -31,6 +31,16 @@ def _running_test() -> pytest.Item | None:
     return plugin.current_item if plugin else None
 
 
+def prefix_of(item: pytest.Item) -> str:
+    return f"{id_part(item.path.stem)}/{id_part('-'.join(item.nodeid.split('::')[1:]))}"
+
+
+def note_known(fingerprints: list[str]) -> None:
+    """For pytest's summary. A test's properties reach it from xdist's workers too."""
+    if item := _running_test():
+        item.user_properties.extend(("shapefuzz_known", one) for one in fingerprints)
+
+
 def next_prefix() -> str | None:
     """`module/test` if a test is running, numbered from its second search on."""
     item = _running_test()
@@ -39,7 +49,7 @@ def next_prefix() -> str | None:
     plugin: Any = sys.modules["pytest_shapefuzz"]
     plugin.searches += 1
     number = f"-{plugin.searches}" if plugin.searches > 1 else ""
-    return f"{id_part(item.path.stem)}/{id_part('-'.join(item.nodeid.split('::')[1:]))}{number}"
+    return prefix_of(item) + number
 
 
 def with_context(options: Options) -> Options:
@@ -53,7 +63,7 @@ def with_context(options: Options) -> Options:
     merged.update(options)
     if item is None:
         return cast("Options", merged)
-    for name in ("time", "seed", "cases", "timeout", "device", "corpus", "out"):
+    for name in ("time", "seed", "cases", "timeout", "explain_time", "device", "corpus", "out"):
         value = item.config.getoption(f"shapefuzz_{name}")
         if value is None:
             continue

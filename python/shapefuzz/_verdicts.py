@@ -20,6 +20,17 @@ def fail(label: str, message: str) -> NoReturn:
     _core.fail(label, message)
 
 
+def expect_not_false(result: object) -> None:
+    """For a function that nothing else checks, so that a predicate can fail."""
+    if isinstance(result, torch.Tensor):
+        is_verdict = result.dtype == torch.bool and result.dim() == 0
+    else:
+        # NumPy's too.
+        is_verdict = type(result).__name__ in ("bool", "bool_")
+    if is_verdict and not result:
+        _core.fail("holds", "returned False")
+
+
 def device() -> torch.device:
     """Where the tensors of the running case live."""
     return torch.device(_core.device_name())

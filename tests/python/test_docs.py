@@ -6,6 +6,7 @@ from pathlib import Path
 
 import pytest
 import torch
+import torch._dynamo  # pytester forgets what a test imports, and this cannot be imported twice.
 from test_contracts import iou, pad
 from test_reported import level_by_level
 
@@ -59,7 +60,7 @@ def test_a_sample_does_what_the_page_says(code, pytester, request, monkeypatch):
     if "def test_" in code:
         fixture = "@pytest.fixture\ndef model():\n    return lambda x: x.sum(1)\n"
         pytester.makepyfile(f"import pytest\nimport shapefuzz as sf\n{fixture}\n{code}")
-        result = pytester.runpytest()
+        result = pytester.runpytest("--shapefuzz-explain-time=1m")
         if "def errors" in code:
             result.stdout.fnmatch_lines(["*fails when B > 1*"])
         else:

@@ -63,8 +63,10 @@ def test_fixtures_parameters_and_crashes(pytester, options):
 def test_options_and_saved_failures(pytester):
     pytester.makepyfile(test_mine=PLAIN)
     pytester.runpytest("--shapefuzz-cases=1").assert_outcomes(passed=1)
-    pytester.runpytest("--shapefuzz-seed=5", "--shapefuzz-time=1s").assert_outcomes(failed=1)
-    pytester.runpytest("--shapefuzz-cases=1").assert_outcomes(failed=1)
+    pytester.runpytest(
+        "--shapefuzz-seed=5", "--shapefuzz-no-explain", "--shapefuzz-time=1s"
+    ).assert_outcomes(failed=1)
+    pytester.runpytest("--shapefuzz-cases=1", "--shapefuzz-no-explain").assert_outcomes(failed=1)
 
 
 def test_the_command_line_shares_case_files_with_pytest(pytester):
@@ -96,10 +98,11 @@ def test_the_readme_example_finds_what_the_readme_shows(pytester):
     readme = (Path(__file__).parents[2] / "README.md").read_text()
     example, _, shown = re.findall(r"```\w*\n(.*?)```", readme, re.DOTALL)[:3]
     pytester.makepyfile(test_readme=example)
-    printed = " ".join(pytester.runpytest_subprocess().stdout.str().split())
+    printed = " ".join(
+        pytester.runpytest_subprocess("--shapefuzz-explain-time=1m").stdout.str().split()
+    )
     for line in shown.splitlines()[1:]:
-        # How many fresh cases there is time for depends on the machine.
-        assert " ".join(line.partition("(right")[0].split()) in printed
+        assert " ".join(line.split()) in printed
 
 
 def test_each_search_of_a_test_has_cases_of_its_own(pytester):

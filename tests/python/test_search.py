@@ -3,6 +3,7 @@ import pickle
 import traceback
 from pathlib import Path
 
+import numpy
 import pytest
 import torch
 from torch.distributions import Normal
@@ -155,6 +156,11 @@ def test_a_generator_takes_a_reference_and_its_own_errors_are_not_findings():
         ((total, "x: f32[B]"), {"case": 3}, TypeError, "did you mean cases"),
         ((total, "x: f32[B]"), {"cases": 0}, ValueError, "at least 1"),
         ((total, "x: f32[B]"), {"time": "soon"}, ValueError, "time"),
+        ((total, "x: f32[B]"), {"timeout": None}, TypeError, "timeout must be seconds"),
+        ((total, "x: f32[B]"), {"fail_fast": "no"}, ValueError, "fail_fast must be"),
+        ((total, "x: f32[B]"), {"checks": []}, TypeError, "props"),
+        ((total, "x: f32[B,_,_]"), {}, ValueError, "a name of its own"),
+        ((total, "x: f32[B,None]"), {}, ValueError, "a name of its own"),
         ((total, "x: f32[B]"), {"props": [sf.finite]}, TypeError, "with the brackets"),
         ((total, "x: f32[B]"), {"rtol": 0.1}, TypeError, "go with ref"),
         ((total, "x: f32[B]"), {"props": [sf.batch_independent("N")]}, ValueError, 'no dim "N"'),
@@ -206,3 +212,21 @@ def test_swapped_names_and_unchecked_results_are_refused():
         sf.find(lambda b, a: a, "a: f32[N]; b: f32[N]")
     with pytest.raises(sf.Failure, match="nothing checks"):
         sf.given("x: f32[N]", explain_time=0)(lambda x: False)()
+
+
+@pytest.mark.parametrize("verdict", [bool, torch.tensor, numpy.bool_])
+def test_a_predicate_fails_by_returning_false(verdict):
+    assert only_finding(lambda x: verdict(len(x) < 5), "x: f32[L]").dims["L"] == 5
+    assert only_finding(lambda n: verdict(n < 5), lambda source: source.dim("n")).dims["n"] == 5
+
+
+def test_false_is_a_plain_value_in_a_mask_or_beside_a_ref():
+    sf.check(lambda x: x > 0, "x: f32[L]", cases=50)
+    sf.check(lambda x: len(x) < 5, "x: f32[L]", ref=lambda x: len(x) <= 4, cases=50)
+
+
+def test_an_exception_without_a_message_is_known_by_its_line():
+    def bare(x):
+        raise AssertionError
+
+    assert only_finding(bare, "x: f32[L]").message == "raise AssertionError"

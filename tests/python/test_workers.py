@@ -29,7 +29,7 @@ def test_an_abort_shrinks_and_names_its_line():
 
 def test_a_segfault_in_a_closure_shrinks():
     limit = 6
-    (finding,) = sf.find(lambda x: len(x) > limit and ctypes.string_at(0), "x: f32[L]").findings
+    (finding,) = sf.find(lambda x: len(x) <= limit or ctypes.string_at(0), "x: f32[L]").findings
     assert (finding.cause, finding.dims["L"]) == ("SIGSEGV", 7)
 
 
@@ -66,7 +66,7 @@ def test_a_fork_after_parallel_work_and_backward_does_not_hang():
 def test_a_new_interpreter_takes_closures_and_shrinks_crashes():
     limit = 4
     result = sf.find(
-        lambda x: len(x) > limit and os.abort(), "x: f32[L]", isolate="spawn", explain_time=0
+        lambda x: len(x) <= limit or os.abort(), "x: f32[L]", isolate="spawn", explain_time=0
     )
     assert result.findings[0].dims["L"] == 5
 
