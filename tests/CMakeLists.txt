@@ -155,7 +155,9 @@ if(SHAPEFUZZ_SIMT)
   add_test(NAME simt.LaunchesDoNotGrowAndNeverWait COMMAND launches check --device simt --cases 100)
   add_test(NAME simt.FusedCorpusPasses
     COMMAND shapefuzz replay "${PROJECT_SOURCE_DIR}/corpus/segmentation/fused" --device simt)
-  add_test(NAME simt.FusedKernelsPass COMMAND shapefuzz check */fused --device simt --cases 300)
+  add_test(NAME simt.FusedKernelsPass COMMAND shapefuzz check */fused --device simt --cases 40)
+  add_test(NAME simt.Thorough.FusedKernelsPass
+    COMMAND shapefuzz check */fused --device simt --cases 300)
 endif()
 
 if(SHAPEFUZZ_PYTHON)

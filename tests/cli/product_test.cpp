@@ -11,7 +11,7 @@ namespace {
 using nlohmann::json;
 using testing::HasSubstr;
 
-TEST(Product, CheckShowsTheReportedFaultsAsKnownAndFindsNothingNew) {
+TEST(ProductThorough, CheckShowsTheReportedFaultsAsKnownAndFindsNothingNew) {
   const Finished run = Sandbox().run("shapefuzz", {"check", "--json", "-"});
   EXPECT_EQ(run.status, 0) << run.err;
   int reported = 0;
@@ -66,7 +66,7 @@ TEST(Product, TheRealSizesRaiseTheReportedMessages) {
   }
 }
 
-TEST(Product, EveryReportedCaseShrinksToAMinimumThatASearchFinds) {
+TEST(ProductThorough, EveryReportedCaseShrinksToAMinimumThatASearchFinds) {
   const Sandbox box;
   for (const std::string domain : {"collate", "segmentation", "kinematics", "optimizer"}) {
     std::set<json> minima;

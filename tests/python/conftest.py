@@ -1,4 +1,5 @@
 import pytest
+import torch  # noqa: F401  pytester forgets what a test imports, and torch cannot be imported twice.
 
 
 @pytest.fixture(autouse=True)

@@ -75,7 +75,7 @@ def test_the_command_line_shares_case_files_with_pytest(pytester):
     def shapefuzz(*words):
         return pytester.run(sys.executable, "-m", "shapefuzz", *words)
 
-    checked = shapefuzz("check", "test_mine.py", "--json", "results.json")
+    checked = shapefuzz("check", "test_mine.py", "--no-explain", "--json", "results.json")
     assert checked.ret == 1
     checked.stdout.fnmatch_lines(["*python -m shapefuzz test_mine.py replay out/findings/*"])
     results = json.loads((pytester.path / "results.json").read_text())["results"]
@@ -84,7 +84,10 @@ def test_the_command_line_shares_case_files_with_pytest(pytester):
         "test_mine/test_short/holds",
     ]
     file = results[1]["findings"][0]["file"]
-    assert shapefuzz("corpus", "add", "test_mine.py", file, "--when", "L >= 7").ret == 0
+    assert (
+        shapefuzz("corpus", "add", "test_mine.py", file, "--when", "L >= 7", "--no-explain").ret
+        == 0
+    )
     pytester.runpytest().assert_outcomes(passed=1)
     assert shapefuzz("replay", file).ret == 2
 
