@@ -12,7 +12,7 @@ using testing::Contains;
 using testing::Not;
 using testing::UnorderedElementsAre;
 
-TEST(Challenges, EverySeedReachesTheMinimum) {
+TEST(ChallengesThorough, EverySeedReachesTheMinimum) {
   for (const Challenge& challenge : challenges()) {
     Counterexample input;
     test::FaultOracle oracle(

@@ -19,7 +19,7 @@ std::set<std::string> minima(const Finished& run) {
   return all;
 }
 
-TEST(Fuzz, FindsTheReportedFaultsAndShrinksThemAsCheckDoes) {
+TEST(FuzzThorough, FindsTheReportedFaultsAndShrinksThemAsCheckDoes) {
   const Sandbox box;
   const Finished fuzzed = box.run("shapefuzz", {"fuzz", "*/reported", "--corpus", "empty",
                                                 "--cases", "1500", "--no-explain", "--json", "-"});
@@ -84,7 +84,7 @@ TEST(Fuzz, FindsUndefinedBehaviour) {
   EXPECT_EQ(findings[0]["case"].dump(), R"({"L":6})");
 }
 
-TEST(Fuzz, CrashesHaveTheFingerprintsThatCheckGivesThem) {
+TEST(FuzzThorough, CrashesHaveTheFingerprintsThatCheckGivesThem) {
   const Sandbox box;
   const auto with = [&](const char* verb) {
     return minima(box.run("planted", {verb, "*/abort", "*/exit", "*/hang", "*/segfault",

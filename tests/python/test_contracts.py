@@ -41,7 +41,8 @@ def test_pad_values_lengths_and_masks():
 
 
 def test_an_undeclared_result_gets_a_hint():
-    (finding,) = sf.find(sf.collate(lambda samples: (pad(samples), 0)).only("round_trip")).findings
+    contract = sf.collate(lambda samples: (pad(samples), 0)).only("round_trip")
+    (finding,) = sf.find(contract, explain_time=0).findings
     assert "lengths=True" in finding.message
 
 

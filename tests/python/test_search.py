@@ -35,7 +35,7 @@ def test_a_correct_function_passes_with_a_relative_tolerance_alone():
 
 
 def test_both_tolerances_replace_the_allowance():
-    assert sf.find(total, "x: f32[B,L]", ref=slow_total, rtol=0, atol=0).findings
+    assert sf.find(total, "x: f32[B,L]", ref=slow_total, rtol=0, atol=0, explain_time=0).findings
 
 
 def test_a_tail_fault_shrinks_to_its_first_size():
@@ -110,7 +110,8 @@ def test_two_asserts_are_two_findings_whatever_they_print():
         assert len(x) != 3, f"three: {x}"
         assert len(x) < 8, f"long: {x}"
 
-    assert sorted(one.dims["L"] for one in sf.find(two_faults, "x: f32[L]").findings) == [3, 8]
+    findings = sf.find(two_faults, "x: f32[L]", explain_time=0).findings
+    assert sorted(one.dims["L"] for one in findings) == [3, 8]
 
 
 def stacks(samples):
@@ -119,7 +120,7 @@ def stacks(samples):
 
 def test_a_failure_ends_in_the_users_line_and_is_saved():
     with pytest.raises(sf.Failure, match="stack expects") as caught:
-        sf.check(stacks, "samples: list[f32[~L], N]")
+        sf.check(stacks, "samples: list[f32[~L], N]", explain_time=0)
     last = traceback.extract_tb(caught.tb)[-1]
     assert (last.name, last.line) == ("stacks", "return torch.stack(samples)")
     (finding,) = pickle.loads(pickle.dumps(caught.value)).findings

@@ -29,7 +29,9 @@ def test_an_abort_shrinks_and_names_its_line():
 
 def test_a_segfault_in_a_closure_shrinks():
     limit = 6
-    (finding,) = sf.find(lambda x: len(x) <= limit or ctypes.string_at(0), "x: f32[L]").findings
+    (finding,) = sf.find(
+        lambda x: len(x) <= limit or ctypes.string_at(0), "x: f32[L]", explain_time=0
+    ).findings
     assert (finding.cause, finding.dims["L"]) == ("SIGSEGV", 7)
 
 
@@ -49,7 +51,7 @@ def test_what_a_function_prints_comes_with_its_finding():
         print("length", len(x))
         assert len(x) < 3
 
-    assert "length 3" in sf.find(chatty, "x: f32[L]").findings[0].report
+    assert "length 3" in sf.find(chatty, "x: f32[L]", explain_time=0).findings[0].report
 
 
 def test_workers_are_long_lived(tmp_path):
@@ -76,7 +78,10 @@ def test_a_process_whose_forks_are_spoilt_turns_to_a_new_interpreter(monkeypatch
         raise RuntimeError(_worker.SPOILT_BY_FORK)
 
     monkeypatch.setattr(_worker.Worker, "open", refuse)
-    assert sf.find(sf.collate(torch.stack).only("round_trip")).findings[0].kind == "exception"
+    assert (
+        sf.find(sf.collate(torch.stack).only("round_trip"), explain_time=0).findings[0].kind
+        == "exception"
+    )
     lock = threading.Lock()
     with pytest.raises(TypeError, match="cannot be pickled"):
         sf.find(lambda x: lock, "x: f32[L]")
