@@ -23,7 +23,7 @@ void matches_reference(const Program& program, const Target& target) {
 }
 
 // Strided and vectorised loops round differently, so two layouts agree through the reference.
-void ignores_layout(const Program& program, const Target& target) {
+void layout_independent(const Program& program, const Target& target) {
   const auto assume_right_if_contiguous = [&] {
     const Program plain = with_memory(program, [](const Array& array) { return array.copy(); });
     const std::optional<Trace> trace = plain_trace(plain, target);
@@ -119,7 +119,7 @@ Contract optimizer(const optimization::Target& target) {
   contract.add("matches_reference", programs(Focus::graph), matches_reference, target);
   contract.add_on_device("matches_cpu", programs(Focus::layout), matches_cpu, target);
   if (supports.layouts)
-    contract.add("ignores_layout", programs(Focus::layout), ignores_layout, target, /*cost=*/2);
+    contract.add("layout_independent", programs(Focus::layout), layout_independent, target, /*cost=*/2);
   if (supports.resume)
     contract.add("resumes", programs(Focus::resume), resumes, target, /*cost=*/8);
   if (!supports.refuses.empty()) {

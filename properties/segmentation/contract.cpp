@@ -91,7 +91,7 @@ Contract segmentation(const segment::Target& target) {
   add("pixel_order", draw_reordered, supports, scores_alike, /*cost=*/2);
   add("class_renaming", draw_renamed, for_renaming(supports), scores_alike, /*cost=*/2);
   if (supports.layouts || supports.preds.size() > 1 || supports.targets.size() > 1) {
-    add("layout_independence", draw_rearranged, supports, scores_alike, /*cost=*/2);
+    add("layout_independent", draw_rearranged, supports, scores_alike, /*cost=*/2);
   }
   add("inputs_unchanged", draw_any, with_ties(supports), inputs_unchanged);
   if (supports.checks_shapes || supports.checks_labels) {

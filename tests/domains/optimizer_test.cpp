@@ -149,7 +149,7 @@ TEST_P(OptimizerLibTorch, RediscoversTheFaultsOfTorchOptim) {
 
 TEST_P(OptimizerLibTorch, RediscoversTheFaultsOfTheFusedOperators) {
   for (const std::string target : {"torch_fused_sgd", "torch_fused_adam"}) {
-    const auto found = findings(target + "/ignores_layout");
+    const auto found = findings(target + "/layout_independent");
     EXPECT_THAT(found, Contains(is_finding("all is contiguous", "gradient_strides_differ")));
     EXPECT_THAT(found, Contains(is_finding("outside the view", "gaps")));
   }
@@ -184,7 +184,7 @@ TEST(OptimizerGenerator, DrawsEveryFeature) {
     }
   }
   EXPECT_THAT(test::never_drawn("optimizer/aten/matches_reference", features), IsEmpty());
-  EXPECT_THAT(test::never_drawn("optimizer/aten/ignores_layout",
+  EXPECT_THAT(test::never_drawn("optimizer/aten/layout_independent",
                                 {"gaps", "gradient_strides_differ", "state_strides_differ"}),
               IsEmpty());
   EXPECT_THAT(test::never_drawn("optimizer/aten/resumes",

@@ -102,7 +102,7 @@ void adagrad_by_rows(Algorithm algorithm, const Options& options, const std::vec
 }
 
 SHAPEFUZZ_TARGET("deep/row_tail", optimizer(aten::optimizer_with(adagrad_by_rows), aten::supports())
-                                      .only({"ignores_layout"}));
+                                      .only({"layout_independent"}));
 
 }  // namespace
 }  // namespace sf::optimization
