@@ -5,6 +5,8 @@
 
 #include <algorithm>
 #include <filesystem>
+#include <iterator>
+#include <utility>
 
 #include "fuzz/report/escape.h"
 #include "fuzz/runner/errors.h"
@@ -44,6 +46,13 @@ void expect_own_property(const store::CaseFile& file, const Invocation& invocati
   }
 }
 
+/// `files` are what `path` holds.
+Corpus own_cases(Corpus files, const std::string& path, const Invocation& invocation) {
+  if (fs::is_directory(path)) drop_others_cases(files, invocation);
+  for (const store::CaseFile& file : files) expect_own_property(file, invocation);
+  return files;
+}
+
 }  // namespace
 
 fs::path sibling_program(std::string_view ending) {
@@ -75,22 +84,21 @@ void hand_over_to_twin(const Invocation& invocation) {
 }
 
 Corpus read_cases(const Invocation& invocation, const std::string& path) {
-  Corpus files = store::read_cases(path, invocation.options.property);
-  if (fs::is_directory(path)) drop_others_cases(files, invocation);
-  for (const store::CaseFile& file : files) expect_own_property(file, invocation);
-  return files;
+  return own_cases(store::read_cases(path, invocation.options.property), path, invocation);
 }
 
 Corpus cases_to_run(const Invocation& invocation, const std::vector<std::string>& paths) {
   Corpus files;
   for (const std::string& path : paths) {
-    const Corpus found = read_cases(invocation, path);
+    Corpus found = store::read_cases(path, invocation.options.property);
     if (found.empty()) {
-      throw InputError(path + (store::read_cases(path).empty()
-                                   ? ": there is no case file (*.json) in this folder"
-                                   : ": no case in this folder is for a property of these files"));
+      throw InputError(
+          path + ": there is no case file (*.json) in this folder; give crash files by name");
     }
-    files.insert(files.end(), found.begin(), found.end());
+    found = own_cases(std::move(found), path, invocation);
+    if (found.empty())
+      throw InputError(path + ": no case in this folder is for a property of these files");
+    std::ranges::move(found, std::back_inserter(files));
   }
   if (std::ranges::any_of(files, [](const store::CaseFile& file) {
         return file.fuzz_input ||
@@ -107,7 +115,7 @@ store::CaseFile one_case_to_run(const Invocation& invocation) {
     throw InputError(fmt::format("{}: {} takes one case file, not a folder", path,
                                  invocation.options.verb_name));
   }
-  return cases_to_run(invocation, {path}).front();
+  return std::move(cases_to_run(invocation, {path}).front());
 }
 
 Corpus read_corpus(const Invocation& invocation) {

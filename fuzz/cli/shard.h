@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <cstddef>
+#include <utility>
 #include <vector>
 
 namespace sf::cli {
@@ -14,9 +15,10 @@ struct Shard {
 
   /// Every N-th item, so that slow neighbours spread.
   template <class Item>
-  std::vector<Item> share_of(const std::vector<Item>& items) const {
+  std::vector<Item> share_of(std::vector<Item> items) const {
     std::vector<Item> share;
-    for (size_t next = index - 1; next < items.size(); next += count) share.push_back(items[next]);
+    for (size_t next = index - 1; next < items.size(); next += count)
+      share.push_back(std::move(items[next]));
     return share;
   }
 

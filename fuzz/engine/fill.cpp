@@ -1,7 +1,6 @@
 #include "fuzz/engine/fill.h"
 
 #include <algorithm>
-#include <map>
 #include <optional>
 
 namespace sf::engine {
@@ -66,6 +65,22 @@ Fill with_shape(const Fill& from, const Shape& shape) {
   return fill;
 }
 
+/// Leaves the last of each position, within the range, unless it changes nothing.
+void settle_overrides(Fill& fill) {
+  std::vector<Fill::Element>& set = fill.set;
+  if (!std::ranges::is_sorted(set, {}, &Fill::Element::position))
+    std::ranges::stable_sort(set, {}, &Fill::Element::position);
+  const Number simplest = fill.range.simplest();
+  size_t kept = 0;
+  for (size_t next = 0; next < set.size(); ++next) {
+    if (next + 1 < set.size() && set[next + 1].position == set[next].position) continue;
+    const Number value = fill.range.clamp(set[next].value);
+    if (fill.pattern != Pattern::zeros || !identical(value, simplest))
+      set[kept++] = {set[next].position, value};
+  }
+  set.resize(kept);
+}
+
 }  // namespace
 
 Fill spelled_out(const Fill& fill) {
@@ -90,19 +105,7 @@ Fill refit(const Fill& fill, const Shape& shape, const Range& range) {
       std::ranges::all_of(result.origin, [](int64_t start) { return start == 0; })) {
     result.origin.clear();
   }
-  if (result.set.empty()) return result;
-
-  std::map<int64_t, Number> latest;
-  for (const Fill::Element& element : result.set) {
-    latest.insert_or_assign(element.position, range.clamp(element.value));
-  }
-  const Number simplest = range.simplest();
-  result.set.clear();
-  for (const auto& [position, value] : latest) {
-    if (result.pattern != Pattern::zeros || !identical(value, simplest)) {
-      result.set.push_back({position, value});
-    }
-  }
+  if (!result.set.empty()) settle_overrides(result);
   return result;
 }
 

@@ -105,14 +105,19 @@ void expect_list(const Node& node, int64_t length, const std::string& place) {
   }
 }
 
-void read_values(const Node& node, size_t axis, const std::string& place, Fill& fill) {
+/// An error gathers its place on the way out, so that sound values pay nothing for it.
+void read_values(const Node& node, size_t axis, Fill& fill) {
   if (axis == fill.shape.size()) {
-    fill.set.push_back({std::ssize(fill.set), read_number(node, fill.range, place)});
+    fill.set.push_back({std::ssize(fill.set), read_number(node, fill.range, "")});
     return;
   }
-  expect_list(node, fill.shape[axis], place);
+  expect_list(node, fill.shape[axis], "");
   for (size_t i = 0; i < node.children.size(); ++i) {
-    read_values(node.children[i], axis + 1, fmt::format("{}[{}]", place, i), fill);
+    try {
+      read_values(node.children[i], axis + 1, fill);
+    } catch (const CaseError& error) {
+      throw CaseError(fmt::format("[{}]{}", i, error.what()));
+    }
   }
 }
 
@@ -241,7 +246,7 @@ Fill fill_from_plain(const Node& plain, const Shape& shape, const Range& range) 
   if (plain.kind == Kind::group) {
     read_recipe(plain, fill);
   } else {
-    read_values(plain, 0, "", fill);
+    read_values(plain, 0, fill);
   }
   return refit(fill, shape, range);
 }

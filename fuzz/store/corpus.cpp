@@ -12,9 +12,14 @@ namespace sf::store {
 namespace fs = std::filesystem;
 
 std::vector<CaseFile> read_cases(const fs::path& path, const std::string& property) {
+  std::vector<CaseFile> files;
   std::vector<fs::path> paths;
   try {
-    if (!fs::is_directory(path)) return {read_case_file(path, property)};
+    if (!fs::is_directory(path)) {
+      // A list in braces would copy it.
+      files.push_back(read_case_file(path, property));
+      return files;
+    }
     for (const fs::directory_entry& entry : fs::recursive_directory_iterator(path)) {
       // Editors and macOS leave hidden files of the same ending, such as ._case.json.
       const bool is_hidden = entry.path().filename().string().starts_with('.');
@@ -26,7 +31,6 @@ std::vector<CaseFile> read_cases(const fs::path& path, const std::string& proper
     throw BadFile(fmt::format("{}: {}", path.string(), error.code().message()));
   }
   std::ranges::sort(paths);
-  std::vector<CaseFile> files;
   files.reserve(paths.size());
   for (const fs::path& file : paths) files.push_back(read_case_file(file));
   return files;

@@ -43,6 +43,13 @@ TEST(Replay, ATypedCaseMayBeFarLargerThanARandomOne) {
   EXPECT_THAT(only_sample(R"({"shape": [3, 915, 608]})").shape(), ElementsAre(3, 915, 608));
 }
 
+TEST(Replay, OverridesComeInAnyOrderAndTheLastOfAPlaceWins) {
+  const Array sample = only_sample(R"({"shape": [4], "values": {"set": [
+      {"at": [3], "value": 1}, {"at": [0], "value": 2}, {"at": [3], "value": 3},
+      {"at": [1], "value": 4}, {"at": [1], "value": 0}]}})");
+  EXPECT_THAT(sample.reals(), ElementsAre(2, 0, 0, 3));
+}
+
 TEST(Replay, NeverRepairs) {
   EXPECT_EQ(error_of(R"({"samples": [{}, {"shap": [2]}]})"),
             R"(case.samples[1].shap: no such draw; did you mean "shape"?)");
@@ -58,6 +65,8 @@ TEST(Replay, NeverRepairs) {
             R"(case.dtype: cannot be the text "f33"; did you mean "f32"?)");
   EXPECT_EQ(error_of(R"({"samples": [{"shape": [2], "values": [1]}]})"),
             "case.samples[0].values: expected a list of 2, found a list of 1");
+  EXPECT_EQ(error_of(R"({"samples": [{"shape": [2, 1], "values": [[1], [true]]}]})"),
+            "case.samples[0].values[1][0]: expected a number, found true");
   EXPECT_EQ(error_of(R"({"samples": [{"values": {"set": [{"at": [1], "value": 1}]}}]})"),
             "case.samples[0].values.set[0].at[0]: 1 is not an integer in 0..0");
   EXPECT_EQ(error_of(R"({"samples": [{"shape": [1000, 1000, 1000]}]})"),

@@ -30,6 +30,7 @@ TEST(Parse, TakesTheWholeGrammar) {
            "pred: f32[B,C,H,W] in 0..1; target: i64|u8[B,H,W] in 0..<C; C in 1..300",
            "samples: list[f32[3,~L], N]; k: int in 1..8; where k <= N",
            "x: T[...,D] grad; w: T[...,2*D] contiguous; T in f32|f16; z: f32[D] in any",
+           "samples: List[f32[~L]]",
            "x: f32[]; eps: float in 1e-6..0.5; keep: bool;",
            "x: torch.float32[B, H // 2 + 1];\ny: Float64[B,H]",
        }) {
