@@ -11,6 +11,8 @@
 namespace sf::cli {
 namespace {
 
+using namespace std::string_view_literals;
+
 /// The cores that this process may use, which under a scheduler are fewer than the machine's.
 int usable_cores() {
   cpu_set_t cores;
@@ -157,6 +159,11 @@ std::optional<Options> parse_options(int argc, char** argv) {
   if (const std::string word = argv[1]; !word.starts_with('-') && !is_verb(word)) {
     throw runner::InputError(
         fmt::format("no verb \"{}\"; {}", word, engine::suggest(word, verb_names())));
+  }
+  if (argc > 2 && argv[1] == "corpus"sv && argv[2] != "add"sv && argv[2][0] != '-') {
+    throw runner::InputError(fmt::format(
+        "no verb \"corpus {}\"; there is only \"corpus add\", and \"replay\" shows each kept case",
+        argv[2]));
   }
   try {
     app.parse(argc, argv);

@@ -21,6 +21,7 @@ using Units = std::map<std::string, double>;
 std::optional<double> sum_of(std::string_view text, const Units& units) {
   double total = 0;
   text = engine::trimmed(text);
+  if (text.empty()) return std::nullopt;
   for (bool first = true; !text.empty(); first = false) {
     double amount = 0;
     const auto [end, error] =
@@ -45,17 +46,17 @@ std::optional<double> sum_of(std::string_view text, const Units& units) {
 
 }  // namespace
 
-runner::Seconds parse_duration(std::string_view option, std::string_view text) {
+runner::Seconds parse_duration(std::string_view option, std::string_view text, Zero zero) {
   Units units = {{"", 1}, {"ms", 1e-3}, {"s", 1}, {"m", 60}, {"h", 3600}, {"d", 86400}};
   const Units words = {{"sec", 1},   {"second", 1},  {"min", 60},   {"minute", 60},
                        {"hr", 3600}, {"hour", 3600}, {"day", 86400}};
   for (const auto& [word, seconds] : words) units[word] = units[word + "s"] = seconds;
   constexpr double a_year = 365 * 86400.0;
-  const double seconds = sum_of(text, units).value_or(0);
-  if (seconds <= 0 || seconds > a_year) {
-    reject(option, text, "a duration above zero and within a year, such as 250ms, 90s, 10m or 8h");
-  }
-  return runner::Seconds(seconds);
+  const std::optional<double> seconds = sum_of(text, units);
+  if (!seconds || *seconds > a_year)
+    reject(option, text, "a duration within a year, such as 250ms, 90s, 10m or 8h");
+  if (*seconds == 0 && zero == Zero::refused) reject(option, text, "a duration above zero");
+  return runner::Seconds(*seconds);
 }
 
 int64_t parse_bytes(std::string_view option, std::string_view text) {

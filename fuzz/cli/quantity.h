@@ -9,8 +9,11 @@
 
 namespace sf::cli {
 
+enum class Zero : uint8_t { refused, allowed };
+
 /// "250ms", "90s", "1.5h", "1h30m"; a bare number is seconds.
-runner::Seconds parse_duration(std::string_view option, std::string_view text);
+runner::Seconds parse_duration(std::string_view option, std::string_view text,
+                               Zero zero = Zero::refused);
 /// "512M", "4G", "4GiB", in powers of 1024.
 int64_t parse_bytes(std::string_view option, std::string_view text);
 /// Decimal digits alone.

@@ -82,7 +82,9 @@ class VerbParser {
     Options& to = options_;
     text("--explain-time", "DURATION",
          fmt::format("Time to explain each finding (default: {}s)", seconds),
-         [&to](const auto& value) { to.explain_time = parse_duration("--explain-time", value); });
+         [&to](const auto& value) {
+           to.explain_time = parse_duration("--explain-time", value, Zero::allowed);
+         });
     app_.add_flag_callback(
         "--no-explain", [&to] { to.explain_time = runner::Seconds(0); },
         "Give no rule and no operator");

@@ -113,9 +113,10 @@ bool matches(const std::string& pattern, const std::string& id) {
   // A list of patterns from Windows has a carriage return on each, and a shell completes a folder
   // with a slash.
   std::string bare(engine::trimmed(pattern));
-  if (id.starts_with(bare) || fnmatch(bare.c_str(), id.c_str(), 0) == 0) return true;
+  const std::string ended = id + '/';
+  if (ended.starts_with(bare) || fnmatch(bare.c_str(), id.c_str(), 0) == 0) return true;
   bare += bare.ends_with('/') ? "*" : "/*";
-  return fnmatch(bare.c_str(), id.c_str(), 0) == 0;
+  return fnmatch(bare.c_str(), ended.c_str(), 0) == 0;
 }
 
 ScopedProperties::ScopedProperties(std::vector<Property> properties)

@@ -122,7 +122,8 @@ void define_search(py::module_& module) {
   module.def("as_id_part", &embed::as_id_part);
   module.def("parse_bytes", &cli::parse_bytes);
   module.def("parse_duration", [](const std::string& option, const std::string& text) {
-    return cli::parse_duration(option, text).count();
+    // A search refuses a zero where it makes no sense, as it does for a number.
+    return cli::parse_duration(option, text, cli::Zero::allowed).count();
   });
 }
 

@@ -15,6 +15,7 @@ CORPUS = "shapefuzz-corpus"
 OUT = ".shapefuzz"
 
 Folder = str | os.PathLike[str] | None
+Duration = float | str | timedelta
 
 
 class Options(TypedDict, total=False):
@@ -22,15 +23,15 @@ class Options(TypedDict, total=False):
 
     seed: int
     cases: int | None
-    time: float | str | None
-    timeout: float | str
+    time: Duration | None
+    timeout: Duration
     jobs: int
     device: str
     memory: int | str
     corpus: Folder
     out: Folder
     fail_fast: bool
-    explain_time: float | str
+    explain_time: Duration
     isolate: bool | Literal["spawn"]
 
 

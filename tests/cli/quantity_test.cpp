@@ -14,6 +14,11 @@ TEST(Duration, AsPeopleTypeIt) {
   }
 }
 
+TEST(Duration, OfZeroWhereThatMeansNever) {
+  EXPECT_EQ(parse_duration("--explain-time", "0s", Zero::allowed).count(), 0);
+  EXPECT_THROW(parse_duration("--explain-time", " ", Zero::allowed), runner::InputError);
+}
+
 TEST(Duration, ThatIsAmbiguousIsRefused) {
   for (const char* text : {"", "1,5h", "1:30", "1h30", "1 000", "1e3", "-5s", "0", "nan", "inf",
                            "1 m s", "2 months", "400d"}) {

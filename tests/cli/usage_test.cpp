@@ -53,6 +53,7 @@ TEST(Usage, BadArguments) {
   expect_refused(box, {"chek"}, R"(no verb "chek"; did you mean "check"?)");
   expect_refused(box, {"check", "planted/wrong", "planted/rong"},
                  R"(pattern "planted/rong" matches no property; did you mean "planted/wrong"?)");
+  expect_refused(box, {"corpus", "list"}, R"(no verb "corpus list"; there is only "corpus add")");
   expect_refused(box, {"check", ""}, "a pattern is empty");
   expect_refused(box, {"check", "wrong"}, "did you mean '*/wrong'?");
   expect_refused(box, {"check", "--json", "--stats"},
@@ -73,6 +74,8 @@ TEST(Usage, BadArguments) {
 TEST(Usage, APatternIsAPrefixOrAGlob) {
   const Sandbox box;
   EXPECT_EQ(box.run("planted", {"list", "planted/wrong/t"}).out, "planted/wrong/two\n");
+  EXPECT_EQ(box.run("planted", {"list", "planted/wrong/two/"}).out, "planted/wrong/two\n");
+  EXPECT_EQ(box.run("planted", {"list", "planted/wrong/t/"}).out, "");
   EXPECT_EQ(box.run("planted", {"list", " */flaky/\r"}).out, "planted/flaky/state\n");
   EXPECT_EQ(box.run("planted", {"list", "*/flaky", "*/*/?ne"}).out,
             "planted/flaky/state\nplanted/wrong/one\n");
