@@ -59,11 +59,13 @@ void run_stored_cases(runner::Search& search, runner::Pool& pool, const Corpus& 
   };
   for (const store::CaseFile& file : corpus) {
     if (!applies(file)) continue;
-    runner::expect_not_stale(pool, file);
     if (!file.expects_failure) {
-      search.take_up(file);
-    } else if (runner::Result result = runner::replay(pool, file);
-               result.status == runner::Status::fixed) {
+      search.take_up(file, runner::IfStale::refuse);
+      continue;
+    }
+    runner::Result result = runner::replay(pool, file);
+    if (result.status == runner::Status::stale) throw InputError(file.path + ": " + result.reason);
+    if (result.status == runner::Status::fixed) {
       result.cases = 0;
       fixed.push_back(std::move(result));
     }

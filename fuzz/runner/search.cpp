@@ -6,6 +6,13 @@
 #include "fuzz/runner/interrupt.h"
 
 namespace sf::runner {
+namespace {
+
+std::string all_discarded(const Result& result) {
+  return fmt::format("no case was accepted: all {} were discarded", result.discarded);
+}
+
+}  // namespace
 
 Search::Search(Pool& pool, const std::string& property, const Corpus& corpus)
     : pool_(pool),
@@ -40,16 +47,16 @@ void Search::advance(const Budget& budget) {
     run(budget);
     is_spent_ = is_spent_ || result_.cases + result_.discarded >= budget.cases;
     if (result_.cases == 0 && (is_spent_ || result_.discarded >= 1000)) {
-      throw GeneratorError(
-          fmt::format("no case was accepted: all {} were discarded", result_.discarded));
+      throw GeneratorError(all_discarded(result_));
     }
   });
 }
 
-bool Search::take_up(const store::CaseFile& file) {
+bool Search::take_up(const store::CaseFile& file, IfStale if_stale) {
   bool passes = false;
   guarded([&] {
-    engine::Case item = build_stored(prober_, file).item;
+    engine::Case item = if_stale == IfStale::refuse ? build_unless_stale(prober_, file).item
+                                                    : build_stored(prober_, file).item;
     const Verdict verdict = run_stored(prober_, file, item);
     passes = verdict.outcome == Outcome::pass;
     if (!passes) triage_->add(verdict, effort(1), [&] { return item; });
@@ -87,10 +94,9 @@ Result Search::result() const {
     result.status = Status::known;
   } else if (result.status == Status::pass && result.cases == 0) {
     result.status = result.discarded > 0 ? Status::error : Status::incomplete;
-    result.reason =
-        result.discarded > 0
-            ? fmt::format("no case was accepted: all {} were discarded", result.discarded)
-            : "no case ran in the time given; raise --time or select fewer properties";
+    result.reason = result.discarded > 0
+                        ? all_discarded(result)
+                        : "no case ran in the time given; raise --time or select fewer properties";
   }
   return result;
 }

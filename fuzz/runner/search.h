@@ -1,6 +1,7 @@
 // The search of one property. It can be put down and taken up again.
 #pragma once
 
+#include <cstdint>
 #include <functional>
 #include <optional>
 #include <string>
@@ -10,6 +11,8 @@
 #include "fuzz/runner/triage.h"
 
 namespace sf::runner {
+
+enum class IfStale : uint8_t { run, refuse };
 
 /// A fault in a generator ends it with the status `error`, and an interrupt with `incomplete`. A
 /// case file that does not fit its generator throws InputError. The corpus must outlive it.
@@ -24,7 +27,7 @@ class Search {
   /// The budget's cases count from the start of the search.
   void advance(const Budget& budget);
   /// Runs a stored case, and takes its failure as one that the search met. False if it passes.
-  bool take_up(const store::CaseFile& file);
+  bool take_up(const store::CaseFile& file, IfStale if_stale = IfStale::run);
   /// Deletes the kept inputs that add nothing, as far as time allows.
   virtual void minimise(const Budget& /*budget*/) {}
 

@@ -104,20 +104,18 @@ Stored build_stored(Prober& prober, const store::CaseFile& file, bool show) {
   return {std::move(*reply.built), std::move(reply.shown)};
 }
 
+Stored build_unless_stale(Prober& prober, const store::CaseFile& file) {
+  Stored stored = build_stored(prober, file, true);
+  if (is_stale(file, stored.shown)) throw InputError(file.path + ": " + stale_reason);
+  return stored;
+}
+
 Verdict run_stored(Prober& prober, const store::CaseFile& file, const engine::Case& item) {
   Verdict verdict = prober.run({.tree = item.tree, .full_report = true}, prober.settings().timeout);
   if (verdict.outcome == Outcome::discard) {
     throw InputError(file.path + ": case: the check discards it, so it tests nothing");
   }
   return verdict;
-}
-
-void expect_not_stale(Pool& pool, const store::CaseFile& file) {
-  if (file.digest.empty()) return;
-  pool.turn_to(file.property);
-  Prober prober(pool.settings(), pool.solo(), file.property);
-  if (is_stale(file, build_stored(prober, file, true).shown))
-    throw InputError(file.path + ": " + stale_reason);
 }
 
 std::string unmet_requirement(const store::CaseFile& file, const Settings& settings) {
@@ -192,8 +190,7 @@ store::CaseFile as_corpus_case(Pool& pool, store::CaseFile file) {
   expect_requirements_met(file, pool.settings());
   pool.solo().retire();
   Prober prober(pool.settings(), pool.solo(), file.property);
-  const auto [item, shown] = build_stored(prober, file, true);
-  if (is_stale(file, shown)) throw InputError(file.path + ": " + stale_reason);
+  const auto [item, shown] = build_unless_stale(prober, file);
   const Verdict verdict = run_stored(prober, file, item);
   file.tree = to_plain(item.tree);
   if (std::exchange(file.fuzz_input, std::nullopt) &&

@@ -19,9 +19,6 @@ Result shrink(Pool& pool, const store::CaseFile& file, const Corpus& corpus);
 /// whatever it does now.
 store::CaseFile as_corpus_case(Pool& pool, store::CaseFile file);
 
-/// Throws InputError if the case no longer makes the input of its digest.
-void expect_not_stale(Pool& pool, const store::CaseFile& file);
-
 /// The first of the file's `requires` that this run does not meet; empty if it meets all.
 std::string unmet_requirement(const store::CaseFile& file, const Settings& settings);
 
@@ -30,6 +27,8 @@ struct Stored {
   Shown shown;
 };
 Stored build_stored(Prober& prober, const store::CaseFile& file, bool show = false);
+/// Throws InputError if the case no longer makes the input of its digest.
+Stored build_unless_stale(Prober& prober, const store::CaseFile& file);
 Verdict run_stored(Prober& prober, const store::CaseFile& file, const engine::Case& item);
 KnownFaults known_faults(Prober& prober, const Corpus& corpus);
 

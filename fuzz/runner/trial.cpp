@@ -96,7 +96,8 @@ Shown show(const detail::Trial& trial, const engine::Node& tree) {
   Description description;
   trial.show(description);
   Shown shown;
-  uint64_t digest = description.rows().empty() ? combine(0, engine::to_fuzz_input(tree)) : 0;
+  const bool is_described = std::ranges::any_of(description.rows(), &detail::InputRow::in_digest);
+  uint64_t digest = is_described ? 0 : combine(0, engine::to_fuzz_input(tree));
   for (const detail::InputRow& row : description.rows()) {
     if (row.array.defined()) {
       shown.rows.push_back({row.name, type_string(row.array, row.text), contents_of(row.array)});

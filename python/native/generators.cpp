@@ -42,9 +42,11 @@ class PythonTrial final : public detail::Trial {
 
   void show(Description& description) const override {
     for (const py::handle row : call(trial_.attr("rows"))) {
-      const auto [name, value, requires_grad] =
-          row.cast<std::tuple<std::string, py::object, bool>>();
-      if (py::isinstance<py::str>(value)) {
+      const auto [name, value, requires_grad, in_digest] =
+          row.cast<std::tuple<std::string, py::object, bool, bool>>();
+      if (!in_digest) {
+        description.remark(name, value.cast<std::string>());
+      } else if (py::isinstance<py::str>(value)) {
         description.text(name, value.cast<std::string>());
       } else if (py::isinstance<py::bool_>(value)) {
         description.scalar(name, value.cast<bool>());

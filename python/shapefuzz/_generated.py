@@ -5,6 +5,7 @@ from __future__ import annotations
 import copy
 import inspect
 from collections.abc import Callable, Iterator, Mapping
+from typing import NamedTuple
 
 import torch
 
@@ -15,7 +16,12 @@ from shapefuzz._source import Generator, Source, text_of
 from shapefuzz._tensors import to_array
 from shapefuzz._verdicts import expect_not_false
 
-_Row = tuple[str, object, bool]
+
+class _Row(NamedTuple):
+    name: str
+    value: object
+    requires_grad: bool = False
+    in_digest: bool = True
 
 
 def _names_of(function: Callable[..., object], count: int) -> list[str]:
@@ -33,6 +39,15 @@ def _holds_tensor(value: object) -> bool:
     if isinstance(value, list | tuple):
         return any(map(_holds_tensor, value))
     return isinstance(value, torch.Tensor)
+
+
+def _has_lasting_text(value: object) -> bool:
+    """A set's order differs from run to run, and a class's `repr` from release to release."""
+    if type(value) is dict:
+        value = list(value.items())
+    if type(value) is list or type(value) is tuple:
+        return all(map(_has_lasting_text, value))
+    return value is None or type(value) in (bool, int, float, str, bytes)
 
 
 class Trial:
@@ -72,7 +87,7 @@ class Trial:
     def _rows(self, name: str, value: object) -> Iterator[_Row]:
         if isinstance(value, torch.Tensor):
             drawn = self._source._arrays.get(id(value))
-            yield name, drawn[1] if drawn else to_array(value), value.requires_grad
+            yield _Row(name, drawn[1] if drawn else to_array(value), value.requires_grad)
         elif isinstance(value, Mapping) and _holds_tensor(value):
             for key, element in value.items():
                 yield from self._rows(f"{name}[{key!r}]", element)
@@ -80,6 +95,6 @@ class Trial:
             for position, element in enumerate(value):
                 yield from self._rows(f"{name}[{position}]", element)
         elif isinstance(value, float) or (isinstance(value, int) and abs(value) < 2**63):
-            yield name, value, False
+            yield _Row(name, value)
         else:
-            yield name, text_of(value), False
+            yield _Row(name, text_of(value), in_digest=_has_lasting_text(value))

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 from shapefuzz import _core
 from shapefuzz._options import CORPUS
-from shapefuzz._test_context import id_part, prefix_of
+from shapefuzz._test_context import given_folder, id_part, prefix_of
 
 if TYPE_CHECKING:
     import pytest
@@ -21,8 +21,7 @@ def _is_of(prefix: str, tests: set[str]) -> bool:
 
 def orphans(config: pytest.Config, items: list[pytest.Item], files: set[Path]) -> Iterator[str]:
     """A warning for each. `files` are the Python files that pytest came across."""
-    given = config.getoption("shapefuzz_corpus")
-    corpus = config.invocation_params.dir / given if given else config.rootpath / CORPUS
+    corpus = given_folder(config, "corpus") or config.rootpath / CORPUS
     if not corpus.is_dir() or config.getoption("lf", False) or "::" in "".join(config.args):
         return
     try:
@@ -41,5 +40,5 @@ def orphans(config: pytest.Config, items: list[pytest.Item], files: set[Path]) -
         if is_gone or (module in collected and not _is_of(prefix, tests)):
             yield (
                 f"{file} is never run: there is no test {prefix}. "
-                'If that was renamed, change the file\'s "property"'
+                'If that was renamed, change the file\'s "property" and delete its "fingerprint"'
             )

@@ -52,6 +52,12 @@ def next_prefix() -> str | None:
     return prefix_of(item) + number
 
 
+def given_folder(config: pytest.Config, name: str) -> Path | None:
+    """That of `--shapefuzz-corpus` or `--shapefuzz-out`, which a test's `chdir` must not move."""
+    value: str | None = config.getoption(f"shapefuzz_{name}")
+    return None if value is None else config.invocation_params.dir / value
+
+
 def with_context(options: Options) -> Options:
     """With the usual folders where none is given, and the command line's options above all."""
     item = _running_test()
@@ -63,15 +69,16 @@ def with_context(options: Options) -> Options:
     merged.update(options)
     if item is None:
         return cast("Options", merged)
-    for name in ("time", "seed", "cases", "timeout", "explain_time", "device", "corpus", "out"):
+    for name in ("time", "seed", "cases", "timeout", "explain_time", "device"):
         value = item.config.getoption(f"shapefuzz_{name}")
         if value is None:
             continue
         if name == "time":
             merged["cases"] = None
-        merged[name] = (
-            item.config.invocation_params.dir / value if name in ("corpus", "out") else value
-        )
+        merged[name] = value
+    for name in ("corpus", "out"):
+        if folder := given_folder(item.config, name):
+            merged[name] = folder
     if item.config.getoption("shapefuzz_no_explain"):
         merged["explain_time"] = 0
     if item.config.getoption("shapefuzz_in_process"):

@@ -52,6 +52,57 @@ def test_a_stale_case_is_an_error(pytester, expect):
     result.stdout.fnmatch_lines(["*kept.json: the case no longer makes the input*"])
 
 
+def keep_what_is_found(pytester):
+    assert pytester.runpytest().parseoutcomes()["failed"] == 1
+    (found,) = pytester.path.glob(".shapefuzz/findings/*.json")
+    return found.rename(pytester.mkdir("shapefuzz-corpus") / "kept.json")
+
+
+GENERATED = """
+import shapefuzz as sf
+
+class Box:
+    def __init__(self, size):
+        self.size = size
+
+    def __repr__(self):
+        return f"{spelling}({{self.size}})"
+
+@sf.given(lambda source: {make}(source.dim("L", 1, 9) + {more}), cases=100, explain_time=0)
+def test_short(box):
+    assert {size} < 7
+"""
+
+
+def test_a_new_repr_does_not_make_a_case_stale(pytester):
+    boxes = {"make": "Box", "size": "box.size", "more": 0}
+    pytester.makepyfile(test_mine=GENERATED.format(spelling="Box", **boxes))
+    kept = keep_what_is_found(pytester)
+    kept.write_text(json.dumps(json.loads(kept.read_text()) | {"expect": "fail"}))
+    pytester.makepyfile(test_mine=GENERATED.format(spelling="Carton", **boxes))
+    pytester.runpytest().assert_outcomes(passed=1)
+
+
+def test_other_plain_data_makes_a_case_stale(pytester):
+    lists = {"make": "(lambda n: [{'n': n}])", "size": "box[0]['n']", "spelling": ""}
+    pytester.makepyfile(test_mine=GENERATED.format(more=0, **lists))
+    keep_what_is_found(pytester)
+    pytester.makepyfile(test_mine=GENERATED.format(more=10, **lists))
+    pytester.runpytest().stdout.fnmatch_lines(["*kept.json: the case no longer makes the input*"])
+
+
+def test_a_known_fault_follows_a_renamed_test_as_the_warning_says(pytester):
+    write_test(pytester, limit=7)
+    kept = keep_what_is_found(pytester)
+    case = json.loads(kept.read_text()) | {"expect": "fail", "when": "L >= 7"}
+    kept.write_text(json.dumps(case))
+    write_test(pytester, name="test_shorter", limit=7)
+    pytester.runpytest().stdout.fnmatch_lines(['*"property" and delete its "fingerprint"'])
+    del case["fingerprint"]
+    kept.write_text(json.dumps(case | {"property": "test_mine/test_shorter/holds"}))
+    pytester.runpytest().assert_outcomes(passed=2, warnings=0)
+
+
 @pytest.mark.parametrize("renamed", [{"name": "test_shorter"}, {"file": "test_yours"}], ids=str)
 def test_a_case_that_has_lost_its_test_gets_a_warning(pytester, renamed):
     write_test(pytester, **renamed)

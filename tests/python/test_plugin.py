@@ -90,6 +90,10 @@ def test_the_command_line_shares_case_files_with_pytest(pytester):
     )
     pytester.runpytest().assert_outcomes(passed=1)
     assert shapefuzz("replay", file).ret == 2
+    pytester.makepyfile(other='import shapefuzz as sf\nsf.target("a/b", sf.collate(list))')
+    foreign = shapefuzz("replay", "other.py")
+    assert foreign.ret == 2
+    foreign.stderr.fnmatch_lines(["*no case in this folder is for a property of these files"])
 
 
 def test_starting_pytest_does_not_import_torch(pytester):

@@ -1,6 +1,7 @@
 import json
 import pickle
 import traceback
+from datetime import timedelta
 from pathlib import Path
 
 import numpy
@@ -171,6 +172,14 @@ def test_a_generator_takes_a_reference_and_its_own_errors_are_not_findings():
 def test_bad_usage_names_its_cause(arguments, options, error, message):
     with pytest.raises(error, match=message):
         sf.find(*arguments, **options)
+
+
+@pytest.mark.parametrize("zero", [0, "0s", timedelta()], ids=repr)
+def test_a_time_of_zero_is_for_explaining_alone(zero):
+    (finding,) = sf.find(lambda x: len(x) < 5, "x: f32[L]", explain_time=zero).findings
+    assert "rule" not in finding.report
+    with pytest.raises(ValueError, match="timeout must be more than 0"):
+        sf.find(total, "x: f32[B,L]", timeout=zero)
 
 
 @pytest.mark.skipif(torch.cuda.is_available(), reason="there is a GPU")
