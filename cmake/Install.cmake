@@ -42,7 +42,7 @@ if(TARGET torch_cuda)
 endif()
 configure_file(cmake/shapefuzzConfig.cmake.in package/shapefuzzConfig.cmake @ONLY)
 write_basic_package_version_file(package/shapefuzzConfigVersion.cmake
-  COMPATIBILITY SameMinorVersion)
+  COMPATIBILITY AnyNewerVersion)
 install(FILES cmake/AddTest.cmake cmake/LibTorch.cmake cmake/Twins.cmake
   "${PROJECT_BINARY_DIR}/package/shapefuzzConfig.cmake"
   "${PROJECT_BINARY_DIR}/package/shapefuzzConfigVersion.cmake"
