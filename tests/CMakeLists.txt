@@ -90,7 +90,7 @@ if(SHAPEFUZZ_BENCHMARKS)
 endif()
 
 if(SHAPEFUZZ_SIMT)
-  shapefuzz_add_simt_library(tensor_kernels SOURCES simt/tensors.cu LINK shapefuzz_aten)
+  shapefuzz_add_simt_library(tensor_kernels SOURCES simt/tensors.cu LINK torch)
   shapefuzz_add_program(tensors ATEN SIMT tensor_kernels)
   shapefuzz_add_simt_library(test_kernels
     SOURCES simt/idioms.cu simt/memory_faults.cu simt/thread_faults.cu)
