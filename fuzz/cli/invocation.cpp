@@ -92,8 +92,8 @@ Corpus cases_to_run(const Invocation& invocation, const std::vector<std::string>
   for (const std::string& path : paths) {
     Corpus found = store::read_cases(path, invocation.options.property);
     if (found.empty()) {
-      throw InputError(
-          path + ": there is no case file (*.json) in this folder; give crash files by name");
+      throw InputError(path +
+                       ": there is no case file (*.json) in this folder; give crash files by name");
     }
     found = own_cases(std::move(found), path, invocation);
     if (found.empty())

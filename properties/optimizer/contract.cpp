@@ -119,7 +119,8 @@ Contract optimizer(const optimization::Target& target) {
   contract.add("matches_reference", programs(Focus::graph), matches_reference, target);
   contract.add_on_device("matches_cpu", programs(Focus::layout), matches_cpu, target);
   if (supports.layouts)
-    contract.add("layout_independent", programs(Focus::layout), layout_independent, target, /*cost=*/2);
+    contract.add("layout_independent", programs(Focus::layout), layout_independent, target,
+                 /*cost=*/2);
   if (supports.resume)
     contract.add("resumes", programs(Focus::resume), resumes, target, /*cost=*/8);
   if (!supports.refuses.empty()) {
