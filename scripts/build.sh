@@ -1,6 +1,11 @@
 # shellcheck shell=bash
 # Configures and builds with the toolchain's preset. Silent when there is nothing to do.
 
+# A compiler touches a gigabyte of new memory for each file: large pages save a tenth of its time.
+with_large_pages() {
+  GLIBC_TUNABLES=glibc.malloc.hugetlb=1:glibc.malloc.top_pad=67108864${GLIBC_TUNABLES:+:$GLIBC_TUNABLES} "$@"
+}
+
 # Two builds in one folder would corrupt it.
 with_build_lock() {
   local lock
@@ -30,8 +35,8 @@ run_ninja() {
   local jobs=${CMAKE_BUILD_PARALLEL_LEVEL:-$(nproc)}
   configure_if_needed
   # Ninja's lines of progress are marked, to be told from the compiler's own.
-  (cd "$build_dir" && NINJA_STATUS='@@ %f/%t ' ninja -j "$jobs" "$@") 2>&1 | show_progress ||
-    could_not_run "the build failed"
+  (cd "$build_dir" && NINJA_STATUS='@@ %f/%t ' with_large_pages ninja -j "$jobs" "$@") 2>&1 |
+    show_progress || could_not_run "the build failed"
 }
 
 show_progress() {

@@ -23,7 +23,10 @@ if [[ $file == *.cu ]]; then
     "$build_dir/../bin/simt-rewrite" "$build_dir/rewritten/$$")
 fi
 
-if ! report=$(clang-tidy -p "$build_dir" --quiet "${remaps[@]}" "$file" 2>&1); then
+# Most of the time goes on the libraries' templates, so a template is parsed only where it is used.
+lazily=(--extra-arg={-fdelayed-template-parsing,-Wno-delayed-template-parsing-in-cxx20})
+
+if ! report=$(clang-tidy -p "$build_dir" --quiet "${lazily[@]}" "${remaps[@]}" "$file" 2>&1); then
   grep -v ' generated\.$' <<<"$report" >&2
   exit 1
 fi
