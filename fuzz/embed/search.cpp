@@ -122,7 +122,7 @@ std::vector<runner::Result> search(std::vector<Property> properties, const Job& 
 
 std::vector<Property> named(Contract contract, const std::string& id) {
   const bool has_three_parts = std::ranges::count(id, '/') == 2;
-  const std::string target = has_three_parts ? id.substr(0, id.rfind('/')) : id;
+  const std::string target = has_three_parts ? runner::target_of(id) : id;
   for (Property& property : contract.properties) {
     property.id = property.id.empty() ? id : target + "/" + property.id;
   }

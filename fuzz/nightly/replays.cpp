@@ -77,7 +77,7 @@ void replay_corpus(cli::Session& session, const runner::Corpus& corpus, const cl
     return !has_property(ledger.lane(), file) ||
            std::ranges::any_of(ledger.part().lanes, is_other_lane_for_it);
   });
-  files = shard.share_of(std::move(files));
+  files = runner::grouped_by_target(shard.share_of(std::move(files)));
   for (size_t position = 0; position < files.size() && !runner::was_interrupted(); ++position) {
     session.begin(position, files.size(), files[position].path);
     const runner::Result result = replay_or_error(session, files[position]);

@@ -7,6 +7,7 @@
 #include <map>
 
 #include "fuzz/engine/plain.h"
+#include "fuzz/runner/registry.h"
 #include "fuzz/store/case_file.h"
 
 namespace sf::report {
@@ -188,7 +189,7 @@ std::string ResultWriter::text(const Result& result) {
                  ? finding_text(result, finding, style_)
                  : headline(Status::known, result.id,
                             fmt::format("{} when {}, as in {}", finding.failure.cause, known.when,
-                                        first.substr(0, first.rfind('/'))),
+                                        runner::target_of(first)),
                             style_);
   }
   const std::string& subject = result.file.empty() ? result.id : result.file;

@@ -2,6 +2,8 @@
 
 #include <utility>
 
+#include "fuzz/runner/registry.h"
+
 namespace sf::runner {
 
 Pool::Pool(Settings settings)
@@ -13,7 +15,7 @@ Pool::Pool(Settings settings)
 }
 
 void Pool::turn_to(const std::string& property) {
-  const std::string target = property.substr(0, property.rfind('/'));
+  const std::string target = target_of(property);
   const std::string last = std::exchange(last_target_, target);
   if (!std::exchange(is_suspect_, false) && (last.empty() || last == target)) return;
   for (const auto& worker : searchers_) worker->retire();

@@ -109,6 +109,8 @@ bool detail::register_target(std::string prefix, std::function<Contract()> make)
 
 namespace runner {
 
+std::string target_of(const std::string& id) { return id.substr(0, id.rfind('/')); }
+
 bool matches(const std::string& pattern, const std::string& id) {
   // A list of patterns from Windows has a carriage return on each, and a shell completes a folder
   // with a slash.

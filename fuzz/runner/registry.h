@@ -32,6 +32,9 @@ int64_t share_of(int64_t cases, std::string_view id);
 /// Throws InputError, with a suggestion.
 const Property& find_property(std::string_view id);
 
+/// "domain/target", of "domain/target/property".
+std::string target_of(const std::string& id);
+
 /// As a prefix or as a glob.
 bool matches(const std::string& pattern, const std::string& id);
 

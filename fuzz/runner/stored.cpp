@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <map>
 
 #include "fuzz/engine/plain.h"
 #include "fuzz/engine/suggest.h"
@@ -149,6 +150,16 @@ KnownFaults known_faults(Prober& prober, const Corpus& corpus) {
     faults.push_back(std::move(fault));
   }
   return {prober.property(), std::move(faults)};
+}
+
+Corpus grouped_by_target(Corpus files) {
+  std::map<std::string, size_t> places;
+  for (const store::CaseFile& file : files) {
+    places.try_emplace(target_of(file.property), places.size());
+  }
+  std::ranges::stable_sort(
+      files, {}, [&](const store::CaseFile& file) { return places.at(target_of(file.property)); });
+  return files;
 }
 
 Result replay(Pool& pool, const store::CaseFile& file) {

@@ -12,6 +12,9 @@ namespace sf::runner {
 
 using Corpus = std::vector<store::CaseFile>;
 
+/// The order to replay in, since each change of target costs a new worker. Targets come as first
+/// met, and the cases of one keep their order.
+Corpus grouped_by_target(Corpus files);
 Result replay(Pool& pool, const store::CaseFile& file);
 /// The file's own finding comes first, then any other met on the way.
 Result shrink(Pool& pool, const store::CaseFile& file, const Corpus& corpus);

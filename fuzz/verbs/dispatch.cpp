@@ -33,8 +33,9 @@ cli::ExitStatus list(const cli::Invocation& invocation) {
 
 void replay(const cli::Invocation& invocation, record::Part& part) {
   const cli::Options& options = invocation.options;
-  const Corpus files = options.shard.share_of(cli::cases_to_run(
-      invocation, options.arguments.empty() ? std::vector{invocation.corpus} : options.arguments));
+  const auto paths = options.arguments.empty() ? std::vector{invocation.corpus} : options.arguments;
+  const Corpus files =
+      runner::grouped_by_target(options.shard.share_of(cli::cases_to_run(invocation, paths)));
   cli::Session session(invocation, options.settings);
   for (size_t position = 0; position < files.size(); ++position) {
     const store::CaseFile& file = files[position];

@@ -121,6 +121,20 @@ TEST_F(Corpus, ReplayComparesWhatHappensWithWhatIsExpected) {
   EXPECT_EQ(replayed("one", R"("requires": ["cuda"], "case": {"L": 6})"), "skip 0");
 }
 
+TEST_F(Corpus, ReplayTakesTheCasesOfATargetTogether) {
+  const auto empty_case = [](const char* property) {
+    return json{{"format", 1}, {"property", property}, {"case", json::object()}}.dump();
+  };
+  box.write("flat/a.json", empty_case("planted/wrong/one"));
+  box.write("flat/b.json", empty_case("planted/deadly/abort"));
+  box.write("flat/c.json", empty_case("planted/wrong/one"));
+  std::vector<std::string> files;
+  for (const json& result : run({"replay", "flat", "--json", "-"}).results()) {
+    files.push_back(result.at("file"));
+  }
+  EXPECT_THAT(files, testing::ElementsAre("flat/a.json", "flat/c.json", "flat/b.json"));
+}
+
 TEST_F(Corpus, AnEditedCaseIsStale) {
   run({"corpus", "add", typed("one", R"("case": {"L": 2})"), "--name", "fine"});
   json file = json::parse(box.read("corpus/planted/wrong/fine.json"));
