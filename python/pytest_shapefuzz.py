@@ -4,17 +4,23 @@ from __future__ import annotations
 
 import sys
 import warnings
+from collections.abc import Generator
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import pytest
+
+if TYPE_CHECKING:
+    from shapefuzz._orphans import KeptCases
 
 #: The test that is running, from its set-up to its last report.
 current_item: pytest.Item | None = None
 #: Those that it has begun.
 searches = 0
 
-_FILES = pytest.StashKey[set[Path]]()
+_SEEN = pytest.StashKey[set[Path]]()
+_COLLECTED = pytest.StashKey[set[Path]]()
+_KEPT: pytest.StashKey[KeptCases] = pytest.StashKey()
 
 
 def pytest_addoption(parser: pytest.Parser) -> None:
@@ -39,7 +45,14 @@ def pytest_addoption(parser: pytest.Parser) -> None:
 
 def pytest_collect_file(file_path: Path, parent: pytest.Collector) -> None:
     if file_path.suffix == ".py":
-        parent.config.stash.setdefault(_FILES, set()).add(file_path)
+        parent.config.stash.setdefault(_SEEN, set()).add(file_path)
+
+
+@pytest.hookimpl(hookwrapper=True)
+def pytest_make_collect_report(collector: pytest.Collector) -> Generator[None, Any, None]:
+    outcome = yield
+    if isinstance(collector, pytest.Module) and not outcome.excinfo and outcome.get_result().passed:
+        collector.config.stash.setdefault(_COLLECTED, set()).add(collector.path)
 
 
 @pytest.hookimpl(tryfirst=True)
@@ -47,12 +60,14 @@ def pytest_collection_modifyitems(config: pytest.Config, items: list[pytest.Item
     """Before -k and -m drop any."""
     if "shapefuzz" not in sys.modules:
         return
-    from shapefuzz._orphans import orphans
+    from shapefuzz._orphans import KeptCases
 
+    kept = config.stash[_KEPT] = KeptCases(config, items)
+    collected, seen = config.stash.get(_COLLECTED, set()), config.stash.get(_SEEN, set())
     with warnings.catch_warnings():
         # Raised in a hook, as under -W error, it would be an internal error of pytest's.
         warnings.simplefilter("always")
-        for message in orphans(config, items, config.stash.get(_FILES, set())):
+        for message in kept.without_test(collected, seen):
             warnings.warn(message, stacklevel=1)
 
 
@@ -61,6 +76,14 @@ def pytest_runtest_setup(item: pytest.Item) -> None:
     """A plugin that reruns a test calls this again, and not `pytest_runtest_protocol`."""
     global current_item, searches
     current_item, searches = item, 0
+
+
+@pytest.hookimpl(trylast=True)
+def pytest_runtest_call(item: pytest.Item) -> None:
+    """After pytest's own, and so only if the test has passed."""
+    if kept := item.config.stash.get(_KEPT, None):
+        for message in kept.without_search(item, searches):
+            warnings.warn(message, stacklevel=1)
 
 
 def pytest_runtest_logfinish() -> None:

@@ -4,6 +4,7 @@
 
 #include <cstdlib>
 
+#include "fuzz/report/escape.h"
 #include "fuzz/report/recorded.h"
 #include "fuzz/runner/interrupt.h"
 
@@ -49,7 +50,8 @@ void Session::print(runner::Result result) {
   const size_t repeats = std::erase_if(result.findings, [&](const runner::Finding& finding) {
     return result.file.empty() && !finding.file.empty() && !printed_.insert(finding.file).second;
   });
-  if (repeats == 0 || !result.findings.empty() || !result.reason.empty()) {
+  if (repeats == 0 || !result.findings.empty() || !result.reason.empty() ||
+      !result.warnings.empty()) {
     progress_.clear();
     fmt::print(options_.text_out(), "{}", writer_.text(result));
     std::fflush(options_.text_out());
@@ -60,8 +62,14 @@ void Session::print(runner::Result result) {
 void Session::print_new_findings(runner::Result result) {
   std::erase_if(result.findings, [](const runner::Finding& finding) { return finding.known; });
   result.reason.clear();
+  result.warnings.clear();
   if (!result.findings.empty()) print(std::move(result));
   keeper_.throw_if_failed();
+}
+
+void Session::print_error(std::string_view message) {
+  progress_.clear();
+  fmt::print(stderr, "shapefuzz: {}\n", report::printable(message));
 }
 
 record::Result Session::recorded(const runner::Result& result) const {

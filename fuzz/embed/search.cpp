@@ -51,31 +51,28 @@ Corpus saved_findings(const fs::path& out, const std::string& id) {
   return files;
 }
 
-/// Adds to `fixed` the known faults that pass now.
-void run_stored_cases(runner::Search& search, runner::Pool& pool, const Corpus& corpus,
-                      const Job& job, std::vector<runner::Result>& fixed) {
-  const auto applies = [&](const store::CaseFile& file) {
-    return file.property == search.id() && runner::unmet_requirement(file, job.settings).empty();
-  };
-  for (const store::CaseFile& file : corpus) {
-    if (!applies(file)) continue;
-    if (!file.expects_failure) {
-      search.take_up(file, runner::IfStale::refuse);
+void run_saved_findings(runner::Search& search, const Job& job) {
+  for (const store::CaseFile& file : saved_findings(job.out, search.id())) {
+    if (file.property != search.id() || !runner::unmet_requirement(file, job.settings).empty()) {
       continue;
     }
-    runner::Result result = runner::replay(pool, file);
-    if (result.status == runner::Status::stale) throw InputError(file.path + ": " + result.reason);
-    if (result.status == runner::Status::fixed) {
-      result.cases = 0;
-      fixed.push_back(std::move(result));
-    }
-  }
-  for (const store::CaseFile& file : saved_findings(job.out, search.id())) {
     try {
-      if (applies(file)) search.take_up(file);
+      search.take_up(file);
     } catch (const InputError&) {
       // It was found before the signature or the generator changed, and nobody chose to keep it.
       continue;
+    }
+  }
+}
+
+/// The corpus serves other searches too, so only this target's cases can be told to be lost.
+void warn_of_lost_cases(const Corpus& corpus, runner::Result& result) {
+  for (const store::CaseFile& file : corpus) {
+    if (runner::target_of(file.property) != runner::target_of(result.id)) continue;
+    try {
+      runner::find_property(file.property);
+    } catch (const InputError& error) {
+      result.warnings.push_back(fmt::format("{} is never run: {}", file.path, error.what()));
     }
   }
 }
@@ -97,10 +94,10 @@ std::vector<runner::Result> search(std::vector<Property> properties, const Job& 
 
   const runner::Clock::time_point start = runner::Clock::now();
   std::vector<runner::Result> results;
-  std::vector<runner::Result> fixed;
   for (const std::string& id : ids) {
     const std::unique_ptr<runner::Search> search = random_search(pool, id, corpus);
-    run_stored_cases(*search, pool, corpus, job, fixed);
+    search->run_kept_cases();
+    run_saved_findings(*search, job);
     runner::Budget budget{
         .cases = job.cases.value_or(job.time ? INT64_MAX
                                              : runner::share_of(cli::default_check_cases, id)),
@@ -116,7 +113,7 @@ std::vector<runner::Result> search(std::vector<Property> properties, const Job& 
     if (job.ends_at_first_finding && search->new_findings() > 0) break;
   }
   keeper.throw_if_failed();
-  results.insert(results.end(), fixed.begin(), fixed.end());
+  warn_of_lost_cases(corpus, results.front());
   return results;
 }
 

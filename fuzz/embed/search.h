@@ -24,9 +24,8 @@ struct Job {
   bool ends_at_first_finding = false;
 };
 
-/// Stored cases run first: those of the corpus, and the findings saved in `out`. After the
-/// properties' results comes one for each known fault that is `fixed`. Throws InputError for a bad
-/// job or a stale case, and CannotRun if a property has no verdict.
+/// Stored cases run first: those of the corpus, and the findings saved in `out`. Throws InputError
+/// for a bad job or a stale case, and CannotRun if a property has no verdict.
 std::vector<runner::Result> search(std::vector<Property> properties, const Job& job);
 
 /// The properties under their full ids: `id` for one without a name, else `id`'s first two parts

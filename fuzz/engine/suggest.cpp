@@ -33,7 +33,10 @@ std::string suggest(std::string_view unknown, const std::vector<std::string>& kn
   unknown = unknown.substr(0, longest_compared);
   const auto distance = [&](const std::string& name) { return edit_distance(unknown, name); };
   const std::string& nearest = *std::ranges::min_element(known, {}, distance);
-  if (distance(nearest) <= std::clamp<size_t>((unknown.size() + 2) / 3, 1, 4)) {
+  const size_t edits = distance(nearest);
+  // Any two names of one letter are one edit apart.
+  const bool shares_a_letter = edits < std::max(unknown.size(), nearest.size());
+  if (shares_a_letter && edits <= std::clamp<size_t>((unknown.size() + 2) / 3, 1, 4)) {
     return fmt::format("did you mean \"{}\"?", nearest);
   }
   constexpr ptrdiff_t most_listed = 16;

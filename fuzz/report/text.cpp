@@ -203,6 +203,7 @@ std::string ResultWriter::text(const Result& result) {
     if (result.discarded > 0) remark += fmt::format(", {} discarded", result.discarded);
     lines += headline(result.status, subject, remark, style_);
   }
+  for (const std::string& warning : result.warnings) lines += "note  " + printable(warning) + "\n";
   return result.features.empty() ? lines : lines + features_text(result);
 }
 
@@ -214,8 +215,8 @@ std::string summary_text(const std::vector<record::Result>& results, std::string
   parts.reserve(counts.size());
   for (const auto& [status, count] : counts)
     parts.push_back(fmt::format("{} {}", count, name_of(status)));
-  return fmt::format("{} in {:.1f} s: {}\n", counted(std::ssize(results), unit), seconds,
-                     fmt::join(parts, ", "));
+  return fmt::format("{} in {:.1f} s{}{}\n", counted(std::ssize(results), unit), seconds,
+                     parts.empty() ? "" : ": ", fmt::join(parts, ", "));
 }
 
 }  // namespace sf::report

@@ -62,6 +62,8 @@ struct Result {
   std::vector<Finding> findings;
   /// Why it was skipped, is stale, is an error or stopped early.
   std::string reason;
+  /// About kept cases whose files need a look. Each starts with the path.
+  std::vector<std::string> warnings;
   /// The case file that was replayed.
   std::string file;
   /// The input of a case that was fixed.

@@ -36,8 +36,8 @@ void Search::guarded(const std::function<void()>& work) {
   result_.seconds = effort(0).seconds;
 }
 
-void Search::give_up(std::string reason) {
-  result_.status = Status::error;
+void Search::give_up(std::string reason, Status status) {
+  result_.status = status;
   result_.reason = std::move(reason);
 }
 
@@ -52,16 +52,46 @@ void Search::advance(const Budget& budget) {
   });
 }
 
-bool Search::take_up(const store::CaseFile& file, IfStale if_stale) {
+bool Search::take_up(const store::CaseFile& file) {
   bool passes = false;
   guarded([&] {
-    engine::Case item = if_stale == IfStale::refuse ? build_unless_stale(prober_, file).item
-                                                    : build_stored(prober_, file).item;
+    engine::Case item = build_stored(prober_, file).item;
     const Verdict verdict = run_stored(prober_, file, item);
     passes = verdict.outcome == Outcome::pass;
     if (!passes) triage_->add(verdict, effort(1), [&] { return item; });
   });
   return !passes;
+}
+
+void Search::run_kept_cases() {
+  for (const store::CaseFile& file : corpus_) {
+    if (is_over()) return;
+    if (file.property == id() && unmet_requirement(file, pool_.settings()).empty()) {
+      guarded([&] { run_kept_case(file); });
+    }
+  }
+}
+
+void Search::run_kept_case(const store::CaseFile& file) {
+  const auto warn = [&](std::string_view text) {
+    result_.warnings.push_back(fmt::format("{}: {}", file.path, text));
+  };
+  engine::Case item = build_unless_stale(prober_, file).item;
+  const Verdict verdict = run_stored(prober_, file, item);
+  if (verdict.outcome == Outcome::pass) {
+    if (!file.expects_failure) return;
+    warn(
+        R"(this known fault is fixed. Set its "expect" to "pass", or the fault can return unseen)");
+  } else if (is_expected(file, verdict.failure)) {
+    if (file.fingerprint.empty())
+      result_.warnings.push_back(lacks_fingerprint(file, verdict.failure));
+    // What the failure left in the process must not be blamed on another case.
+    pool_.solo().retire();
+  } else {
+    warn(file.expects_failure ? "this known fault now fails in another way"
+                              : "this kept case fails");
+    triage_->add(verdict, effort(1), [&] { return item; });
+  }
 }
 
 Effort Search::effort(int64_t calls) const {

@@ -12,8 +12,6 @@
 
 namespace sf::runner {
 
-enum class IfStale : uint8_t { run, refuse };
-
 /// A fault in a generator ends it with the status `error`, and an interrupt with `incomplete`. A
 /// case file that does not fit its generator throws InputError. The corpus must outlive it.
 class Search {
@@ -27,12 +25,14 @@ class Search {
   /// The budget's cases count from the start of the search.
   void advance(const Budget& budget);
   /// Runs a stored case, and takes its failure as one that the search met. False if it passes.
-  bool take_up(const store::CaseFile& file, IfStale if_stale = IfStale::run);
+  bool take_up(const store::CaseFile& file);
+  /// Runs the corpus's cases for this property. A failure that one does not expect is taken up.
+  /// Throws InputError if one is stale.
+  void run_kept_cases();
   /// Deletes the kept inputs that add nothing, as far as time allows.
   virtual void minimise(const Budget& /*budget*/) {}
 
-  /// Ends it with the status `error`.
-  void give_up(std::string reason);
+  void give_up(std::string reason, Status status = Status::error);
 
   /// Whether more time would tell nothing.
   bool is_over() const { return !result_.reason.empty() || is_spent_; }
@@ -58,6 +58,8 @@ class Search {
   bool should_stop(const Budget& budget);
 
  private:
+  void run_kept_case(const store::CaseFile& file);
+
   Pool& pool_;
   const Corpus& corpus_;
   Prober prober_;

@@ -46,7 +46,8 @@ KnownFault as_known(const store::CaseFile& file, const engine::Case& item) {
 }
 
 constexpr const char* stale_reason =
-    "the case no longer makes the input that was saved; if you edited it, delete its \"digest\"";
+    "the case no longer makes the input that was saved: the file, the signature or the "
+    "generator has changed. If it still tests what it should, delete its \"digest\"";
 
 bool is_stale(const store::CaseFile& file, const Shown& shown) {
   return !file.digest.empty() && file.digest != shown.digest;
@@ -70,9 +71,9 @@ void replay_into(Result& result, Prober& prober, const store::CaseFile& file) {
                   .fingerprint = fingerprint(file.property, verdict.failure),
                   .item = item,
                   .shown = shown};
-  if (file.expects_failure &&
-      (file.fingerprint.empty() || file.fingerprint == finding.fingerprint)) {
+  if (is_expected(file, verdict.failure)) {
     finding.known = as_known(file, item);
+    if (file.fingerprint.empty()) result.warnings = {lacks_fingerprint(file, verdict.failure)};
   } else {
     finding = prober.confirm(item, verdict.failure);
     if (file.expects_failure) result.reason = "it is expected to fail, but not in this way";
@@ -117,6 +118,17 @@ Verdict run_stored(Prober& prober, const store::CaseFile& file, const engine::Ca
     throw InputError(file.path + ": case: the check discards it, so it tests nothing");
   }
   return verdict;
+}
+
+bool is_expected(const store::CaseFile& file, const Failure& failure) {
+  return file.expects_failure &&
+         (file.fingerprint.empty() || file.fingerprint == fingerprint(file.property, failure));
+}
+
+std::string lacks_fingerprint(const store::CaseFile& file, const Failure& failure) {
+  return fmt::format(
+      R"({}: any failure of this case counts as known. For this one alone ({}: {}), add "fingerprint": "{}")",
+      file.path, name_of(failure.kind), failure.cause, fingerprint(file.property, failure));
 }
 
 std::string unmet_requirement(const store::CaseFile& file, const Settings& settings) {

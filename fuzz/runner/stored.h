@@ -33,6 +33,10 @@ Stored build_stored(Prober& prober, const store::CaseFile& file, bool show = fal
 /// Throws InputError if the case no longer makes the input of its digest.
 Stored build_unless_stale(Prober& prober, const store::CaseFile& file);
 Verdict run_stored(Prober& prober, const store::CaseFile& file, const engine::Case& item);
+/// Whether the file says that its case fails so. One without a fingerprint expects any failure.
+bool is_expected(const store::CaseFile& file, const Failure& failure);
+/// The warning for such a file, with the fingerprint to add.
+std::string lacks_fingerprint(const store::CaseFile& file, const Failure& failure);
 KnownFaults known_faults(Prober& prober, const Corpus& corpus);
 
 }  // namespace sf::runner

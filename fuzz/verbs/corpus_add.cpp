@@ -45,6 +45,14 @@ fs::path place_in_corpus(const cli::Invocation& invocation, const store::CaseFil
   return path;
 }
 
+/// What was typed into the kept file stays, unless the new one or an option replaces it.
+void carry_over(const store::CaseFile& kept, store::CaseFile& file, const cli::Options& options) {
+  if (file.note.empty() && !options.note) file.note = kept.note;
+  const bool is_same_fault = file.expects_failure && file.fingerprint == kept.fingerprint;
+  if (is_same_fault && file.when.empty() && !options.when) file.when = kept.when;
+  if (file.requirements.empty()) file.requirements = kept.requirements;
+}
+
 void warn_of_surprises(const store::CaseFile& given, const store::CaseFile& kept) {
   if (kept.expects_failure && kept.when.empty()) {
     fmt::print("  Without --when, any other fault that shrinks to this case passes for it.\n");
@@ -87,15 +95,7 @@ void corpus_add(const cli::Invocation& invocation) {
     if (!file.expects_failure) file.when.clear();
     const fs::path path = place_in_corpus(invocation, file, corpus);
     const bool existed = fs::exists(path);
-    if (existed) {
-      const store::CaseFile kept = store::read_case_file(path);
-      if (file.note.empty() && !options.note) file.note = kept.note;
-      if (file.when.empty() && !options.when && file.fingerprint == kept.fingerprint &&
-          file.expects_failure) {
-        file.when = kept.when;
-      }
-      if (file.requirements.empty()) file.requirements = kept.requirements;
-    }
+    if (existed) carry_over(store::read_case_file(path), file, options);
     store::write_file(path, to_text(file));
     fmt::print("{} {} as {}\n", existed ? "updated" : "added", report::printable(path.string()),
                file.expects_failure ? "a known fault" : "a case that must pass");

@@ -31,6 +31,22 @@ cli::ExitStatus list(const cli::Invocation& invocation) {
   return cli::nothing_new;
 }
 
+/// A case that does not fit its generator must not cost the others their results.
+runner::Result replay_and_print(cli::Session& session, const store::CaseFile& file) {
+  runner::Result result;
+  try {
+    result = replay(session.pool(), file);
+  } catch (const InputError& error) {
+    session.print_error(error.what());
+    return {.id = file.property,
+            .status = runner::Status::stale,
+            .reason = error.what(),
+            .file = file.path};
+  }
+  session.print(result);
+  return result;
+}
+
 void replay(const cli::Invocation& invocation, record::Part& part) {
   const cli::Options& options = invocation.options;
   const auto paths = options.arguments.empty() ? std::vector{invocation.corpus} : options.arguments;
@@ -45,8 +61,7 @@ void replay(const cli::Invocation& invocation, record::Part& part) {
                           .file = file.path};
     if (!runner::was_interrupted()) {
       session.begin(position, files.size(), file.path);
-      result = replay(session.pool(), file);
-      session.print(result);
+      result = replay_and_print(session, file);
     }
     part.results.push_back(session.recorded(result));
   }

@@ -24,13 +24,24 @@ int64_t cases_for(const std::string& id, const cli::Options& options) {
   return runner::share_of(usual, id);
 }
 
+/// A case that is stale, or no longer fits, ends its own property's search alone.
+void run_kept_cases(runner::Search& search) {
+  try {
+    search.run_kept_cases();
+  } catch (const runner::InputError& error) {
+    search.give_up(error.what(), Status::stale);
+  }
+}
+
 /// False if the whole run is to end.
 bool advance(runner::Search& search, const cli::Options& options,
              std::optional<Clock::time_point> deadline) {
+  const auto has_found_enough = [&] { return options.fail_fast && search.new_findings() > 0; };
+  if (has_found_enough()) return false;
   search.advance({.cases = cases_for(search.id(), options),
                   .deadline = deadline,
                   .ends_at_first_finding = options.fail_fast});
-  return !runner::was_interrupted() && !(options.fail_fast && search.new_findings() > 0);
+  return !runner::was_interrupted() && !has_found_enough();
 }
 
 /// For a search that the end of the run cut short.
@@ -48,6 +59,10 @@ runner::Result cut_short(runner::Result result) {
 
 void search_in_turns(cli::Session& session, const cli::Searches& searches,
                      const cli::Options& options, record::Part& part) {
+  for (size_t position = 0; position < searches.size(); ++position) {
+    session.begin(position, searches.size(), searches[position]->id());
+    run_kept_cases(*searches[position]);
+  }
   bool goes_on = true;
   cli::take_turns(session, searches, *options.time,
                   [&](runner::Search& search, Clock::time_point end) {
@@ -71,6 +86,7 @@ void search_in_order(cli::Session& session, cli::Searches searches, const cli::O
       continue;
     }
     session.begin(position, searches.size(), search->id());
+    run_kept_cases(*search);
     std::optional<Clock::time_point> deadline;
     if (options.time) {
       // An equal share of what is left, so that time one property does not use goes to the rest.

@@ -73,11 +73,11 @@ py::list search(const py::handle& contracts, const py::object& worker, const py:
                                    report::Language::python, job.settings.device == "cuda");
       findings.append(finding_of(finding, recorded.findings[index], text, repro));
     }
-    const bool is_fixed = result.status == runner::Status::fixed;
+    py::list warnings;
+    for (const std::string& warning : result.warnings) warnings.append(text_of(warning));
     results.append(py::dict("id"_a = result.id, "cases"_a = result.cases,
                             "discarded"_a = result.discarded, "seconds"_a = result.seconds,
-                            "findings"_a = findings,
-                            "fixed"_a = text_of(is_fixed ? result.file : "")));
+                            "findings"_a = findings, "warnings"_a = warnings));
   }
   return results;
 }

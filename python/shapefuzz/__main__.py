@@ -65,7 +65,7 @@ def main(arguments: list[str]) -> int:
         except Exception:
             traceback.print_exc()
             return _refuse(f"{file} cannot be imported")
-    needs_properties = words[0] not in ("merge", "report")
+    needs_properties = words[0] not in ("merge", "report", "--version")
     if needs_properties and not declared and not {"-h", "--help"} & set(words):
         return _refuse("name a FILE.py that has an sf.target, or an sf.given test without fixtures")
 

@@ -62,9 +62,12 @@ def _seconds(name: str, value: Any) -> float:
     if isinstance(value, str):
         return _core.parse_duration(name, value)
     try:
-        return value.total_seconds() if isinstance(value, timedelta) else float(value)
+        seconds = value.total_seconds() if isinstance(value, timedelta) else float(value)
     except TypeError:
         raise TypeError(f'{name} must be seconds, or a text such as "2m"; got {value!r}') from None
+    if not seconds >= 0:
+        raise ValueError(f"{name} must be seconds, and not negative; got {value!r}")
+    return seconds
 
 
 def _checked(name: str, value: Any) -> object:

@@ -2,6 +2,9 @@
 
 from __future__ import annotations
 
+import difflib
+import itertools
+import os
 from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -13,32 +16,78 @@ from shapefuzz._test_context import given_folder, id_part, prefix_of
 if TYPE_CHECKING:
     import pytest
 
+# A project may hold a dataset, and a run of one test must not wait for a walk through that.
+_MOST_FILES = 20_000
 
-def _is_of(prefix: str, tests: set[str]) -> bool:
+
+def _test_and_search(prefix: str, tests: set[str]) -> tuple[str, int]:
     test, _, search = prefix.rpartition("-")
-    return prefix in tests or (search.isdigit() and test in tests)
+    is_later = prefix not in tests and search.isdecimal() and test in tests
+    return (test, int(search)) if is_later else (prefix, 1)
 
 
-def orphans(config: pytest.Config, items: list[pytest.Item], files: set[Path]) -> Iterator[str]:
-    """A warning for each. `files` are the Python files that pytest came across."""
+def _files_below(root: Path) -> Iterator[str]:
+    for folder, folders, files in os.walk(root):
+        if "pyvenv.cfg" in files or "conda-meta" in folders:
+            folders.clear()
+        folders[:] = [name for name in folders if not name.startswith(".")]
+        yield folder
+        yield from files
+
+
+def _gone(modules: set[str], root: Path) -> set[str]:
+    """Those of which the project surely has no file."""
+    if not modules:
+        return set()
+    names = list(itertools.islice(_files_below(root), _MOST_FILES))
+    if len(names) == _MOST_FILES:
+        return set()
+    return modules - {id_part(name.removesuffix(".py")) for name in names if name.endswith(".py")}
+
+
+def _prefixes_by_file(config: pytest.Config) -> dict[str, str]:
     corpus = given_folder(config, "corpus") or config.rootpath / CORPUS
-    if not corpus.is_dir() or config.getoption("lf", False) or "::" in "".join(config.args):
-        return
     try:
-        cases = _core.properties_in(str(corpus))
+        cases = _core.properties_in(str(corpus)) if corpus.is_dir() else []
     except ValueError:
-        return  # Each search says what is wrong with the file.
-    tests = {prefix_of(item) for item in items}
-    collected = {test.partition("/")[0] for test in tests}
-    seen = {id_part(file.stem) for file in files}
-    sees_all = config.args_source.name != "ARGS" and not any(
-        config.getoption(name) for name in ("ignore", "ignore_glob")
-    )
-    for file, property_id in cases:
-        module, prefix = property_id.partition("/")[0], property_id.rpartition("/")[0]
-        is_gone = sees_all and module.startswith("test_") and module not in seen
-        if is_gone or (module in collected and not _is_of(prefix, tests)):
-            yield (
-                f"{file} is never run: there is no test {prefix}. "
-                'If that was renamed, change the file\'s "property" and delete its "fingerprint"'
-            )
+        return {}  # Each search says what is wrong with the file.
+    return {file: property_id.rpartition("/")[0] for file, property_id in cases}
+
+
+class KeptCases:
+    """The corpus beside the tests that pytest has collected."""
+
+    def __init__(self, config: pytest.Config, items: list[pytest.Item]) -> None:
+        self._config = config
+        self._tests = {prefix_of(item) for item in items}
+        #: For each test, its files with the number of their search.
+        self._cases: dict[str, list[tuple[str, int]]] = {}
+        for file, prefix in _prefixes_by_file(config).items():
+            test, search = _test_and_search(prefix, self._tests)
+            self._cases.setdefault(test, []).append((file, search))
+
+    def without_test(self, collected: set[Path], seen: set[Path]) -> Iterator[str]:
+        """A warning for each. Of the files that pytest has `seen`, it has read `collected`."""
+        config = self._config
+        if config.getoption("lf", False) or "::" in "".join(config.args):
+            return
+        modules = {test: test.partition("/")[0] for test in self._cases.keys() - self._tests}
+        unseen = {module for module in modules.values() if module.startswith("test_")}
+        unseen -= {id_part(file.stem) for file in seen}
+        settled = {id_part(file.stem) for file in collected} | _gone(unseen, config.rootpath)
+        for test, module in sorted(modules.items()):
+            if module not in settled:
+                continue
+            near = difflib.get_close_matches(test, self._tests, 1)
+            for file, _ in self._cases[test]:
+                yield (
+                    f"{file} is never run: there is no test {test}. If that was renamed"
+                    + (f", perhaps to {near[0]}" if near else "")
+                    + ', change the file\'s "property" and delete its "fingerprint"'
+                )
+
+    def without_search(self, item: pytest.Item, searches: int) -> Iterator[str]:
+        """A warning for each case of a test that has passed after so many searches."""
+        for file, search in self._cases.get(prefix_of(item), []):
+            if search > searches:
+                yield f"{file} was not run: it is for search {search}, and the test made {searches}"

@@ -66,12 +66,8 @@ def search(
 def _result_of(properties: list[dict[str, Any]]) -> Result:
     findings: dict[bool, list[Finding]] = {False: [], True: []}
     for one in properties:
-        if one["fixed"]:
-            warnings.warn(
-                f'{one["fixed"]}: this known fault is fixed. Set its "expect" to "pass", '
-                "or the fault can return unseen",
-                stacklevel=3,
-            )
+        for warning in one["warnings"]:
+            warnings.warn(warning, stacklevel=3)
         for fields in one["findings"]:
             is_known, trace = fields.pop("known"), fields.pop("trace")
             findings[is_known].append(Finding(property=one["id"], _trace=trace, **fields))

@@ -135,6 +135,37 @@ TEST_F(Corpus, ReplayTakesTheCasesOfATargetTogether) {
   EXPECT_THAT(files, testing::ElementsAre("flat/a.json", "flat/c.json", "flat/b.json"));
 }
 
+TEST_F(Corpus, ACaseThatDoesNotFitCostsTheOthersNothing) {
+  const std::string start = R"({"format": 1, "property": "planted/wrong/one", "case": )";
+  box.write("flat/a.json", start + R"({"T": 2}})");
+  box.write("flat/b.json", start + "{}}");
+  const Finished done = run({"replay", "flat", "--json", "-"});
+  EXPECT_EQ(done.status, 2);
+  EXPECT_THAT(done.err, HasSubstr("flat/a.json: case.T: no such draw; expected one of"));
+  EXPECT_EQ(done.results().at(0).at("status"), "stale");
+  EXPECT_EQ(done.results().at(1).at("status"), "pass");
+}
+
+TEST_F(Corpus, ASearchRunsTheKeptCasesFirst) {
+  for (const std::string verb : {"check", "fuzz"}) {
+    const auto searched = [&](const std::string& fields) {
+      box.write("corpus/kept.json",
+                R"({"format": 1, "property": "planted/wrong/one", )" + fields + "}");
+      return run({verb, "planted/wrong/one", "--cases", "1", "--no-explain"});
+    };
+    const Finished regression = searched(R"("case": {"L": 6})");
+    EXPECT_EQ(regression.status, 1);
+    EXPECT_THAT(regression.out, HasSubstr("kept.json: this kept case fails"));
+    const Finished stale = searched(R"("expect": "fail", "digest": "v1-0", "case": {"L": 6})");
+    EXPECT_EQ(stale.status, 2);
+    EXPECT_THAT(stale.out, HasSubstr("kept.json: the case no longer makes the input"));
+    EXPECT_THAT(searched(R"("expect": "fail", "case": {})").out,
+                HasSubstr("this known fault is fixed"));
+    EXPECT_THAT(searched(R"("expect": "fail", "case": {"L": 6})").out,
+                HasSubstr(R"(add "fingerprint": "v1-)"));
+  }
+}
+
 TEST_F(Corpus, AnEditedCaseIsStale) {
   run({"corpus", "add", typed("one", R"("case": {"L": 2})"), "--name", "fine"});
   json file = json::parse(box.read("corpus/planted/wrong/fine.json"));

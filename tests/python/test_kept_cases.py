@@ -1,6 +1,7 @@
 """What pytest says about the cases in shapefuzz-corpus."""
 
 import json
+import re
 
 import pytest
 
@@ -20,15 +21,16 @@ def write_test(pytester, file="test_mine", name="test_short", limit=10**6):
     pytester.makepyfile(**{file: TEST.format(name=name, limit=limit)})
 
 
-def keep(pytester, test="test_mine/test_short", **fields):
-    case = {"format": 1, "property": f"{test}/holds", "case": {"L": 7}, **fields}
+def keep(pytester, **fields):
+    case = {"format": 1, "property": "test_mine/test_short/holds", "case": {"L": 7}, **fields}
     (pytester.mkdir("shapefuzz-corpus") / "kept.json").write_text(json.dumps(case))
 
 
 @pytest.mark.parametrize("options", [[], ["-n", "1"]], ids=["plain", "xdist"])
 def test_a_known_fault_passes_and_is_shown(pytester, options):
     write_test(pytester, limit=7)
-    keep(pytester, expect="fail", when="L >= 7")
+    kept = keep_what_is_found(pytester)
+    kept.write_text(json.dumps(json.loads(kept.read_text()) | {"expect": "fail", "when": "L >= 7"}))
     result = pytester.runpytest("-q", *options)
     result.assert_outcomes(passed=2, warnings=0)
     result.stdout.fnmatch_lines(["known  test_mine.py::test_short *"])
@@ -99,17 +101,62 @@ def test_a_known_fault_follows_a_renamed_test_as_the_warning_says(pytester):
     write_test(pytester, name="test_shorter", limit=7)
     pytester.runpytest().stdout.fnmatch_lines(['*"property" and delete its "fingerprint"'])
     del case["fingerprint"]
-    kept.write_text(json.dumps(case | {"property": "test_mine/test_shorter/holds"}))
+    case["property"] = "test_mine/test_shorter/holds"
+    kept.write_text(json.dumps(case))
+    offered = re.search(r'add ("fingerprint": "v1-\w+")', pytester.runpytest().stdout.str())
+    kept.write_text(json.dumps(case | json.loads(f"{{{offered[1]}}}")))
     pytester.runpytest().assert_outcomes(passed=2, warnings=0)
+    write_test(pytester, name="test_shorter", limit="(7 if len(x) < 7 else 1 // 0)")
+    result = pytester.runpytest()
+    result.assert_outcomes(passed=1, failed=1)
+    result.stdout.fnmatch_lines(["*kept.json: this known fault now fails in another way"])
 
 
+def test_a_regression_names_its_file(pytester):
+    write_test(pytester, limit=7)
+    keep(pytester)
+    result = pytester.runpytest()
+    result.assert_outcomes(passed=1, failed=1)
+    result.stdout.fnmatch_lines(["*kept.json: this kept case fails"])
+
+
+@pytest.mark.parametrize("options", [[], ["."]], ids=["all", "folder"])
 @pytest.mark.parametrize("renamed", [{"name": "test_shorter"}, {"file": "test_yours"}], ids=str)
-def test_a_case_that_has_lost_its_test_gets_a_warning(pytester, renamed):
+def test_a_case_that_has_lost_its_test_gets_a_warning(pytester, renamed, options):
     write_test(pytester, **renamed)
     keep(pytester)
-    result = pytester.runpytest("-W", "error")
+    result = pytester.runpytest("-W", "error", *options)
     result.assert_outcomes(passed=2, warnings=1)
     result.stdout.fnmatch_lines(["*kept.json is never run: there is no test test_mine/test_short*"])
+    result.stdout.fnmatch_lines(["*perhaps to test_*/test_short*"])
+
+
+def test_so_does_one_whose_file_has_no_test_left(pytester):
+    pytester.makepyfile(test_mine="import shapefuzz")
+    keep(pytester)
+    pytester.runpytest().stdout.fnmatch_lines(["*kept.json is never run: there is no test*"])
+
+
+@pytest.mark.parametrize(
+    ("lost", "warning"),
+    [
+        ("test_short-2/holds", "*kept.json was not run: it is for search 2, and the test made 1"),
+        ("test_other/holds", "*kept.json was not run: it is for search 1, and the test made 0"),
+        ("test_short/hold", '*kept.json is never run: *did you mean "test_mine/test_short/holds"?'),
+    ],
+)
+def test_so_does_one_that_its_test_passes_over(pytester, lost, warning):
+    write_test(pytester)
+    keep(pytester, property=f"test_mine/{lost}")
+    result = pytester.runpytest()
+    result.assert_outcomes(passed=2, warnings=1)
+    result.stdout.fnmatch_lines([warning])
+
+
+def test_a_module_that_is_skipped_keeps_its_cases(pytester):
+    pytester.makepyfile(test_mine="import pytest, shapefuzz\npytest.importorskip('no_such_thing')")
+    keep(pytester)
+    pytester.runpytest().assert_outcomes(skipped=1, warnings=0)
 
 
 @pytest.mark.parametrize(
@@ -126,7 +173,7 @@ def test_a_case_that_has_lost_its_test_gets_a_warning(pytester, renamed):
 def test_a_test_that_is_only_left_out_gets_none(pytester, options):
     write_test(pytester)
     write_test(pytester, file="test_yours")
-    keep(pytester, test="test_mine/test_short-2")
+    keep(pytester)
     result = pytester.runpytest(*options)
     assert result.ret == 0
     assert "warnings" not in result.parseoutcomes()

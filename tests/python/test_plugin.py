@@ -75,6 +75,7 @@ def test_the_command_line_shares_case_files_with_pytest(pytester):
     def shapefuzz(*words):
         return pytester.run(sys.executable, "-m", "shapefuzz", *words)
 
+    shapefuzz("--version").stdout.re_match_lines([r".*\d+\.\d+\.\d+"])
     checked = shapefuzz("check", "test_mine.py", "--no-explain", "--json", "results.json")
     assert checked.ret == 1
     checked.stdout.fnmatch_lines(["*python -m shapefuzz test_mine.py replay out/findings/*"])

@@ -158,6 +158,8 @@ def test_a_generator_takes_a_reference_and_its_own_errors_are_not_findings():
         ((total, "x: f32[B]"), {"case": 3}, TypeError, "did you mean cases"),
         ((total, "x: f32[B]"), {"cases": 0}, ValueError, "at least 1"),
         ((total, "x: f32[B]"), {"time": "soon"}, ValueError, "time"),
+        ((total, "x: f32[B]"), {"explain_time": -1}, ValueError, "not negative"),
+        ((total, "x: f32[B]"), {"explain_time": float("nan")}, ValueError, "got nan"),
         ((total, "x: f32[B]"), {"timeout": None}, TypeError, "timeout must be seconds"),
         ((total, "x: f32[B]"), {"fail_fast": "no"}, ValueError, "fail_fast must be"),
         ((total, "x: f32[B]"), {"checks": []}, TypeError, "props"),
