@@ -15,7 +15,8 @@ if(PROJECT_IS_TOP_LEVEL)
 endif()
 # Another host compiler would drag its own, perhaps older, C++ library into the link.
 set(CMAKE_CUDA_HOST_COMPILER "${CMAKE_CXX_COMPILER}")
-set(CMAKE_CUDA_STANDARD 20)
+# For LibTorch's probe of the GPUs, a project of its own that lacks the workaround at the end.
+set(CMAKE_CUDA_STANDARD 17)
 set(CMAKE_CUDA_RUNTIME_LIBRARY None)
 
 if(SHAPEFUZZ_TORCH)
@@ -98,6 +99,7 @@ if(SHAPEFUZZ_CUDA AND NOT TARGET torch_cuda)
   find_package(CUDAToolkit REQUIRED)
   unset(CMAKE_MESSAGE_LOG_LEVEL)
 endif()
+set(CMAKE_CUDA_STANDARD 20)
 if(CMAKE_VERSION VERSION_LESS 3.25.2)
   # Debian 12's CMake does not know that nvcc has this flag.
   set(CMAKE_CUDA20_STANDARD_COMPILE_OPTION -std=c++20)

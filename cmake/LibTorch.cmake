@@ -14,6 +14,11 @@ macro(shapefuzz_find_torch)
       $<$<COMPILE_LANGUAGE:CXX>:-fclang-abi-compat=17>
       $<$<COMPILE_LANGUAGE:CUDA>:-Xcompiler=-fclang-abi-compat=17>)
   endif()
+  if(TARGET torch_cuda)
+    # pip's torch loads its own NCCL, but ld looks first in the toolkit, which may hold an older one.
+    set_property(TARGET torch APPEND PROPERTY INTERFACE_LINK_OPTIONS
+      $<HOST_LINK:LINKER:--allow-shlib-undefined>)
+  endif()
 endmacro()
 
 string(CONCAT shapefuzz_torch_advice
