@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import sys
+import unittest
 import warnings
 from collections.abc import Generator
 from pathlib import Path
@@ -18,7 +19,6 @@ current_item: pytest.Item | None = None
 #: Those that it has begun.
 searches = 0
 
-_SEEN = pytest.StashKey[set[Path]]()
 _COLLECTED = pytest.StashKey[set[Path]]()
 _KEPT: pytest.StashKey[KeptCases] = pytest.StashKey()
 
@@ -43,11 +43,6 @@ def pytest_addoption(parser: pytest.Parser) -> None:
     )
 
 
-def pytest_collect_file(file_path: Path, parent: pytest.Collector) -> None:
-    if file_path.suffix == ".py":
-        parent.config.stash.setdefault(_SEEN, set()).add(file_path)
-
-
 @pytest.hookimpl(hookwrapper=True)
 def pytest_make_collect_report(collector: pytest.Collector) -> Generator[None, Any, None]:
     outcome = yield
@@ -63,11 +58,10 @@ def pytest_collection_modifyitems(config: pytest.Config, items: list[pytest.Item
     from shapefuzz._orphans import KeptCases
 
     kept = config.stash[_KEPT] = KeptCases(config, items)
-    collected, seen = config.stash.get(_COLLECTED, set()), config.stash.get(_SEEN, set())
     with warnings.catch_warnings():
         # Raised in a hook, as under -W error, it would be an internal error of pytest's.
         warnings.simplefilter("always")
-        for message in kept.without_test(collected, seen):
+        for message in kept.without_test(config.stash.get(_COLLECTED, set())):
             warnings.warn(message, stacklevel=1)
 
 
@@ -80,7 +74,9 @@ def pytest_runtest_setup(item: pytest.Item) -> None:
 
 @pytest.hookimpl(trylast=True)
 def pytest_runtest_call(item: pytest.Item) -> None:
-    """After pytest's own, and so only if the test has passed."""
+    """After pytest's own, and so only if the test has passed. One of unittest's may be skipped."""
+    if issubclass(getattr(item, "cls", None) or object, unittest.TestCase):
+        return
     if kept := item.config.stash.get(_KEPT, None):
         for message in kept.without_search(item, searches):
             warnings.warn(message, stacklevel=1)

@@ -92,11 +92,11 @@ std::vector<runner::Result> search(std::vector<Property> properties, const Job& 
     settings.spare_workers = runner::spare_gpu_workers;
   runner::Pool pool(settings);
 
-  const runner::Clock::time_point start = runner::Clock::now();
+  runner::Clock::time_point start = runner::Clock::now();
   std::vector<runner::Result> results;
   for (const std::string& id : ids) {
     const std::unique_ptr<runner::Search> search = random_search(pool, id, corpus);
-    search->run_kept_cases();
+    start += search->run_kept_cases();
     run_saved_findings(*search, job);
     runner::Budget budget{
         .cases = job.cases.value_or(job.time ? INT64_MAX
@@ -113,7 +113,7 @@ std::vector<runner::Result> search(std::vector<Property> properties, const Job& 
     if (job.ends_at_first_finding && search->new_findings() > 0) break;
   }
   keeper.throw_if_failed();
-  warn_of_lost_cases(corpus, results.front());
+  if (!job.is_a_selection) warn_of_lost_cases(corpus, results.front());
   return results;
 }
 

@@ -22,6 +22,8 @@ struct Job {
   std::filesystem::path corpus;
   std::filesystem::path out;
   bool ends_at_first_finding = false;
+  /// The target has other properties, which the corpus may hold cases for.
+  bool is_a_selection = false;
 };
 
 /// Stored cases run first: those of the corpus, and the findings saved in `out`. Throws InputError

@@ -60,6 +60,7 @@ struct Result {
   std::string file;
   Status status = Status::incomplete;
   std::string reason;
+  std::vector<std::string> warnings;
   int64_t cases = 0;
   int64_t discarded = 0;
   double seconds = 0;

@@ -41,6 +41,7 @@ Json result_json(const Run& run, const record::Result& result) {
     json["findings"].push_back(finding_json(run, finding));
   }
   if (!result.reason.empty()) json["reason"] = result.reason;
+  if (!result.warnings.empty()) json["warnings"] = result.warnings;
   if (!result.file.empty()) json["file"] = result.file;
   if (!result.features.empty()) json["features"] = result.features;
   if (result.branches + result.traits > 0) {

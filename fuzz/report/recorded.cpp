@@ -65,6 +65,7 @@ record::Result recorded(const runner::Result& result, const runner::Settings& se
                       .file = result.file,
                       .status = result.status,
                       .reason = result.reason,
+                      .warnings = result.warnings,
                       .cases = result.cases,
                       .discarded = result.discarded,
                       .seconds = result.seconds,

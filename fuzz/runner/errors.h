@@ -11,6 +11,12 @@ class InputError : public std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
+/// A stored case that its check discards.
+class DiscardedCase : public InputError {
+ public:
+  using InputError::InputError;
+};
+
 /// Could not run: exit status 3.
 class CannotRun : public std::runtime_error {
  public:

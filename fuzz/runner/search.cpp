@@ -2,6 +2,9 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+#include <iterator>
+
 #include "fuzz/runner/errors.h"
 #include "fuzz/runner/interrupt.h"
 
@@ -10,6 +13,15 @@ namespace {
 
 std::string all_discarded(const Result& result) {
   return fmt::format("no case was accepted: all {} were discarded", result.discarded);
+}
+
+std::string_view news_of(const store::CaseFile& file, Status status) {
+  if (status == Status::fixed) {
+    return R"(this known fault is fixed. Set its "expect" to "pass", or the fault can return unseen)";
+  }
+  if (status != Status::fail) return {};
+  return file.expects_failure ? "this known fault now fails in another way"
+                              : "this kept case fails";
 }
 
 }  // namespace
@@ -63,35 +75,57 @@ bool Search::take_up(const store::CaseFile& file) {
   return !passes;
 }
 
-void Search::run_kept_cases() {
+Clock::duration Search::run_kept_cases() {
+  const Clock::time_point start = Clock::now();
   for (const store::CaseFile& file : corpus_) {
-    if (is_over()) return;
+    if (is_over()) break;
     if (file.property == id() && unmet_requirement(file, pool_.settings()).empty()) {
       guarded([&] { run_kept_case(file); });
     }
   }
+  return Clock::now() - start;
 }
 
 void Search::run_kept_case(const store::CaseFile& file) {
-  const auto warn = [&](std::string_view text) {
-    result_.warnings.push_back(fmt::format("{}: {}", file.path, text));
-  };
-  engine::Case item = build_unless_stale(prober_, file).item;
-  const Verdict verdict = run_stored(prober_, file, item);
-  if (verdict.outcome == Outcome::pass) {
-    if (!file.expects_failure) return;
-    warn(
-        R"(this known fault is fixed. Set its "expect" to "pass", or the fault can return unseen)");
-  } else if (is_expected(file, verdict.failure)) {
-    if (file.fingerprint.empty())
-      result_.warnings.push_back(lacks_fingerprint(file, verdict.failure));
+  Result kept;
+  try {
+    replay_into(kept, prober_, file);
+  } catch (const DiscardedCase& error) {
+    // A test may skip every case on this machine.
+    return result_.warnings.push_back(error.what());
+  }
+  if (kept.status == Status::stale) throw InputError(file.path + ": " + kept.reason);
+  std::ranges::move(kept.warnings, std::back_inserter(result_.warnings));
+  if (const std::string_view news = news_of(file, kept.status); !news.empty()) {
+    result_.warnings.push_back(fmt::format("{}: {}", file.path, news));
+  }
+  if (kept.findings.empty()) return;
+  const Finding& finding = kept_findings_.emplace_back(std::move(kept.findings.front()));
+  if (finding.known) {
     // What the failure left in the process must not be blamed on another case.
     pool_.solo().retire();
   } else {
-    warn(file.expects_failure ? "this known fault now fails in another way"
-                              : "this kept case fails");
-    triage_->add(verdict, effort(1), [&] { return item; });
+    triage_->add({.outcome = Outcome::fail, .failure = finding.failure}, effort(1),
+                 [&] { return finding.item; });
   }
+}
+
+std::vector<Finding> Search::findings() const {
+  std::vector<Finding> all = triage_ ? triage_->findings() : std::vector<Finding>();
+  for (const Finding& kept : kept_findings_) {
+    const auto is_alike = [&](const Finding& other) {
+      return other.fingerprint == kept.fingerprint &&
+             other.known.has_value() == kept.known.has_value();
+    };
+    if (std::ranges::none_of(all, is_alike)) all.push_back(kept);
+  }
+  return all;
+}
+
+int64_t Search::new_findings() const {
+  const bool has_regressed =
+      std::ranges::any_of(kept_findings_, [](const Finding& finding) { return !finding.known; });
+  return std::max<int64_t>(triage_ ? triage_->new_findings() : 0, has_regressed ? 1 : 0);
 }
 
 Effort Search::effort(int64_t calls) const {
@@ -117,12 +151,13 @@ bool Search::should_stop(const Budget& budget) {
 
 Result Search::result() const {
   Result result = result_;
-  if (triage_) result.findings = triage_->findings();
+  result.findings = findings();
+  const bool has_searched = result.cases > 0 || (triage_ && !triage_->findings().empty());
   if (new_findings() > 0) {
     result.status = Status::fail;
-  } else if (result.status == Status::pass && !result.findings.empty()) {
-    result.status = Status::known;
-  } else if (result.status == Status::pass && result.cases == 0) {
+  } else if (result.status == Status::pass && has_searched) {
+    if (!result.findings.empty()) result.status = Status::known;
+  } else if (result.status == Status::pass) {
     result.status = result.discarded > 0 ? Status::error : Status::incomplete;
     result.reason = result.discarded > 0
                         ? all_discarded(result)

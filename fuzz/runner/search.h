@@ -5,6 +5,7 @@
 #include <functional>
 #include <optional>
 #include <string>
+#include <vector>
 
 #include "fuzz/runner/pool.h"
 #include "fuzz/runner/stored.h"
@@ -26,9 +27,9 @@ class Search {
   void advance(const Budget& budget);
   /// Runs a stored case, and takes its failure as one that the search met. False if it passes.
   bool take_up(const store::CaseFile& file);
-  /// Runs the corpus's cases for this property. A failure that one does not expect is taken up.
-  /// Throws InputError if one is stale.
-  void run_kept_cases();
+  /// Replays the corpus's cases for this property, and returns the time that took. Throws
+  /// InputError if one is stale.
+  Clock::duration run_kept_cases();
   /// Deletes the kept inputs that add nothing, as far as time allows.
   virtual void minimise(const Budget& /*budget*/) {}
 
@@ -37,7 +38,7 @@ class Search {
   /// Whether more time would tell nothing.
   bool is_over() const { return !result_.reason.empty() || is_spent_; }
   int64_t coverage() const { return result_.branches + result_.traits; }
-  int64_t new_findings() const { return triage_ ? triage_->new_findings() : 0; }
+  int64_t new_findings() const;
   Result result() const;
 
  protected:
@@ -59,12 +60,16 @@ class Search {
 
  private:
   void run_kept_case(const store::CaseFile& file);
+  /// The triage's, and those of kept cases that they do not stand for.
+  std::vector<Finding> findings() const;
 
   Pool& pool_;
   const Corpus& corpus_;
   Prober prober_;
   std::optional<Triage> triage_;
-  /// Without the findings, which the triage has.
+  /// A regression counts even where a known fault covers it, which the triage would not allow.
+  std::vector<Finding> kept_findings_;
+  /// Without the findings.
   Result result_;
   Clock::time_point taken_up_;
   bool is_spent_ = false;

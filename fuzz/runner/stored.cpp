@@ -53,34 +53,16 @@ bool is_stale(const store::CaseFile& file, const Shown& shown) {
   return !file.digest.empty() && file.digest != shown.digest;
 }
 
-void replay_into(Result& result, Prober& prober, const store::CaseFile& file) {
-  const auto [item, shown] = build_stored(prober, file, true);
-  if (is_stale(file, shown)) {
-    result.status = Status::stale;
-    result.reason = stale_reason;
-    return;
-  }
-  const Verdict verdict = run_stored(prober, file, item);
-  result.cases = 1;
-  if (verdict.outcome == Outcome::pass) {
-    result.status = file.expects_failure ? Status::fixed : Status::pass;
-    if (file.expects_failure) result.shown = shown;
-    return;
-  }
-  Finding finding{.failure = verdict.failure,
-                  .fingerprint = fingerprint(file.property, verdict.failure),
-                  .item = item,
-                  .shown = shown};
-  if (is_expected(file, verdict.failure)) {
-    finding.known = as_known(file, item);
-    if (file.fingerprint.empty()) result.warnings = {lacks_fingerprint(file, verdict.failure)};
-  } else {
-    finding = prober.confirm(item, verdict.failure);
-    if (file.expects_failure) result.reason = "it is expected to fail, but not in this way";
-  }
-  finding.file = file.path;
-  result.status = finding.known ? Status::known : Status::fail;
-  result.findings.push_back(std::move(finding));
+/// A known fault without a fingerprint expects any failure.
+bool is_expected(const store::CaseFile& file, const Failure& failure) {
+  return file.expects_failure &&
+         (file.fingerprint.empty() || file.fingerprint == fingerprint(file.property, failure));
+}
+
+std::string lacks_fingerprint(const store::CaseFile& file, const Failure& failure) {
+  return fmt::format(
+      R"({}: any failure of this case counts as known. For this one alone ({}: {}), add "fingerprint": "{}")",
+      file.path, name_of(failure.kind), failure.cause, fingerprint(file.property, failure));
 }
 
 void expect_requirements_met(const store::CaseFile& file, const Settings& settings) {
@@ -115,20 +97,9 @@ Stored build_unless_stale(Prober& prober, const store::CaseFile& file) {
 Verdict run_stored(Prober& prober, const store::CaseFile& file, const engine::Case& item) {
   Verdict verdict = prober.run({.tree = item.tree, .full_report = true}, prober.settings().timeout);
   if (verdict.outcome == Outcome::discard) {
-    throw InputError(file.path + ": case: the check discards it, so it tests nothing");
+    throw DiscardedCase(file.path + ": case: the check discards it, so it tests nothing");
   }
   return verdict;
-}
-
-bool is_expected(const store::CaseFile& file, const Failure& failure) {
-  return file.expects_failure &&
-         (file.fingerprint.empty() || file.fingerprint == fingerprint(file.property, failure));
-}
-
-std::string lacks_fingerprint(const store::CaseFile& file, const Failure& failure) {
-  return fmt::format(
-      R"({}: any failure of this case counts as known. For this one alone ({}: {}), add "fingerprint": "{}")",
-      file.path, name_of(failure.kind), failure.cause, fingerprint(file.property, failure));
 }
 
 std::string unmet_requirement(const store::CaseFile& file, const Settings& settings) {
@@ -155,13 +126,44 @@ KnownFaults known_faults(Prober& prober, const Corpus& corpus) {
     const engine::Case item = build_stored(prober, file, false).item;
     KnownFault fault = as_known(file, item);
     if (fault.fingerprint.empty()) {
-      const Verdict verdict = run_stored(prober, file, item);
-      if (verdict.outcome == Outcome::pass) continue;
+      const Verdict verdict =
+          prober.run({.tree = item.tree, .full_report = true}, prober.settings().timeout);
+      if (verdict.outcome != Outcome::fail) continue;
       fault.fingerprint = fingerprint(file.property, verdict.failure);
     }
     faults.push_back(std::move(fault));
   }
   return {prober.property(), std::move(faults)};
+}
+
+void replay_into(Result& result, Prober& prober, const store::CaseFile& file) {
+  const auto [item, shown] = build_stored(prober, file, true);
+  if (is_stale(file, shown)) {
+    result.status = Status::stale;
+    result.reason = stale_reason;
+    return;
+  }
+  const Verdict verdict = run_stored(prober, file, item);
+  result.cases = 1;
+  if (verdict.outcome == Outcome::pass) {
+    result.status = file.expects_failure ? Status::fixed : Status::pass;
+    if (file.expects_failure) result.shown = shown;
+    return;
+  }
+  Finding finding{.failure = verdict.failure,
+                  .fingerprint = fingerprint(file.property, verdict.failure),
+                  .item = item,
+                  .shown = shown};
+  if (is_expected(file, verdict.failure)) {
+    finding.known = as_known(file, item);
+    if (file.fingerprint.empty()) result.warnings = {lacks_fingerprint(file, verdict.failure)};
+  } else {
+    finding = prober.confirm(item, verdict.failure);
+    if (file.expects_failure) result.reason = "it is expected to fail, but not in this way";
+  }
+  finding.file = file.path;
+  result.status = finding.known ? Status::known : Status::fail;
+  result.findings.push_back(std::move(finding));
 }
 
 Corpus grouped_by_target(Corpus files) {

@@ -33,10 +33,8 @@ Stored build_stored(Prober& prober, const store::CaseFile& file, bool show = fal
 /// Throws InputError if the case no longer makes the input of its digest.
 Stored build_unless_stale(Prober& prober, const store::CaseFile& file);
 Verdict run_stored(Prober& prober, const store::CaseFile& file, const engine::Case& item);
-/// Whether the file says that its case fails so. One without a fingerprint expects any failure.
-bool is_expected(const store::CaseFile& file, const Failure& failure);
-/// The warning for such a file, with the fingerprint to add.
-std::string lacks_fingerprint(const store::CaseFile& file, const Failure& failure);
+/// Gives `result` the status, and any finding, that the file's expectation and its outcome make.
+void replay_into(Result& result, Prober& prober, const store::CaseFile& file);
 KnownFaults known_faults(Prober& prober, const Corpus& corpus);
 
 }  // namespace sf::runner

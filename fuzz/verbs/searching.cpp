@@ -25,23 +25,27 @@ int64_t cases_for(const std::string& id, const cli::Options& options) {
 }
 
 /// A case that is stale, or no longer fits, ends its own property's search alone.
-void run_kept_cases(runner::Search& search) {
+Clock::duration run_kept_cases(runner::Search& search) {
   try {
-    search.run_kept_cases();
+    return search.run_kept_cases();
   } catch (const runner::InputError& error) {
     search.give_up(error.what(), Status::stale);
+    return {};
   }
+}
+
+bool ends_the_run(const runner::Search& search, const cli::Options& options) {
+  return runner::was_interrupted() || (options.fail_fast && search.new_findings() > 0);
 }
 
 /// False if the whole run is to end.
 bool advance(runner::Search& search, const cli::Options& options,
              std::optional<Clock::time_point> deadline) {
-  const auto has_found_enough = [&] { return options.fail_fast && search.new_findings() > 0; };
-  if (has_found_enough()) return false;
+  if (ends_the_run(search, options)) return false;
   search.advance({.cases = cases_for(search.id(), options),
                   .deadline = deadline,
                   .ends_at_first_finding = options.fail_fast});
-  return !runner::was_interrupted() && !has_found_enough();
+  return !ends_the_run(search, options);
 }
 
 /// For a search that the end of the run cut short.
@@ -59,15 +63,16 @@ runner::Result cut_short(runner::Result result) {
 
 void search_in_turns(cli::Session& session, const cli::Searches& searches,
                      const cli::Options& options, record::Part& part) {
-  for (size_t position = 0; position < searches.size(); ++position) {
+  bool goes_on = true;
+  for (size_t position = 0; goes_on && position < searches.size(); ++position) {
     session.begin(position, searches.size(), searches[position]->id());
     run_kept_cases(*searches[position]);
+    goes_on = !ends_the_run(*searches[position], options);
   }
-  bool goes_on = true;
-  cli::take_turns(session, searches, *options.time,
-                  [&](runner::Search& search, Clock::time_point end) {
-                    return goes_on = advance(search, options, end);
-                  });
+  const auto turn = [&](runner::Search& search, Clock::time_point end) {
+    return goes_on = advance(search, options, end);
+  };
+  if (goes_on) cli::take_turns(session, searches, *options.time, turn);
   for (const auto& search : searches) {
     const runner::Result result = goes_on ? search->result() : cut_short(search->result());
     session.print(result);
@@ -77,7 +82,7 @@ void search_in_turns(cli::Session& session, const cli::Searches& searches,
 
 void search_in_order(cli::Session& session, cli::Searches searches, const cli::Options& options,
                      record::Part& part) {
-  const Clock::time_point start = Clock::now();
+  Clock::time_point start = Clock::now();
   bool goes_on = true;
   for (size_t position = 0; position < searches.size(); ++position) {
     const std::unique_ptr<runner::Search> search = std::move(searches[position]);
@@ -86,7 +91,8 @@ void search_in_order(cli::Session& session, cli::Searches searches, const cli::O
       continue;
     }
     session.begin(position, searches.size(), search->id());
-    run_kept_cases(*search);
+    // Or one known hang would use up the time of every search.
+    start += run_kept_cases(*search);
     std::optional<Clock::time_point> deadline;
     if (options.time) {
       // An equal share of what is left, so that time one property does not use goes to the rest.

@@ -30,7 +30,8 @@ embed::Job job_of(const py::dict& options) {
       .cases = options["cases"].cast<std::optional<int64_t>>(),
       .corpus = options["corpus"].cast<std::string>(),
       .out = options["out"].cast<std::string>(),
-      .ends_at_first_finding = options["fail_fast"].cast<bool>()};
+      .ends_at_first_finding = options["fail_fast"].cast<bool>(),
+      .is_a_selection = options["is_a_selection"].cast<bool>()};
   if (!options["time"].is_none()) job.time = runner::Seconds(options["time"].cast<double>());
   return job;
 }

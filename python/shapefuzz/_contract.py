@@ -20,6 +20,7 @@ class Contract:
     name: str
     #: The engine's objects cannot be pickled, so another process builds them again.
     _build: Callable[[], _core.Contract]
+    _is_a_selection: bool = False
 
     def __post_init__(self) -> None:
         # A mistake in the options shows where it was made.
@@ -32,7 +33,7 @@ class Contract:
     def only(self, *names: str) -> Contract:
         """Just the named properties."""
         build = self._build
-        return replace(self, _build=lambda: build().only(names))
+        return replace(self, _build=lambda: build().only(names), _is_a_selection=True)
 
 
 def name_of(function: object) -> str:

@@ -52,10 +52,15 @@ class Settings:
     explain_time: float = 3.0
     isolate: bool | Literal["spawn"] = True
 
-    def for_engine(self) -> dict[str, object]:
+    def for_engine(self, *, is_a_selection: bool) -> dict[str, object]:
         # A forked worker starts with all the pages of this process.
         resident = int(Path("/proc/self/statm").read_text().split()[1]) * os.sysconf("SC_PAGE_SIZE")
-        return {**vars(self), "memory": self.memory + resident, "in_process": not self.isolate}
+        return {
+            **vars(self),
+            "memory": self.memory + resident,
+            "in_process": not self.isolate,
+            "is_a_selection": is_a_selection,
+        }
 
 
 def _seconds(name: str, value: Any) -> float:

@@ -26,23 +26,24 @@ def _test_and_search(prefix: str, tests: set[str]) -> tuple[str, int]:
     return (test, int(search)) if is_later else (prefix, 1)
 
 
-def _files_below(root: Path) -> Iterator[str]:
+def _paths_below(root: Path) -> Iterator[str]:
     for folder, folders, files in os.walk(root):
         if "pyvenv.cfg" in files or "conda-meta" in folders:
             folders.clear()
         folders[:] = [name for name in folders if not name.startswith(".")]
         yield folder
-        yield from files
+        yield from (f"{folder}/{name}" for name in files)
 
 
-def _gone(modules: set[str], root: Path) -> set[str]:
-    """Those of which the project surely has no file."""
-    if not modules:
-        return set()
-    names = list(itertools.islice(_files_below(root), _MOST_FILES))
-    if len(names) == _MOST_FILES:
-        return set()
-    return modules - {id_part(name.removesuffix(".py")) for name in names if name.endswith(".py")}
+def _wholly_known(modules: set[str], collected: set[Path], root: Path) -> set[str]:
+    """Those of which pytest has read every file of that name, or that have none any more."""
+    paths = list(itertools.islice(_paths_below(root), _MOST_FILES))
+    files = {Path(path) for path in paths if path.endswith(".py")}
+    known = {id_part(file.stem) for file in collected}
+    if len(paths) < _MOST_FILES:
+        # Other names, such as that of an `sf.target`, never were a file's.
+        known |= {name for name in modules if name.startswith("test_") or name.endswith("_test")}
+    return known - {id_part(file.stem) for file in files - collected}
 
 
 def _prefixes_by_file(config: pytest.Config) -> dict[str, str]:
@@ -66,17 +67,15 @@ class KeptCases:
             test, search = _test_and_search(prefix, self._tests)
             self._cases.setdefault(test, []).append((file, search))
 
-    def without_test(self, collected: set[Path], seen: set[Path]) -> Iterator[str]:
-        """A warning for each. Of the files that pytest has `seen`, it has read `collected`."""
+    def without_test(self, collected: set[Path]) -> Iterator[str]:
+        """A warning for each. `collected` are the files whose tests pytest has listed."""
         config = self._config
-        if config.getoption("lf", False) or "::" in "".join(config.args):
-            return
         modules = {test: test.partition("/")[0] for test in self._cases.keys() - self._tests}
-        unseen = {module for module in modules.values() if module.startswith("test_")}
-        unseen -= {id_part(file.stem) for file in seen}
-        settled = {id_part(file.stem) for file in collected} | _gone(unseen, config.rootpath)
+        if not modules or config.getoption("lf", False) or "::" in "".join(config.args):
+            return
+        known = _wholly_known(set(modules.values()), collected, config.rootpath)
         for test, module in sorted(modules.items()):
-            if module not in settled:
+            if module not in known:
                 continue
             near = difflib.get_close_matches(test, self._tests, 1)
             for file, _ in self._cases[test]:

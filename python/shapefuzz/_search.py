@@ -51,23 +51,31 @@ def search(
     property_id: str, contract: Contract, settings: Settings, live: LiveTracebacks
 ) -> list[dict[str, Any]]:
     contracts = [(property_id, contract._build())]
+    job = settings.for_engine(is_a_selection=contract._is_a_selection)
     if not settings.isolate:
         with _borrowing_this_process(live):
-            return _core.search(contracts, Worker(in_process=True), settings.for_engine())
+            return _core.search(contracts, Worker(in_process=True), job)
     if settings.isolate != "spawn":
         try:
-            return _core.search(contracts, Worker(), settings.for_engine())
+            return _core.search(contracts, Worker(), job)
         except RuntimeError as error:
             if not str(error).startswith(SPOILT_BY_FORK):
                 raise
     return _spawn.search(property_id, contract, settings)
 
 
+def _notes_of(properties: list[dict[str, Any]]) -> list[str]:
+    return [note for one in properties for note in one["warnings"]]
+
+
+def _warn(notes: list[str]) -> None:
+    for note in notes:
+        warnings.warn(note, stacklevel=3)
+
+
 def _result_of(properties: list[dict[str, Any]]) -> Result:
     findings: dict[bool, list[Finding]] = {False: [], True: []}
     for one in properties:
-        for warning in one["warnings"]:
-            warnings.warn(warning, stacklevel=3)
         for fields in one["findings"]:
             is_known, trace = fields.pop("known"), fields.pop("trace")
             findings[is_known].append(Finding(property=one["id"], _trace=trace, **fields))
@@ -118,7 +126,9 @@ def find(
     """
     contract = _contract_of(target, inputs, ref, rtol, atol, props)
     property_id = f"{contract.domain}/{contract.name}/holds"
-    return _result_of(search(property_id, contract, settings_of(options), {}))
+    properties = search(property_id, contract, settings_of(options), {})
+    _warn(_notes_of(properties))
+    return _result_of(properties)
 
 
 def check(
@@ -144,16 +154,18 @@ def expect_nothing(contract: Contract, prefix: str, options: Options) -> None:
     property_id = f"{_test_context.next_prefix() or prefix}/holds"
     _raised.take_skip_reason()
     try:
-        result = _result_of(search(property_id, contract, settings, live))
+        properties = search(property_id, contract, settings, live)
     except RuntimeError as error:
         if "no case was accepted" in str(error) and (reason := _raised.take_skip_reason()):
             sys.modules["pytest"].skip(reason)
         raise
     finally:
         _keep_out_of_git(Path(settings.out))
+    result, notes = _result_of(properties), _notes_of(properties)
     _test_context.note_known([finding.fingerprint for finding in result.known])
     findings = result.findings
     if not findings:
+        _warn(notes)
         return
     first = findings[0]
     if all(finding.cause == "XFailed" for finding in findings) and "pytest" in sys.modules:
@@ -161,7 +173,9 @@ def expect_nothing(contract: Contract, prefix: str, options: Options) -> None:
     frames, _ = _frames.split(_frames.from_text(first._trace))
     traceback = live.get(first._trace) or _frames.as_traceback(frames)
     summary = first.message.partition("\n")[0] or first.cause
-    raise Failure("\n\n".join([summary, *map(str, findings)]), findings).with_traceback(traceback)
+    # Under -W error, a warning would take the failure's place.
+    message = "\n\n".join([summary, *map(str, findings), *notes])
+    raise Failure(message, findings).with_traceback(traceback)
 
 
 def _keep_out_of_git(out: Path) -> None:

@@ -33,7 +33,8 @@ def search(property_id: str, contract: Contract, settings: Settings) -> list[dic
             f"{contract.name} has to run in a new interpreter, and cannot be pickled ({error}); "
             "make what it needs inside it, or pass isolate=False"
         ) from error
-    request = pickle.dumps((property_id, contract._build().outline(), pickled, settings))
+    outline = contract._build().outline()
+    request = pickle.dumps((property_id, outline, contract._is_a_selection, pickled, settings))
     command = [sys.executable, "-c", _START, *map(os.fspath, sys.path)]
     ended = subprocess.run(command, input=request, capture_output=True, check=False)
     if ended.returncode != 0:
@@ -48,11 +49,12 @@ def search(property_id: str, contract: Contract, settings: Settings) -> list[dic
 
 def serve() -> None:
     ctypes.CDLL(None).prctl(_PR_SET_PDEATHSIG, signal.SIGKILL)
-    property_id, outline, pickled, settings = pickle.load(sys.stdin.buffer)
+    property_id, outline, is_a_selection, pickled, settings = pickle.load(sys.stdin.buffer)
     answer: object
     try:
         contracts = [(property_id, _core.outlined(outline))]
-        answer = _core.search(contracts, Worker(pickled=pickled), settings.for_engine())
+        job = settings.for_engine(is_a_selection=is_a_selection)
+        answer = _core.search(contracts, Worker(pickled=pickled), job)
     except (ValueError, RuntimeError) as error:
         answer = error
     pickle.dump(answer, sys.stdout.buffer)

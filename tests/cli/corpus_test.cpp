@@ -166,6 +166,16 @@ TEST_F(Corpus, ASearchRunsTheKeptCasesFirst) {
   }
 }
 
+TEST_F(Corpus, NoKnownFaultCoversARegression) {
+  run({"corpus", "add", typed("one", R"("case": {"L": 6})"), "--when", "L > 0"});
+  ASSERT_EQ(run({"check", "planted/wrong/one"}).status, 0);
+  run({"corpus", "add", typed("one", R"("case": {"L": 7})"), "--expect-pass", "--name", "must"});
+  const Finished done = run({"check", "planted/wrong/one", "--json", "-"});
+  EXPECT_EQ(done.status, 1);
+  EXPECT_EQ(done.results().at(0).at("warnings"),
+            json::array({"corpus/planted/wrong/must.json: this kept case fails"}));
+}
+
 TEST_F(Corpus, AnEditedCaseIsStale) {
   run({"corpus", "add", typed("one", R"("case": {"L": 2})"), "--name", "fine"});
   json file = json::parse(box.read("corpus/planted/wrong/fine.json"));

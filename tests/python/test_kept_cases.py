@@ -115,9 +115,53 @@ def test_a_known_fault_follows_a_renamed_test_as_the_warning_says(pytester):
 def test_a_regression_names_its_file(pytester):
     write_test(pytester, limit=7)
     keep(pytester)
-    result = pytester.runpytest()
+    result = pytester.runpytest("-W", "error")
     result.assert_outcomes(passed=1, failed=1)
-    result.stdout.fnmatch_lines(["*kept.json: this kept case fails"])
+    result.stdout.fnmatch_lines(["*shapefuzz.Failure*", "*kept.json: this kept case fails"])
+
+
+def test_a_known_fault_that_no_search_meets_is_shown(pytester):
+    write_test(pytester, limit="(0 if len(x) == 777 else 10**6)")
+    keep(pytester, expect="fail", case={"L": 777})
+    pytester.runpytest("-q").stdout.fnmatch_lines(["known  test_mine.py::test_short *"])
+
+
+SKIPS = """
+import unittest, pytest, shapefuzz as sf
+
+@sf.given("x: f32[L]", cases=20)
+def test_short(x):
+    pytest.skip("no backend")
+
+class Old(unittest.TestCase):
+    def test_it(self):
+        self.skipTest("no backend")
+"""
+
+
+@pytest.mark.parametrize("test", ["test_short", "Old-test_it"])
+def test_a_test_with_a_kept_case_may_skip(pytester, test):
+    pytester.makepyfile(test_mine=SKIPS)
+    keep(pytester, property=f"test_mine/{test}/holds")
+    pytester.runpytest().assert_outcomes(skipped=2, warnings=0)
+
+
+def test_a_property_that_is_not_picked_keeps_its_cases(pytester):
+    pytester.makepyfile(
+        test_mine="import shapefuzz as sf, torch\n"
+        "def test_pad():\n"
+        "    sf.check(sf.collate(torch.stack).only('inputs_unchanged'), cases=1)"
+    )
+    keep(pytester, property="test_mine/test_pad/round_trip", case={})
+    pytester.runpytest().assert_outcomes(passed=1, warnings=0)
+
+
+def test_another_file_of_the_same_name_keeps_its_cases(pytester):
+    pytester.makeini("[pytest]")
+    write_test(pytester, file="unit/test_mine", name="test_small")
+    write_test(pytester, file="slow/test_mine")
+    keep(pytester)
+    pytester.runpytest("unit").assert_outcomes(passed=2, warnings=0)
 
 
 @pytest.mark.parametrize("options", [[], ["."]], ids=["all", "folder"])
