@@ -12,6 +12,12 @@ endif()
 
 if(PROJECT_IS_TOP_LEVEL)
   find_program(CMAKE_CUDA_COMPILER nvcc HINTS ENV CUDA_HOME PATHS /usr/local/cuda PATH_SUFFIXES bin)
+  execute_process(COMMAND nvidia-smi -L OUTPUT_VARIABLE gpus ERROR_QUIET)
+  if(NOT gpus MATCHES "GPU [0-9]" AND NOT TORCH_CUDA_ARCH_LIST
+     AND NOT DEFINED ENV{TORCH_CUDA_ARCH_LIST})
+    # With no GPU to ask, LibTorch lists architectures that CUDA 13 refuses.
+    set(TORCH_CUDA_ARCH_LIST 7.5+PTX)
+  endif()
 endif()
 # Another host compiler would drag its own, perhaps older, C++ library into the link.
 set(CMAKE_CUDA_HOST_COMPILER "${CMAKE_CXX_COMPILER}")

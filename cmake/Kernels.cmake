@@ -21,6 +21,11 @@ target_compile_definitions(shapefuzz_simd INTERFACE
   "HWY_DISABLED_TARGETS=~(HWY_AVX3|HWY_AVX2|${narrowest}|HWY_EMU128|HWY_SCALAR)")
 shapefuzz_add_library(shapefuzz_host_kernels SOURCES ${host_sources}
   LINK shapefuzz_simd OpenMP::OpenMP_CXX)
+if(narrowest MATCHES SSSE3 AND CMAKE_CXX_COMPILER_ID STREQUAL "GNU"
+   AND CMAKE_SYSTEM_PROCESSOR STREQUAL "x86_64")
+  # With Debian 12's g++, Highway would else fall back on single lanes, which lack most operations.
+  target_compile_options(shapefuzz_host_kernels PRIVATE -mssse3)
+endif()
 
 add_library(shapefuzz_cuda_refusals OBJECT ${cuda_refusals})
 target_link_libraries(shapefuzz_cuda_refusals PRIVATE shapefuzz_options)

@@ -13,7 +13,8 @@ target_compile_options(shapefuzz_options INTERFACE
 if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 13)
   # It gives these for ordinary uses of std::string.
   target_compile_options(shapefuzz_options INTERFACE
-    $<$<COMPILE_LANGUAGE:CXX>:-Wno-restrict -Wno-stringop-overflow -Wno-array-bounds>)
+    $<$<COMPILE_LANGUAGE:CXX>:-Wno-restrict -Wno-stringop-overflow -Wno-stringop-overread>
+    $<$<COMPILE_LANGUAGE:CXX>:-Wno-array-bounds>)
 endif()
 
 add_library(shapefuzz_instrumented INTERFACE)
