@@ -28,6 +28,7 @@ class Session {
   // Both print each finding once, and then throw if one could not be saved.
   void print(runner::Result result);
   void print_new_findings(runner::Result result);
+
   void print_error(std::string_view message);
 
   record::Result recorded(const runner::Result& result) const;

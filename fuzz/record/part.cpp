@@ -39,9 +39,8 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Finding, identity, kind, cause, message, symp
                                    rate, known_as, shrunk, tree, dims, rule, op, file, in_folder,
                                    calls_to_find, seconds_to_find, calls_to_shrink, view,
                                    replay_options)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Result, id, device, file, status, reason, warnings,
-                                                cases, discarded, seconds, branches, traits,
-                                                findings, features, view)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Result, id, device, file, status, reason, warnings, cases,
+                                   discarded, seconds, branches, traits, findings, features, view)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Lane::Sample, seconds, branches, traits)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Lane, device, properties, seconds_allowed, seconds_spent,
                                    replayed, done, coverage)

@@ -53,6 +53,12 @@ bool is_stale(const store::CaseFile& file, const Shown& shown) {
   return !file.digest.empty() && file.digest != shown.digest;
 }
 
+Stored build_unless_stale(Prober& prober, const store::CaseFile& file) {
+  Stored stored = build_stored(prober, file, true);
+  if (is_stale(file, stored.shown)) throw InputError(file.path + ": " + stale_reason);
+  return stored;
+}
+
 /// A known fault without a fingerprint expects any failure.
 bool is_expected(const store::CaseFile& file, const Failure& failure) {
   return file.expects_failure &&
@@ -86,12 +92,6 @@ Stored build_stored(Prober& prober, const store::CaseFile& file, bool show) {
   if (!reply.built) throw InputError(file.path + ": case: the generator discards it as not valid");
   check_condition(file, reply.built->dims);
   return {std::move(*reply.built), std::move(reply.shown)};
-}
-
-Stored build_unless_stale(Prober& prober, const store::CaseFile& file) {
-  Stored stored = build_stored(prober, file, true);
-  if (is_stale(file, stored.shown)) throw InputError(file.path + ": " + stale_reason);
-  return stored;
 }
 
 Verdict run_stored(Prober& prober, const store::CaseFile& file, const engine::Case& item) {

@@ -30,8 +30,6 @@ struct Stored {
   Shown shown;
 };
 Stored build_stored(Prober& prober, const store::CaseFile& file, bool show = false);
-/// Throws InputError if the case no longer makes the input of its digest.
-Stored build_unless_stale(Prober& prober, const store::CaseFile& file);
 Verdict run_stored(Prober& prober, const store::CaseFile& file, const engine::Case& item);
 /// Gives `result` the status, and any finding, that the file's expectation and its outcome make.
 void replay_into(Result& result, Prober& prober, const store::CaseFile& file);
