@@ -19,6 +19,7 @@
 #include "fuzz/aten/guarded_tensors.h"
 #include "fuzz/aten/operator_log.h"
 #include "fuzz/aten/operator_trace.h"
+#include "fuzz/aten/tf32.h"
 #include "fuzz/runner/errors.h"
 
 namespace sf {
@@ -80,6 +81,9 @@ class AtenBackend final : public runner::Backend {
     const c10::impl::VirtualGuardImpl devices(device().type());
     devices.synchronizeDevice(devices.getDevice().index());
   }
+
+  bool allows_tf32() override { return aten::allows_tf32(); }
+  void without_tf32(const std::function<void()>& work) override { aten::without_tf32(work); }
 
   bool take_guard_hit() override { return guarded_ && guarded_->take_hit(); }
 

@@ -1,8 +1,13 @@
 // Calls a function of tensors on plain arguments, and takes its gradients.
 #include <ATen/ops/scalar_tensor.h>
 #include <ATen/ops/view_as_real.h>
+#include <torch/csrc/autograd/autograd.h>
+
+#include <algorithm>
 
 #include <shapefuzz/function.h>
+
+#include "fuzz/runner/unchecked.h"
 
 namespace sf::detail {
 namespace {
@@ -15,17 +20,22 @@ at::Tensor plain(at::Tensor tensor) {
   return tensor.is_complex() ? at::view_as_real(tensor.resolve_conj()) : tensor;
 }
 
-void run_backward(const std::vector<at::Tensor>& outputs, const Call& call) {
-  at::Tensor total;
+bool is_boolean(const at::Tensor& tensor) {
+  return tensor.defined() && tensor.scalar_type() == at::kBool;
+}
+
+void run_backward(const std::vector<at::Tensor>& outputs, const Returned& returned,
+                  const Call& call) {
+  std::vector<at::Tensor> roots;
+  std::vector<at::Tensor> incoming;
   for (size_t index = 0; index < outputs.size(); ++index) {
-    const at::Tensor& output = outputs[index];
-    if (!output.defined() || !output.requires_grad()) continue;
-    const at::Tensor weights = to_tensor(call.weights(index, output.sizes().vec()));
-    const at::Tensor sum =
-        output.mul(weights.to(output.device(), output.scalar_type())).sum().cpu();
-    total = total.defined() ? total.add(sum) : sum;
+    if (!outputs[index].defined() || !outputs[index].requires_grad()) continue;
+    const Array& output = returned.outputs[index];
+    roots.push_back(outputs[index]);
+    incoming.push_back(Staging(outputs[index].device())
+                           .tensor(call.incoming(index, output.dtype(), output.shape())));
   }
-  if (total.defined()) total.backward();
+  if (!roots.empty()) torch::autograd::backward(roots, incoming);
 }
 
 Returned execute(const TensorCall& function, const Call& call) {
@@ -40,19 +50,22 @@ Returned execute(const TensorCall& function, const Call& call) {
       arguments.back().tensors.push_back(leaves.back());
     }
   }
-  std::vector<at::Tensor> outputs = function(arguments);
+  auto [outputs, structure] = function(arguments);
   staging.write_back();
-  Returned returned;
+  Returned returned{.structure = std::move(structure)};
   if (!call.wants_outputs) {
-    if (outputs.size() == 1) expect_not_false(outputs[0]);
+    const bool are_verdicts = std::ranges::all_of(outputs, is_boolean);
+    for (const at::Tensor& output : outputs) {
+      if (are_verdicts) expect_not_false(output);
+    }
     return returned;
   }
   for (at::Tensor& output : outputs) {
     output = plain(output);
     returned.outputs.push_back(to_array(output));
   }
-  if (!call.weights) return returned;
-  run_backward(outputs, call);
+  if (!call.incoming) return returned;
+  run_backward(outputs, returned, call);
   for (const at::Tensor& leaf : leaves) {
     returned.gradients.push_back(leaf.is_leaf() ? to_array(plain(leaf.grad())) : Array());
   }
@@ -69,9 +82,10 @@ Function tensor_function(TensorCall call, std::vector<ArgumentKind> parameters,
 }
 
 void expect_not_false(const at::Tensor& result) {
-  if (result.defined() && result.scalar_type() == at::kBool && result.dim() == 0 &&
-      !result.item<bool>())
-    fail("holds", "returned false");
+  if (!is_boolean(result) || result.all().item<bool>()) return;
+  if (result.dim() == 0) fail("holds", "returned false");
+  runner::refuse_property(
+      "it returns a mask that nothing checks. Return mask.all() if it is a verdict, or add a check");
 }
 
 at::Tensor as_output(const at::Scalar& number) {

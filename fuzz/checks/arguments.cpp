@@ -26,11 +26,47 @@ Array with_values(const Operand& operand, std::span<const double> values) {
   return array;
 }
 
-Arguments in_float64(const Arguments& arguments) {
-  return with_arrays(arguments, [](const Operand& operand) {
-    if (!is_floating(operand.array.dtype())) return operand.array;
-    return operand.array.to(f64).copy(operand.layout);
+Arguments widened(const Arguments& arguments, DType dtype) {
+  return with_arrays(arguments, [&](const Operand& operand) {
+    if (epsilon_of(operand.array.dtype()) <= epsilon_of(dtype)) return operand.array;
+    Array wide(dtype, operand.array.shape(), operand.layout);
+    wide.assign(operand.array);
+    return wide;
   });
+}
+
+bool is_contiguous(const Arguments& arguments) {
+  return !any_array(arguments, [](const Array& array) {
+    int64_t stride = 1;
+    for (int64_t axis = array.rank(); axis-- > 0;) {
+      if (array.strides()[axis] != stride) return true;
+      stride *= std::max<int64_t>(array.size(axis), 1);
+    }
+    return array.offset() != 0;
+  });
+}
+
+Arguments contiguous(const Arguments& arguments) {
+  Arguments copies = arguments;
+  for (Argument& argument : copies) {
+    for (Operand& operand : argument.operands) {
+      operand.array = operand.array.copy();
+      operand.layout = {};
+    }
+  }
+  return copies;
+}
+
+bool has_array(const Arguments& arguments, const std::function<bool(DType)>& test) {
+  return any_array(arguments, [&](const Array& array) { return test(array.dtype()); });
+}
+
+int64_t count_elements(const Arguments& arguments) {
+  int64_t count = 0;
+  for (const Argument& argument : arguments) {
+    for (const Operand& operand : argument.operands) count += operand.array.numel();
+  }
+  return count;
 }
 
 DType coarsest(DType one, DType other) {

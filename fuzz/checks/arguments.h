@@ -16,7 +16,16 @@ Arguments with_arrays(Arguments arguments, const std::function<Array(const Opera
 
 /// In the operand's dtype and layout.
 Array with_values(const Operand& operand, std::span<const double> values);
-Arguments in_float64(const Arguments& arguments);
+/// With each floating array that has fewer digits converted to `dtype`.
+Arguments widened(const Arguments& arguments, DType dtype);
+inline Arguments in_float64(const Arguments& arguments) { return widened(arguments, f64); }
+
+/// Whether all have the strides of a new array, and no offset.
+bool is_contiguous(const Arguments& arguments);
+Arguments contiguous(const Arguments& arguments);
+
+bool has_array(const Arguments& arguments, const std::function<bool(DType)>& test);
+int64_t count_elements(const Arguments& arguments);
 
 /// The floating dtype with the fewest digits; f64 if there is none.
 DType coarsest(DType one, DType other);

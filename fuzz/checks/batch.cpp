@@ -4,8 +4,8 @@
 #include <algorithm>
 
 #include "fuzz/checks/batch_window.h"
+#include "fuzz/checks/comparison.h"
 #include "fuzz/checks/definition.h"
-#include "fuzz/checks/yardstick.h"
 
 namespace sf {
 namespace checks {
@@ -17,7 +17,7 @@ constexpr std::string_view shape_label = "batch_independent: shape";
 /// A call on part of the batch.
 struct Part {
   Window window;
-  Yardstick alone;
+  Outputs alone;
 };
 
 /// An axis of an output, read as [outer, batch, the rest]. Without `outer`, samples of unequal
@@ -40,25 +40,30 @@ struct Listing {
   }
 };
 
+/// Measuring a wrong reading of an output would cost many calls, so each gets a glance first.
+enum class Effort : uint8_t { glance, measure };
+
 class BatchCheck {
  public:
   BatchCheck(Subject& subject, const BatchDim& dim, std::optional<Tolerance> tolerance)
-      : dim_(dim), whole_(subject.outputs()), batch_(dim.size(subject)) {
+      : subject_(subject),
+        dim_(dim),
+        rules_{.tolerance = tolerance, .precision = subject.precision},
+        whole_(subject.outputs()),
+        batch_(dim.size(subject)) {
+    subject.tally.skip("the signature allows no smaller batch");
     for (const Window window : dim.windows(subject)) {
-      const Arguments arguments = dim.cut(subject, window);
       // If a smaller batch is refused, that is a case of its own.
-      if (auto alone = try_call(subject.function(), arguments)) {
-        parts_.push_back(
-            {window, Yardstick(subject.function(), arguments, std::move(alone->outputs),
-                               coarsest_dtype(arguments), tolerance)});
-      }
+      subject.tally.skip("every smaller batch was discarded, or raised");
+      if (auto alone = try_call(subject.function(), dim.cut(subject, subject.arguments(), window)))
+        parts_.push_back({window, std::move(alone->outputs)});
     }
   }
 
   void run() {
     if (parts_.empty()) return;
     if (std::ranges::any_of(parts_, [&](const Part& part) {
-          return part.alone.outputs().size() != whole_.size();
+          return part.alone.size() != whole_.size();
         })) {
       compare_lists();
       return;
@@ -82,14 +87,36 @@ class BatchCheck {
     return fmt::format("{}, as for {} alone", how, samples(part.window));
   }
 
-  std::optional<std::string> difference(const Listing& listing) {
-    for (Part& part : parts_) {
+  /// Between an output of the part and what `take` makes of output `in_whole` of the whole batch.
+  std::optional<std::string> difference(const Part& part, size_t output, size_t in_whole,
+                                        const std::function<Array(const Array&)>& take,
+                                        Effort effort) {
+    Comparison comparison{.arguments = subject_.arguments(),
+                          .got = take(whole_[in_whole]),
+                          .want = part.alone[output],
+                          .rules = rules_};
+    if (effort == Effort::measure) {
+      comparison.got_for = [&](const Arguments& arguments) {
+        const Array whole = output_of(subject_.function(), in_whole)(arguments);
+        return whole.defined() && whole.shape() == whole_[in_whole].shape() ? take(whole) : Array();
+      };
+      comparison.want_for = [&](const Arguments& arguments) {
+        return output_of(subject_.function(), output)(dim_.cut(subject_, arguments, part.window));
+      };
+    }
+    const auto wrong = checks::difference(comparison, subject_.tally);
+    if (!wrong) return std::nullopt;
+    return differs(part, output_prefix(in_whole, whole_) + *wrong);
+  }
+
+  std::optional<std::string> difference(const Listing& listing, Effort effort) {
+    for (const Part& part : parts_) {
       const auto [start, size] = part.window;
       for (int64_t entry = 0; entry < listing.lists * size; ++entry) {
         const int64_t in_whole = listing.place(entry / size, start + (entry % size), batch_);
-        if (const auto wrong = part.alone.difference(
-                listing.place(entry / size, entry % size, size), whole_[in_whole])) {
-          return differs(part, output_prefix(in_whole, whole_) + *wrong);
+        if (auto wrong = difference(part, listing.place(entry / size, entry % size, size), in_whole,
+                                    std::identity(), effort)) {
+          return wrong;
         }
       }
     }
@@ -98,7 +125,7 @@ class BatchCheck {
 
   void compare_lists() {
     const auto missing = [&](const Part& part) {
-      return std::ssize(whole_) - std::ssize(part.alone.outputs());
+      return std::ssize(whole_) - std::ssize(part.alone);
     };
     const int64_t lists = missing(parts_[0]) / (batch_ - parts_[0].window.size);
     const int64_t others = std::ssize(whole_) - (lists * batch_);
@@ -106,20 +133,22 @@ class BatchCheck {
       if (lists > 0 && others >= 0 && missing(part) == lists * (batch_ - part.window.size))
         continue;
       fail(shape_label, differs(part, fmt::format("got {} outputs, which does not follow from {}",
-                                                  whole_.size(), part.alone.outputs().size())));
+                                                  whole_.size(), part.alone.size())));
     }
     std::vector<Listing> listings;
     for (int64_t first = 0; first <= others; ++first)
       listings.insert(listings.end(), {{lists, first, false}, {lists, first, true}});
-    expect_one_fits(listings, [&](const Listing& listing) { return difference(listing); });
+    expect_one_fits(listings, [&](const Listing& listing, Effort effort) { return difference(listing, effort); });
   }
 
   /// Reports the difference under the first of `readings`, which is the likeliest.
   template <class Reading, class Difference>
   static void expect_one_fits(const std::vector<Reading>& readings, const Difference& difference) {
+    const auto fits = [&](const Reading& reading) { return !difference(reading, Effort::glance); };
+    if (readings.size() > 1 && std::ranges::any_of(readings, fits)) return;
     std::optional<std::string> first;
     for (const Reading& reading : readings) {
-      const std::optional<std::string> wrong = difference(reading);
+      const std::optional<std::string> wrong = difference(reading, Effort::measure);
       if (!wrong) return;
       if (!first) first = wrong;
     }
@@ -131,7 +160,7 @@ class BatchCheck {
         shape_label,
         fmt::format("{}{} for {}={} and {} for {}={}: not just one axis follows the batch",
                     output_prefix(output, whole_), type_string(whole_[output]), dim_.name(), batch_,
-                    type_string(part.alone.outputs()[output]), dim_.name(), part.window.size));
+                    type_string(part.alone[output]), dim_.name(), part.window.size));
   }
 
   /// Those whose size is not the whole batch's in some part.
@@ -139,7 +168,7 @@ class BatchCheck {
     const Array& whole = whole_[output];
     std::vector<int64_t> axes;
     for (const Part& part : parts_) {
-      const Array& alone = part.alone.outputs()[output];
+      const Array& alone = part.alone[output];
       if (alone.rank() != whole.rank() || alone.defined() != whole.defined())
         fail_on_shape(output, part);
       for (int64_t axis = 0; axis < whole.rank(); ++axis) {
@@ -157,7 +186,7 @@ class BatchCheck {
     for (const int64_t axis : axes) {
       const int64_t each = whole_[output].size(axis) / batch_;
       const auto follows = [&](const Part& part) {
-        return part.alone.outputs()[output].size(axis) == each * part.window.size;
+        return part.alone[output].size(axis) == each * part.window.size;
       };
       if (each * batch_ != whole_[output].size(axis) || !std::ranges::all_of(parts_, follows))
         continue;
@@ -172,8 +201,8 @@ class BatchCheck {
     return found;
   }
 
-  /// The window's share of the whole output, without padding. Nothing if its place is unknown.
-  std::optional<Array> share(Array whole, Placement placement, Window window,
+  /// The window's share of the whole output, without padding.
+  Array share(Array whole, Placement placement, Window window,
                              const Shape& shape) const {
     const int64_t axis = placement.axis;
     for (int64_t other = 0; other < whole.rank(); ++other) {
@@ -182,7 +211,6 @@ class BatchCheck {
     }
     if (!placement.outer) {
       if (window.start == 0) return whole.narrow(axis, 0, shape[axis]);
-      if (window.start + window.size < batch_) return std::nullopt;
       return whole.narrow(axis, whole.size(axis) - shape[axis], shape[axis]);
     }
     Shape split = whole.shape();
@@ -191,13 +219,15 @@ class BatchCheck {
     return whole.reshape(split).narrow(axis + 1, window.start, window.size).reshape(shape);
   }
 
-  std::optional<std::string> difference(size_t output, Placement placement) {
-    for (Part& part : parts_) {
-      const auto got =
-          share(whole_[output], placement, part.window, part.alone.outputs()[output].shape());
-      if (const auto wrong = got ? part.alone.difference(output, *got) : std::nullopt) {
-        return differs(part, output_prefix(output, whole_) + *wrong);
-      }
+  std::optional<std::string> difference(size_t output, Placement placement, Effort effort) {
+    for (const Part& part : parts_) {
+      const auto [start, size] = part.window;
+      // Of samples that lie end to end, only the first and the last have a known place.
+      if (!placement.outer && start > 0 && start + size < batch_) continue;
+      const auto take = [&](const Array& whole) {
+        return share(whole, placement, part.window, part.alone[output].shape());
+      };
+      if (auto wrong = difference(part, output, output, take, effort)) return wrong;
     }
     return std::nullopt;
   }
@@ -207,11 +237,13 @@ class BatchCheck {
     const std::vector<int64_t> axes = varying_axes(output);
     if (axes.empty()) return whole_[output].numel() == 0;
     expect_one_fits(placements(output, axes),
-                    [&](Placement placement) { return difference(output, placement); });
+                    [&](Placement placement, Effort effort) { return difference(output, placement, effort); });
     return true;
   }
 
+  Subject& subject_;
   const BatchDim& dim_;
+  Rules rules_;
   const Outputs& whole_;
   int64_t batch_;
   std::vector<Part> parts_;

@@ -106,8 +106,7 @@ std::vector<Window> BatchDim::windows(const Subject& subject) const {
   return windows;
 }
 
-Arguments BatchDim::cut(const Subject& subject, Window window) const {
-  Arguments arguments = subject.arguments();
+Arguments BatchDim::cut(const Subject& subject, Arguments arguments, Window window) const {
   for (size_t index = 0; index < arguments.size(); ++index) {
     const Parameter& parameter = subject.signature().parameters[index];
     std::vector<Operand>& operands = arguments[index].operands;

@@ -25,7 +25,8 @@ class BatchDim {
   int64_t size(const Subject& subject) const;
   /// Smaller batches that the signature allows too; none if there are none.
   std::vector<Window> windows(const Subject& subject) const;
-  Arguments cut(const Subject& subject, Window window) const;
+  /// `arguments` have the shapes of the subject's.
+  Arguments cut(const Subject& subject, Arguments arguments, Window window) const;
 
  private:
   void place(const signature::Signature& signature, const signature::Parameter& parameter);

@@ -5,90 +5,68 @@
 
 #include <shapefuzz/device.h>
 
+#include "fuzz/checks/comparison.h"
 #include "fuzz/checks/definition.h"
-#include "fuzz/checks/yardstick.h"
+#include "fuzz/checks/gradient_comparisons.h"
+#include "fuzz/checks/reference.h"
 
 namespace sf {
 namespace checks {
 namespace {
 
-using Jumps = Yardstick::Jumps;
-
-/// `wanted` says where the wanted values come from.
-void expect_like(Subject& subject, Yardstick yardstick, std::string_view label,
+/// `other` gave `want`, and `wanted` says in words what it is.
+void expect_like(Subject& subject, const Function& other, const Outputs& want,
+                 std::optional<Tolerance> tolerance, std::string_view label,
                  std::string_view wanted) {
-  if (const auto wrong = yardstick.difference(subject.outputs())) {
+  if (const auto wrong =
+          difference(subject.arguments(), subject.function(), subject.outputs(), other, want,
+                     {.tolerance = tolerance, .precision = subject.precision}, subject.tally)) {
     fail(label, fmt::format("{}, as {}", *wrong, wanted));
   }
 }
 
 void compare_layouts(Subject& subject, std::optional<Tolerance> tolerance) {
   subject.outputs();
-  Arguments plain = subject.arguments();
-  bool differs = false;
-  for (Argument& argument : plain) {
-    for (Operand& operand : argument.operands) {
-      const Array copy = operand.array.copy();
-      differs |= copy.strides() != operand.array.strides() || operand.array.offset() != 0;
-      operand.array = copy;
-      operand.layout = {};
+  subject.tally.skip("every argument was contiguous");
+  if (!is_contiguous(subject.arguments())) {
+    const Function on_copies = preceded_by(subject.function(), contiguous);
+    // If the copies are refused, that is a case of its own.
+    subject.tally.skip("contiguous copies of the arguments were discarded, or raised");
+    if (const auto want = try_call(on_copies, subject.arguments())) {
+      expect_like(subject, on_copies, want->outputs, tolerance, "layout_independent",
+                  "for contiguous copies");
     }
   }
-  if (!differs) return;
-  // If the copies are refused, that is a case of its own.
-  if (const auto wanted = try_call(subject.function(), plain)) {
-    expect_like(subject,
-                {subject.function(), plain, wanted->outputs, coarsest_dtype(plain), tolerance},
-                "layout_independent", "for contiguous copies");
-  }
+  compare_gradient_layouts(subject, tolerance, "layout_independent");
 }
 
 void compare_devices(Subject& subject, std::optional<Tolerance> tolerance) {
   subject.outputs();
   if (device_name() == "cpu") return;
-  const Arguments& arguments = subject.arguments();
-  const OnCpu scope;
-  const Outputs wanted =
-      call_or_fail(subject.function(), arguments, "device_independent", "on the CPU");
-  expect_like(subject,
-              {subject.function(), arguments, wanted, coarsest_dtype(arguments), tolerance},
-              "device_independent", "on the CPU");
+  const Function on_cpu{.call = [&](const detail::Call& one) {
+    const OnCpu scope;
+    return subject.function().call(one);
+  }};
+  const Returned want =
+      call_or_fail(on_cpu, subject.arguments(), "device_independent", "on the CPU");
+  expect_like(subject, on_cpu, want.outputs, tolerance, "device_independent", "on the CPU");
 }
 
 void compare_precisions(Subject& subject, std::optional<Tolerance> tolerance) {
   subject.outputs();
-  const Arguments precise = in_float64(subject.arguments());
-  const Outputs wanted = call_or_fail(subject.function(), precise, "close_to_float64",
-                                      "in float64, to which it must cast any weights,");
-  expect_like(subject,
-              {subject.function(), precise, wanted, coarsest_dtype(subject.arguments()), tolerance},
-              "close_to_float64", "in float64");
-}
-
-/// If they do, it was rounding that put the two on either side of a jump.
-bool agree_in_float64(const Subject& subject, const Function& reference) {
-  const Arguments precise = in_float64(subject.arguments());
-  const std::optional<Returned> got = try_call(subject.function(), precise);
-  const std::optional<Returned> wanted = try_call(reference, precise);
-  if (!got || !wanted) return false;
-  Yardstick yardstick(reference, precise, wanted->outputs, coarsest_dtype(subject.arguments()), {});
-  return !yardstick.difference(got->outputs, Jumps::count);
+  const Function precise = preceded_by(subject.function(), in_float64);
+  const Returned want = call_or_fail(precise, subject.arguments(), "close_to_float64",
+                                     "in float64, to which it must cast any weights,");
+  expect_like(subject, precise, want.outputs, tolerance, "close_to_float64", "in float64");
 }
 
 void compare_functions(Subject& subject, const Function& reference,
                        std::optional<Tolerance> tolerance) {
-  const Outputs& got = subject.outputs();
-  const Arguments& arguments = subject.arguments();
-  Yardstick yardstick(reference, arguments,
-                      call_or_fail(reference, arguments, "reference", "as the reference ran,"),
-                      coarsest_dtype(arguments), tolerance);
-  const std::optional<std::string> wrong = yardstick.difference(got, Jumps::count);
-  if (!wrong) return;
-  const auto is_finite_output = [](const Array& output) {
-    return !output.defined() || is_finite(output);
-  };
-  const bool is_at_jump = std::ranges::all_of(got, is_finite_output) && !yardstick.difference(got);
-  if (!is_at_jump || !agree_in_float64(subject, reference)) fail("reference", *wrong);
+  const Returned& got = subject.returned();
+  const Returned want =
+      call_or_fail(reference, subject.arguments(), "reference", "as the reference ran,");
+  expect_match(subject.arguments(), {subject.function(), got}, {reference, want},
+               {.tolerance = tolerance, .precision = subject.precision}, subject.tally);
 }
 
 bool has_layouts(const signature::Parameter& parameter) {
@@ -110,7 +88,7 @@ Check layout_independent(std::optional<Tolerance> tolerance) {
     }
     return [=](checks::Subject& subject) { checks::compare_layouts(subject, tolerance); };
   };
-  return checks::make_check({.name = "layout_independent", .prepare = prepare});
+  return checks::make_check({.name = "layout_independent", .prepare = prepare, .varies_incoming = true});
 }
 
 Check device_independent(std::optional<Tolerance> tolerance) {

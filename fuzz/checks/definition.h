@@ -19,6 +19,10 @@ struct Definition {
   std::function<Run(const signature::Signature&)> prepare;
   bool needs_outputs = true;
   bool needs_device = false;
+  /// It runs a backward pass where an argument is marked `grad`, with a gradient in any layout.
+  bool varies_incoming = false;
+  /// It allows nothing for rounding.
+  bool is_exact = false;
 };
 
 inline Check make_check(Definition definition) {

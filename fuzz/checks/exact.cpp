@@ -5,8 +5,8 @@
 
 #include <algorithm>
 
+#include "fuzz/checks/comparison.h"
 #include "fuzz/checks/definition.h"
-#include "fuzz/checks/yardstick.h"
 #include "fuzz/runner/backend.h"
 
 namespace sf {
@@ -21,6 +21,7 @@ void expect_of(std::string_view label, const std::string& prefix,
 
 void check_unchanged(Subject& subject) {
   const Arguments& after = subject.arguments_after_call();
+  subject.tally = {count_elements(after) > 0, "the arguments hold no tensor element"};
   for (size_t index = 0; index < after.size(); ++index) {
     const std::vector<Operand>& before = subject.arguments()[index].operands;
     for (size_t position = 0; position < before.size(); ++position) {
@@ -35,7 +36,7 @@ void check_unchanged(Subject& subject) {
 
 void check_finite_gradients(const Subject& subject) {
   const Arguments& arguments = subject.arguments();
-  const Outputs gradients = call(subject.function(), arguments, Gradients::yes).gradients;
+  const Outputs gradients = call(subject.function(), arguments, Backward{}).gradients;
   size_t next = 0;
   for (size_t index = 0; index < arguments.size(); ++index) {
     for (size_t position = 0; position < arguments[index].operands.size(); ++position) {
@@ -50,9 +51,11 @@ void check_finite_gradients(const Subject& subject) {
 
 void check_finite(Subject& subject) {
   const Outputs& outputs = subject.outputs();
-  if (!is_finite(subject.arguments())) return;
+  if (!is_finite(subject.arguments())) return subject.tally.skip("the arguments were not finite");
   for (size_t output = 0; output < outputs.size(); ++output) {
     if (!outputs[output].defined()) continue;
+    subject.tally.has_compared |= outputs[output].numel() > 0;
+    subject.tally.skip("the result is empty");
     expect_of("finite", output_prefix(output, outputs),
               [&] { expect_finite("", outputs[output]); });
   }
@@ -69,7 +72,7 @@ class FilledMemory {
   ~FilledMemory() { mallopt(M_PERTURB, 0); }
 };
 
-void check_repeatable(const Subject& subject) {
+void check_repeatable(Subject& subject) {
   const auto call_with = [&](int byte) {
     const FilledMemory filled(byte);
     return subject.function().call({.arguments = cloned(subject.arguments())}).outputs;
@@ -77,9 +80,10 @@ void check_repeatable(const Subject& subject) {
   runner::current_backend().before_case();
   const Outputs first = call_with(0xC0);
   const Outputs second = call_with(0xBE);
-  Yardstick exact(subject.function(), subject.arguments(), first, f64, Tolerance{});
-  if (const auto wrong = exact.difference(second))
+  if (const auto wrong = difference(subject.arguments(), subject.function(), second,
+                                    subject.function(), first, {Tolerance{}}, subject.tally)) {
     fail("repeatable", *wrong + ", as in the first call");
+  }
 }
 
 void check_type(const Subject& subject, const signature::TensorType& type, const Array& got) {
@@ -96,6 +100,7 @@ void check_type(const Subject& subject, const signature::TensorType& type, const
 
 void check_types(Subject& subject, const std::vector<signature::TensorType>& types) {
   const Outputs& outputs = subject.outputs();
+  subject.tally.has_compared = true;
   if (outputs.size() != types.size()) {
     fail("returns", fmt::format("got {} outputs, want {}", outputs.size(), types.size()));
   }
@@ -111,16 +116,17 @@ void check_types(Subject& subject, const std::vector<signature::TensorType>& typ
 Check inputs_unchanged() {
   return checks::make_check({.name = "inputs_unchanged",
                              .prepare = checks::always(checks::check_unchanged),
-                             .needs_outputs = false});
+                             .needs_outputs = false,
+.is_exact = true});
 }
 
 Check finite() {
-  return checks::make_check({.name = "finite", .prepare = checks::always(checks::check_finite)});
+  return checks::make_check({.name = "finite", .prepare = checks::always(checks::check_finite), .is_exact = true});
 }
 
 Check repeatable() {
   return checks::make_check(
-      {.name = "repeatable", .prepare = checks::always(checks::check_repeatable)});
+      {.name = "repeatable", .prepare = checks::always(checks::check_repeatable), .is_exact = true});
 }
 
 Check returns(std::string types) {
@@ -130,7 +136,7 @@ Check returns(std::string types) {
       checks::check_types(subject, parsed);
     };
   };
-  return checks::make_check({.name = "returns", .prepare = prepare});
+  return checks::make_check({.name = "returns", .prepare = prepare, .is_exact = true});
 }
 
 }  // namespace sf

@@ -5,7 +5,11 @@
 #include <algorithm>
 #include <array>
 
+#include <shapefuzz/device.h>
+
 #include "fuzz/checks/definition.h"
+#include "fuzz/checks/precision.h"
+#include "fuzz/runner/unchecked.h"
 
 namespace sf {
 namespace checks {
@@ -18,30 +22,73 @@ std::string_view noun_for(ArgumentKind kind) {
   return nouns.at(static_cast<size_t>(kind));
 }
 
+struct Step {
+  std::shared_ptr<const Definition> definition;
+  Run run;
+};
+
 struct Plan {
   signature::Signature signature;
   Function function;
-  std::vector<Run> runs;
+  std::vector<Step> steps;
+  bool varies_incoming = false;
 };
+
+/// In the order of Incoming.
+constexpr std::array<std::string_view, 5> incoming_names = {
+    "contiguous", "expanded", "transposed", "sliced", "expanded_rows"};
 
 class SignatureTrial final : public detail::Trial {
  public:
   SignatureTrial(const Plan& plan, Source& source)
-      : plan_(plan), input_(draw(plan.signature, source)) {}
+      : plan_(plan), input_(draw(plan.signature, source)) {
+    if (plan.varies_incoming) {
+      incoming_ = static_cast<Incoming>(source.choice("incoming.layout", incoming_names));
+      source.note("incoming_contiguous", incoming_ == Incoming::contiguous ? 1 : 0);
+    }
+  }
 
   void run() const override {
-    if (plan_.runs.empty())
+    if (plan_.steps.empty())
       plan_.function.call({.arguments = input_.arguments, .wants_outputs = false});
-    Subject subject(plan_.signature, input_, plan_.function);
-    for (const Run& run : plan_.runs) run(subject);
+    Subject subject = new_subject();
+    for (const Step& step : plan_.steps) {
+      subject.tally = {};
+      run_step(step, subject);
+      // On the CPU, there is no other device to compare with.
+      const bool is_left_out = step.definition->needs_device && device_name() == "cpu";
+      if (!subject.tally.has_compared && !is_left_out)
+        runner::note_unchecked(step.definition->name, subject.tally.cause);
+    }
   }
+
   void show(Description& description) const override {
     describe(plan_.signature, input_, description);
+    if (incoming_ != Incoming::contiguous) {
+      description.text("incoming gradient",
+                       std::string(incoming_names.at(static_cast<size_t>(incoming_))));
+    }
   }
 
  private:
+  Subject new_subject() const { return {plan_.signature, input_, plan_.function, incoming_}; }
+
+  void run_step(const Step& step, Subject& subject) const {
+    if (step.definition->is_exact) return step.run(subject);
+    allowing_tf32(
+        [&](DType precision) {
+          subject.precision = precision;
+          step.run(subject);
+        },
+        [&] {
+          Subject precise = new_subject();
+          step.run(precise);
+        });
+  }
+
   const Plan& plan_;
   signature::Input input_;
+  Incoming incoming_ = Incoming::contiguous;
 };
 
 Run prepared(const Definition& check, const Plan& plan) {
@@ -93,8 +140,12 @@ Property detail::given(std::string signature, Function function, const std::vect
   plan->signature = signature::parse(std::move(signature));
   plan->function = std::move(function);
   checks::require_fit(plan->signature, plan->function, "the function");
-  for (const Check& check : checks)
-    plan->runs.push_back(checks::prepared(*check.definition, *plan));
+  const bool has_gradients =
+      std::ranges::any_of(plan->signature.parameters, &signature::Parameter::requires_grad);
+  for (const Check& check : checks) {
+    plan->steps.push_back({check.definition, checks::prepared(*check.definition, *plan)});
+    plan->varies_incoming |= has_gradients && check.definition->varies_incoming;
+  }
   const auto needs_device = [](const Check& check) { return check.definition->needs_device; };
   return {.generate =
               [plan](Source& source) {

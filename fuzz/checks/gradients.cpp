@@ -4,6 +4,7 @@
 #include <algorithm>
 
 #include "fuzz/checks/definition.h"
+#include "fuzz/checks/gradient_comparisons.h"
 #include "fuzz/checks/slope.h"
 #include "fuzz/engine/fill.h"
 
@@ -44,33 +45,61 @@ std::string direction_name(const Subject& subject, Direction direction) {
                              : " at " + to_string(engine::coordinates_of(element, array.shape())));
 }
 
-/// In float64, unless the function refuses that.
-Point point_of(const Subject& subject) {
-  const Function& function = subject.function();
-  Arguments precise = in_float64(subject.arguments());
-  if (auto returned = try_call(function, precise, Gradients::yes)) {
-    return {function, std::move(precise), *std::move(returned)};
-  }
-  return {function, subject.arguments(), call(function, subject.arguments(), Gradients::yes)};
-}
-
-void check_gradients(Subject& subject, std::optional<Tolerance> tolerance) {
-  subject.outputs();
-  if (!is_finite(subject.arguments())) return;
-  const Point point = point_of(subject);
+void compare_with_finite_differences(Subject& subject, const Point& point,
+                                     std::optional<Tolerance> tolerance) {
   for (const Direction direction : directions_of(subject.arguments())) {
-    const std::optional<Slopes> slopes = point.disagreement(direction, tolerance);
+    if (!point.disagreement(direction, tolerance, {}, subject.tally)) continue;
+    // Only now is the size worth the calls.
+    const std::vector<double> sizes = point.ordinary_sizes();
+    const std::optional<Slopes> slopes = point.disagreement(direction, tolerance, sizes, subject.tally);
     if (!slopes) continue;
+    const double error = slopes->autograd - slopes->measured;
+    const bool has_scale = std::ranges::any_of(sizes, [](double size) { return size > 0; });
     bool is_wrong = true;
     for (uint64_t seed = 0; is_wrong && seed < neighbours_tried; ++seed) {
       const std::optional<Point> neighbour = point.neighbour(seed);
-      is_wrong = neighbour && neighbour->disagreement(direction, tolerance);
+      const auto nearby =
+          neighbour ? neighbour->disagreement(direction, tolerance, sizes, subject.tally) : std::nullopt;
+      // Where the outputs are always zero, noise is told from an error by not staying the same.
+      is_wrong = nearby && (has_scale || !(std::abs(nearby->autograd - nearby->measured - error) >
+                                           std::abs(error) / 2));
     }
     if (!is_wrong) continue;
     fail("gradients_match",
          fmt::format("gradient of {}: autograd gives {:.5g}, finite differences {:.5g}",
                      direction_name(subject, direction), slopes->autograd, slopes->measured));
   }
+}
+
+/// The formula is checked in the widest dtype that the function takes, and the backward pass in the
+/// arguments' own dtypes against that.
+void check_gradients(Subject& subject, std::optional<Tolerance> tolerance) {
+  subject.outputs();
+  const Function& function = subject.function();
+  const Arguments& arguments = subject.arguments();
+  if (!is_finite(arguments)) return subject.tally.skip("the arguments were not finite");
+  subject.tally.skip("no finite slope could be measured");
+  std::optional<Returned> wanted;
+  for (const DType dtype : {f64, f32}) {
+    if (epsilon_of(dtype) >= epsilon_of(coarsest_dtype(arguments))) break;
+    const Arguments wide = widened(arguments, dtype);
+    wanted = try_call(function, wide, Backward{});
+    if (!wanted) continue;
+    compare_with_finite_differences(subject, {function, wide, *wanted}, tolerance);
+    // Two runs of one backward pass can agree and both be wrong, so they do not count.
+    const Tally measured = subject.tally;
+    compare_gradient_precisions(subject, dtype, *wanted, tolerance);
+    subject.tally = measured;
+    break;
+  }
+  if (!wanted) {
+    compare_with_finite_differences(
+        subject, {function, arguments, call(function, arguments, Backward{})}, tolerance);
+  }
+  if (subject.incoming() == Incoming::contiguous) return;
+  const Tally measured = subject.tally;
+  compare_gradient_layouts(subject, tolerance, "gradients_match");
+  subject.tally = measured;
 }
 
 }  // namespace
@@ -84,7 +113,7 @@ Check gradients_match(std::optional<Tolerance> tolerance) {
     }
     return [=](checks::Subject& subject) { checks::check_gradients(subject, tolerance); };
   };
-  return checks::make_check({.name = "gradients_match", .prepare = prepare});
+  return checks::make_check({.name = "gradients_match", .prepare = prepare, .varies_incoming = true});
 }
 
 }  // namespace sf

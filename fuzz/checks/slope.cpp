@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "fuzz/checks/ordinary_values.h"
+#include "fuzz/checks/precision.h"
 #include "fuzz/engine/random.h"
 
 namespace sf::checks {
@@ -12,7 +14,6 @@ double scale_of(double value, const Operand& operand) {
   return std::min(std::max(1.0, std::abs(value)), operand.hi - operand.lo);
 }
 
-constexpr double longest_step = 0.02;
 /// Another stream of weights than any output's.
 constexpr size_t direction_stream = SIZE_MAX;
 
@@ -41,19 +42,43 @@ Point::Point(const Function& function, Arguments arguments, Returned returned)
       arguments_(std::move(arguments)),
       returned_(std::move(returned)),
       precision_(coarsest_dtype(arguments_)) {
-  double squares = 0;
   for (const Array& output : returned_.outputs) {
-    if (!output.defined() || !is_floating(output.dtype())) continue;
-    precision_ = coarsest(precision_, output.dtype());
-    for (const double value : output.reals()) {
-      if (std::isfinite(value)) squares += std::max(1.0, value * value);
-    }
+    if (output.defined()) precision_ = coarsest(precision_, output.dtype());
   }
-  rounding_ = 8 * epsilon_of(precision_) * std::sqrt(squares);
+  own_norm_ = norm({});
 }
 
+double Point::norm(const std::vector<double>& sizes) const {
+  double squares = 0;
+  for (size_t index = 0; index < returned_.outputs.size(); ++index) {
+    const Array& output = returned_.outputs[index];
+    if (!output.defined() || !is_floating(output.dtype())) continue;
+    const double least = std::max(index < sizes.size() ? sizes[index] : 0, tiny_of(output.dtype()));
+    for (const double value : output.reals()) {
+      if (std::isfinite(value)) squares += std::max(least * least, value * value);
+    }
+  }
+  return std::sqrt(squares);
+}
+
+std::vector<double> Point::ordinary_sizes() const {
+  std::vector<double> sizes;
+  for (size_t index = 0; index < returned_.outputs.size(); ++index) {
+    const Array& output = returned_.outputs[index];
+    const Comparison comparison{
+        .arguments = arguments_, .want = output, .want_for = output_of(function_, index)};
+    OrdinaryValues ordinary(comparison);
+    while (output.defined() && is_floating(output.dtype()) && !ordinary.is_sampled()) ordinary.next();
+    sizes.push_back(ordinary.size());
+  }
+  return sizes;
+}
+
+// Half precision shows no slope over less.
+double Point::longest_step() const { return is_half(precision_) ? 0.125 : 0.02; }
+
 double Point::least_step() const {
-  return std::min(std::cbrt(epsilon_of(precision_)) / 4, longest_step);
+  return is_half(precision_) ? longest_step() : std::cbrt(epsilon_of(precision_)) / 4;
 }
 
 std::optional<Point::Step> Point::step(Direction direction, double length) const {
@@ -79,6 +104,7 @@ std::optional<Point::Step> Point::step(Direction direction, double length) const
       const double term = slopes[position] * (values[position] - value) / length;
       step.slopes.autograd += term;
       step.size += term * term;
+      step.has_moved = true;
       if (direction.element) step.unit = scale_of(value, operand);
     }
     operand.array = with_values(operand, values);
@@ -91,27 +117,33 @@ std::optional<Point::Step> Point::step(Direction direction, double length) const
   return step;
 }
 
-std::optional<Slopes> Point::disagreement(Direction direction,
-                                          std::optional<Tolerance> tolerance) const {
-  const Tolerance allowed =
-      tolerance.value_or(Tolerance{.relative = precision_ == f64 ? 1e-3 : 1e-2, .absolute = 1e-5});
+std::optional<Slopes> Point::disagreement(Direction direction, std::optional<Tolerance> tolerance,
+                                          const std::vector<double>& sizes, Tally& tally) const {
+  // A slope far below the outputs' ordinary size may be all cancellation.
+  const double size = sizes.empty() ? 0 : std::ranges::max(sizes);
+  const Tolerance allowed = tolerance.value_or(
+      Tolerance{.relative = precision_ == f64 ? 1e-3 : 1e-2, .absolute = 1e-6 * size});
+  // What rounding may do to the weighted sum of the outputs.
+  const double rounding = (is_half(precision_) ? 2 : 8) * epsilon_of(precision_) *
+                          (sizes.empty() ? own_norm_ : norm(sizes));
   std::optional<Slopes> found;
   // Longer steps serve a function that rounds to fewer digits inside.
   for (const double stretch : {1, 32, 1024}) {
-    const double length = std::min(least_step() * stretch, longest_step);
+    const double length = std::min(least_step() * stretch, longest_step());
     const std::optional<Step> ahead = step(direction, length);
     const std::optional<Step> behind = step(direction, -length);
     if (!ahead || !behind) return std::nullopt;
+    tally.has_compared |= ahead->has_moved;
     const Slopes central{.autograd = (ahead->slopes.autograd + behind->slopes.autograd) / 2,
                          .measured = (ahead->slopes.measured + behind->slopes.measured) / 2};
     // At a kink the two sides differ, and any slope between them is right.
     const double roughness = std::abs(ahead->slopes.measured - behind->slopes.measured);
     const double slack = allowed.absolute + (allowed.relative * ahead->size) +
-                         (rounding_ / length) + (2 * roughness);
+                         (rounding / length) + (2 * roughness);
     if (std::isfinite(central.autograd) && std::abs(central.measured - central.autograd) <= slack)
       return std::nullopt;
     if (!found) found = {central.autograd / ahead->unit, central.measured / ahead->unit};
-    if (length == longest_step) break;
+    if (length == longest_step()) break;
   }
   return found;
 }
@@ -129,7 +161,7 @@ std::optional<Point> Point::neighbour(uint64_t seed) const {
     }
     return with_values(operand, values);
   });
-  std::optional<Returned> returned = try_call(function_, moved, Gradients::yes);
+  std::optional<Returned> returned = try_call(function_, moved, Backward{});
   if (!returned) return std::nullopt;
   return Point(function_, std::move(moved), *std::move(returned));
 }

@@ -24,8 +24,12 @@ class Point {
  public:
   Point(const Function& function, Arguments arguments, Returned returned);
 
-  /// The two slopes, if the function is smooth enough here to tell that they differ.
-  std::optional<Slopes> disagreement(Direction direction, std::optional<Tolerance> tolerance) const;
+  /// The two slopes, if the function is smooth enough here to tell that they differ. `sizes` are the
+  /// `ordinary_sizes`; without them, more is taken for a disagreement.
+  std::optional<Slopes> disagreement(Direction direction, std::optional<Tolerance> tolerance,
+                                     const std::vector<double>& sizes, Tally& tally) const;
+  /// The size of each output on ordinary values.
+  std::vector<double> ordinary_sizes() const;
   /// Another point, close by and off any kink that this one lies on.
   std::optional<Point> neighbour(uint64_t seed) const;
 
@@ -37,17 +41,21 @@ class Point {
     double size = 0;
     /// How far a single element moves in a step of length 1.
     double unit = 1;
+    /// False if every element lies at an end of its range.
+    bool has_moved = false;
   };
 
   double least_step() const;
+  double longest_step() const;
+  /// The root of the summed squares of the outputs, each counted as at least its size in `sizes`.
+  double norm(const std::vector<double>& sizes) const;
   std::optional<Step> step(Direction direction, double length) const;
 
   const Function& function_;
   Arguments arguments_;
   Returned returned_;
   DType precision_;
-  /// What rounding may do to the weighted sum of the outputs.
-  double rounding_ = 0;
+  double own_norm_ = 0;
 };
 
 }  // namespace sf::checks

@@ -7,27 +7,46 @@
 #include "fuzz/engine/drawer.h"
 #include "fuzz/engine/random.h"
 #include "fuzz/runner/backend.h"
+#include "fuzz/runner/tester.h"
 
 namespace sf::checks {
 namespace {
 
-Array weights_of(size_t output, const Shape& shape) {
-  std::vector<double> weights(static_cast<size_t>(numel(shape)));
+Layout layout_of(Incoming incoming, int64_t rank) {
+  Layout layout;
+  if (rank == 0) return layout;
+  if (incoming == Incoming::transposed) {
+    for (int64_t axis = rank; axis-- > 0;) layout.order.push_back(axis);
+  } else if (incoming == Incoming::sliced) {
+    layout = {.step = Layout::Axis{.axis = rank - 1, .by = 2}, .offset = 1};
+  } else if (incoming == Incoming::expanded_rows) {
+    layout.expand = 0;
+  }
+  return layout;
+}
+
+Array incoming_gradient(Backward backward, size_t output, DType dtype, const Shape& shape) {
+  const bool is_one_value = backward.incoming == Incoming::expanded;
+  Array gradient(dtype, is_one_value ? Shape(shape.size(), 1) : shape,
+                 layout_of(backward.incoming, std::ssize(shape)));
+  std::vector<double> weights(static_cast<size_t>(gradient.numel()));
   for (int64_t position = 0; position < std::ssize(weights); ++position) {
     weights[position] = weight(output, position);
   }
-  return Array::from_reals(f64, shape, weights);
+  gradient.assign(weights);
+  if (is_one_value) gradient = gradient.expand(shape);
+  return backward.is_copied ? gradient.copy() : gradient;
 }
 
 }  // namespace
 
-const Outputs& Subject::outputs() {
-  if (!outputs_) {
+const Returned& Subject::returned() {
+  if (!returned_) {
     given_ = cloned(arguments());
     runner::current_backend().before_case();
-    outputs_ = function_.call({.arguments = given_}).outputs;
+    returned_ = function_.call({.arguments = given_});
   }
-  return *outputs_;
+  return *returned_;
 }
 
 const Arguments& Subject::arguments_after_call() {
@@ -39,32 +58,42 @@ Arguments cloned(const Arguments& arguments) {
   return with_arrays(arguments, [](const Operand& operand) { return operand.array.clone(); });
 }
 
-Returned call(const Function& function, const Arguments& arguments, Gradients gradients) {
+Returned call(const Function& function, const Arguments& arguments,
+              std::optional<Backward> backward) {
+  runner::restart_timeout();
   runner::current_backend().before_case();
-  return function.call({.arguments = cloned(arguments),
-                        .weights = gradients == Gradients::yes ? weights_of : nullptr});
+  const Arguments copies = cloned(arguments);
+  detail::Call one{.arguments = copies};
+  if (backward) one.incoming = std::bind_front(incoming_gradient, *backward);
+  return function.call(one);
 }
 
 std::optional<Returned> try_call(const Function& function, const Arguments& arguments,
-                                 Gradients gradients) {
+                                 std::optional<Backward> backward) {
   std::optional<Returned> returned;
   try {
-    refuses([&] { returned = call(function, arguments, gradients); });
+    refuses([&] { returned = call(function, arguments, backward); });
   } catch (const engine::Discard&) {
     return std::nullopt;
   }
   return returned;
 }
 
-Outputs call_or_fail(const Function& function, const Arguments& arguments, std::string_view label,
-                     std::string_view when) {
+Returned call_or_fail(const Function& function, const Arguments& arguments, std::string_view label,
+                      std::string_view when, std::optional<Backward> backward) {
   try {
-    return call(function, arguments).outputs;
+    return call(function, arguments, backward);
   } catch (const std::exception&) {
     const runner::Thrown thrown = runner::read_current_exception();
     if (!thrown.is_refusal) throw;
     fail(fmt::format("{}: raised", label), fmt::format("{} it raised: {}", when, thrown.message));
   }
+}
+
+Function preceded_by(const Function& function, std::function<Arguments(const Arguments&)> change) {
+  return {.call = [&function, change = std::move(change)](const detail::Call& one) {
+    return function.call({change(one.arguments), one.wants_outputs, one.incoming});
+  }};
 }
 
 double weight(size_t output, int64_t position) {

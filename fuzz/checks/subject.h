@@ -13,44 +13,73 @@ using detail::Function;
 using detail::Returned;
 using Outputs = std::vector<Array>;
 
+/// Whether a check compared anything in a case, and if not, why not.
+struct Tally {
+  bool has_compared = false;
+  std::string_view cause = "the result holds no tensor";
+  /// A difference was excused because a tie or a threshold lies close by.
+  bool has_met_jump = false;
+
+  void skip(std::string_view why) { cause = why; }
+};
+
+/// The layout of the gradient that comes into each output. `expanded` is what `sum()` sends back.
+enum class Incoming : uint8_t { contiguous, expanded, transposed, sliced, expanded_rows };
+
 /// The checks of a case share its first call.
 class Subject {
  public:
   Subject(const signature::Signature& signature, const signature::Input& input,
-          const Function& function)
-      : signature_(signature), input_(input), function_(function) {}
+          const Function& function, Incoming incoming)
+      : signature_(signature), input_(input), function_(function), incoming_(incoming) {}
 
   const signature::Signature& signature() const { return signature_; }
   const signature::Input& input() const { return input_; }
   const Arguments& arguments() const { return input_.arguments; }
   const Function& function() const { return function_; }
+  Incoming incoming() const { return incoming_; }
 
-  const Outputs& outputs();
+  const Returned& returned();
+  const Outputs& outputs() { return returned().outputs; }
   /// The copies that the first call was given.
   const Arguments& arguments_after_call();
+
+  /// Of the running check.
+  Tally tally;
+  /// The dtype to which the function is known to round, whatever its arguments and results are.
+  DType precision = f64;
 
  private:
   const signature::Signature& signature_;
   const signature::Input& input_;
   const Function& function_;
-  std::optional<Outputs> outputs_;
+  Incoming incoming_;
+  std::optional<Returned> returned_;
   Arguments given_;
 };
 
 Arguments cloned(const Arguments& arguments);
 
-enum class Gradients : uint8_t { no, yes };
+/// A backward pass, after the call.
+struct Backward {
+  Incoming incoming = Incoming::contiguous;
+  /// The same values, but in a contiguous copy.
+  bool is_copied = false;
+};
 
 /// Calls on copies of the arguments, with the tensor library's random numbers as a case finds them.
-/// The gradients are those of the sum of all outputs, each element times its `weight`.
+/// The gradient that comes into an output's element is its `weight`, unless that is expanded.
 Returned call(const Function& function, const Arguments& arguments,
-              Gradients gradients = Gradients::no);
+              std::optional<Backward> backward = {});
 /// Nothing if the function refuses or discards the arguments.
 std::optional<Returned> try_call(const Function& function, const Arguments& arguments,
-                                 Gradients gradients = Gradients::no);
+                                 std::optional<Backward> backward = {});
 /// A refusal fails the check `label`, and says that it came `when` ("in float64").
-Outputs call_or_fail(const Function& function, const Arguments& arguments, std::string_view label,
-                     std::string_view when);
+Returned call_or_fail(const Function& function, const Arguments& arguments, std::string_view label,
+                      std::string_view when, std::optional<Backward> backward = {});
+
+/// `function`, given `change(arguments)`. The function must outlive it.
+Function preceded_by(const Function& function, std::function<Arguments(const Arguments&)> change);
 
 /// Unequal, so that no error cancels in the sum. The very first is 1.
 double weight(size_t output, int64_t position);

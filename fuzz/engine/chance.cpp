@@ -8,6 +8,9 @@
 namespace sf::engine {
 namespace {
 
+constexpr int64_t longest_bound_reached = int64_t{1} << 20;
+constexpr int64_t longest_list_reached = 512;
+
 int log2_of(int64_t value) { return std::bit_width(static_cast<uint64_t>(value)) - 1; }
 
 }  // namespace
@@ -21,6 +24,8 @@ Chance::Chance(uint64_t seed, int64_t index)
   budget_bits = std::min(budget_bits, 3 + (index / 2));
   budget_ = int64_t{1} << budget_bits;
   wants_long_axes_ = budget_bits > 12;
+  // Not at once: a fault that small cases show is shrunk sooner from one of them.
+  may_reach_bounds_ = index >= 8;
   max_depth_ = static_cast<size_t>(std::min<int64_t>(5 + budget_bits, 14));
   constexpr std::array levels = {15, 35, 60, 90};
   richness_ = random_.one_of(levels);
@@ -28,6 +33,20 @@ Chance::Chance(uint64_t seed, int64_t index)
 
 int Chance::temperament(std::string_view name, uint64_t aspect) const {
   return static_cast<int>(scale_bits(combine(salt_ + aspect, name), 0, 99));
+}
+
+int64_t Chance::reach_bounds() {
+  reaches_bounds_ = may_reach_bounds_ && temperament("bounds") < 14;
+  if (!reaches_bounds_) return max_elements();
+  // The larger the cases, the fewer of them.
+  const int roll = temperament("bounds", 1);
+  return std::max(max_elements(), int64_t{1} << (roll < 75 ? 16 : 18 + (roll < 90 ? 0 : 2)));
+}
+
+std::optional<int64_t> Chance::near_bound(const Range& range) {
+  if (!reaches_bounds_ || range.hi == default_max_size || random_.percent(15)) return std::nullopt;
+  if (random_.percent(25)) return range.hi;
+  return random_.between(range.lo + ((range.hi - range.lo) / 3), range.hi);
 }
 
 int64_t Chance::log_uniform(int64_t lo, int64_t hi) {
@@ -63,12 +82,16 @@ int64_t Chance::size(const Range& range) {
     value = random_.percent(50) ? top : log_uniform(std::max(lo, top / 16), top);
   }
   if (value < lo || value > top) value = up_to(lo, top);
+  if (range.hi <= longest_bound_reached) value = std::max(near_bound(range).value_or(value), lo);
   sizes_.add(value);
   volume_ = saturating_multiply(volume_, value);
   return value;
 }
 
 int64_t Chance::length(const Range& range) {
+  if (const auto length = range.hi <= longest_list_reached ? near_bound(range) : std::nullopt) {
+    return *length;
+  }
   // An element costs far more than an array's does, so lists grow with the budget's square root.
   const int64_t room = 2 * (int64_t{1} << (log2_of((budget_ / volume_) + 1) / 2));
   const int64_t most = std::min(range.hi - range.lo, std::max<int64_t>(room, 5));
@@ -143,7 +166,7 @@ Fill Chance::fill(const Shape& shape, const Range& range) {
   using enum Pattern;
   constexpr std::array patterns = {zeros,   ones,    max,     ramp,    constant, small,
                                    small,   sparse,  eighths, eighths, eighths,  runs,
-                                   uniform, uniform, uniform, uniform, edges,    edges};
+                                   uniform, uniform, uniform, uniform, edges,    edges, tiny, tiny};
   Fill fill{.shape = shape, .range = range, .pattern = random_.one_of(patterns)};
   fill.seed = random_.between(0, max_fill_seed);
   const int64_t count = element_count(shape);

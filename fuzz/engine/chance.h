@@ -3,6 +3,7 @@
 
 #include <array>
 #include <cstdint>
+#include <optional>
 #include <string_view>
 #include <vector>
 
@@ -11,11 +12,17 @@
 
 namespace sf::engine {
 
+/// The bound of a size for which the user stated none.
+inline constexpr int64_t default_max_size = 4096;
+
 /// The draws of one case.
 class Chance {
  public:
   /// Case `index` of the run seeded by `seed`. The size budget grows with the index.
   Chance(uint64_t seed, int64_t index);
+
+  /// See Source::reach_bounds. Returns the most array elements that the case should then hold.
+  int64_t reach_bounds();
 
   int64_t size(const Range& range);
   int64_t length(const Range& range);
@@ -58,6 +65,8 @@ class Chance {
 
   /// A number in 0..99 that is the same for `name` throughout the case.
   int temperament(std::string_view name, uint64_t aspect = 0) const;
+  /// In a case that reaches its bounds, mostly a value in the upper two thirds of a stated range.
+  std::optional<int64_t> near_bound(const Range& range);
   int64_t up_to(int64_t lo, int64_t top);
   int64_t log_uniform(int64_t lo, int64_t hi);
 
@@ -69,6 +78,8 @@ class Chance {
   /// The percentage of features that are switched on in this case.
   int richness_ = 0;
   bool wants_long_axes_ = false;
+  bool may_reach_bounds_ = false;
+  bool reaches_bounds_ = false;
   Recent sizes_;
   Recent integers_;
 };

@@ -16,6 +16,12 @@ Drawer::Drawer(const DrawPlan& plan) : plan_(plan) {
   push(Kind::group, "", plan.draft);
 }
 
+void Drawer::reach_bounds() {
+  // A mutant keeps to its parent's sizes.
+  if (plan_.chance == nullptr || plan_.draft != nullptr) return;
+  plan_.max_elements = std::max(plan_.max_elements, plan_.chance->reach_bounds());
+}
+
 const Node* Drawer::find(std::string_view name) {
   Frame& frame = frames_.back();
   if (frame.draft == nullptr) return nullptr;

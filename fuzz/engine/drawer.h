@@ -37,6 +37,8 @@ class Drawer {
  public:
   explicit Drawer(const DrawPlan& plan);
 
+  void reach_bounds();
+
   /// A size or an integer.
   int64_t count(Kind kind, std::string_view name, int64_t lo, int64_t hi,
                 const std::function<bool(int64_t)>& allowed = {});

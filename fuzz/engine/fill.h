@@ -24,11 +24,12 @@ enum class Pattern : uint8_t {
   eighths,
   runs,
   uniform,
-  edges
+  edges,
+  tiny
 };
-inline constexpr std::array<std::string_view, 11> pattern_names = {
+inline constexpr std::array<std::string_view, 12> pattern_names = {
     "zeros",  "ones",    "max",  "ramp",    "constant", "small",
-    "sparse", "eighths", "runs", "uniform", "edges"};
+    "sparse", "eighths", "runs", "uniform", "edges", "tiny"};
 
 constexpr bool uses_seed(Pattern pattern) { return pattern >= Pattern::constant; }
 constexpr bool varies(Pattern pattern) {

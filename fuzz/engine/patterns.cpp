@@ -46,6 +46,8 @@ class Patterns {
         return eighths(bits);
       case Pattern::edges:
         return edge(bits);
+      case Pattern::tiny:
+        return tiny(bits, 0);
       case Pattern::ramp:
       case Pattern::uniform:
         break;
@@ -62,6 +64,15 @@ class Patterns {
                         lo_, hi_);
     }
     return any(bits);
+  }
+
+  /// Close to the simplest value, where the epsilon of a norm or of an optimizer counts.
+  T tiny(uint64_t bits, int64_t seed) const {
+    if constexpr (is_real) {
+      const double reach = std::ldexp(std::min(hi_ - lo_, 1.0), -5 - static_cast<int>(seed % 13));
+      return uniform(near_zero(-reach), near_zero(reach), bits);
+    }
+    return uniform(near_zero(-1), near_zero(1), bits);
   }
 
   /// Climbs from just above the simplest value, and wraps round at the top of the range.
@@ -185,6 +196,8 @@ class Varying {
         return each([&](uint64_t along) { return patterns.eighths(bits(along)); });
       case Pattern::uniform:
         return each([&](uint64_t along) { return patterns.any(bits(along)); });
+      case Pattern::tiny:
+        return each([&](uint64_t along) { return patterns.tiny(bits(along), fill_.seed); });
       default:
         return each([&](uint64_t along) { return patterns.value(fill_.pattern, bits(along)); });
     }

@@ -7,6 +7,8 @@ namespace sf {
 
 using engine::Kind;
 
+void Source::reach_bounds() { drawer_.reach_bounds(); }
+
 int64_t Source::dim(std::string_view name, int64_t lo, int64_t hi) {
   return drawer_.count(Kind::size, name, lo, hi);
 }

@@ -44,6 +44,10 @@ class Backend {
   virtual void before_case() {}
   /// Waits for the device, so that an error belongs to the case that caused it.
   virtual void after_case() {}
+  /// Whether the library may compute float32 with fewer digits, as it does in TF32 on a GPU.
+  virtual bool allows_tf32() { return false; }
+  /// Runs `work` with that switched off.
+  virtual void without_tf32(const std::function<void()>& work) { work(); }
   /// Whether the case wrote to the guard bytes of the library's own memory.
   virtual bool take_guard_hit() { return false; }
   /// The Failure::trace of the last exception since `before_case`.

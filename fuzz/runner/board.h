@@ -13,6 +13,7 @@
 
 #include "fuzz/runner/fuzzer.h"
 #include "fuzz/runner/trial.h"
+#include "fuzz/runner/unchecked.h"
 
 namespace sf::runner {
 
@@ -56,6 +57,7 @@ struct Board {
     uint64_t site;
     SharedText<max_cause_size> cause;
     SharedText<max_message_size> message;
+    SharedText<max_unchecked_size> unchecked;
   };
 
   std::optional<int64_t> claim() {
@@ -70,7 +72,7 @@ struct Board {
   std::atomic<int64_t> next;
   std::atomic<int64_t> end;
   std::atomic<bool> stop;
-  /// A fuzzer fills no slots, and only counts the cases that were not discarded.
+  /// A fuzzer counts the cases that were not discarded, and fills only their slots' `unchecked`.
   std::atomic<int64_t> accepted;
   /// The most that any fuzzer has reached.
   std::atomic<int64_t> branches;

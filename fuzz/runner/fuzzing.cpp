@@ -127,7 +127,11 @@ class Fuzzing {
 
     if (shapes_) shapes_->add(*item);
     const Verdict verdict = tester_.check();
-    if (verdict.outcome != Outcome::discard && !is_stored) ++board_.accepted;
+    const bool is_refused = is_refusal(verdict.unchecked);
+    if (is_refused || (verdict.outcome != Outcome::discard && !is_stored)) {
+      board_.slot(board_.accepted++).unchecked.set(verdict.unchecked);
+    }
+    if (is_refused) stop({});
     if (verdict.outcome == Outcome::fail) note_failure(verdict, *item, input);
     seat_.activity = Seat::Activity::generating;
     return verdict.outcome == Outcome::pass;

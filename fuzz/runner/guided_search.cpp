@@ -28,7 +28,13 @@ class GuidedSearch final : public Search {
   }
 
   void run_round(const Budget& budget, bool minimise) {
+    const int64_t first = tally().cases;
     const std::vector<Answer> answers = run_workers(budget, minimise);
+    // The board keeps the notes of the last few thousand cases, which stand for all.
+    for (int64_t index = std::max(first, tally().cases - Board::max_round); index < tally().cases;
+         ++index) {
+      unchecked().add(/*was_accepted=*/true, pool().board().slot(index).unchecked.get());
+    }
     for (size_t position = 0; position < answers.size(); ++position) {
       const Answer& answer = answers[position];
       throw_if_error(answer);

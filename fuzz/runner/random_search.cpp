@@ -55,6 +55,7 @@ class RandomSearch final : public Search {
       if (found != cut_short.end()) throw_if_error(*found->second);
       const Verdict verdict =
           found != cut_short.end() ? found->second->reply.verdict : verdict_in(board.slot(index));
+      unchecked().add(verdict.outcome != Outcome::discard, verdict.unchecked);
       ++(verdict.outcome == Outcome::discard ? tally().discarded : tally().cases);
       if (verdict.outcome != Outcome::fail) continue;
       triage().add(verdict, effort(tally().cases), [&] {
@@ -66,7 +67,9 @@ class RandomSearch final : public Search {
   }
 
   static Verdict verdict_in(const Board::Slot& slot) {
-    Verdict verdict{.outcome = slot.outcome, .spoils_worker = slot.spoils_worker};
+    Verdict verdict{.outcome = slot.outcome,
+                    .spoils_worker = slot.spoils_worker,
+                    .unchecked = std::string(slot.unchecked.get())};
     if (slot.outcome == Outcome::fail) {
       verdict.failure = {slot.kind, std::string(slot.cause.get()), std::string(slot.message.get())};
       verdict.failure.site = slot.site;

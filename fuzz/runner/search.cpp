@@ -11,10 +11,6 @@
 namespace sf::runner {
 namespace {
 
-std::string all_discarded(const Result& result) {
-  return fmt::format("no case was accepted: all {} were discarded", result.discarded);
-}
-
 std::string_view news_of(const store::CaseFile& file, Status status) {
   if (status == Status::fixed) {
     return R"(this known fault is fixed. Set its "expect" to "pass", or the fault can return unseen)";
@@ -59,7 +55,7 @@ void Search::advance(const Budget& budget) {
     run(budget);
     is_spent_ = is_spent_ || result_.cases + result_.discarded >= budget.cases;
     if (result_.cases == 0 && (is_spent_ || result_.discarded >= 1000)) {
-      throw GeneratorError(all_discarded(result_));
+      throw GeneratorError(unchecked_.shortfall(0, result_.discarded));
     }
   });
 }
@@ -152,16 +148,22 @@ bool Search::should_stop(const Budget& budget) {
 Result Search::result() const {
   Result result = result_;
   result.findings = findings();
-  const bool has_searched = result.cases > 0 || (triage_ && !triage_->findings().empty());
   if (new_findings() > 0) {
     result.status = Status::fail;
-  } else if (result.status == Status::pass && has_searched) {
-    if (!result.findings.empty()) result.status = Status::known;
-  } else if (result.status == Status::pass) {
-    result.status = result.discarded > 0 ? Status::error : Status::incomplete;
-    result.reason = result.discarded > 0
-                        ? all_discarded(result)
-                        : "no case ran in the time given; raise --time or select fewer properties";
+  } else if (result.status != Status::pass) {
+    return result;
+  } else if (triage_ && !triage_->findings().empty()) {
+    // The cases that a known fault covers may be skipped, and they end before the later checks.
+    result.status = Status::known;
+  } else if (result.cases + result.discarded == 0) {
+    result.status = Status::incomplete;
+    result.reason = "no case ran in the time given; raise --time or select fewer properties";
+  } else if (std::string reason = unchecked_.shortfall(result.cases, result.discarded);
+             !reason.empty() && (result.findings.empty() || result.cases == 0)) {
+    result.status = Status::error;
+    result.reason = std::move(reason);
+  } else if (!result.findings.empty()) {
+    result.status = Status::known;
   }
   return result;
 }

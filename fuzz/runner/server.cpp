@@ -91,6 +91,8 @@ bool Server::search(const SearchRequest& request, const std::vector<engine::Expr
   Board::Slot& slot = board_.slot(index);
   slot.outcome = verdict.outcome;
   slot.spoils_worker = verdict.spoils_worker;
+  slot.unchecked.set(verdict.unchecked);
+  if (is_refusal(verdict.unchecked)) board_.stop = true;
   if (verdict.outcome == Outcome::fail) {
     slot.kind = verdict.failure.kind;
     slot.site = verdict.failure.site;

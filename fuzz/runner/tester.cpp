@@ -11,6 +11,8 @@
 namespace sf::runner {
 namespace {
 
+Seat* checking_seat = nullptr;
+
 int64_t peak_memory() {
   rusage usage{};
   getrusage(RUSAGE_SELF, &usage);
@@ -27,7 +29,9 @@ void Tester::start_case() {
 Verdict Tester::check() {
   seat_.activity = Seat::Activity::checking;
   const auto start = Clock::now();
+  checking_seat = &seat_;
   Verdict verdict = judge(std::move(trial_));
+  checking_seat = nullptr;
   // The supervisor's polling can miss a peak, and only a slow case has the time to make one.
   if (!settings_.in_process && Clock::now() - start > std::chrono::milliseconds(1) &&
       peak_memory() > settings_.memory_limit) {
@@ -36,6 +40,10 @@ Verdict Tester::check() {
                .spoils_worker = true};
   }
   return verdict;
+}
+
+void restart_timeout() {
+  if (checking_seat != nullptr) ++checking_seat->beats;
 }
 
 bool any_holds(const std::vector<engine::Expression>& conditions, const engine::Case& item) {

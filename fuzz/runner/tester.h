@@ -39,6 +39,9 @@ class Tester {
   engine::Generator generator_;
 };
 
+/// A check that calls the function many times gives each call the whole timeout.
+void restart_timeout();
+
 bool any_holds(const std::vector<engine::Expression>& conditions, const engine::Case& item);
 
 /// Any bytes make a case: a stored tree is repaired, and other bytes seed a random one.

@@ -10,6 +10,7 @@
 #include "fuzz/engine/hash.h"
 #include "fuzz/runner/backend.h"
 #include "fuzz/runner/device_fault.h"
+#include "fuzz/runner/unchecked.h"
 #include "fuzz/tensor/picture.h"
 #include "fuzz/tensor/storage.h"
 
@@ -85,6 +86,7 @@ Verdict judge(std::unique_ptr<detail::Trial> trial) {
   });
   if (late.outcome == Outcome::fail && !verdict.spoils_worker) verdict = std::move(late);
   if (verdict.outcome == Outcome::fail) verdict.failure.trace = backend.take_trace();
+  verdict.unchecked = take_unchecked();
   trial.reset();
   if (Storage::take_guard_hit() || guard_was_hit) {
     return failed(FailureKind::crash, "guard bytes", "wrote just outside an array's memory", true);

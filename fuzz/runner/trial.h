@@ -23,6 +23,8 @@ struct Verdict {
   bool spoils_worker = false;
   /// The operator to blame, if that was asked for and one stands out.
   std::string culprit;
+  /// See unchecked.h. It stays in the worker.
+  std::string unchecked;
 };
 
 /// The property's generator, which leaves what it makes in `trial`.

@@ -38,6 +38,7 @@ class Draw {
     input_.arguments.resize(signature_.parameters.size());
     input_.dims.reserve(signature_.variables.size());
     dtypes_.reserve(signature_.parameters.size());
+    source_.reach_bounds();
     draw_dtypes();
     for (const Step& step : signature_.steps) take(step);
     for (size_t index = 0; index < signature_.parameters.size(); ++index) finish_argument(index);
@@ -158,16 +159,10 @@ class Draw {
     const DType dtype = dtypes_[index];
     const Shape shape = assumed(shape_of(parameter.type, input_.dims, input_.leading));
     const Values values = assumed(values_of(parameter, dtype, input_.dims));
-    Operand operand;
-    if (!parameter.is_contiguous) {
-      operand.layout = source_.layout(parameter.name + ".layout", std::ssize(shape));
-    }
-    operand.array = source_.array(parameter.name, dtype, shape, values, operand.layout);
-    if (parameter.values && is_floating(dtype)) {
-      const engine::Range range = tensor::range_of(dtype, values);
-      operand.lo = range.real_lo;
-      operand.hi = range.real_hi;
-    }
+    const Layout layout = parameter.is_contiguous
+                              ? Layout{}
+                              : source_.layout(parameter.name + ".layout", std::ssize(shape));
+    Operand operand = tensor::draw_operand(source_, parameter.name, dtype, shape, values, layout);
     input_.arguments[index].operands.push_back(std::move(operand));
   }
 

@@ -76,6 +76,22 @@ Range tensor::range_of(DType dtype, const Values& values) {
                          std::min(highest, whole_bound(values.hi.value_or(100.0), std::floor)));
 }
 
+detail::Operand tensor::draw_operand(Source& source, std::string_view name, DType dtype,
+                                     const Shape& shape, const Values& values,
+                                     const Layout& layout) {
+  detail::Operand operand{.array = source.array(name, dtype, shape, values, layout),
+                          .layout = layout};
+  const Range range = range_of(dtype, values);
+  if (values.lo) operand.lo = to_real(range.lowest());
+  if (values.hi) operand.hi = to_real(range.highest());
+  const bool is_endless = std::isinf(to_real(values.lo.value_or(0.0))) &&
+                          std::isinf(to_real(values.hi.value_or(0.0)));
+  const Range ordinary = is_endless ? range_of(dtype, {}) : range;
+  operand.ordinary_lo = to_real(ordinary.lowest());
+  operand.ordinary_hi = to_real(ordinary.highest());
+  return operand;
+}
+
 Values Values::finite() { return between(-HUGE_VAL, HUGE_VAL); }
 Values Values::any() { return {.lo = -HUGE_VAL, .hi = HUGE_VAL, .special = true}; }
 

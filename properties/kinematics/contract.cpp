@@ -47,6 +47,12 @@ Differentiated<Input> draw_differentiated(Source& src, Supports supports) {
   return {.input = draw_input(src, supports), .argument = src.choice("argument", names_of<Input>)};
 }
 
+template <class Input, auto draw_input, int64_t result_rank>
+Backward<Input> draw_backward(Source& src, const Supports& supports) {
+  return {{.input = draw_input(src, supports), .argument = src.choice("argument", names_of<Input>)},
+          src.layout("incoming", result_rank, Overlap::yes)};
+}
+
 struct Builder {
   template <class Draw, class Check>
   void add(const char* name, Draw draw, Check check, int64_t cost = 1) {
@@ -85,6 +91,8 @@ void add_ik(Builder& to) {
   if (to.has_float64()) {
     to.add("gradient_matches", draw_differentiated<IkInput, draw_ik_input>, ik_gradient_matches,
            /*cost=*/8);
+    to.add("backward_matches", draw_backward<IkInput, draw_ik_input, 4>, ik_backward_matches,
+           /*cost=*/8);
   }
 }
 
@@ -95,6 +103,8 @@ void add_fk(Builder& to) {
   to.add("fk_refuses_invalid", draw_invalid<draw_fk_input>, refuses_invalid<FkInput>);
   if (to.target.fk_gradients && to.target.supports.differentiable && to.has_float64()) {
     to.add("fk_gradient_matches", draw_differentiated<FkInput, draw_fk_input>, fk_gradient_matches,
+           /*cost=*/2);
+    to.add("fk_backward_matches", draw_backward<FkInput, draw_fk_input, 3>, fk_backward_matches,
            /*cost=*/2);
   }
 }

@@ -9,6 +9,7 @@
 
 #include <shapefuzz/expect.h>
 
+#include "fuzz/checks/comparison.h"
 #include "properties/kinematics/arguments.h"
 #include "properties/kinematics/compare.h"
 #include "properties/kinematics/tolerance.h"
@@ -108,7 +109,75 @@ void expect_slope(Differentiated<Input> by, const Probe& probe, const Gradients&
                    name, gradient.defined() ? "" : ", which is missing,", got, want));
 }
 
+/// `gradients_of(input, weights)` in the input's own dtype and the drawn layout of the weights must
+/// be what it is in float64 for contiguous ones.
+template <class Input, class GradientsOf>
+void expect_like_float64(const Backward<Input>& by, const Array& weights,
+                         const GradientsOf& gradients_of) {
+  Input input = by.input;
+  checks::Arguments arguments;
+  for (const Array* array : tensors_of(input)) arguments.push_back({.operands = {{*array}}});
+  const auto side = [&](const Array& incoming) {
+    return [&, incoming](const checks::Arguments& others) {
+      Input other = by.input;
+      for (size_t index = 0; index < others.size(); ++index) {
+        const Array& array = others[index].operands[0].array;
+        *tensors_of(other).at(index) =
+            array.dtype() == incoming.dtype() ? array.clone() : array.to(incoming.dtype());
+      }
+      const Array gradient = gradients_of(other, incoming).at(by.argument);
+      return gradient.defined() ? gradient
+                                : Array(incoming.dtype(), tensors_of(other).at(by.argument)->shape());
+    };
+  };
+  const Array incoming = weights.copy(by.incoming);
+  const checks::Side own = side(incoming);
+  const checks::Side precise = side(incoming.to(f64).copy());
+  const auto or_nothing = [](const checks::Side& run) {
+    return [&](const checks::Arguments& others) {
+      Array gradient;
+      refuses([&] { gradient = run(others); });
+      return gradient;
+    };
+  };
+  const checks::Comparison comparison{arguments,       own(arguments),      precise(arguments),
+                                      or_nothing(own), or_nothing(precise), {.is_gradient = true}};
+  // A gradient that is not finite is for finite_gradients to judge.
+  assume(checks::is_finite(comparison.got) && checks::is_finite(comparison.want));
+  checks::Tally tally;
+  if (const auto wrong = difference(comparison, tally)) {
+    fail("gradient", fmt::format("of {}: {}, as in float64 for a contiguous incoming gradient",
+                                 names_of<Input>.at(by.argument), *wrong));
+  }
+}
+
 }  // namespace
+
+void ik_backward_matches(const Backward<IkInput>& by, const Target& target) {
+  const Problem problem(by.input);
+  // Near a singularity, each dtype may rightly take another branch.
+  const Grid<double> errors = accumulated_errors(problem, reference_ik(problem));
+  Grid<double> counted(problem.rows(), problem.tree.size());
+  for (int64_t row = 0; row < problem.rows(); ++row) {
+    double worst = 0;
+    for (int64_t joint = 0; joint < problem.tree.size(); ++joint)
+      worst = std::max(worst, errors(row, joint) / epsilon_of(problem.dtype));
+    for (int64_t joint = 0; joint < problem.tree.size(); ++joint)
+      counted(row, joint) = worst < 1e4 ? 1 : 0;
+  }
+  assume(std::ranges::count(counted, 1.0) > 0);
+  Array weights = scattered(problem.dtype, rotations_shape(problem), counted, 1);
+  // An expanded gradient has one weight for all rows.
+  assume(!by.incoming.expand || std::ranges::count(counted, 0.0) == 0);
+  expect_like_float64(by, weights, target.ik_gradients);
+}
+
+void fk_backward_matches(const Backward<FkInput>& by, const Target& target) {
+  const Array& rest = by.input.rest;
+  Grid<double> ones(rest.size(0), rest.size(1));
+  std::ranges::fill(ones, 1);
+  expect_like_float64(by, scattered(rest.dtype(), rest.shape(), ones, 1), target.fk_gradients);
+}
 
 void finite_gradients(const IkInput& input, const Target& target) {
   const Problem problem(input);

@@ -56,9 +56,44 @@ void expect_same_steps(const Program& program, const Trace& got, const Trace& wa
   }
 }
 
+double largest(const Array& array) {
+  double most = 0;
+  for (const double value : array.defined() ? array.reals() : std::vector<double>())
+    most = std::isnan(value) ? HUGE_VAL : std::max(most, std::abs(value));
+  return most;
+}
+
+// NaN equals NaN, so two optimizers that both write it would agree.
+void expect_finite_steps(const Program& program, const Trace& trace) {
+  // Squares and products of values up to this overflow no dtype but f16.
+  constexpr double moderate = 1e6;
+  for (size_t step = 0; step < trace.size(); ++step) {
+    for (const Observation& seen : trace[step]) {
+      if (largest(seen.gradient_before) > moderate) return;
+      if (seen.value_after.dtype() == f16 && largest(seen.value_after) == HUGE_VAL) return;
+    }
+    for (size_t index = 0; index < trace[step].size(); ++index) {
+      try {
+        expect_finite("finite", trace[step][index].value_after);
+      } catch (const Mismatch& wrong) {
+        // A known algorithm says where it may divide 0 by 0.
+        if (program.algorithm != Algorithm::other && !audit(program, trace)) return;
+        fail(wrong.label, fmt::format("in step {}, p{}: {}, since the gradients are finite", step + 1,
+                                      index, wrong.message));
+      }
+    }
+    const auto is_large = [](const Observation& seen) { return largest(seen.value_after) > moderate; };
+    if (std::ranges::any_of(trace[step], is_large)) return;
+  }
+}
+
 void matches_rival(const Program& program, const Target& target, const Target& rival) {
   const std::optional<Trace> want = plain_trace(program, rival);
-  assume(want && want->size() == program.steps.size());
+  if (!want || want->size() < program.steps.size()) {
+    // That the rival raises too does not excuse the target.
+    expect_finite_steps(program, run(program, target).trace);
+    assume(false);
+  }
   const Program led = following(program, *want);
   const Run got = run(led, target);
   expect_views_respected(got.trained, program);
@@ -71,6 +106,7 @@ void matches_rival(const Program& program, const Target& target, const Target& r
                                 !audit(program, *want);
     if (!both_are_right) throw;
   }
+  expect_finite_steps(led, got.trace);
 }
 
 }  // namespace

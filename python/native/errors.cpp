@@ -8,6 +8,7 @@
 #include "fuzz/engine/hash.h"
 #include "fuzz/runner/errors.h"
 #include "fuzz/runner/server.h"
+#include "fuzz/runner/unchecked.h"
 #include "fuzz/store/files.h"
 
 namespace sf::python {
@@ -87,6 +88,7 @@ void define_errors(py::module_& module) {
   py::register_local_exception_translator(translate);
   module.def("discard", [] { throw engine::Discard{}; });
   module.def("fail", &fail);
+  module.def("refuse_property", &runner::refuse_property);
 }
 
 }  // namespace sf::python

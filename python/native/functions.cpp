@@ -1,9 +1,12 @@
 // Signatures, checks and the functions that they are about.
 #include <shapefuzz/checks.h>
 
-#include "fuzz/checks/yardstick.h"
+#include "fuzz/checks/precision.h"
+#include "fuzz/checks/reference.h"
+#include "fuzz/runner/unchecked.h"
 #include "fuzz/signature/signature.h"
 #include "python/native/arrays.h"
+#include "python/native/draws.h"
 
 namespace sf::python {
 namespace {
@@ -34,6 +37,12 @@ py::object value_of(const detail::Argument& argument) {
   return list;
 }
 
+detail::Returned returned_of(const py::tuple& returned) {
+  return {.outputs = arrays_of(returned[0]),
+          .structure = {returned[1].cast<std::string>(), returned[2].cast<std::vector<size_t>>()},
+          .gradients = arrays_of(returned[3])};
+}
+
 detail::Function function_of(const py::object& execute) {
   return {.call = [execute](const detail::Call& one) {
     py::list values;
@@ -42,9 +51,13 @@ detail::Function function_of(const py::object& execute) {
       if (argument.requires_grad) require_grad.append(values.size());
       values.append(value_of(argument));
     }
-    const py::object weights = one.weights ? py::object(py::cpp_function(one.weights)) : py::none();
-    const py::tuple returned = call(execute, values, require_grad, one.wants_outputs, weights);
-    return detail::Returned{.outputs = arrays_of(returned[0]), .gradients = arrays_of(returned[1])};
+    py::object incoming = py::none();
+    if (one.incoming) {
+      incoming = py::cpp_function([&](size_t index, const Array& output) {
+        return one.incoming(index, output.dtype(), output.shape());
+      });
+    }
+    return returned_of(call(execute, values, require_grad, one.wants_outputs, incoming));
   }};
 }
 
@@ -55,13 +68,30 @@ std::vector<std::string> parameter_names(std::string text) {
   return names;
 }
 
-/// For inputs that no check can vary, so only the usual rounding is allowed.
-void expect_alike(const py::handle& got, const py::handle& want, const Tolerances& tolerance) {
-  const checks::Outputs wanted = arrays_of(want);
-  const detail::Function constant{
-      .call = [&](const detail::Call&) { return detail::Returned{wanted}; }};
-  checks::Yardstick yardstick(constant, {}, wanted, f64, tolerance_of(tolerance));
-  if (const auto wrong = yardstick.difference(arrays_of(got))) fail("reference", *wrong);
+/// For a generator's value. Each side is a function of the drawn arrays, and what it gave. `dtypes`
+/// are those of the value's tensors, which the generator may have converted.
+void expect_match(const Draws& draws, const py::tuple& got, const py::tuple& want,
+                  const std::vector<int>& dtypes, const Tolerances& tolerance) {
+  detail::Arguments arguments;
+  for (const detail::Operand& operand : *draws.operands) arguments.push_back({.operands = {operand}});
+  checks::Rules rules{.tolerance = tolerance_of(tolerance)};
+  for (const int code : dtypes) {
+    const auto dtype = static_cast<DType>(code);
+    if (!checks::has_array(arguments, [&](DType drawn) { return drawn == dtype; }))
+      rules.precision = checks::coarsest(rules.precision, dtype);
+  }
+  checks::Tally tally;
+  const detail::Function function = function_of(got[0]);
+  const detail::Function reference = function_of(want[0]);
+  const auto compare = [&](const detail::Returned& own, const detail::Returned& other, DType least) {
+    checks::Rules widened = rules;
+    widened.precision = checks::coarsest(rules.precision, least);
+    checks::expect_match(arguments, {function, own}, {reference, other}, widened, tally);
+  };
+  checks::allowing_tf32(
+      [&](DType precision) { compare(returned_of(got[1]), returned_of(want[1]), precision); },
+      [&] { compare(checks::call(function, arguments), checks::call(reference, arguments), f64); });
+  if (!tally.has_compared) runner::note_unchecked("matches", tally.cause);
 }
 
 }  // namespace
@@ -91,7 +121,7 @@ void define_functions(py::module_& module) {
                return Contract{{detail::given(std::move(text), function_of(execute), checks)}};
              });
   module.def("parameter_names", &parameter_names);
-  module.def("expect_alike", &expect_alike);
+  module.def("expect_match", &expect_match);
 }
 
 }  // namespace sf::python

@@ -3,30 +3,24 @@
 
 #include <shapefuzz/property.h>
 
+#include "fuzz/tensor/draw_array.h"
 #include "python/native/arrays.h"
+#include "python/native/draws.h"
 
 namespace sf::python {
 namespace {
 
-/// Python may keep it for longer than the Source lives.
-struct Draws {
-  Source* source = nullptr;
-
-  Source& get() const {
-    if (source == nullptr)
-      throw std::logic_error("a Source can be drawn from only while its generator runs");
-    return *source;
-  }
-};
-
-Array draw_array(const Draws& draws, const std::string& name, const py::handle& dtype,
+Array draw_array(Draws& draws, const std::string& name, const py::handle& dtype,
                  const Shape& shape, const std::optional<Number>& lo,
                  const std::optional<Number>& hi, bool special, bool is_contiguous) {
   Source& source = draws.get();
   const Layout layout =
       is_contiguous ? Layout{} : source.layout(name + ".layout", std::ssize(shape));
-  return source.array(name, dtype_of(dtype), shape,
-                      special ? Values::any() : Values{.lo = lo, .hi = hi}, layout);
+  const detail::Operand operand =
+      tensor::draw_operand(source, name, dtype_of(dtype), shape,
+                           special ? Values::any() : Values{.lo = lo, .hi = hi}, layout);
+  if (draws.operands) draws.operands->emplace_back(operand).array = operand.array.clone();
+  return operand.array;
 }
 
 class PythonTrial final : public detail::Trial {
@@ -35,6 +29,7 @@ class PythonTrial final : public detail::Trial {
     const auto draws = std::make_shared<Draws>(Draws{&source});
     const std::unique_ptr<Draws, void (*)(Draws*)> scope(
         draws.get(), [](Draws* ended) { ended->source = nullptr; });
+    source.reach_bounds();
     trial_ = call(generate, draws);
   }
 
@@ -75,6 +70,7 @@ auto nested(const py::object& draw) {
 
 void define_generators(py::module_& module) {
   py::class_<Draws, std::shared_ptr<Draws>>(module, "Draws")
+      .def("keep_operands", [](Draws& draws) { draws.operands.emplace(); })
       .def("dim", [](const Draws& draws, Name name, int64_t lo,
                      int64_t hi) { return draws.get().dim(name, lo, hi); })
       .def("integer", [](const Draws& draws, Name name, int64_t lo,

@@ -12,11 +12,18 @@ namespace sf::python {
 Interpreter::Interpreter(py::object worker)
     : worker_(std::move(worker)),
       before_case_(worker_.attr("before_case")),
+      watch_(py::module_::import("shapefuzz._unseen").attr("Watch")()),
+      after_case_(watch_.attr("after_case")),
       outer_(runner::current_backend()) {
   runner::set_backend(*this);
 }
 
-Interpreter::~Interpreter() { runner::set_backend(outer_); }
+Interpreter::~Interpreter() {
+  runner::set_backend(outer_);
+  // Not by a call that throws, since an exception may be on its way out.
+  const py::error_scope pending;
+  Py_XDECREF(PyObject_CallMethod(watch_.ptr(), "close", nullptr));
+}
 
 std::string Interpreter::torch_version() const {
   return worker_.attr("torch_version").cast<std::string>();
@@ -58,6 +65,15 @@ void Interpreter::before_case() {
 
 void Interpreter::after_case() {
   if (is_on_gpu_) call(worker_.attr("wait_for_device"));
+  call(after_case_);
+}
+
+bool Interpreter::allows_tf32() {
+  return call(py::module_::import("shapefuzz._tf32").attr("allows_tf32")).cast<bool>();
+}
+
+void Interpreter::without_tf32(const std::function<void()>& work) {
+  call(py::module_::import("shapefuzz._tf32").attr("without_tf32"), py::cpp_function(work));
 }
 
 std::string Interpreter::take_trace() { return python::take_trace(); }

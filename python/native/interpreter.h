@@ -23,6 +23,8 @@ class Interpreter final : public runner::Backend, public runner::Host {
   std::vector<explain::OperatorCall> take_operator_log() override;
   void before_case() override;
   void after_case() override;
+  bool allows_tf32() override;
+  void without_tf32(const std::function<void()>& work) override;
   std::string take_trace() override;
   std::optional<runner::Thrown> read(const std::exception& error) const override;
 
@@ -32,6 +34,8 @@ class Interpreter final : public runner::Backend, public runner::Host {
  private:
   py::object worker_;
   py::object before_case_;
+  py::object watch_;
+  py::object after_case_;
   runner::Backend& outer_;
   /// In a worker whose supervisor knows the properties by name alone.
   std::optional<runner::ScopedProperties> loaded_;

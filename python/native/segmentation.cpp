@@ -34,7 +34,7 @@ Supports supports_of(const py::dict& options, size_t result) {
           .max_classes = options["max_classes"].cast<int64_t>(),
           .max_batch = options["max_batch"].cast<int64_t>(),
           .max_side = options["max_side"].cast<int64_t>(),
-          .ties = Ties::any,
+          .ties = static_cast<Ties>(position_of("ties", options["ties"], {"first", "any"})),
           .poolings = {named("pooling", options["pooling"], Pooling::sample_mean)},
           .reductions = {named("reduction", options["reduction"], Reduction::weighted)},
           .absent = {named("absent", options["absent"], Absent::nan_unless_in_target)},

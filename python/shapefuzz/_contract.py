@@ -57,10 +57,20 @@ def require_fit(function: Callable[..., object], names: list[str]) -> None:
         return  # Torch's own functions do not say what they take.
     start = f"{name_of(function)}({', '.join(parameters.parameters)})"
     try:
-        taken = list(parameters.bind(*names).arguments)
+        parameters.bind(*names)
     except TypeError as error:
         raise TypeError(
             f"{start} cannot take the arguments ({', '.join(names)}): {error}"
         ) from None
-    if taken != names and set(taken) == set(names):
-        raise TypeError(f"{start} is given ({', '.join(names)}) by position, in another order")
+    positional = [
+        one for one in parameters.parameters.values() if one.kind < inspect.Parameter.KEYWORD_ONLY
+    ]
+    for position, name in enumerate(names):
+        taker = positional[min(position, len(positional) - 1)]
+        own = parameters.parameters.get(name)
+        if own is not None and own is not taker and own.kind != own.VAR_KEYWORD:
+            raise TypeError(
+                f"{start} is given ({', '.join(names)}) by position, in another order: {name} "
+                f"would go to {taker.name}, and not to {name}. Reorder or rename the arguments, or "
+                f"wrap it in a lambda that passes {name}={name}"
+            )

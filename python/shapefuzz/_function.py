@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from typing import Any
 
@@ -14,13 +14,15 @@ from shapefuzz._contract import Contract, name_of, require_fit
 from shapefuzz._core import Array
 from shapefuzz._generated import Trial
 from shapefuzz._modules import following_its_inputs, warn_if_training
-from shapefuzz._outputs import checked_tensors_in, expect_same_words, tensors_in
+from shapefuzz._outputs import Outputs, Returned, checked_outputs
 from shapefuzz._source import Generator
 from shapefuzz._tensors import Staging, plain, to_array
+from shapefuzz._unseen import completed
 from shapefuzz._verdicts import expect_not_false
 
 Function = Callable[..., object]
-Weights = Callable[[int, Sequence[int]], Array]
+#: Gives the gradient that comes into an output, from its position and its values.
+Incoming = Callable[[int, Array], Array]
 
 
 @dataclass(frozen=True)
@@ -34,8 +36,8 @@ class _Executor:
         values: list[Any],
         require_grad: list[int],
         wants_outputs: bool,
-        weights: Weights | None,
-    ) -> tuple[list[Array | None], list[Array | None]]:
+        incoming: Incoming | None,
+    ) -> Returned:
         staging = Staging()
         leaves: list[torch.Tensor] = []
         for position, value in enumerate(values):
@@ -50,47 +52,37 @@ class _Executor:
                 for leaf in leaves[first:]:
                     leaf.requires_grad_()
         result = self.function(*values)
+        if result is not None and not isinstance(result, torch.Tensor):
+            result = completed(result)
         staging.write_back()
         if self.judges_itself:
             expect_not_false(result)
         if not wants_outputs:
-            return [], []
-        outputs = checked_tensors_in(result) if self.needs_outputs else tensors_in(result)
-        arrays = [to_array(output) for output in outputs]
-        if weights is None:
-            return arrays, []
-        _run_backward([plain(output) for output in outputs], weights, staging)
-        return arrays, [to_array(leaf.grad) if leaf.is_leaf else None for leaf in leaves]
+            return [], "", [], []
+        if isinstance(result, torch.Tensor) and incoming is None:
+            return [to_array(result)], "", [], []
+        outputs = checked_outputs(result) if self.needs_outputs else Outputs(result)
+        arrays, structure, numbers, _ = outputs.returned()
+        if incoming is None:
+            return arrays, structure, numbers, []
+        _run_backward([plain(output) for output in outputs.tensors], arrays, incoming, staging)
+        gradients = [to_array(leaf.grad) if leaf.is_leaf else None for leaf in leaves]
+        return arrays, structure, numbers, gradients
 
 
-def _run_backward(outputs: list[torch.Tensor], weights: Weights, staging: Staging) -> None:
-    terms = [
-        (
-            output * staging.tensor(weights(index, output.shape)).to(output.device, output.dtype)
-        ).sum()
-        for index, output in enumerate(outputs)
-        if output.requires_grad
-    ]
-    if terms:
-        torch.autograd.backward(terms)
-
-
-def _with_words_compared(function: Function, reference: Function) -> tuple[Function, Function]:
-    """The engine compares tensors alone. It calls the reference straight after the function."""
-    unanswered: list[object] = []
-
-    def own(*arguments: object) -> object:
-        result = function(*arguments)
-        unanswered[:] = [None if isinstance(result, torch.Tensor) else result]
-        return result
-
-    def other(*arguments: object) -> object:
-        result = reference(*arguments)
-        if unanswered:
-            expect_same_words(unanswered.pop(), result)
-        return result
-
-    return own, other
+def _run_backward(
+    outputs: list[torch.Tensor], arrays: list[Array | None], incoming: Incoming, staging: Staging
+) -> None:
+    roots = []
+    for index, (output, array) in enumerate(zip(outputs, arrays, strict=True)):
+        if output.requires_grad and array is not None:
+            gradient = staging.tensor(incoming(index, array)).to(output.device)
+            # By a hook: given a gradient, `backward` imports for seconds in each new worker.
+            copy = output.clone()
+            copy.register_hook(lambda _, gradient=gradient: gradient)  # type: ignore[no-untyped-call]
+            roots.append(copy.sum())
+    if roots:
+        torch.autograd.backward(roots)
 
 
 def _checks_of(props: Iterable[Check] | Check) -> list[Check]:
@@ -139,13 +131,14 @@ def function_contract(
     if isinstance(function, torch.nn.Module):
         warn_if_training(function, [check._name for check in checks])
         tested = following_its_inputs(function, inputs)
+    expected = reference
+    if isinstance(reference, torch.nn.Module):
+        expected = following_its_inputs(reference, inputs)
 
     def build() -> _core.Contract:
         built = [check._build() for check in checks]
-        own = tested
-        if reference is not None:
-            own, other = _with_words_compared(tested, reference)
-            built.insert(0, _core.matches(_Executor(other, needs_outputs), tolerance))
-        return _core.given(inputs, _Executor(own, needs_outputs, judges_itself=not built), built)
+        if expected is not None:
+            built.insert(0, _core.matches(_Executor(expected, needs_outputs), tolerance))
+        return _core.given(inputs, _Executor(tested, needs_outputs, judges_itself=not built), built)
 
     return Contract("python", name, build)

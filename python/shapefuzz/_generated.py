@@ -3,17 +3,21 @@
 from __future__ import annotations
 
 import copy
+import functools
 import inspect
 from collections.abc import Callable, Iterator, Mapping
-from typing import NamedTuple
+from typing import Any, NamedTuple, cast
 
 import torch
 
 from shapefuzz import _core
 from shapefuzz._checks import Tolerance
-from shapefuzz._outputs import checked_tensors_in, expect_same_words
+from shapefuzz._core import Array
+from shapefuzz._outputs import Returned, checked_outputs, tensors_in
+from shapefuzz._redraw import Recording, Replay
 from shapefuzz._source import Generator, Source, text_of
-from shapefuzz._tensors import to_array
+from shapefuzz._tensors import DTYPES, to_array
+from shapefuzz._unseen import completed
 from shapefuzz._verdicts import expect_not_false
 
 
@@ -50,6 +54,14 @@ def _has_lasting_text(value: object) -> bool:
     return value is None or type(value) in (bool, int, float, str, bytes)
 
 
+def _as_arguments(value: object) -> tuple[object, ...]:
+    return value if type(value) is tuple else (value,)
+
+
+def _returned(function: Callable[..., object], arguments: tuple[object, ...]) -> Returned:
+    return checked_outputs(completed(function(*arguments))).returned()
+
+
 class Trial:
     """A generated input, bound to its function. A tuple is that many arguments."""
 
@@ -61,22 +73,33 @@ class Trial:
         reference: Callable[..., object] | None,
         tolerance: Tolerance,
     ) -> None:
-        self._source = Source(draws)
-        value = generate(self._source)
-        self._arguments = value if type(value) is tuple else (value,)
+        self._draws = draws
+        self._recording = Recording(draws)
+        if reference is not None:
+            draws.keep_operands()
+        self._source = Source(draws if reference is None else cast(_core.Draws, self._recording))
+        self._generate = generate
+        self._arguments = _as_arguments(generate(self._source))
         self._function = function
         self._reference = reference
         self._tolerance = tolerance
 
     def run(self) -> None:
         if self._reference is None:
-            expect_not_false(self._function(*self._arguments))
+            expect_not_false(completed(self._function(*self._arguments)))
             return
         copies = copy.deepcopy(self._arguments)
-        results = self._function(*self._arguments), self._reference(*copies)
-        expect_same_words(*results)
-        got, want = ([to_array(one) for one in checked_tensors_in(result)] for result in results)
-        _core.expect_alike(got, want, self._tolerance)
+        given = [one for one in self._arguments if _holds_tensor(one)]
+        dtypes = {DTYPES.index(one.dtype) for one in tensors_in(given) if one.dtype in DTYPES}
+        sides = [
+            (functools.partial(self._redrawn, function), _returned(function, arguments))
+            for function, arguments in ((self._function, self._arguments), (self._reference, copies))
+        ]
+        _core.expect_match(self._draws, sides[0], sides[1], list(dtypes), self._tolerance)
+
+    def _redrawn(self, function: Callable[..., object], arrays: list[Array], *_: Any) -> Returned:
+        draws = cast(_core.Draws, Replay(self._recording.answers, arrays))
+        return _returned(function, _as_arguments(self._generate(Source(draws))))
 
     def rows(self) -> list[_Row]:
         names = _names_of(self._function, len(self._arguments))

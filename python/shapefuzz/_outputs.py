@@ -1,13 +1,20 @@
-"""What a function returns, as tensors."""
+"""What a function returns, as tensors and the structure around them."""
 
 from __future__ import annotations
 
 import dataclasses
-from collections.abc import Iterable, Iterator, Mapping
+import enum
+from collections.abc import Iterable, Iterator, Mapping, Sequence, Set, ValuesView
 
 import torch
 
 from shapefuzz import _core
+from shapefuzz._core import Array
+from shapefuzz._source import text_of
+from shapefuzz._tensors import to_array
+
+#: For the engine: the outputs, their structure, which of them are numbers, and any gradients.
+Returned = tuple[list[Array | None], str, list[int], list[Array | None]]
 
 
 def as_tensor(value: object) -> torch.Tensor | None:
@@ -16,7 +23,9 @@ def as_tensor(value: object) -> torch.Tensor | None:
         return value
     if isinstance(value, float):
         return torch.tensor(value, dtype=torch.float64)
-    if isinstance(value, int | complex):
+    if isinstance(value, complex):
+        return torch.tensor(value, dtype=torch.complex128)
+    if isinstance(value, int):
         return torch.tensor(value)
     kind = getattr(getattr(value, "dtype", None), "kind", "?")
     if kind in "biufc" and hasattr(value, "__array__"):
@@ -25,54 +34,83 @@ def as_tensor(value: object) -> torch.Tensor | None:
     return None
 
 
-def _parts_of(result: object, seen: set[int]) -> Iterator[torch.Tensor | str]:
-    """Its tensors, and its words: strings and the keys of dicts."""
-    if (tensor := as_tensor(result)) is not None:
-        yield tensor
-        return
-    if isinstance(result, str):
-        yield result
-        return
-    if id(result) in seen:
-        return
-    elements: Iterable[object] = ()
-    if isinstance(result, tuple | list):
-        elements = result
-    elif isinstance(result, Mapping):
-        elements = [part for key in sorted(result, key=str) for part in (str(key), result[key])]
-    elif dataclasses.is_dataclass(result):
-        elements = [getattr(result, field.name) for field in dataclasses.fields(result)]
-    elif not callable(result):
-        elements = [
-            value for name, value in getattr(result, "__dict__", {}).items() if name[0] != "_"
-        ]
-    for element in elements:
-        yield from _parts_of(element, seen | {id(result)})
+def _attributes_of(value: object) -> list[object]:
+    """The public ones, or the private ones of an object that has no others."""
+    if dataclasses.is_dataclass(value):
+        return [getattr(value, field.name) for field in dataclasses.fields(value)]
+    slots = [name for base in type(value).__mro__ for name in vars(base).get("__slots__", ())]
+    held = {name: getattr(value, name) for name in slots if hasattr(value, name)}
+    held = {name: one for name, one in held.items() if not name.startswith("__")}
+    held.update(getattr(value, "__dict__", {}))
+    return [one for name, one in held.items() if name[0] != "_"] or list(held.values())
+
+
+class Outputs:
+    """A result's tensors, and a text for the rest, such as "(tensor, None, {'a': tensor})".
+
+    Tuples, lists and objects read alike, so a reference need not build the function's own classes.
+    """
+
+    def __init__(self, result: object) -> None:
+        self.tensors: list[torch.Tensor] = []
+        #: The positions of plain numbers, which have no dtype of their own.
+        self.numbers: list[int] = []
+        self._open: set[int] = set()
+        text = self._read(result)
+        self.structure = "" if text == "tensor" else text
+
+    def returned(self) -> Returned:
+        return [to_array(tensor) for tensor in self.tensors], self.structure, self.numbers, []
+
+    def _read(self, value: object) -> str:
+        if isinstance(value, enum.Enum):
+            return value.name
+        if (tensor := as_tensor(value)) is not None:
+            if isinstance(value, int | float | complex):
+                self.numbers.append(len(self.tensors))
+            self.tensors.append(tensor)
+            return "tensor"
+        if value is None or isinstance(value, str | bytes | bytearray):
+            return repr(value)
+        if id(value) in self._open:
+            return "..."
+        self._open.add(id(value))
+        text = self._read_container(value)
+        self._open.remove(id(value))
+        return text
+
+    def _read_container(self, value: object) -> str:
+        if isinstance(value, Mapping):
+            keys = sorted(value, key=str)
+            return f"{{{', '.join(f'{str(key)!r}: {self._read(value[key])}' for key in keys)}}}"
+        if isinstance(value, Set):
+            numbers = sorted(one for one in value if isinstance(one, int | float))
+            others = sorted((one for one in value if not isinstance(one, int | float)), key=text_of)
+            return f"{{{self._read_all([*numbers, *others])}}}"
+        if isinstance(value, Sequence | Iterator | ValuesView):
+            return f"({self._read_all(value)})"
+        if hasattr(value, "tolist"):
+            return self._read(value.tolist())
+        if callable(value):
+            return "function"
+        attributes = _attributes_of(value)
+        return f"({self._read_all(attributes)})" if attributes else text_of(value)
+
+    def _read_all(self, values: Iterable[object]) -> str:
+        return ", ".join([self._read(value) for value in values])
 
 
 def tensors_in(result: object) -> list[torch.Tensor]:
-    """Through tuples, lists, dicts and the public attributes of objects."""
-    if isinstance(result, torch.Tensor):
-        return [result]
-    return [part for part in _parts_of(result, set()) if not isinstance(part, str)]
+    """Through containers and the attributes of objects."""
+    return [result] if isinstance(result, torch.Tensor) else Outputs(result).tensors
 
 
-def words_in(result: object) -> list[str]:
-    return [part for part in _parts_of(result, set()) if isinstance(part, str)]
-
-
-def checked_tensors_in(result: object) -> list[torch.Tensor]:
+def checked_outputs(result: object) -> Outputs:
     """Fails the case if a check would have nothing to look at. An empty list is a result."""
-    tensors = tensors_in(result)
-    if not tensors and not (isinstance(result, list | tuple) and not result):
+    outputs = Outputs(result)
+    if not outputs.tensors and not (isinstance(result, list | tuple | Set) and not result):
         _core.fail("result", f"got {result!r:.60}, in which there is no tensor or number to check")
-    return tensors
-
-
-def expect_same_words(got: object, want: object) -> None:
-    gots, wants = words_in(got), words_in(want)
-    if gots != wants:
-        _core.fail("reference", f"got the keys and strings {gots}, want {wants}")
+    return outputs
 
 
 def one_tensor(result: object, hint: str = "") -> torch.Tensor:

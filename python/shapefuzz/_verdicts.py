@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from typing import NoReturn
+from collections.abc import Sequence
+from typing import Any, NoReturn
 
 import torch
 
@@ -20,15 +21,27 @@ def fail(label: str, message: str) -> NoReturn:
     _core.fail(label, message)
 
 
+def _is_boolean(value: object) -> bool:
+    """NumPy's too."""
+    return isinstance(value, bool) or str(getattr(value, "dtype", "")) in ("torch.bool", "bool")
+
+
 def expect_not_false(result: object) -> None:
     """For a function that nothing else checks, so that a predicate can fail."""
-    if isinstance(result, torch.Tensor):
-        is_verdict = result.dtype == torch.bool and result.dim() == 0
-    else:
-        # NumPy's too.
-        is_verdict = type(result).__name__ in ("bool", "bool_")
-    if is_verdict and not result:
-        _core.fail("holds", "returned False")
+    if result is None or (isinstance(result, torch.Tensor) and result.dtype != torch.bool):
+        return
+    verdicts: Sequence[Any] = result if isinstance(result, list | tuple) else [result]
+    if not all(map(_is_boolean, verdicts)):
+        return
+    for verdict in verdicts:
+        if getattr(verdict, "ndim", 0) == 0:
+            if not verdict:
+                _core.fail("holds", "returned False")
+        elif not verdict.all():
+            _core.refuse_property(
+                "it returns a mask that nothing checks. Return mask.all() if it is a verdict, or "
+                "add ref= or a check"
+            )
 
 
 def device() -> torch.device:

@@ -35,7 +35,11 @@ Property given(Generate generate, Callable check, Checks... /*none*/) {
   static_assert(sizeof...(Checks) == 0, "shapefuzz: checks need a signature, not a generator");
   using Input = detail::Generated<std::invoke_result_t<Generate, Source&>>;
   return property(
-      "", [generate = std::move(generate)](Source& source) { return Input{generate(source)}; },
+      "",
+      [generate = std::move(generate)](Source& source) {
+        source.reach_bounds();
+        return Input{generate(source)};
+      },
       [check = std::move(check)](const Input& input) {
         using Result = decltype(check(input.value));
         if constexpr (std::is_same_v<Result, bool>) {

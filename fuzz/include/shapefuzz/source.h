@@ -54,6 +54,10 @@ class Source {
   Source(const Source&) = delete;
   Source& operator=(const Source&) = delete;
 
+  /// Says that the bounds of the sizes and lengths to come are worth reaching: about one case in
+  /// seven then draws them from their middle and their top. `sf::given` does this for you.
+  void reach_bounds();
+
   /// The size of an axis. Simplest: 1, or `lo` if that is more. Sizes share the case's budget.
   int64_t dim(std::string_view name, int64_t lo, int64_t hi);
   /// Simplest: the nearest to 0.

@@ -112,7 +112,7 @@ struct Supports {
   bool groups = true;
   // Events.
   bool late_groups = true;
-  bool changed_options = false;
+  bool changed_options = true;
   bool resume = true;
   std::vector<Flaw> refuses = {Flaw::bad_option, Flaw::repeated_parameter, Flaw::non_leaf};
 };

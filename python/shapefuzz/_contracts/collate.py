@@ -104,14 +104,15 @@ def collate(
     mask: bool = False,
     scalars: bool = False,
     empty_samples: Literal["none", "some", "all"] = "all",
-    mixed_dtypes: bool = False,
+    mixed_dtypes: bool = True,
     differentiable: bool = True,
 ) -> Contract:
     """For `function(samples)` that pads on the right with zeros, batch first: docs/collate.md.
 
     With `pad_values` it is `function(samples, pad_value)`. With `lengths` or `mask` it returns a
     tuple of the data and those. With `fields`, samples may be tuples or dicts, and the pad value
-    and the result are alike. With `mixed_dtypes`, it must refuse or keep mixed dtypes.
+    and the result are alike. It must refuse samples of mixed dtypes or keep their values, unless
+    `mixed_dtypes=False` says that they are cast to the first one's.
     """
     options = {
         "dtypes": dtype_names(dtypes),

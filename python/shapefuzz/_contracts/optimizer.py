@@ -50,10 +50,10 @@ def optimizer(
     *,
     ref: Make | None = None,
     algorithm: Literal["sgd", "adam", "adamw", "rmsprop", "adagrad"] | None = None,
-    dtypes: DTypes = ("f32", "f64"),
+    dtypes: DTypes | None = None,
     layouts: bool = True,
     groups: bool = True,
-    events: _Event | Iterable[_Event] = ("late_groups", "resume"),
+    events: _Event | Iterable[_Event] = ("late_groups", "changed_options", "resume"),
     backward: Backward = plain_backward,
 ) -> Contract:
     """For `make(parameter_groups)` that returns a torch.optim.Optimizer: docs/optimizer.md.
@@ -70,6 +70,9 @@ def optimizer(
             f"{type(made).__name__} has no reference here; pass ref=, or algorithm= if it follows "
             f"one of {', '.join(_ALGORITHMS.values())}"
         )
+    if dtypes is None:
+        # Without a rule to go by, nothing says where f16 may rightly underflow to 0 / 0.
+        dtypes = ("f32", "f64", "bf16") if rule == "other" else ("f32", "f64", "f16", "bf16")
     options = {
         "algorithm": rule,
         "defaults": _defaults_of(made),

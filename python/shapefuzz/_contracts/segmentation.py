@@ -43,6 +43,7 @@ def segmentation(
     reduction: Literal["none", "macro", "micro", "weighted"] = "none",
     pooling: Literal["batch", "per_sample", "sample_mean"] = "batch",
     absent: Literal["nan", "zero", "one", "nan_unless_in_target"] | float = "nan",
+    ties: Literal["first", "any"] = "first",
     smoothing: float = 0.0,
     running: bool = False,
     checks_shapes: bool = True,
@@ -75,6 +76,7 @@ def segmentation(
         "absent": absent
         if isinstance(absent, str)
         else {0.0: "zero", 1.0: "one"}.get(absent, str(absent)),
+        "ties": ties,
         "smoothing": smoothing,
         "running": running,
         "checks_shapes": checks_shapes,

@@ -76,7 +76,7 @@ def _losses(collate: _Collate, pair: list[Any]) -> dict[Path, str]:
     return losses
 
 
-def _with_other_values(item: Any, shift: int) -> Any:
+def with_other_values(item: Any, shift: int) -> Any:
     def change(_: Path, field: Any) -> Any:
         if isinstance(field, list):
             return [change((), one) for one in field]
@@ -109,11 +109,11 @@ def unmeant_losses(collate: _Collate, pair: list[Any]) -> dict[Path, str]:
         mixed = {
             path
             for item in pair
-            for path, what in _losses(collate, [item, _with_other_values(item, 1)]).items()
+            for path, what in _losses(collate, [item, with_other_values(item, 1)]).items()
             if what == _CHANGED
         }
         # A value may equal the padding or its neighbour by chance, but not once both have changed.
-        again = _losses(collate, [_with_other_values(pair[0], 2), _with_other_values(pair[1], 5)])
+        again = _losses(collate, [with_other_values(pair[0], 2), with_other_values(pair[1], 5)])
     except Exception:
         mixed, again = set(), losses
     return {

@@ -17,7 +17,9 @@ def is_same(batch: torch.Tensor, alone: torch.Tensor) -> bool:
     epsilons = [torch.finfo(one.dtype).eps for one in (batch, alone) if one.is_floating_point()]
     # Rounding is no fault in a real number, but is in an integer.
     rtol = 8 * max(epsilons) if alone.is_floating_point() else 0
-    return torch.allclose(batch.double(), alone.double(), rtol, rtol / 8, equal_nan=True)
+    sizes = alone.double().abs().nan_to_num(0, 0)
+    atol = rtol * sizes.mean().item() if alone.numel() else 0
+    return torch.allclose(batch.double(), alone.double(), rtol, atol, equal_nan=True)
 
 
 @dataclass(frozen=True)

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import contextlib
+import functools
 import itertools
 from collections.abc import Collection, Iterator
 from typing import Any
@@ -10,7 +12,9 @@ from torch.utils.data import DataLoader, IterableDataset, default_collate
 from tqdm.auto import tqdm
 
 from shapefuzz._contract import require_fit
+from shapefuzz._dataset.drops import first_dropped, is_nothing
 from shapefuzz._dataset.fields import forms_of, name_of
+from shapefuzz._dataset.losses import with_other_values
 from shapefuzz._dataset.pair import Collate, Fault, collated, copied, fault_of
 from shapefuzz._results import Failure
 
@@ -89,14 +93,34 @@ def _expect_itself(collate: Collate, first: _Entry) -> None:
 
 
 def _expect_run(collate: Collate, first: _Entry, run: list[_Entry]) -> None:
+    indices = tuple(index for index, _ in run)
     try:
-        collated(collate, [item for _, item in run])
+        batch = collated(collate, [item for _, item in run])
     except Exception as error:
         for one, other in itertools.combinations(dict([first, *run]).items(), 2):
             _expect_pair(collate, one, other)
-        indices = tuple(index for index, _ in run)
         message = f"items {indices[0]} to {indices[-1]} do not collate together: {error!r}"
         raise DatasetFailure(message, indices) from error
+    if is_nothing(batch) and any(item is not None for _, item in run):
+        message = f"items {indices[0]} to {indices[-1]} collate to {batch!r}, which holds no item"
+        raise DatasetFailure(message, indices)
+
+
+def _expect_all_kept(collate: Collate, entries: list[_Entry], pool: list[_Entry]) -> None:
+    position = None
+    # Whether real items raise is for the other steps to find.
+    with contextlib.suppress(Exception):
+        # The made-up item serves a dataset whose items are all alike.
+        others = [*(item for _, item in pool), with_other_values(entries[0][1], 1)]
+        items = [item for _, item in entries]
+        position = first_dropped(functools.partial(collated, collate), items, others)
+    if position is not None:
+        indices = tuple(index for index, _ in entries)
+        raise DatasetFailure(
+            f"item {indices[position]} is dropped from the batch of items "
+            f"{', '.join(map(str, indices))}: another item in its place gives the same batch",
+            indices,
+        )
 
 
 def check_dataset(
@@ -110,7 +134,8 @@ def check_dataset(
     """Reads a map-style or iterable dataset once, in constant memory, and counts its items.
 
     Raises `DatasetFailure` for the first two items that `collate_fn` (by default, a DataLoader's)
-    refuses, or of which it drops, changes or broadcasts a field. `limit` ends an endless dataset.
+    refuses, of which it drops one, or of which it drops, changes or broadcasts a field.
+    `limit` ends an endless dataset.
     `ignore` names fields of the batch that are meant to depend on the other items.
     """
     if isinstance(dataset, DataLoader):
@@ -132,18 +157,25 @@ def check_dataset(
                 _expect_itself(collate, first)
             elif form not in seen or count < _RUN_LENGTH:
                 _expect_pair(collate, first, entry, ignored)
+                _expect_all_kept(collate, [first, entry], [first, entry])
                 if len(seen) == _MOST_FORMS:
                     seen.clear()
                 seen.add(form)
             run.append(entry)
             if len(run) == _RUN_LENGTH:
                 _expect_run(collate, first, run)
+                if count < _RUN_LENGTH:
+                    _expect_all_kept(collate, run, run)
+                    _expect_all_kept(collate, run[1:], run)
                 # One stays, so that the last run is never a single item.
                 del run[:-1]
             count += 1
             bar.update()
     if first is None:
         raise ValueError("the dataset has no item, so nothing was checked")
+    # A single item has no other to be collated with but itself.
+    run = run * 2 if count == 1 else run
     if len(run) > 1:
         _expect_run(collate, first, run)
+        _expect_all_kept(collate, run, run)
     return count

@@ -24,12 +24,17 @@ struct TensorArgument {
   double real = 0;
 };
 
-using TensorCall = std::function<std::vector<at::Tensor>(std::vector<TensorArgument>&)>;
+struct TensorResult {
+  std::vector<at::Tensor> outputs;
+  Structure structure;
+};
+
+using TensorCall = std::function<TensorResult(std::vector<TensorArgument>&)>;
 
 Function tensor_function(TensorCall call, std::vector<ArgumentKind> parameters,
                          bool returns_values);
 at::Tensor as_output(const at::Scalar& number);
-/// Fails if it is a single `false`, as `x.eq(y).all()` may be.
+/// Fails if it is a single `false`, as `x.eq(y).all()` may be. A mask is no verdict, and is refused.
 void expect_not_false(const at::Tensor& result);
 
 template <class T, class... Options>
@@ -77,21 +82,28 @@ decltype(auto) value_for(TensorArgument& argument) {
 }
 
 template <class T>
-void collect(const T& result, std::vector<at::Tensor>& outputs) {
-  if constexpr (std::is_same_v<T, at::Tensor>) {
-    outputs.push_back(result);
-  } else if constexpr (std::is_same_v<T, std::optional<at::Tensor>>) {
-    outputs.push_back(result.value_or(at::Tensor()));
+void collect(const T& value, TensorResult& result) {
+  std::string& text = result.structure.text;
+  if (text.ends_with(')') || text.ends_with("tensor")) text += ", ";
+  if constexpr (is_one_of<T, at::Tensor, std::optional<at::Tensor>>) {
+    result.outputs.push_back(std::optional<at::Tensor>(value).value_or(at::Tensor()));
+    if (!text.empty()) text += "tensor";
   } else if constexpr (std::is_arithmetic_v<T>) {
-    outputs.push_back(as_output(result));
-  } else if constexpr (requires { result.begin(); }) {
-    for (const auto& element : result) collect(element, outputs);
+    result.structure.numbers.push_back(result.outputs.size());
+    result.outputs.push_back(as_output(value));
+    if (!text.empty()) text += "tensor";
+  } else if constexpr (requires { value.begin(); }) {
+    text += '(';
+    for (const auto& element : value) collect(element, result);
+    text += ')';
   } else {
     static_assert(
         requires { std::tuple_size<T>::value; },
         "shapefuzz: a function under test returns nothing, a bool, or tensors and "
         "numbers, alone or in vectors and tuples");
-    std::apply([&](const auto&... elements) { (collect(elements, outputs), ...); }, result);
+    text += '(';
+    std::apply([&](const auto&... elements) { (collect(elements, result), ...); }, value);
+    text += ')';
   }
 }
 
@@ -103,15 +115,15 @@ Function adapt(std::function<Result(Parameters...)> function,
         const auto invoke = [&]() -> Result {
           return function(value_for<Parameters>(arguments[Positions])...);
         };
-        std::vector<at::Tensor> outputs;
+        TensorResult result;
         if constexpr (std::is_void_v<Result>) {
           invoke();
         } else if constexpr (std::is_same_v<Result, bool>) {
           if (!invoke()) fail("holds", "returned false");
         } else {
-          collect(invoke(), outputs);
+          collect(invoke(), result);
         }
-        return outputs;
+        return result;
       };
   return tensor_function(std::move(call), {kind_of<Parameters>()...},
                          !is_one_of<Result, void, bool>);

@@ -6,6 +6,7 @@
 #include <cstdint>
 #include <functional>
 #include <optional>
+#include <string>
 #include <vector>
 
 #include <shapefuzz/array.h>
@@ -20,6 +21,9 @@ struct Operand {
   Layout layout;
   double lo = -HUGE_VAL;
   double hi = HUGE_VAL;
+  /// Where its values lie in ordinary use.
+  double ordinary_lo = -8;
+  double ordinary_hi = 8;
 };
 
 struct Argument {
@@ -36,13 +40,22 @@ using Arguments = std::vector<Argument>;
 struct Call {
   const Arguments& arguments;
   bool wants_outputs = true;
-  /// If set, gives a weight for each element of an output, and asks for the gradients of the
-  /// weighted sum of all outputs.
-  std::function<Array(size_t output, const Shape&)> weights;
+  /// If set, asks for a backward pass, and gives the gradient that comes into each output.
+  std::function<Array(size_t output, DType, const Shape&)> incoming;
+};
+
+/// What a result holds beside the values of its tensors.
+struct Structure {
+  /// The result with `tensor` for each tensor or number, as in "(tensor, None)". Empty for one
+  /// tensor alone.
+  std::string text;
+  /// The outputs that were plain numbers, and so have no dtype of their own.
+  std::vector<size_t> numbers;
 };
 
 struct Returned {
   std::vector<Array> outputs;
+  Structure structure;
   /// One for each operand of each argument; undefined where no gradient arrived.
   std::vector<Array> gradients;
 };

@@ -1,0 +1,193 @@
+#include "fuzz/checks/comparison.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cstring>
+
+#include "fuzz/checks/precision.h"
+#include "fuzz/checks/tolerance_model.h"
+#include "fuzz/engine/fill.h"
+#include "fuzz/tensor/print.h"
+
+namespace sf::checks {
+namespace {
+
+bool is_identical(const Array& got, const Array& want) {
+  return got.dtype() == want.dtype() && got.is_contiguous() && want.is_contiguous() &&
+         std::memcmp(got.data(), want.data(), got.numel() * size_of(got.dtype())) == 0;
+}
+
+/// Whether more than `excused` of its elements are numbers.
+bool has_numbers(const Array& array, int64_t excused) {
+  if (array.numel() <= excused) return false;
+  if (!is_floating(array.dtype())) return true;
+  if (excused == 0 && !std::isnan(array.as_strided({}, {}, array.offset()).reals()[0])) return true;
+  return std::ranges::count_if(array.reals(), [](double x) { return !std::isnan(x); }) > excused;
+}
+
+void count(const Array& want, int64_t at_jumps, Tally& tally) {
+  if (has_numbers(want, at_jumps)) {
+    tally.has_compared = true;
+  } else if (at_jumps > 0) {
+    tally.skip("a single rounding of the arguments changes the whole result");
+  } else {
+    tally.skip(want.numel() == 0 ? "the result is empty" : "both sides gave only NaN");
+  }
+}
+
+std::vector<Suspect> unequal_integers(const Array& got, const Array& want) {
+  const std::vector<int64_t> gots = got.integers();
+  const std::vector<int64_t> wants = want.integers();
+  std::vector<Suspect> suspects;
+  for (size_t position = 0; position < gots.size(); ++position) {
+    if (gots[position] == wants[position]) continue;
+    suspects.push_back({.position = static_cast<int64_t>(position),
+                        .got = static_cast<double>(gots[position]),
+                        .want = static_cast<double>(wants[position]),
+                        .error = HUGE_VAL});
+  }
+  return suspects;
+}
+
+/// The median size of the elements that differ. One that is equal, such as a mask's -1e9, says
+/// nothing of the rest.
+double typical_size(const std::vector<double>& gots, const std::vector<double>& wants) {
+  constexpr size_t most_sampled = 1024;
+  const auto sampled = [&](size_t stride) {
+    std::vector<double> sizes;
+    for (size_t position = 0; position < wants.size(); position += stride) {
+      if (gots[position] != wants[position] && std::isfinite(wants[position]))
+        sizes.push_back(std::abs(wants[position]));
+    }
+    return sizes;
+  };
+  const size_t stride = (wants.size() / most_sampled) | 1;
+  std::vector<double> sizes = sampled(stride);
+  if (stride > 1 && sizes.size() < 16) sizes = sampled(1);
+  return quantile(sizes, 0.5);
+}
+
+/// The elements that differ by more than a few roundings of their own or the typical size.
+std::vector<Suspect> beyond_rounding(const Comparison& comparison, DType precision) {
+  const std::vector<double> gots = comparison.got.reals();
+  const std::vector<double> wants = comparison.want.reals();
+  const DType dtype = comparison.got.dtype();
+  const double rounding = is_floating(dtype) ? usual_error(precision) : 0;
+  // No relative tolerance alone can be met by a sum that cancels, so it adds to the rounding.
+  const double relative = comparison.rules.tolerance.value_or(Tolerance{}).relative;
+  const double smallest = tiny_of(coarsest_range(dtype, comparison.want.dtype()));
+  std::optional<double> typical;
+  std::vector<Suspect> suspects;
+  for (size_t position = 0; position < wants.size(); ++position) {
+    const double got = gots[position];
+    const double want = wants[position];
+    if (std::abs(got - want) <= (rounding + relative) * std::abs(want) && std::isfinite(want))
+      continue;
+    double error = distance(got, want, dtype);
+    if (error == 0) continue;
+    if (!typical) typical = std::max(typical_size(gots, wants), smallest);
+    const double size = std::isfinite(want) ? std::abs(want) : max_of(dtype);
+    error -= relative * size;
+    if (error <= rounding * std::max(size, *typical)) continue;
+    suspects.push_back({.position = static_cast<int64_t>(position),
+                        .got = got,
+                        .want = want,
+                        .error = is_floating(dtype) ? error : HUGE_VAL,
+                        .size = std::isfinite(want) ? std::max(size, *typical) : 0});
+  }
+  return suspects;
+}
+
+std::string describe(const Comparison& comparison, const std::vector<Suspect>& wrong) {
+  const Array& got = comparison.got;
+  const int64_t first = wrong.front().position;
+  std::string text = fmt::format("got {}, want {}", tensor::element_string(got, first),
+                                 tensor::element_string(comparison.want, first));
+  if (got.numel() > 1) text += " at " + to_string(engine::coordinates_of(first, got.shape()));
+  if (wrong.size() > 1) text += fmt::format("; {} of {} differ", wrong.size(), got.numel());
+  return text;
+}
+
+/// What `got`'s dtype cannot hold is rightly infinite there.
+Array overflowed(const Array& want, DType dtype) {
+  if (!is_floating(dtype) || max_of(want.dtype()) <= max_of(dtype)) return want;
+  std::vector<double> values = want.reals();
+  for (double& value : values) {
+    if (std::isinf(round_to(dtype, value))) value = round_to(dtype, value);
+  }
+  return Array::from_reals(f64, want.shape(), values);
+}
+
+}  // namespace
+
+std::optional<std::string> difference(const Comparison& comparison, Tally& tally) {
+  const auto& [arguments, got, want, got_for, want_for, rules] = comparison;
+  if (!want.defined()) {
+    if (!got.defined()) return std::nullopt;
+    return fmt::format("got {}, want an undefined tensor", type_string(got));
+  }
+  if (!got.defined() || got.shape() != want.shape()) {
+    return mismatch_of([&] { expect_shape("", comparison.got, comparison.want.shape()); });
+  }
+  if (is_identical(got, want)) {
+    count(want, 0, tally);
+    return std::nullopt;
+  }
+  if (const auto given = rules.tolerance; given && (given->relative == 0 || given->absolute != 0)) {
+    count(want, 0, tally);
+    const Array wanted = overflowed(want, got.dtype());
+    return mismatch_of([&] { expect_close("", comparison.got, wanted, *given); });
+  }
+
+  DType precision = evident_precision(comparison);
+  const bool is_exact = !is_floating(got.dtype()) && !is_floating(want.dtype());
+  std::vector<Suspect> suspects =
+      is_exact ? unequal_integers(got, want) : beyond_rounding(comparison, precision);
+  Jumps jumps;
+  if (!suspects.empty() && want_for) {
+    if (const DType fed = fed_precision(comparison, precision); fed != precision) {
+      precision = fed;
+      if (!is_exact) suspects = beyond_rounding(comparison, precision);
+    }
+    jumps = drop_rounding_errors(comparison, precision, suspects);
+  }
+  tally.has_met_jump |= jumps.is_met;
+  count(want, jumps.elements, tally);
+  if (suspects.empty()) return std::nullopt;
+  return describe(comparison, suspects);
+}
+
+std::optional<std::string> difference(const Arguments& arguments, const Function& function,
+                                      const Outputs& got, const Function& other,
+                                      const Outputs& want, const Rules& rules, Tally& tally) {
+  if (got.size() != want.size()) {
+    return fmt::format("got {} outputs, want {}", got.size(), want.size());
+  }
+  for (size_t output = 0; output < got.size(); ++output) {
+    if (const auto wrong = difference({arguments, got[output], want[output],
+                                       output_of(function, output), output_of(other, output), rules},
+                                      tally)) {
+      return output_prefix(output, got) + *wrong;
+    }
+  }
+  return std::nullopt;
+}
+
+Side output_of(const Function& function, size_t output) {
+  return [&function, output](const Arguments& arguments) {
+    const std::optional<Returned> returned = try_call(function, arguments);
+    return returned && output < returned->outputs.size() ? returned->outputs[output] : Array();
+  };
+}
+
+std::optional<std::string> mismatch_of(const std::function<void()>& expect) {
+  try {
+    expect();
+    return std::nullopt;
+  } catch (const Mismatch& mismatch) {
+    return mismatch.message;
+  }
+}
+
+}  // namespace sf::checks

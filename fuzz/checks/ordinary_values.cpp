@@ -1,0 +1,92 @@
+#include "fuzz/checks/ordinary_values.h"
+
+#include <algorithm>
+
+#include "fuzz/checks/precision.h"
+
+namespace sf::checks {
+namespace {
+
+constexpr size_t enough_sizes = 64;
+
+int64_t count_changed(const std::vector<double>& one, const std::vector<double>& other) {
+  int64_t count = 0;
+  for (size_t position = 0; position < std::min(one.size(), other.size()); ++position) {
+    if (distance(one[position], other[position], f64) != 0) ++count;
+  }
+  return count;
+}
+
+}  // namespace
+
+std::vector<double> values_of(const Side& side, const Arguments& arguments, const Array& like) {
+  const Array output = side(arguments);
+  return output.defined() && output.shape() == like.shape() ? output.reals() : std::vector<double>();
+}
+
+std::vector<double> OrdinaryValues::wanted_for(const Arguments& arguments) const {
+  return values_of(comparison_.want_for, arguments, comparison_.want);
+}
+
+Arguments OrdinaryValues::arguments_of(uint64_t trial) const {
+  return ordinary(
+      comparison_.arguments, [&](DType dtype) { return varies_integers_ || is_floating(dtype); },
+      trial);
+}
+
+std::vector<double> OrdinaryValues::next() {
+  if (trials_ == 0) wants_ = comparison_.want.reals();
+  const bool has_floats = has_array(comparison_.arguments, is_floating);
+  varies_integers_ |= !has_floats || (trials_ >= most_trials / 2 && is_constant());
+  const bool was_sampled = is_sampled();
+  std::vector<double> values = wanted_for(arguments_of(trials_++));
+  has_run_ |= !values.empty();
+  if (was_sampled) return values;
+  for (size_t position = 0; position < values.size(); ++position) {
+    const double value = values[position];
+    if (distance(value, wants_[position], f64) == 0) continue;
+    has_changed_ = true;
+    if (std::isfinite(value) && value != 0) sizes_.push_back(std::abs(value));
+  }
+  if (comparison_.rules.is_gradient) {
+    size_ = quantile(sizes_, 1);
+  } else {
+    // The upper quartile, unless a long tail, as of exp, puts that far above most values.
+    size_ = std::min(quantile(sizes_, 0.75), 4 * quantile(sizes_, 0.5));
+  }
+  return values;
+}
+
+bool OrdinaryValues::is_sampled() const {
+  return sizes_.size() >= enough_sizes || trials_ >= most_trials;
+}
+
+// With n inputs to an element, changing one input in p changes most elements as long as p < n.
+double OrdinaryValues::fan_in() const {
+  const Arguments base = arguments_of(0);
+  const Arguments other = arguments_of(1);
+  const std::vector<double> values = wanted_for(base);
+  const int64_t reachable = count_changed(values, wanted_for(other));
+  int64_t period = 4;
+  while (reachable > 0 && period < count_elements(base) &&
+         2 * count_changed(values, wanted_for(mixed(base, other, period))) >= reachable) {
+    period *= 4;
+  }
+  return static_cast<double>(2 * period);
+}
+
+double OrdinaryValues::relative_error() const {
+  const Arguments arguments = arguments_of(0);
+  const std::vector<double> wants = wanted_for(arguments);
+  const std::vector<double> gots = values_of(comparison_.got_for, arguments, comparison_.want);
+  if (wants.empty() || gots.empty()) return HUGE_VAL;
+  std::vector<double> errors;
+  for (size_t position = 0; position < wants.size(); ++position) {
+    const double size = std::max(std::abs(wants[position]), size_);
+    if (std::isfinite(size) && size > 0)
+      errors.push_back(distance(gots[position], wants[position], f64) / size);
+  }
+  return quantile(errors, 0.5);
+}
+
+}  // namespace sf::checks

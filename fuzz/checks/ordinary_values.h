@@ -1,0 +1,50 @@
+// What the wanted side of a comparison gives on ordinary values of the case's shapes.
+#pragma once
+
+#include "fuzz/checks/comparison.h"
+#include "fuzz/checks/variations.h"
+
+namespace sf::checks {
+
+class OrdinaryValues {
+ public:
+  static constexpr uint64_t most_trials = 16;
+
+  explicit OrdinaryValues(const Comparison& comparison) : comparison_(comparison) {}
+
+  /// Runs one more trial, and returns its output; empty if it was refused.
+  std::vector<double> next();
+  uint64_t trials() const { return trials_; }
+  /// Whether the trials so far are enough for `size`.
+  bool is_sampled() const;
+
+  /// The output's usual size. Elements that the trials did not change are left out.
+  double size() const { return size_; }
+  /// Whether the output was the same in every trial, so that it shows no scale.
+  bool is_constant() const { return has_run_ && !has_changed_; }
+
+  /// Roughly how many input elements feed one element of the output.
+  double fan_in() const;
+  /// The median of |got - want| over the size of `want`, in one trial.
+  double relative_error() const;
+
+ private:
+  std::vector<double> wanted_for(const Arguments& arguments) const;
+  Arguments arguments_of(uint64_t trial) const;
+
+  const Comparison& comparison_;
+  std::vector<double> wants_;
+  /// Integers are masks and indices, on which an element's size depends. They vary only if the
+  /// floating arguments do not move the output.
+  bool varies_integers_ = false;
+  uint64_t trials_ = 0;
+  bool has_run_ = false;
+  bool has_changed_ = false;
+  std::vector<double> sizes_;
+  double size_ = 0;
+};
+
+/// The elements of what `side` gives; none if it refuses, or gives another shape than `like` has.
+std::vector<double> values_of(const Side& side, const Arguments& arguments, const Array& like);
+
+}  // namespace sf::checks

@@ -1,0 +1,101 @@
+#include "fuzz/checks/reference.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "fuzz/checks/precision.h"
+
+namespace sf::checks {
+namespace {
+
+constexpr std::string_view label = "reference";
+
+/// The part of `text` around where it first differs from `other`.
+std::string excerpt(std::string_view text, std::string_view other) {
+  constexpr size_t context = 60;
+  if (text.empty()) return "tensor";
+  const auto common = static_cast<size_t>(std::ranges::mismatch(text, other).in1 - text.begin());
+  const size_t start = common > context ? common - context : 0;
+  return fmt::format("{}{}{}", start > 0 ? "..." : "", text.substr(start, 2 * context),
+                     start + (2 * context) < text.size() ? "..." : "");
+}
+
+/// A reference may compute in a wider dtype than the arguments, and need not cast back.
+bool is_fit_dtype(const Comparison& comparison) {
+  const DType got = comparison.got.dtype();
+  const DType want = comparison.want.dtype();
+  if (got == want) return true;
+  if (is_floating(got) != is_floating(want) || size_of(got) >= size_of(want)) return false;
+  const auto is_own = [&](DType dtype) { return dtype == got; };
+  if (!is_floating(got)) return has_array(comparison.arguments, is_own);
+  if (!has_array(comparison.arguments, [](DType dtype) { return dtype == f64; }) && got == f32)
+    return true;
+  if (epsilon_of(comparison.rules.precision) >= epsilon_of(got)) return true;
+  return is_finest(got, comparison.arguments) ||
+         epsilon_of(fed_precision(comparison, want)) >= epsilon_of(got);
+}
+
+/// If they do, it was rounding that put the two on either side of a jump.
+bool agree_when_widened(const Comparison& comparison) {
+  for (const DType dtype : {f64, f32}) {
+    const auto wide = [&](const Side& side) {
+      return [&](const Arguments& arguments) { return side(widened(arguments, dtype)); };
+    };
+    Comparison precise{.arguments = comparison.arguments,
+                       .got_for = wide(comparison.got_for),
+                       .want_for = wide(comparison.want_for),
+                       .rules = {.excuses_jumps = false,
+                                 .precision = fed_precision(comparison, evident_precision(comparison))}};
+    precise.got = precise.got_for(comparison.arguments);
+    precise.want = precise.want_for(comparison.arguments);
+    Tally unused;
+    if (precise.got.defined() && precise.want.defined()) return !difference(precise, unused);
+  }
+  return false;
+}
+
+/// Unlike two calls of one function, two functions must put a threshold in the same place.
+std::optional<std::string> wrong_value(Comparison comparison, Tally& tally) {
+  tally.has_met_jump = false;
+  std::optional<std::string> wrong = difference(comparison, tally);
+  if (wrong || !tally.has_met_jump) return wrong;
+  comparison.rules.excuses_jumps = false;
+  wrong = difference(comparison, tally);
+  if (wrong && (!is_finite(comparison.got) || !agree_when_widened(comparison))) return wrong;
+  tally.has_compared = true;
+  return std::nullopt;
+}
+
+}  // namespace
+
+void expect_match(const Arguments& arguments, const Answer& got, const Answer& want, Rules rules,
+                  Tally& tally) {
+  rules.has_reference = true;
+  const Outputs& gots = got.returned.outputs;
+  const Outputs& wants = want.returned.outputs;
+  const detail::Structure& own = got.returned.structure;
+  const detail::Structure& other = want.returned.structure;
+  if (own.text != other.text || gots.size() != wants.size()) {
+    fail(label, fmt::format("got {}, want {}", excerpt(own.text, other.text),
+                            excerpt(other.text, own.text)));
+  }
+  for (size_t output = 0; output < gots.size(); ++output) {
+    const Comparison comparison{arguments,
+                                gots[output],
+                                wants[output],
+                                output_of(got.function, output),
+                                output_of(want.function, output),
+                                rules};
+    if (const auto wrong = wrong_value(comparison, tally))
+      fail(label, output_prefix(output, gots) + *wrong);
+    const bool is_number = std::ranges::binary_search(own.numbers, output) ||
+                           std::ranges::binary_search(other.numbers, output);
+    if (is_number || !gots[output].defined() || is_fit_dtype(comparison)) continue;
+    fail("reference: dtype",
+         fmt::format("{}got dtype {}, want {}", output_prefix(output, gots),
+                     name_of(gots[output].dtype()), name_of(wants[output].dtype())));
+  }
+}
+
+}  // namespace sf::checks

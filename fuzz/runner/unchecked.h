@@ -1,0 +1,36 @@
+// What a case left unchecked. A search that checked next to nothing has not passed.
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <string>
+#include <string_view>
+
+namespace sf::runner {
+
+inline constexpr size_t max_unchecked_size = 512;
+
+/// In the running case, `check` had nothing to compare, because `cause`.
+void note_unchecked(std::string_view check, std::string_view cause);
+/// Discards the running case, and ends its search: the property cannot be judged as it is written.
+[[noreturn]] void refuse_property(std::string_view reason);
+/// The notes since the last call, one on each line.
+std::string take_unchecked();
+inline bool is_refusal(std::string_view notes) { return notes.starts_with('\t'); }
+
+/// Adds up the notes of a search's cases.
+class UncheckedTally {
+ public:
+  /// Throws GeneratorError if the case refused its property.
+  void add(bool was_accepted, std::string_view notes);
+
+  /// Why the cases so far make no pass. Empty if they do.
+  std::string shortfall(int64_t accepted, int64_t discarded) const;
+
+ private:
+  int64_t cases_ = 0;
+  /// The cases with each cause, for each check.
+  std::map<std::string, std::map<std::string, int64_t>> causes_;
+};
+
+}  // namespace sf::runner

@@ -1,0 +1,63 @@
+"""Runs a user's generator again with other values in its tensors.
+
+That is how a comparison measures rounding on inputs which keep the generator's own invariants.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Sequence
+from typing import Any
+
+from shapefuzz import _core
+from shapefuzz._core import Array
+
+#: The method, the draw's name and its answer; for a nested draw, how often its body ran.
+_Answer = list[Any]
+_NESTED = ("group", "option", "list")
+
+
+class Recording:
+    """Passes draws on, and keeps their answers."""
+
+    def __init__(self, draws: _core.Draws) -> None:
+        self._draws = draws
+        self.answers: list[_Answer] = []
+
+    def __getattr__(self, method: str) -> Callable[..., object]:
+        def draw(name: str, *arguments: Any) -> object:
+            answer: _Answer = [method, name, 0]
+            self.answers.append(answer)
+            if method not in _NESTED:
+                answer[2] = getattr(self._draws, method)(name, *arguments)
+                return answer[2]
+
+            def body() -> object:
+                answer[2] += 1
+                return arguments[-1]()
+
+            return getattr(self._draws, method)(name, *arguments[:-1], body)
+
+        return draw
+
+
+class Replay:
+    """Gives the recorded answers, with `arrays` in the place of the recorded ones."""
+
+    def __init__(self, answers: Sequence[_Answer], arrays: Sequence[Array]) -> None:
+        self._answers: Iterator[_Answer] = iter(answers)
+        self._arrays = iter(arrays)
+
+    def __getattr__(self, method: str) -> Callable[..., object]:
+        def draw(name: str, *arguments: Any) -> object:
+            *asked, answer = next(self._answers, [None, None, None])
+            # Other values may lead the generator to other draws.
+            if asked != [method, name]:
+                _core.discard()
+            if method == "array":
+                return next(self._arrays)
+            if method not in _NESTED:
+                return answer
+            results = [arguments[-1]() for _ in range(answer)]
+            return results if method == "list" else next(iter(results), None)
+
+        return draw
