@@ -75,6 +75,28 @@ double OrdinaryValues::fan_in() const {
   return static_cast<double>(2 * period);
 }
 
+double OrdinaryValues::noise(double share) const {
+  const auto errors_for = [&](const Arguments& arguments) {
+    std::vector<double> errors = values_of(comparison_.got_for, arguments, comparison_.want);
+    const std::vector<double> wants = wanted_for(arguments);
+    errors.resize(std::min(errors.size(), wants.size()));
+    std::ranges::transform(errors, wants, errors.begin(), std::minus());
+    return errors;
+  };
+  std::vector<double> changes;
+  for (uint64_t trial = 0; trial < enough_sizes && changes.size() < enough_sizes; ++trial) {
+    const Arguments arguments = ordinary(comparison_.arguments, is_floating, trial);
+    const std::vector<double> here = errors_for(arguments);
+    const std::vector<double> nearby = errors_for(nudged(arguments, share, 2 * trial));
+    for (size_t position = 0; position < std::min(here.size(), nearby.size()); ++position) {
+      const double change = std::abs(here[position] - nearby[position]);
+      if (std::isfinite(change)) changes.push_back(change);
+    }
+  }
+  // Not the largest, which may be a step of a wrong formula.
+  return quantile(changes, 0.9);
+}
+
 double OrdinaryValues::relative_error() const {
   const Arguments arguments = arguments_of(0);
   const std::vector<double> wants = wanted_for(arguments);

@@ -27,6 +27,8 @@ class OrdinaryValues {
   double fan_in() const;
   /// The median of |got - want| over the size of `want`, in one trial.
   double relative_error() const;
+  /// By how much got - want commonly changes when the inputs move by `share` of themselves.
+  double noise(double share) const;
 
  private:
   std::vector<double> wanted_for(const Arguments& arguments) const;

@@ -10,8 +10,6 @@ namespace {
 
 constexpr uint64_t most_nudges = 16;
 constexpr uint64_t usual_neighbours = 8;
-/// Noise may well be zero at many points in a row.
-constexpr uint64_t most_noise_trials = 64;
 
 /// In epsilons of the precision, but for the factors.
 struct Limits {
@@ -226,40 +224,32 @@ class ToleranceModel {
 
   /// Rounding errors change from point to point, and a wrong formula's error stays.
   void drop_noise() {
+    if (!has_floats_ || suspects_.empty()) return;
     const auto is_limited = [&](const Suspect& one) { return one.error <= noise_limit(one); };
     const bool has_no_scale = comparison_.rules.is_gradient || ordinary_.is_constant();
-    if (!has_floats_ || suspects_.empty()) return;
-    if (!has_no_scale && std::ranges::none_of(suspects_, is_limited)) return;
-    const bool is_unbounded =
-        has_no_scale && !std::ranges::all_of(suspects_, is_limited) && is_repeatable();
+    double most = 0;
+    if (has_no_scale && !std::ranges::all_of(suspects_, is_limited) && is_repeatable()) {
+      most = comparison_.rules.is_gradient ? HUGE_VAL : drop_noise_around_a_constant();
+    }
+    const auto may_be_noise = [&](const Suspect& one) { return is_limited(one) || one.error <= most; };
     const size_t at_first = suspects_.size();
-    for (uint64_t trial = 0; trial < 4 * usual_neighbours && !suspects_.empty(); ++trial) {
-      // Noise of one last digit can repeat by chance, in a few of many elements or in a lone one.
-      const bool may_be_chance = ordinary_.is_constant() || 4 * suspects_.size() < at_first;
-      if (trial >= usual_neighbours && !may_be_chance) return;
+    for (uint64_t trial = 0; trial < 4 * usual_neighbours; ++trial) {
+      // Noise of one last digit can repeat by chance in a few of many elements.
+      if (trial >= usual_neighbours && 4 * suspects_.size() > at_first) return;
+      if (std::ranges::none_of(suspects_, may_be_noise)) return;
       visit_neighbour(trial);
       std::erase_if(suspects_, [&](const Suspect& one) {
-        if (one.error > 2 * one.jitter) return false;
-        if (is_limited(one)) return true;
-        return is_unbounded && (comparison_.rules.is_gradient || is_as_noisy_elsewhere(one.error));
+        return may_be_noise(one) && one.error <= 2 * one.jitter;
       });
     }
   }
 
-  /// A fault at one special value, such as 0, vanishes nearby too, but leaves no noise elsewhere.
-  bool is_as_noisy_elsewhere(double error) {
-    // Sums of like terms err by far more than those of ordinary ones.
-    const auto is_enough = [&] { return error < 4096 * ordinary_noise_; };
-    for (; noise_trials_ < most_noise_trials && !is_enough(); ++noise_trials_) {
-      const Arguments others = ordinary(comparison_.arguments, is_floating, noise_trials_);
-      const std::vector<double> wants = wanted_for(others);
-      const std::vector<double> gots = values_of(comparison_.got_for, others, comparison_.want);
-      for (size_t position = 0; position < std::min(gots.size(), wants.size()); ++position) {
-        const double noise = std::abs(gots[position] - wants[position]);
-        if (std::isfinite(noise)) ordinary_noise_ = std::max(ordinary_noise_, noise);
-      }
-    }
-    return is_enough();
+  /// A constant, such as the log-softmax of one class, has no scale but the noise that the function
+  /// shows on ordinary values. Returns the most that noise may be here, where terms may be alike.
+  double drop_noise_around_a_constant() {
+    const double noise = ordinary_.noise(limits_.reach * epsilon_);
+    std::erase_if(suspects_, [&](const Suspect& one) { return one.error <= limits_.noise * noise; });
+    return 4096 * noise;
   }
 
   void visit_neighbour(uint64_t trial) {
@@ -312,8 +302,6 @@ class ToleranceModel {
   OrdinaryValues ordinary_;
   std::vector<Suspect>& suspects_;
   uint64_t nudges_ = 0;
-  uint64_t noise_trials_ = 0;
-  double ordinary_noise_ = 0;
   std::optional<std::vector<double>> errors_in_float32_;
   Jumps jumps_;
   std::optional<bool> is_steady_;
