@@ -8,6 +8,7 @@
 #include <cmath>
 
 #include "fuzz/explain/gap.h"
+#include "fuzz/explain/growth.h"
 #include "fuzz/explain/learn.h"
 #include "fuzz/explain/probes.h"
 
@@ -54,10 +55,25 @@ class Inquiry {
   void explore() {
     constexpr int random_probes = 500;
     scan(trials_.failing().front(), 0.15);
+    for (const engine::Node& draft : grown_together(trials_.failing().front().tree)) {
+      if (lab_.time_spent() < 0.22) try_if_new(probes_.build(draft));
+    }
     // From a case that passes, another way to fail may lie along one dim.
-    if (!trials_.passing().empty()) scan(Case(trials_.passing().front()), 0.25);
+    if (!trials_.passing().empty()) scan(Case(trials_.passing().front()), 0.3);
     for (int count = 0; count < random_probes && lab_.time_spent() < 0.4; ++count)
       try_if_new(probes_.any());
+  }
+
+  /// Small cases say little of large ones, and "at every size" speaks of both.
+  Verdict challenge_with_large_cases() {
+    constexpr int64_t most_elements = 1 << 20;
+    for (const engine::Node& draft : grown_together(trials_.failing().front().tree)) {
+      if (!evidence().passing.empty()) break;
+      try_if_new(lab_.rebuild(draft, most_elements));
+      if (lab_.time_spent() >= 1) return Verdict::unknown;
+    }
+    if (!evidence().passing.empty()) return Verdict::refuted;
+    return trials_.has_other_failures() ? Verdict::unknown : Verdict::stands;
   }
 
   bool fits(const Rule& rule) const {
@@ -125,7 +141,8 @@ class Inquiry {
       if (clear_unlucky_passes(rule)) continue;
       if (!rule) break;
       std::array<int64_t, 2> sides{};
-      const Verdict verdict = challenge(*rule, sides);
+      Verdict verdict = rule->front().empty() ? challenge_with_large_cases() : Verdict::stands;
+      if (verdict == Verdict::stands) verdict = challenge(*rule, sides);
       if (verdict == Verdict::unknown) break;
       if (verdict == Verdict::refuted) continue;
       return {.rule = to_string(with_round_bounds(*rule, evidence()), evidence().names),

@@ -12,14 +12,14 @@ namespace sf::explain {
 /// Runs the generator and the check, in this process or another.
 class Lab {
  public:
-  enum class Outcome : uint8_t { passes, fails, other };
+  enum class Outcome : uint8_t { passes, fails, discarded, other };
 
   virtual ~Lab() = default;
   // As `repair` and `generate` in engine/build.h, and `mutate` in engine/mutate.h.
   virtual std::optional<engine::Case> rebuild(const engine::Node& draft, int64_t max_elements) = 0;
   virtual std::optional<engine::Case> generate(uint64_t seed, int64_t index) = 0;
   virtual std::optional<engine::Case> mutate(const engine::Node& parent, uint64_t seed) = 0;
-  /// A case that is discarded, or fails in another way, is `other`.
+  /// A case that fails in another way, or does not end in time, is `other`.
   virtual Outcome run(const engine::Case& item) = 0;
   /// The share of its time that has gone; 1 or more once all has.
   virtual double time_spent() = 0;

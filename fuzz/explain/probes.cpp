@@ -174,7 +174,11 @@ std::optional<Case> Probes::any() {
   do {
     edit(draft);
   } while (random_.percent(45));
-  return lab_.rebuild(draft, random_.percent(6) ? most_elements_ : usual_elements_);
+  // Or no case that passes could be made, where only large ones do.
+  const int64_t usual =
+      starts_passing ? std::max(usual_elements_, 4 * elements_of(trials_.passing().front().tree))
+                     : usual_elements_;
+  return lab_.rebuild(draft, random_.percent(6) ? most_elements_ : usual);
 }
 
 /// Searches among points, which costs no call.

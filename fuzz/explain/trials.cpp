@@ -112,6 +112,7 @@ std::optional<bool> Trials::test(const Case& item, Effort effort) {
   };
   if (paths_where(item.tree, holds_values).empty()) attempts = 1;
   bool has_passed = false;
+  bool fails_otherwise = false;
   for (int attempt = 0; attempt < attempts; ++attempt) {
     if (lab_.time_spent() >= 1) return std::nullopt;
     const std::optional<Case> variant = refilled(item, attempts == 1 ? 1 : attempt);
@@ -123,10 +124,14 @@ std::optional<bool> Trials::test(const Case& item, Effort effort) {
       record(*variant, *point, true);
       return true;
     }
-    if (outcome == Lab::Outcome::other && attempt == 1 && !has_passed) return std::nullopt;
     has_passed |= outcome == Lab::Outcome::passes;
+    fails_otherwise |= outcome == Lab::Outcome::other;
+    if (attempt == 1 && !has_passed) break;
   }
-  if (!has_passed) return std::nullopt;
+  if (!has_passed) {
+    has_other_failures_ |= fails_otherwise;
+    return std::nullopt;
+  }
   record(item, *point, false);
   return false;
 }

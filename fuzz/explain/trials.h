@@ -33,6 +33,8 @@ class Trials {
   const std::deque<engine::Case>& passing() const { return passing_; }
   /// Whether the minimum passes with ordinary values, or another case did and yet could fail.
   bool needs_values() const { return needs_values_; }
+  /// Whether some dims failed only in another way, or did not end in time.
+  bool has_other_failures() const { return has_other_failures_; }
 
  private:
   std::optional<engine::Case> refilled(const engine::Case& item, int attempt);
@@ -45,6 +47,7 @@ class Trials {
   std::deque<engine::Case> failing_;
   std::deque<engine::Case> passing_;
   bool needs_values_ = false;
+  bool has_other_failures_ = false;
 };
 
 int64_t elements_of(const engine::Node& tree);

@@ -31,9 +31,8 @@ class WorkerLab final : public explain::Lab {
     const Verdict verdict =
         prober_.run({.tree = item.tree}, std::min(settings.timeout, settings.explain_time));
     if (verdict.outcome == runner::Outcome::pass) return Outcome::passes;
-    const bool is_same =
-        verdict.outcome == runner::Outcome::fail && symptom_of(verdict.failure) == symptom_;
-    return is_same ? Outcome::fails : Outcome::other;
+    if (verdict.outcome == runner::Outcome::discard) return Outcome::discarded;
+    return symptom_of(verdict.failure) == symptom_ ? Outcome::fails : Outcome::other;
   }
 
   double time_spent() override { return (Clock::now() - start_) / prober_.settings().explain_time; }

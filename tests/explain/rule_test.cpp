@@ -117,6 +117,25 @@ TEST(Rule, IsNotGivenWhereDimsDoNotDecide) {
   EXPECT_EQ(erratic.rule, "");
 }
 
+TEST(Rule, IsNotEverySizeWhereSizesPassOnlyTogether) {
+  for (const auto& [side, rule] :
+       {std::pair{32, "H < 32 or W < 32"}, {224, "H < 224 or W < 224"}}) {
+    const Explanation found = explanation_of(
+        "x: f32[B,3,H,W] contiguous",
+        [&](const signature::Input& input) { return engine::Expression(rule).holds(input.dims); });
+    EXPECT_FALSE(found.always_fails) << side;
+    EXPECT_THAT(found.passes_with, testing::HasSubstr("H=")) << side;
+    if (found.rule.empty()) continue;
+    for (const int64_t height : {1, side - 1, side, 2 * side}) {
+      for (const int64_t width : {1, side - 1, side, 2 * side}) {
+        EXPECT_EQ(engine::Expression(found.rule).holds({{"B", 1}, {"H", height}, {"W", width}}),
+                  height < side || width < side)
+            << found.rule;
+      }
+    }
+  }
+}
+
 TEST(Rule, SaysWhenOnlyValuesMatter) {
   const Explanation found = explanation_of("x: f32[B,C]", [](const signature::Input& input) {
     return input.arguments[0].operands[0].array.reals()[0] == 0;
