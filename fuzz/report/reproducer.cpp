@@ -6,22 +6,14 @@
 #include <algorithm>
 #include <regex>
 #include <set>
+#include <sstream>
 
 #include "fuzz/report/escape.h"
+#include "fuzz/report/reserved_words.h"
 #include "fuzz/report/tensor_code.h"
 
 namespace sf::report {
 namespace {
-
-/// Those of either language that people give to arguments, and the names that the program uses.
-constexpr std::string_view reserved =
-    " and as assert auto bool break case char class const continue def default del delete do "
-    "double elif "
-    "else except false float for from global if import in int is lambda long namespace new not "
-    "operator "
-    "or pass print private raise register return short signed static std struct switch template "
-    "this "
-    "torch true try union unsigned using void while with yield None True False ";
 
 class Writer {
  public:
@@ -54,8 +46,9 @@ class Writer {
   std::string finish(std::string_view title) {
     close_list();
     const std::string call = comment("Call the function under test here.", indent());
+    // Python reads a comment on the first two lines as the file's encoding, if it looks like one.
     if (!is_cpp())
-      return fmt::format("{}import torch\n\n{}\n{}{}", comment(title, ""), body_, call, shown_);
+      return fmt::format("import torch\n\n{}{}\n{}{}", comment(title, ""), body_, call, shown_);
     return fmt::format(
         "{}#include <torch/types.h>\n\n#include <cmath>\n#include <iostream>\n#include "
         "<vector>\n\nint main() {{\n{}\n{}{}}}\n",
@@ -68,10 +61,14 @@ class Writer {
 
   std::string comment(std::string_view text, std::string_view indentation) const {
     const std::string start = fmt::format("{}{} ", indentation, is_cpp() ? "//" : "#");
-    // A backslash at a line's end would take the next line into the comment.
-    const std::string lines =
-        std::regex_replace(printable(text) + "\n", std::regex(R"(\\\s*\n)"), "\n");
-    return start + std::regex_replace(lines, std::regex("\n(?=[^])"), "\n" + start);
+    std::string lines;
+    std::istringstream stream(printable(text));
+    for (std::string line; std::getline(stream, line);) {
+      // A backslash at a line's end would take the next line into the comment.
+      line.erase(line.find_last_not_of("\\ \t") + 1);
+      lines += start + line + '\n';
+    }
+    return lines;
   }
 
   std::string identifier(const std::string& name) {
@@ -79,7 +76,7 @@ class Writer {
     word = std::regex_replace(word, std::regex("^_+|_+$"), "");
     if (word.empty() || std::isdigit(static_cast<unsigned char>(word[0])) != 0)
       word.insert(0, "input");
-    if (reserved.find(" " + word + " ") != std::string_view::npos) word += '_';
+    if (is_reserved(word, language_)) word += '_';
     std::string unique = word;
     for (int number = 2; !taken_.insert(unique).second; ++number)
       unique = fmt::format("{}_{}", word, number);

@@ -1,4 +1,5 @@
 import inspect
+import keyword
 import sys
 
 import pytest
@@ -82,6 +83,39 @@ def test_a_reproducer_builds_the_very_inputs():
     assert built["x"].requires_grad
     made = [built[name] for name in ("x", "lambda_", "samples", "k")]
     torch.testing.assert_close(made, [x, scale, samples, k], rtol=0, atol=0, equal_nan=True)
+
+
+@pytest.mark.parametrize(
+    "message", ["coding: utf-7 +AAo-raise SystemExit(7)", "bad\nencoding=no-such", "a\rraise"]
+)
+def test_an_errors_text_stays_text_in_a_reproducer(message):
+    def raises(x):
+        raise ValueError(message)
+
+    built = {}
+    # As bytes, which is when Python looks for a coding line.
+    exec(finding_of(raises, "x: f32[3]", explain_time=0).repro.encode(), built)
+    assert built["x"].shape == (3,)
+
+
+def test_an_argument_of_a_reproducer_may_have_any_name():
+    names = [*keyword.kwlist, "print", "torch"]
+    usable = [name for name in names if name not in ("and", "or", "not", "in")]
+    signature = "; ".join(f"{name}: f32[1]" for name in usable)
+    built = {}
+    exec(finding_of(lambda *_: False, signature, explain_time=0).repro, built)
+    assert all(built[f"{name}_"].shape == (1,) for name in usable)
+
+
+def test_a_network_that_needs_a_large_image_does_not_fail_at_every_size():
+    pools = torch.nn.Sequential(*[torch.nn.MaxPool2d(2)] * 5)
+    finding = finding_of(pools, "x: f32[1,3,H,W]", explain_time=20)
+    assert "every size" not in finding.report
+    assert "with H=32, W=32" in finding.report
+    if finding.rule is not None:
+        sides = (1, 31, 32, 64)
+        fails = [eval(finding.rule, {"H": h, "W": w}) for h in sides for w in sides]
+        assert fails == [min(h, w) < 32 for h in sides for w in sides]
 
 
 def test_the_command_line_explains_offers_and_reproduces(pytester):
