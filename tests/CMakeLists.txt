@@ -29,6 +29,8 @@ endfunction()
 
 shapefuzz_add_library(planted_faults SOURCES targets/planted.cpp LINK shapefuzz_core)
 shapefuzz_add_program(planted PARTS planted_faults)
+shapefuzz_add_library(unruly_targets SOURCES targets/unruly.cpp LINK shapefuzz_core TRUSTED)
+shapefuzz_add_program(unruly NO_TWIN PARTS unruly_targets)
 
 add_suite(engine shapefuzz_rapidcheck shapefuzz_properties)
 add_suite(aten shapefuzz_aten)
@@ -58,7 +60,7 @@ shapefuzz_add_test(frozen compatibility/programs/properties.cpp
 add_suite(compatibility shapefuzz::shapefuzz shapefuzz::fused)
 add_dependencies(compatibility-tests frozen shapefuzz)
 add_subdirectory(package)
-add_dependencies(cli-tests shapefuzz planted)
+add_dependencies(cli-tests shapefuzz planted unruly)
 if(SHAPEFUZZ_LIBFUZZER)
   add_subdirectory(parsers)
   add_suite(fuzz)

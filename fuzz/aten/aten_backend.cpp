@@ -16,6 +16,7 @@
 #include <shapefuzz/device.h>
 #include <shapefuzz/find.h>
 
+#include "fuzz/aten/call_site.h"
 #include "fuzz/aten/guarded_tensors.h"
 #include "fuzz/aten/operator_log.h"
 #include "fuzz/aten/operator_trace.h"
@@ -37,6 +38,7 @@ class AtenBackend final : public runner::Backend {
   void open(const std::string& device, int worker) override {
     // Workers already fill the cores, and an OpenMP pool does not survive a fork.
     at::set_num_threads(1);
+    aten::track_call_sites();
     if (device == "cpu") return;
     if (!at::hasCUDA()) {
       throw runner::CannotRun(
@@ -91,7 +93,8 @@ class AtenBackend final : public runner::Backend {
       return runner::Thrown{.message = error.what(), .is_refusal = false, .spoils_device = true};
     }
     // what() would spend milliseconds on a backtrace.
-    runner::Thrown thrown{.message = torch_error->what_without_backtrace()};
+    runner::Thrown thrown{.message = torch_error->what_without_backtrace(),
+                          .call_site = aten::last_call_site()};
     thrown.is_out_of_memory = dynamic_cast<const c10::OutOfMemoryError*>(&error) != nullptr ||
                               mentions(thrown.message, {"DefaultCPUAllocator: "});
     thrown.spoils_device = mentions(

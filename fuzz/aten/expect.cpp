@@ -1,6 +1,8 @@
 // The assertions on tensors, for the body of a user's property.
 #include <shapefuzz/function.h>
 
+#include "fuzz/runner/place.h"
+
 namespace sf {
 namespace {
 
@@ -19,25 +21,38 @@ Tolerance usual_tolerance(DType dtype) {
   }
 }
 
+template <class Assertion>
+void at_line(std::source_location line, const Assertion& assertion) {
+  try {
+    assertion();
+  } catch (const Mismatch& mismatch) {
+    throw runner::MismatchAtLine{mismatch, line.file_name() + (":" + std::to_string(line.line()))};
+  }
+}
+
 }  // namespace
 
-void expect_finite(const at::Tensor& got) { expect_finite("finite", to_array(got)); }
-
-void expect_shape(const at::Tensor& got, at::IntArrayRef want) {
-  expect_shape("shape", to_array(got), want.vec());
+void expect_finite(const at::Tensor& got, std::source_location line) {
+  at_line(line, [&] { expect_finite("finite", to_array(got)); });
 }
 
-void expect_equal(const at::Tensor& got, const at::Tensor& want) {
-  expect_equal("equal", to_array(got), to_array(want));
+void expect_shape(const at::Tensor& got, at::IntArrayRef want, std::source_location line) {
+  at_line(line, [&] { expect_shape("shape", to_array(got), want.vec()); });
 }
 
-void expect_close(const at::Tensor& got, const at::Tensor& want,
-                  std::optional<Tolerance> tolerance) {
+void expect_equal(const at::Tensor& got, const at::Tensor& want, std::source_location line) {
+  at_line(line, [&] { expect_equal("equal", to_array(got), to_array(want)); });
+}
+
+void expect_close(const at::Tensor& got, const at::Tensor& want, std::optional<Tolerance> tolerance,
+                  std::source_location line) {
   const Array gots = to_array(got);
   const Array wants = to_array(want);
   const DType coarser =
       epsilon_of(gots.dtype()) > epsilon_of(wants.dtype()) ? gots.dtype() : wants.dtype();
-  expect_close("close", gots, wants, tolerance.value_or(usual_tolerance(coarser)));
+  at_line(line, [&] {
+    expect_close("close", gots, wants, tolerance.value_or(usual_tolerance(coarser)));
+  });
 }
 
 }  // namespace sf

@@ -13,6 +13,7 @@ void FileKeeper::keep(const std::string& property, runner::Finding& finding) {
   store::CaseFile file{.property = property,
                        .expects_failure = finding.known.has_value(),
                        .fingerprint = finding.fingerprint,
+                       .statement = finding.statement,
                        .when = finding.known ? finding.known->when : "",
                        .digest = finding.shown.digest,
                        .tree = to_plain(finding.item.tree)};

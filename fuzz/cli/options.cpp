@@ -34,8 +34,14 @@ void add_corpus_verbs(CLI::App& app, Options& options) {
            [&](const auto& text) { options.note = text; });
   add.text("--name", "NAME", "The file's name, without .json",
            [&](const auto& text) { options.name = text; });
+  add.text("--fingerprint", "HASH", "Record this in a known fault's own file, and run nothing",
+           [&](const auto& text) { options.fingerprint = text; });
+  add.text("--statement", "TEXT", "With --fingerprint: the statement at which it fails",
+           [&](const auto& text) { options.statement = text; });
+  add.app().get_option("--statement")->needs("--fingerprint");
   add.flag("--expect-pass", "Keep a failing case as a test that must come to pass",
            options.expect_pass);
+  add.app().get_option("--fingerprint")->excludes("--name")->excludes("--expect-pass");
 }
 
 void add_nightly_verbs(CLI::App& app, Options& options) {
@@ -157,8 +163,8 @@ std::optional<Options> parse_options(int argc, char** argv) {
   add_verbs(app, options);
   if (argc < 2) throw runner::InputError("a verb is needed\n\n" + app.help());
   if (const std::string word = argv[1]; !word.starts_with('-') && !is_verb(word)) {
-    throw runner::InputError(
-        fmt::format("no verb \"{}\"; {}", word, engine::suggest(word, verb_names())));
+    throw runner::InputError(fmt::format("no verb \"{}\"; {}", engine::excerpt(word),
+                                         engine::suggest(word, verb_names())));
   }
   if (argc > 2 && argv[1] == "corpus"sv && argv[2] != "add"sv && argv[2][0] != '-') {
     throw runner::InputError(fmt::format(
@@ -175,6 +181,7 @@ std::optional<Options> parse_options(int argc, char** argv) {
   }
   fit_to_device(options);
   choose_explain_time(options);
+  if (options.time) options.settings.total_shrink_time = runner::shrink_time_for(*options.time);
   return options;
 }
 

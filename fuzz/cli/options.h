@@ -65,6 +65,8 @@ struct Options {
   std::optional<std::string> when;
   std::optional<std::string> note;
   std::string name;
+  std::string fingerprint;
+  std::string statement;
   bool expect_pass = false;
 
   /// Standard error when the JSON takes standard output.

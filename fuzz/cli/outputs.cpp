@@ -61,6 +61,7 @@ report::Run run_in(const record::Folder& folder, const Invocation& invocation) {
 }
 
 void write_report_files(const report::Run& run, const report::Digest& digest) {
+  remove_report(record::Folder(run.folder));
   store::write_file(run.folder / "results.json", json_report(run));
   store::write_file(run.folder / "junit.xml", junit_report(run));
   store::write_file(run.folder / "summary.md", markdown_summary(digest));
@@ -94,6 +95,17 @@ record::Part new_part(const Options& options) {
           .seed = options.settings.seed,
           .started = now,
           .saved = now};
+}
+
+void remove_requested_files(const Options& options) {
+  if (options.json != "-") store::remove_old_output(options.json);
+  store::remove_old_output(options.junit);
+}
+
+void remove_report(const record::Folder& folder) {
+  for (const char* name : {"results.json", "junit.xml", "summary.md", "report.html"}) {
+    store::remove_old_output(folder.path() / name);
+  }
 }
 
 ExitStatus finish_plainly(const Invocation& invocation, const record::Part& part) {

@@ -28,12 +28,13 @@ Session::Session(const Invocation& invocation, const runner::Settings& settings)
     : options_(invocation.options),
       writer_(style_of(invocation, settings)),
       keeper_(options_.out, settings.device),
-      pool_(connected(settings)) {
+      pool_(connected(settings, invocation)) {
   runner::catch_interrupts();
 }
 
-runner::Settings Session::connected(runner::Settings settings) {
+runner::Settings Session::connected(runner::Settings settings, const Invocation& invocation) {
   settings.keeper = &keeper_;
+  settings.command = command_of(invocation);
   settings.progress = [this](std::string_view activity, int64_t count) {
     progress_.update(activity, count);
     on_tick_();

@@ -34,7 +34,7 @@ class Session {
   record::Result recorded(const runner::Result& result) const;
 
  private:
-  runner::Settings connected(runner::Settings settings);
+  runner::Settings connected(runner::Settings settings, const Invocation& invocation);
 
   const Options& options_;
   report::ResultWriter writer_;

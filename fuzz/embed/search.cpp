@@ -7,6 +7,7 @@
 #include "fuzz/cli/keeper.h"
 #include "fuzz/cli/options.h"
 #include "fuzz/engine/expression.h"
+#include "fuzz/report/progress.h"
 #include "fuzz/runner/errors.h"
 #include "fuzz/runner/registry.h"
 #include "fuzz/runner/search.h"
@@ -31,6 +32,13 @@ void validate(const Job& job) {
           R"(device must be "cpu" or "cuda")");
   if (!job.corpus.empty() && !fs::is_directory(job.corpus)) {
     throw InputError("corpus: there is no folder " + job.corpus.string());
+  }
+}
+
+void fit_to_time(runner::Settings& settings, runner::Seconds time) {
+  settings.total_shrink_time = runner::shrink_time_for(time);
+  if (settings.explain_time == runner::Settings().explain_time) {
+    settings.explain_time = std::min(settings.explain_time, time / 4);
   }
 }
 
@@ -90,12 +98,18 @@ std::vector<runner::Result> search(std::vector<Property> properties, const Job& 
   if (!job.out.empty()) settings.keeper = &keeper;
   if (settings.device == "cuda" && !settings.in_process)
     settings.spare_workers = runner::spare_gpu_workers;
+  if (job.time) fit_to_time(settings, *job.time);
+  report::Progress progress(/*may_redraw=*/false);
+  settings.progress = [&](std::string_view activity, int64_t count) {
+    progress.update(activity, count);
+  };
   runner::Pool pool(settings);
 
   runner::Clock::time_point start = runner::Clock::now();
   std::vector<runner::Result> results;
   for (const std::string& id : ids) {
     const std::unique_ptr<runner::Search> search = random_search(pool, id, corpus);
+    progress.begin(results.size(), ids.size(), id);
     start += search->run_kept_cases();
     run_saved_findings(*search, job);
     runner::Budget budget{

@@ -64,9 +64,10 @@ cli::ExitStatus run(const cli::Invocation& invocation) {
   const record::Folder folder(options.out);
   Part part = plan_night(invocation);
   folder.lock();
+  cli::remove_report(folder);
   runner::catch_interrupts();
   part = begin_or_resume(std::move(part), folder, options);
-  // Or after a kill, the last night's report would still be on show.
+  // Or after a kill, there would be no report.
   save(folder, part);
   cli::write_report(invocation, folder);
   run_lanes(invocation, folder, part);

@@ -108,7 +108,9 @@ void take_up_finding(runner::Search& search, const store::CaseFile& file, Ledger
   if (!search.take_up(file)) return;
   const std::vector<runner::Finding> findings = search.result().findings;
   const auto is_shown = [](const runner::Finding& it) { return it.is_settled && !it.file.empty(); };
-  if (findings.empty() || !std::ranges::all_of(findings, is_shown) || search.is_over()) return;
+  // It is no finding of this search's if another property has reported it.
+  const bool is_accounted_for = !findings.empty() || search.new_findings() > 0;
+  if (!is_accounted_for || !std::ranges::all_of(findings, is_shown) || search.is_over()) return;
   ledger.part().findings_run.insert(fs::path(file.path).filename());
   if (file.path.ends_with(store::unshrunk_ending)) fs::remove(file.path);
 }

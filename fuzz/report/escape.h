@@ -1,16 +1,11 @@
-// Keeps whatever a target said, or a user named a file, as plain text.
+// Every report escapes what a target said, and what a user named a file.
 #pragma once
 
-#include <string>
-#include <string_view>
+#include "fuzz/store/escape.h"
 
 namespace sf::report {
 
-/// Valid UTF-8 that commands nothing. Control characters other than tab and newline, marks that
-/// reorder text and bytes that are not UTF-8 become `\xNN`.
-std::string printable(std::string_view text);
-
-/// As one word of a shell, on one line. It is printable.
-std::string shell_word(std::string_view text);
+using store::printable;
+using store::shell_word;
 
 }  // namespace sf::report

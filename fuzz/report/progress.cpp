@@ -16,14 +16,29 @@ bool is_terminal(int descriptor) {
   return isatty(descriptor) != 0 && (type == nullptr || std::string_view(type) != "dumb");
 }
 
-Progress::Progress() : enabled_(is_terminal(STDERR_FILENO)) {}
+Progress::Progress(bool may_redraw) : redraws_(may_redraw && is_terminal(STDERR_FILENO)) {}
 
 void Progress::begin(size_t position, size_t total, std::string_view subject) {
   subject_ = fmt::format("[{}/{}] {}", position + 1, total, printable(subject));
+  next_line_.reset();
+}
+
+void Progress::report_long_shrink(int64_t calls) {
+  const auto now = std::chrono::steady_clock::now();
+  if (!next_line_) next_line_ = now + std::chrono::seconds(2);
+  if (now < *next_line_) return;
+  next_line_ = now + std::chrono::seconds(10);
+  std::fputs(fmt::format("shapefuzz: {}: shrinking a failure, {} so far\n", subject_,
+                         counted(calls, "call"))
+                 .c_str(),
+             stderr);
 }
 
 void Progress::update(std::string_view activity, int64_t count) {
-  if (!enabled_) return;
+  if (!redraws_) {
+    if (activity == "shrinking") report_long_shrink(count);
+    return;
+  }
   const auto now = std::chrono::steady_clock::now();
   if (showing_ && now - last_shown_ < std::chrono::milliseconds(100)) return;
   last_shown_ = now;

@@ -1,17 +1,19 @@
-// One line on a terminal's standard error that says what the run is doing.
+// A line on standard error that says what the run is doing.
 #pragma once
 
 #include <chrono>
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <string_view>
 
 namespace sf::report {
 
-/// Prints nothing unless standard error is a terminal.
+/// Where it cannot redraw a line, it prints only that a long shrink goes on, every few seconds.
 class Progress {
  public:
-  Progress();
+  /// Inside another program, the terminal's last line is not ours to redraw.
+  explicit Progress(bool may_redraw = true);
   ~Progress() { clear(); }
   Progress(const Progress&) = delete;
   Progress& operator=(const Progress&) = delete;
@@ -22,10 +24,13 @@ class Progress {
   void clear();
 
  private:
-  bool enabled_;
+  void report_long_shrink(int64_t calls);
+
+  bool redraws_;
   bool showing_ = false;
   std::string subject_;
   std::chrono::steady_clock::time_point last_shown_;
+  std::optional<std::chrono::steady_clock::time_point> next_line_;
 };
 
 /// Whether the stream is a terminal that understands escape sequences.

@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <map>
 
+#include "fuzz/engine/excerpt.h"
 #include "fuzz/engine/plain.h"
 #include "fuzz/runner/registry.h"
 #include "fuzz/store/case_file.h"
@@ -169,7 +170,7 @@ Rows rows_of(const Finding& finding) {
   if (!finding.is_settled) add("shrunk", "not yet; `shrink` or the next night will do it");
   if (finding.calls_to_shrink > 0) add("shrunk", shrink_text(finding));
   if (finding.known) {
-    add("note", finding.known->note);
+    add("note", engine::excerpt(finding.known->note, engine::longest_message));
     add("known",
         finding.known->when.empty() ? "as " + finding.known->file : "when " + finding.known->when);
   }
@@ -180,16 +181,21 @@ std::string ResultWriter::text(const Result& result) {
   std::string lines;
   for (const Finding& finding : result.findings) {
     const KnownFault known = finding.known.value_or(KnownFault{});
+    const bool is_described = !known.note.empty() && !known.when.empty();
     const std::string fault =
-        fmt::format("{}\n{}\n{}", known.note, known.when, finding.failure.cause);
-    const bool may_repeat = !known.note.empty() && !known.when.empty() && result.file.empty();
+        is_described ? fmt::format("{}\n{}\n{}", known.note, known.when, finding.failure.cause)
+                     : known.file;
+    const bool may_repeat = finding.known && result.file.empty();
     const std::string& first =
         may_repeat ? first_written_.try_emplace(fault, result.id).first->second : result.id;
     lines += first == result.id
                  ? finding_text(result, finding, style_)
                  : headline(Status::known, result.id,
-                            fmt::format("{} when {}, as in {}", finding.failure.cause, known.when,
-                                        runner::target_of(first)),
+                            fmt::format("{}{}, as in {}", finding.failure.cause,
+                                        known.when.empty() ? "" : " when " + known.when,
+                                        runner::share_a_contract(first, result.id)
+                                            ? first
+                                            : runner::target_of(first)),
                             style_);
   }
   const std::string& subject = result.file.empty() ? result.id : result.file;

@@ -20,8 +20,8 @@ struct TextStyle {
   std::string replay_options;
 };
 
-/// Writes the results of one run. A known fault that several targets share, with the same
-/// cause, `when` and note, is written whole once and then as a single line.
+/// Writes the results of one run. A known fault that several properties share, by its file or by
+/// its cause, `when` and note, is written whole once and then as a single line.
 class ResultWriter {
  public:
   explicit ResultWriter(TextStyle style) : style_(std::move(style)) {}

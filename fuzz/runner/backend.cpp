@@ -9,6 +9,7 @@
 #include <shapefuzz/device.h>
 #include <shapefuzz/expect.h>
 
+#include "fuzz/engine/hash.h"
 #include "fuzz/runner/errors.h"
 
 namespace sf {
@@ -59,6 +60,10 @@ Thrown read_current_exception() {
     thrown = {.message = "threw something that is not a std::exception", .is_refusal = false};
   }
   if (thrown.type.empty()) thrown.type = current_exception_type();
+  if (thrown.type == "testing::internal::GoogleTestFailureException") {
+    thrown.source_line = thrown.message.substr(0, thrown.message.find(": Failure"));
+    thrown.site = engine::combine(0, thrown.source_line);
+  }
   return thrown;
 }
 

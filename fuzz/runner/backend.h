@@ -22,6 +22,8 @@ struct Thrown {
   bool spoils_device = false;
   /// See Failure.
   uint64_t site = 0;
+  uint64_t call_site = 0;
+  std::string source_line;
 };
 
 /// By itself it is the backend for properties that use no tensor library.

@@ -36,7 +36,7 @@ class SharedText {
 struct Seat {
   enum class Activity : uint8_t { waiting, generating, checking };
 
-  /// Rises with each case: a worker whose beats stand still is hanging.
+  /// Rises as each case is made and checked: a worker whose beats stand still is hanging.
   std::atomic<uint64_t> beats;
   std::atomic<Activity> activity;
   std::atomic<int64_t> index;
@@ -54,6 +54,7 @@ struct Board {
     bool spoils_worker;
     FailureKind kind;
     uint64_t site;
+    uint64_t call_site;
     SharedText<max_cause_size> cause;
     SharedText<max_message_size> message;
   };

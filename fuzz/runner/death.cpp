@@ -9,6 +9,8 @@
 #include <cstring>
 #include <optional>
 
+#include "fuzz/engine/hash.h"
+
 namespace sf::runner {
 namespace {
 
@@ -56,6 +58,26 @@ std::optional<Failure> read_sanitizer(std::string_view output) {
   return failure;
 }
 
+/// From the C library's "PROGRAM: FILE:LINE: FUNCTION: Assertion `CONDITION' failed."
+std::string failed_assert_in(std::string_view output) {
+  while (output.ends_with('\n')) output.remove_suffix(1);
+  output.remove_prefix(output.rfind('\n') + 1);
+  if (!output.ends_with("' failed.") || output.find(": Assertion `") == none) return {};
+  output.remove_prefix(output.find(": ") + 2);
+  return std::string(output.substr(0, output.find(": ")));
+}
+
+/// A failed `assert`, or else the innermost frame that Python's fault handler printed.
+void locate_crash(Failure& failure) {
+  failure.source_line = failed_assert_in(failure.output);
+  const std::string_view trace = failure.trace;
+  if (!failure.source_line.empty()) {
+    failure.call_site = engine::combine(0, failure.source_line);
+  } else if (const size_t frame = trace.find("  File \""); frame != none) {
+    failure.call_site = engine::combine(0, first_lines(trace.substr(frame), 1));
+  }
+}
+
 /// By name, since the numbers differ between platforms and a fingerprint must not.
 std::string signal_name(int signal) {
   constexpr std::array<std::pair<int, std::string_view>, 9> names = {{{SIGSEGV, "SIGSEGV"},
@@ -74,6 +96,8 @@ std::string signal_name(int signal) {
 }  // namespace
 
 std::string last_lines(std::string_view text) {
+  constexpr size_t most_bytes = 4096;
+  if (text.size() > most_bytes) text.remove_prefix(text.size() - most_bytes);
   int count = 8;
   while (text.ends_with('\n')) text.remove_suffix(1);
   size_t start = text.size();
@@ -94,11 +118,19 @@ Failure read_death(int status, std::string_view output) {
   if (WIFSIGNALED(status)) {
     failure.cause = signal_name(WTERMSIG(status));
     failure.message = fmt::format("{} ({})", strsignal(WTERMSIG(status)), failure.cause);
+    locate_crash(failure);
   } else {
     failure.cause = "exit";
     failure.message = fmt::format("ended the process with status {}", WEXITSTATUS(status));
   }
   return failure;
+}
+
+bool may_come_from_outside(const Failure& failure) {
+  const auto is_cause = [&](int signal) { return failure.cause == signal_name(signal); };
+  return failure.kind == FailureKind::crash &&
+         std::ranges::any_of(std::array{SIGKILL, SIGTERM, SIGINT, SIGHUP, SIGQUIT, SIGXCPU},
+                             is_cause);
 }
 
 Failure timed_out(Seconds limit) {

@@ -18,6 +18,9 @@ std::string last_lines(std::string_view text);
 /// Adds the end of the output, and the stack if Python's fault handler printed one.
 Failure with_last_words(Failure failure, std::string_view output);
 
+/// Whether it is a signal that a user, a scheduler or a machine short of memory sends.
+bool may_come_from_outside(const Failure& failure);
+
 Failure timed_out(Seconds limit);
 Failure out_of_memory(int64_t limit);
 

@@ -2,13 +2,17 @@
 #pragma once
 
 #include <stdexcept>
+#include <string_view>
+
+#include "fuzz/engine/excerpt.h"
 
 namespace sf::runner {
 
 /// Bad usage or input: exit status 2.
 class InputError : public std::runtime_error {
  public:
-  using std::runtime_error::runtime_error;
+  explicit InputError(std::string_view message)
+      : std::runtime_error(engine::excerpt(message, engine::longest_message)) {}
 };
 
 /// A stored case that its check discards.
@@ -26,7 +30,8 @@ class CannotRun : public std::runtime_error {
 /// A fault in one property's generator. The run goes on to the others.
 class GeneratorError : public std::runtime_error {
  public:
-  using std::runtime_error::runtime_error;
+  explicit GeneratorError(std::string_view message)
+      : std::runtime_error(engine::excerpt(message, 2 * engine::longest_message)) {}
 };
 
 }  // namespace sf::runner

@@ -86,8 +86,8 @@ std::string blanked(std::string_view message) {
 
 uint64_t symptom_of(const Failure& failure) {
   const uint64_t hash = engine::combine(static_cast<uint64_t>(failure.kind), failure.cause);
-  if (failure.kind != FailureKind::exception) return hash;
   if (failure.site != 0) return engine::combine(hash, failure.site);
+  if (failure.kind != FailureKind::exception) return hash;
   // Where a long message was cut depends on the numbers in it, so only its start counts.
   constexpr size_t telling_size = 400;
   return engine::combine(hash, blanked(failure.message).substr(0, telling_size));

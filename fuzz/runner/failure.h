@@ -21,10 +21,17 @@ struct Failure {
   std::string trace;
   /// If not 0, a hash of the statement that raised, which tells more than its message does.
   uint64_t site = 0;
+  /// If not 0, a hash of the call that raised or crashed. One call can fail with many messages.
+  uint64_t call_site = 0;
+  /// For an assertion in C++: "FILE:LINE".
+  std::string source_line;
 
   /// Whether each such failure costs a whole limit of time or memory.
   bool is_slow() const { return kind == FailureKind::timeout || kind == FailureKind::memory; }
 };
+
+/// The `call_site` of an error on a device, which surfaces at whatever call comes later.
+inline constexpr uint64_t any_call_site = 1;
 
 /// Longer ones are cut, so that they fit the memory that workers share.
 inline constexpr size_t max_cause_size = 256;
@@ -37,7 +44,7 @@ std::string fingerprint(std::string_view property, const Failure& failure);
 std::string blanked(std::string_view message);
 
 /// Equal for the failures of one property that a shrink may move between. Finer than the
-/// fingerprint: it also tells exceptions apart by their blanked message.
+/// fingerprint: it also tells assertions apart, and exceptions by their blanked message.
 uint64_t symptom_of(const Failure& failure);
 
 /// "v1-" and 16 hexadecimal digits: the form of fingerprints and digests.

@@ -10,7 +10,7 @@ struct Interrupted {};
 void catch_interrupts();
 bool was_interrupted();
 
-/// A terminal and a scheduler signal the workers too, and that is no finding.
+/// A scheduler signals the workers too, and that is no finding.
 void ignore_interrupts();
 
 }  // namespace sf::runner

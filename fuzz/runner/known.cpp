@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "fuzz/engine/hash.h"
+#include "fuzz/runner/place.h"
 
 namespace sf::runner {
 
@@ -14,8 +15,19 @@ KnownFaults::KnownFaults(std::string property, std::vector<KnownFault> faults)
   }
 }
 
+bool KnownFaults::is_like(const KnownFault& fault, const Failure& failure) const {
+  return fault.fingerprint == fingerprint(property_, failure) && fault.place == place_of(failure);
+}
+
 bool KnownFaults::any_like(const Failure& failure) const {
-  return std::ranges::count(faults_, fingerprint(property_, failure), &KnownFault::fingerprint) > 0;
+  return std::ranges::any_of(faults_,
+                             [&](const KnownFault& fault) { return is_like(fault, failure); });
+}
+
+bool KnownFaults::any_like_without_when(const Failure& failure) const {
+  return std::ranges::any_of(faults_, [&](const KnownFault& fault) {
+    return fault.when.empty() && is_like(fault, failure);
+  });
 }
 
 bool KnownFaults::when_holds(size_t fault, const engine::Dims& dims) const {
@@ -23,19 +35,17 @@ bool KnownFaults::when_holds(size_t fault, const engine::Dims& dims) const {
 }
 
 const KnownFault* KnownFaults::covering(const Failure& failure, const engine::Dims& dims) const {
-  const std::string wanted = fingerprint(property_, failure);
   for (size_t i = 0; i < faults_.size(); ++i) {
-    if (faults_[i].fingerprint == wanted && when_holds(i, dims)) return &faults_[i];
+    if (is_like(faults_[i], failure) && when_holds(i, dims)) return &faults_[i];
   }
   return nullptr;
 }
 
 const KnownFault* KnownFaults::explaining(const Failure& failure, const engine::Case& item) const {
   const KnownFault* covers = covering(failure, item.dims);
-  const std::string wanted = fingerprint(property_, failure);
   const uint64_t hash = hash_of(item.tree);
   const auto same = std::ranges::find_if(faults_, [&](const KnownFault& fault) {
-    return fault.fingerprint == wanted && hash_of(fault.item.tree) == hash &&
+    return is_like(fault, failure) && hash_of(fault.item.tree) == hash &&
            (covers == nullptr || !fault.when.empty());
   });
   return same == faults_.end() ? covers : &*same;
@@ -43,7 +53,9 @@ const KnownFault* KnownFaults::explaining(const Failure& failure, const engine::
 
 uint64_t KnownFaults::group_of(const Failure& failure, const engine::Dims& dims) const {
   const KnownFault* fault = covering(failure, dims);
-  return engine::combine(symptom_of(failure), fault != nullptr ? fault->when : "");
+  const uint64_t place = any_like(failure) ? place_of(failure) : 0;
+  return engine::combine(engine::combine(symptom_of(failure), place),
+                         fault != nullptr ? fault->when : "");
 }
 
 }  // namespace sf::runner

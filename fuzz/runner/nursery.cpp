@@ -25,4 +25,10 @@ Recruit Nursery::take() {
   return oldest;
 }
 
+void Nursery::trim_output() const {
+  for (const std::weak_ptr<Process>& process : living_) {
+    if (const auto alive = process.lock()) alive->trim_output();
+  }
+}
+
 }  // namespace sf::runner

@@ -26,9 +26,18 @@ class Nursery {
   Recruit take();
   Board& board() const { return board_; }
 
+  /// By how much, in all, the cases of one process may overrun their limit.
+  Seconds warm_up() const { return warm_up_; }
+  void allow_warm_up(Seconds time) { warm_up_ = std::max(warm_up_, time); }
+  void forget_warm_up() { warm_up_ = {}; }
+
+  /// Of every process, since one that is idle may have a thread or a child that prints.
+  void trim_output() const;
+
  private:
   const Settings& settings_;
   Board& board_;
+  Seconds warm_up_{};
   std::deque<Recruit> spares_;
   /// By number. That of a process that has gone is given to the next.
   std::vector<std::weak_ptr<Process>> living_;

@@ -17,6 +17,7 @@ Pool::Pool(Settings settings)
 void Pool::turn_to(const std::string& property) {
   const std::string target = target_of(property);
   const std::string last = std::exchange(last_target_, target);
+  if (last != target) nursery_.forget_warm_up();
   if (!std::exchange(is_suspect_, false) && (last.empty() || last == target)) return;
   for (const auto& worker : searchers_) worker->retire();
   solo_.retire();

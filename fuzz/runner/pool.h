@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "fuzz/runner/run_history.h"
 #include "fuzz/runner/worker.h"
 
 namespace sf::runner {
@@ -17,6 +18,7 @@ class Pool {
 
   const Settings& settings() const { return settings_; }
   Board& board() const { return *board_; }
+  RunHistory& history() { return history_; }
   /// For single cases: shrinking, confirming and replay.
   Worker& solo() { return solo_; }
   const Seat& seat(size_t position) const { return searchers_[position]->seat(); }
@@ -36,6 +38,7 @@ class Pool {
   Nursery nursery_;
   Worker solo_;
   std::vector<std::unique_ptr<Worker>> searchers_;
+  RunHistory history_;
   std::string last_target_;
   bool is_suspect_ = false;
 };

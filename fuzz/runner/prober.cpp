@@ -2,6 +2,7 @@
 
 #include "fuzz/engine/order.h"
 #include "fuzz/runner/errors.h"
+#include "fuzz/runner/place.h"
 
 namespace sf::runner {
 
@@ -37,6 +38,28 @@ Verdict Prober::run(RunRequest request, Seconds timeout) {
   return std::move(answer.reply.verdict);
 }
 
+Verdict Prober::run_in_full(const engine::Node& tree) {
+  return unless_warming_up(run({.tree = tree, .full_report = true}, settings_.timeout), tree);
+}
+
+Verdict Prober::unless_warming_up(Verdict verdict, const engine::Node& tree) {
+  const auto hangs = [](const Verdict& it) { return it.failure.kind == FailureKind::timeout; };
+  if (!hangs(verdict) || has_hung_) return verdict;
+  settings_.progress("confirming", 0);
+  const Clock::time_point start = Clock::now();
+  Verdict warm = run({.tree = tree, .full_report = true}, warm_up_limit(settings_.timeout));
+  const Seconds warm_up = Clock::now() - start;
+  if (!warm.spoils_worker) {
+    worker_.count_as_warm();
+    warm = run({.tree = tree, .full_report = true}, settings_.timeout);
+  }
+  has_hung_ = hangs(warm);
+  if (has_hung_) return verdict;
+  // Twice, since the load of the machine changes.
+  worker_.allow_warm_up(2 * warm_up);
+  return warm;
+}
+
 Finding Prober::confirm(const engine::Case& item, const Failure& failure, const KnownFault* known) {
   Finding finding{.failure = failure, .fingerprint = fingerprint(property_, failure), .item = item};
   const bool is_slow = failure.is_slow();
@@ -47,13 +70,14 @@ Finding Prober::confirm(const engine::Case& item, const Failure& failure, const 
   for (; runs < (recurred == runs ? runs_to_trust : runs_for_a_rate); ++runs) {
     settings_.progress("confirming", runs);
     worker_.retire();
-    const Verdict verdict =
-        run({.tree = item.tree, .full_report = recurred == 0}, settings_.timeout);
+    Verdict verdict = run({.tree = item.tree, .full_report = recurred == 0}, settings_.timeout);
+    if (failure.kind != FailureKind::timeout) verdict = unless_warming_up(verdict, item.tree);
     if (verdict.outcome != Outcome::fail || symptom_of(verdict.failure) != symptom_of(failure))
       continue;
     if (recurred++ == 0) finding.failure = verdict.failure;
   }
   finding.rate = static_cast<double>(recurred) / runs;
+  finding.statement = statement_of(finding.failure, settings_);
   finding.shown = show(item.tree);
   constexpr int64_t most_kept_elements = 1 << 20;
   if (settings_.keeps_inputs && complexity(item.tree).array_elements <= most_kept_elements)

@@ -28,6 +28,19 @@ class Prober {
   Verdict run(const engine::Node& tree) { return run({.tree = tree}, settings_.timeout); }
   Verdict run(RunRequest request, Seconds timeout);
 
+  /// With a full report, and through `unless_warming_up`.
+  Verdict run_in_full(const engine::Node& tree);
+  /// A timeout may be a lazy import, or other work that a process does once. So the case runs again
+  /// with time for that, and then under the limit in the same worker, whose verdict stands. Other
+  /// verdicts come back as they are.
+  Verdict unless_warming_up(Verdict verdict, const engine::Node& tree);
+
+  void retire_worker() { worker_.retire(); }
+  /// On the same worker.
+  Prober for_property(std::string property) const {
+    return {settings_, worker_, std::move(property)};
+  }
+
   /// The finding for a failure, with the rate at which it recurs in fresh workers.
   Finding confirm(const engine::Case& item, const Failure& failure,
                   const KnownFault* known = nullptr);
@@ -36,6 +49,8 @@ class Prober {
   const Settings& settings_;
   Worker& worker_;
   std::string property_;
+  /// A warm worker has hung, so more timeouts need no such proof.
+  bool has_hung_ = false;
 };
 
 /// Throws the error that an answer carries, if any. A death while checking is a verdict, not one.

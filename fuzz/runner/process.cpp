@@ -20,9 +20,12 @@
 
 #include "fuzz/runner/errors.h"
 #include "fuzz/runner/interrupt.h"
+#include "fuzz/runner/process_group.h"
 
 namespace sf::runner {
 namespace {
+
+constexpr off_t kept_output = 1 << 16;
 
 int checked(int result, std::string_view call) {
   if (result < 0) {
@@ -32,7 +35,7 @@ int checked(int result, std::string_view call) {
 }
 
 void become_child(pid_t parent, int output) {
-  die_with(parent);
+  lead_process_group(parent);
   ignore_interrupts();
   // Shrinking a crash would leave a core file for each step.
   const rlimit no_core{};
@@ -68,7 +71,10 @@ Process::Process(const std::function<pid_t()>& fork, const std::function<void(in
 
 Process::~Process() {
   if (!status_) {
+    kill_groups_started_by(id_);
+    // It may not have made its group yet.
     kill(id_, SIGKILL);
+    kill(-id_, SIGKILL);
     while (waitpid(id_, nullptr, 0) < 0 && errno == EINTR) {
     }
   }
@@ -84,7 +90,11 @@ int64_t Process::resident_bytes() const {
 }
 
 std::optional<int> Process::ended() {
-  if (int status = 0; !status_ && waitpid(id_, &status, WNOHANG) == id_) status_ = status;
+  if (int status = 0; !status_ && waitpid(id_, &status, WNOHANG) == id_) {
+    status_ = status;
+    // Now, before the number can be another group's.
+    kill(-id_, SIGKILL);
+  }
   return status_;
 }
 
@@ -95,18 +105,26 @@ void Process::let_finish() const {
 }
 
 void Process::abort() const {
+  // While the child lives, since only their parents tell whose they are.
+  kill_groups_started_by(id_);
   kill(id_, SIGABRT);
   pollfd hung_up{.fd = socket_};
   poll(&hung_up, 1, /*timeout=*/500);
 }
 
 std::string Process::output() const {
-  constexpr off_t most = 1 << 16;
   const off_t size = lseek(output_, 0, SEEK_END);
-  std::string text(static_cast<size_t>(std::clamp<off_t>(size, 0, most)), '\0');
+  std::string text(static_cast<size_t>(std::clamp<off_t>(size, 0, kept_output)), '\0');
   const ssize_t count = pread(output_, text.data(), text.size(), size - std::ssize(text));
   text.resize(static_cast<size_t>(std::max<ssize_t>(count, 0)));
   return text;
+}
+
+void Process::trim_output() const {
+  // A hole frees the memory and moves nothing, so it cannot race with a write.
+  if (const off_t size = lseek(output_, 0, SEEK_END); size > 4 * kept_output) {
+    fallocate(output_, FALLOC_FL_PUNCH_HOLE | FALLOC_FL_KEEP_SIZE, 0, size - kept_output);
+  }
 }
 
 void Process::clear_output() const { std::ignore = ftruncate(output_, 0); }

@@ -16,7 +16,7 @@ void die_with(pid_t parent);
 class Process {
  public:
   /// Forks, and calls `main` with its end of the socket. `main` must not return. The child dies
-  /// with this process. Throws CannotRun.
+  /// with this process, and what it starts dies with it. Throws CannotRun.
   Process(const std::function<pid_t()>& fork, const std::function<void(int socket)>& main);
   ~Process();
   Process(const Process&) = delete;
@@ -34,6 +34,8 @@ class Process {
 
   /// The end of what it wrote to standard output and standard error.
   std::string output() const;
+  /// Frees all but that.
+  void trim_output() const;
   void clear_output() const;
 
  private:

@@ -112,14 +112,14 @@ Reply reply_to_exception();
 using engine::Bytes;
 
 inline void transfer(Bytes& bytes, Failure& it) {
-  bytes(it.kind, it.cause, it.message, it.output, it.trace, it.site);
+  bytes(it.kind, it.cause, it.message, it.output, it.trace, it.site, it.call_site, it.source_line);
 }
 inline void transfer(Bytes& bytes, Verdict& it) {
   bytes(it.outcome, it.failure, it.spoils_worker, it.culprit);
 }
 inline void transfer(Bytes& bytes, Row& it) { bytes(it.name, it.type, it.text); }
 inline void transfer(Bytes& bytes, Shown& it) { bytes(it.rows, it.picture, it.digest); }
-inline void transfer(Bytes& bytes, KnownFault& it) { bytes(it.fingerprint, it.when); }
+inline void transfer(Bytes& bytes, KnownFault& it) { bytes(it.fingerprint, it.place, it.when); }
 inline void transfer(Bytes& bytes, BuildRequest& it) {
   bytes(it.from, it.seed, it.index, it.tree, it.input, it.max_elements, it.show, it.wants_inputs);
 }

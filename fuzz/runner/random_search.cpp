@@ -70,6 +70,7 @@ class RandomSearch final : public Search {
     if (slot.outcome == Outcome::fail) {
       verdict.failure = {slot.kind, std::string(slot.cause.get()), std::string(slot.message.get())};
       verdict.failure.site = slot.site;
+      verdict.failure.call_site = slot.call_site;
     }
     return verdict;
   }

@@ -7,6 +7,7 @@
 #include <set>
 #include <utility>
 
+#include "fuzz/engine/excerpt.h"
 #include "fuzz/engine/spelling.h"
 #include "fuzz/engine/suggest.h"
 #include "fuzz/runner/errors.h"
@@ -111,6 +112,14 @@ namespace runner {
 
 std::string target_of(const std::string& id) { return id.substr(0, id.rfind('/')); }
 
+bool share_a_contract(const std::string& one, const std::string& other) {
+  const auto is_of_a_contract = [](const std::string& id) {
+    return std::ranges::binary_search(all_properties(), id, {}, &Property::id) &&
+           std::ranges::count(registrations(), id, &Registration::name) == 0;
+  };
+  return target_of(one) == target_of(other) && is_of_a_contract(one) && is_of_a_contract(other);
+}
+
 bool matches(const std::string& pattern, const std::string& id) {
   // A list of patterns from Windows has a carriage return on each, and a shell completes a folder
   // with a slash.
@@ -140,8 +149,8 @@ const std::vector<Property>& all_properties() {
 const Property& find_property(std::string_view id) {
   const auto found = std::ranges::lower_bound(all_properties(), id, {}, &Property::id);
   if (found == all_properties().end() || found->id != id) {
-    throw InputError(
-        fmt::format("no property \"{}\"; {}", id, engine::suggest(id, ids_of(all_properties()))));
+    throw InputError(fmt::format("no property \"{}\"; {}", engine::excerpt(id),
+                                 engine::suggest(id, ids_of(all_properties()))));
   }
   return *found;
 }
@@ -166,8 +175,8 @@ std::vector<std::string> select_properties(const std::vector<std::string>& patte
                       "--device simt",
                       pattern));
     }
-    throw InputError(
-        fmt::format("pattern \"{}\" matches no property; {}", pattern, hint_for(pattern)));
+    throw InputError(fmt::format("pattern \"{}\" matches no property; {}", engine::excerpt(pattern),
+                                 hint_for(pattern)));
   }
   if (patterns.empty()) return ids;
   std::erase_if(ids, [&](const std::string& id) {

@@ -35,6 +35,9 @@ const Property& find_property(std::string_view id);
 /// "domain/target", of "domain/target/property".
 std::string target_of(const std::string& id);
 
+/// Whether the program has both, as properties of one contract.
+bool share_a_contract(const std::string& one, const std::string& other);
+
 /// As a prefix or as a glob.
 bool matches(const std::string& pattern, const std::string& id);
 

@@ -25,6 +25,8 @@ struct Effort {
 struct Finding {
   Failure failure;
   std::string fingerprint;
+  /// See statement_of. Empty until it is confirmed.
+  std::string statement;
   engine::Case item;
   Shown shown;
   /// The share of fresh workers in which it recurred.

@@ -3,10 +3,10 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <iterator>
 
 #include "fuzz/runner/errors.h"
 #include "fuzz/runner/interrupt.h"
+#include "fuzz/runner/place.h"
 
 namespace sf::runner {
 namespace {
@@ -15,13 +15,12 @@ std::string all_discarded(const Result& result) {
   return fmt::format("no case was accepted: all {} were discarded", result.discarded);
 }
 
-std::string_view news_of(const store::CaseFile& file, Status status) {
-  if (status == Status::fixed) {
+std::string_view news_of(const store::CaseFile& file, const Result& kept) {
+  if (kept.status == Status::fixed) {
     return R"(this known fault is fixed. Set its "expect" to "pass", or the fault can return unseen)";
   }
-  if (status != Status::fail) return {};
-  return file.expects_failure ? "this known fault now fails in another way"
-                              : "this kept case fails";
+  if (kept.status != Status::fail) return {};
+  return file.expects_failure ? std::string_view(kept.reason) : "this kept case fails";
 }
 
 }  // namespace
@@ -36,7 +35,7 @@ void Search::guarded(const std::function<void()>& work) {
   taken_up_ = Clock::now();
   pool_.turn_to(id());
   try {
-    if (!triage_) triage_.emplace(prober_, known_faults(prober_, corpus_));
+    if (!triage_) triage_.emplace(prober_, known_faults(prober_, corpus_), pool_.history());
     work();
   } catch (const GeneratorError& error) {
     give_up(error.what());
@@ -95,8 +94,7 @@ void Search::run_kept_case(const store::CaseFile& file) {
     return result_.warnings.push_back(error.what());
   }
   if (kept.status == Status::stale) throw InputError(file.path + ": " + kept.reason);
-  std::ranges::move(kept.warnings, std::back_inserter(result_.warnings));
-  if (const std::string_view news = news_of(file, kept.status); !news.empty()) {
+  if (const std::string_view news = news_of(file, kept); !news.empty()) {
     result_.warnings.push_back(fmt::format("{}: {}", file.path, news));
   }
   if (kept.findings.empty()) return;
@@ -115,7 +113,8 @@ std::vector<Finding> Search::findings() const {
   for (const Finding& kept : kept_findings_) {
     const auto is_alike = [&](const Finding& other) {
       return other.fingerprint == kept.fingerprint &&
-             other.known.has_value() == kept.known.has_value();
+             other.known.has_value() == kept.known.has_value() &&
+             place_of(other.failure) == place_of(kept.failure);
     };
     if (std::ranges::none_of(all, is_alike)) all.push_back(kept);
   }
@@ -155,6 +154,10 @@ Result Search::result() const {
   const bool has_searched = result.cases > 0 || (triage_ && !triage_->findings().empty());
   if (new_findings() > 0) {
     result.status = Status::fail;
+    if (const std::string& first = triage_->first_reported_under(); !first.empty()) {
+      result.reason = fmt::format("fails as {} does{}{}", first, result.reason.empty() ? "" : "; ",
+                                  result.reason);
+    }
   } else if (result.status == Status::pass && has_searched) {
     if (!result.findings.empty()) result.status = Status::known;
   } else if (result.status == Status::pass) {

@@ -94,6 +94,7 @@ bool Server::search(const SearchRequest& request, const std::vector<engine::Expr
   if (verdict.outcome == Outcome::fail) {
     slot.kind = verdict.failure.kind;
     slot.site = verdict.failure.site;
+    slot.call_site = verdict.failure.call_site;
     slot.cause.set(verdict.failure.cause);
     slot.message.set(verdict.failure.message);
     if (request.stops_at_failure || verdict.spoils_worker) board_.stop = true;

@@ -1,12 +1,14 @@
 // How a run is set up.
 #pragma once
 
+#include <algorithm>
 #include <chrono>
 #include <cstdint>
 #include <functional>
 #include <optional>
 #include <string>
 #include <string_view>
+#include <vector>
 
 namespace sf::runner {
 
@@ -37,6 +39,9 @@ class Host {
   virtual int fork() = 0;
   /// Called many times a second while workers run. What it throws ends the run.
   virtual void tick() = 0;
+  /// The source text at a Failure::trace: the user's innermost statement ("" for none), and then
+  /// those of the libraries below it. An empty list if the user's source cannot be read.
+  virtual std::vector<std::string> statements_in(const std::string& trace) = 0;
 };
 
 /// A GPU's context is slow to make, and each error on the device costs one.
@@ -54,6 +59,8 @@ struct Settings {
   int64_t memory_limit = int64_t{4} << 30;
   /// For shrinking one finding.
   Seconds shrink_time{60};
+  /// For all the findings of a run, if it has a time limit. Once that is spent, each gets a moment.
+  std::optional<Seconds> total_shrink_time;
   /// For explaining one finding; 0 for not at all.
   Seconds explain_time{3};
   /// Otherwise a known fault is left to its note and its `when`.
@@ -70,10 +77,18 @@ struct Settings {
   Host* host = nullptr;
   /// For debuggers: cases run in this very process, with no limit and no guard against a crash.
   bool in_process = false;
+  /// The shell words that start the command line, for advice.
+  std::string command = "shapefuzz";
   /// Told often what the run is doing.
   std::function<void(std::string_view activity, int64_t count)> progress = [](std::string_view,
                                                                               int64_t) {};
 };
+
+/// The `total_shrink_time` of a search that is to take `time`.
+inline Seconds shrink_time_for(Seconds time) { return std::max(time, Seconds(5)); }
+
+/// For work that may include a lazy import, or whatever else a process does only once.
+inline Seconds warm_up_limit(Seconds timeout) { return std::max(3 * timeout, Seconds(15)); }
 
 /// For searching one property, which ends when either is spent.
 struct Budget {

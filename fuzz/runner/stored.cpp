@@ -8,8 +8,11 @@
 #include "fuzz/engine/plain.h"
 #include "fuzz/engine/suggest.h"
 #include "fuzz/runner/backend.h"
+#include "fuzz/runner/death.h"
 #include "fuzz/runner/errors.h"
+#include "fuzz/runner/expectation.h"
 #include "fuzz/runner/interrupt.h"
+#include "fuzz/runner/place.h"
 #include "fuzz/runner/registry.h"
 #include "fuzz/runner/search.h"
 #include "fuzz/store/requirement.h"
@@ -37,14 +40,6 @@ void check_condition(const store::CaseFile& file, const engine::Dims& dims) {
   }
 }
 
-KnownFault as_known(const store::CaseFile& file, const engine::Case& item) {
-  return {.file = file.path,
-          .note = file.note,
-          .fingerprint = file.fingerprint,
-          .when = file.when,
-          .item = item};
-}
-
 constexpr const char* stale_reason =
     "the case no longer makes the input that was saved: the file, the signature or the "
     "generator has changed. If it still tests what it should, delete its \"digest\"";
@@ -59,16 +54,20 @@ Stored build_unless_stale(Prober& prober, const store::CaseFile& file) {
   return stored;
 }
 
-/// A known fault without a fingerprint expects any failure.
-bool is_expected(const store::CaseFile& file, const Failure& failure) {
-  return file.expects_failure &&
-         (file.fingerprint.empty() || file.fingerprint == fingerprint(file.property, failure));
-}
-
-std::string lacks_fingerprint(const store::CaseFile& file, const Failure& failure) {
-  return fmt::format(
-      R"({}: any failure of this case counts as known. For this one alone ({}: {}), add "fingerprint": "{}")",
-      file.path, name_of(failure.kind), failure.cause, fingerprint(file.property, failure));
+/// A worker that is killed from outside looks like a crash, and must not be kept as one.
+void expect_crash_to_be_the_cases(Prober& prober, const store::CaseFile& file,
+                                  const engine::Case& item, const Failure& failure) {
+  const std::string found = fingerprint(file.property, failure);
+  if (failure.kind != FailureKind::crash || found == file.fingerprint) return;
+  if (!may_come_from_outside(failure)) {
+    const Verdict again = prober.run(item.tree);
+    if (again.outcome == Outcome::fail && fingerprint(file.property, again.failure) == found)
+      return;
+  }
+  throw CannotRun(fmt::format(
+      "{}: the worker ended ({}), and the cause may lie outside the case, so nothing was written. "
+      "Try again, or `shrink` the case and add that finding",
+      file.path, failure.cause));
 }
 
 void expect_requirements_met(const store::CaseFile& file, const Settings& settings) {
@@ -95,7 +94,10 @@ Stored build_stored(Prober& prober, const store::CaseFile& file, bool show) {
 }
 
 Verdict run_stored(Prober& prober, const store::CaseFile& file, const engine::Case& item) {
-  Verdict verdict = prober.run({.tree = item.tree, .full_report = true}, prober.settings().timeout);
+  Verdict verdict =
+      expects_kind(file, FailureKind::timeout)
+          ? prober.run({.tree = item.tree, .full_report = true}, prober.settings().timeout)
+          : prober.run_in_full(item.tree);
   if (verdict.outcome == Outcome::discard) {
     throw DiscardedCase(file.path + ": case: the check discards it, so it tests nothing");
   }
@@ -116,26 +118,6 @@ std::string unmet_requirement(const store::CaseFile& file, const Settings& setti
   return {};
 }
 
-KnownFaults known_faults(Prober& prober, const Corpus& corpus) {
-  std::vector<KnownFault> faults;
-  for (const store::CaseFile& file : corpus) {
-    if (file.property != prober.property() || !file.expects_failure ||
-        !unmet_requirement(file, prober.settings()).empty()) {
-      continue;
-    }
-    const engine::Case item = build_stored(prober, file, false).item;
-    KnownFault fault = as_known(file, item);
-    if (fault.fingerprint.empty()) {
-      const Verdict verdict =
-          prober.run({.tree = item.tree, .full_report = true}, prober.settings().timeout);
-      if (verdict.outcome != Outcome::fail) continue;
-      fault.fingerprint = fingerprint(file.property, verdict.failure);
-    }
-    faults.push_back(std::move(fault));
-  }
-  return {prober.property(), std::move(faults)};
-}
-
 void replay_into(Result& result, Prober& prober, const store::CaseFile& file) {
   const auto [item, shown] = build_stored(prober, file, true);
   if (is_stale(file, shown)) {
@@ -154,12 +136,13 @@ void replay_into(Result& result, Prober& prober, const store::CaseFile& file) {
                   .fingerprint = fingerprint(file.property, verdict.failure),
                   .item = item,
                   .shown = shown};
-  if (is_expected(file, verdict.failure)) {
+  if (is_expected(file, verdict.failure, prober.settings())) {
     finding.known = as_known(file, item);
-    if (file.fingerprint.empty()) result.warnings = {lacks_fingerprint(file, verdict.failure)};
   } else {
     finding = prober.confirm(item, verdict.failure);
-    if (file.expects_failure) result.reason = "it is expected to fail, but not in this way";
+    if (file.expects_failure) {
+      result.reason = why_unexpected(file, verdict.failure, prober.settings());
+    }
   }
   finding.file = file.path;
   result.status = finding.known ? Status::known : Status::fail;
@@ -217,6 +200,9 @@ store::CaseFile as_corpus_case(Pool& pool, store::CaseFile file) {
   Prober prober(pool.settings(), pool.solo(), file.property);
   const auto [item, shown] = build_unless_stale(prober, file);
   const Verdict verdict = run_stored(prober, file, item);
+  if (verdict.outcome == Outcome::fail) {
+    expect_crash_to_be_the_cases(prober, file, item, verdict.failure);
+  }
   file.tree = to_plain(item.tree);
   if (std::exchange(file.fuzz_input, std::nullopt) &&
       verdict.failure.kind == FailureKind::sanitizer) {
@@ -225,6 +211,7 @@ store::CaseFile as_corpus_case(Pool& pool, store::CaseFile file) {
   file.digest = shown.digest;
   file.expects_failure = verdict.outcome == Outcome::fail;
   file.fingerprint = file.expects_failure ? fingerprint(file.property, verdict.failure) : "";
+  file.statement = file.expects_failure ? statement_of(verdict.failure, pool.settings()) : "";
   return file;
 }
 

@@ -19,7 +19,7 @@ Result replay(Pool& pool, const store::CaseFile& file);
 /// The file's own finding comes first, then any other met on the way.
 Result shrink(Pool& pool, const store::CaseFile& file, const Corpus& corpus);
 /// The file as a corpus should hold it: in its shortest form, with its digest, and expecting
-/// whatever it does now.
+/// whatever it does now. Throws CannotRun if the worker may have been killed from outside.
 store::CaseFile as_corpus_case(Pool& pool, store::CaseFile file);
 
 /// The first of the file's `requires` that this run does not meet; empty if it meets all.
@@ -33,6 +33,7 @@ Stored build_stored(Prober& prober, const store::CaseFile& file, bool show = fal
 Verdict run_stored(Prober& prober, const store::CaseFile& file, const engine::Case& item);
 /// Gives `result` the status, and any finding, that the file's expectation and its outcome make.
 void replay_into(Result& result, Prober& prober, const store::CaseFile& file);
+/// The property's own, and the exceptions that other properties of its contract know.
 KnownFaults known_faults(Prober& prober, const Corpus& corpus);
 
 }  // namespace sf::runner

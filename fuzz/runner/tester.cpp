@@ -25,6 +25,7 @@ void Tester::start_case() {
 }
 
 Verdict Tester::check() {
+  ++seat_.beats;
   seat_.activity = Seat::Activity::checking;
   const auto start = Clock::now();
   Verdict verdict = judge(std::move(trial_));

@@ -4,15 +4,38 @@
 
 #include <algorithm>
 
+#include "fuzz/engine/hash.h"
 #include "fuzz/runner/explanation.h"
+#include "fuzz/runner/place.h"
+#include "fuzz/runner/registry.h"
 
 namespace sf::runner {
 
 using engine::Case;
 
+namespace {
+
 constexpr int64_t most_new_findings = 12;
 
+uint64_t key_in_history(const std::string& property, const Failure& failure) {
+  using engine::combine;
+  return combine(combine(symptom_of(failure), place_of(failure)), target_of(property));
+}
+
+}  // namespace
+
 void Triage::add(const Verdict& verdict, const Effort& effort, const MakeCase& make_case) {
+  if (verdict.failure.kind != FailureKind::timeout) {
+    return add_confirmed(verdict, effort, make_case);
+  }
+  Case item = make_case();
+  const bool is_known = known_.covering(verdict.failure, item.dims) != nullptr;
+  const Verdict warm = is_known ? verdict : prober_.unless_warming_up(verdict, item.tree);
+  if (warm.outcome == Outcome::fail) add_confirmed(warm, effort, [&] { return item; });
+}
+
+void Triage::add_confirmed(const Verdict& verdict, const Effort& effort,
+                           const MakeCase& make_case) {
   const Failure& failure = verdict.failure;
   if (failure.is_slow()) {
     ++slow_failures_;
@@ -82,11 +105,25 @@ void Triage::queue(const Case& item, const Failure& failure) {
   }
 }
 
+bool Triage::take_as_repeat(const Pending& pending) {
+  const auto first =
+      history_.reported_under.find(key_in_history(prober_.property(), pending.failure));
+  if (first == history_.reported_under.end() || first->second == prober_.property() ||
+      !share_a_contract(first->second, prober_.property()) ||
+      known_.any_like_without_when(pending.failure)) {
+    return false;
+  }
+  settled_.insert(known_.group_of(pending.failure, pending.item.dims));
+  if (repeats_++ == 0) first_reported_under_ = first->second;
+  return true;
+}
+
 void Triage::settle(const Pending& pending, const Effort& effort) {
   if (new_findings() >= most_new_findings) return;
-  // It stands until its shrink ends, which a signal may prevent.
   const bool may_be_new = known_.covering(pending.failure, pending.item.dims) == nullptr;
+  if (may_be_new && take_as_repeat(pending)) return;
   if (may_be_new) {
+    // It stands until its shrink ends, which a signal may prevent.
     keep({.failure = pending.failure,
           .fingerprint = fingerprint(prober_.property(), pending.failure),
           .item = pending.item,
@@ -103,6 +140,10 @@ void Triage::settle(const Pending& pending, const Effort& effort) {
   const bool was_kept = finding.has_value();
   if (finding) {
     finding->to_find = effort;
+    if (!finding->known && is_the_targets_own(pending.failure)) {
+      history_.reported_under.emplace(key_in_history(prober_.property(), pending.failure),
+                                      prober_.property());
+    }
     keep(std::move(*finding));
   }
   Keeper* keeper = prober_.settings().keeper;
@@ -122,7 +163,8 @@ std::vector<uint64_t> Triage::settled_groups() const {
 }
 
 int64_t Triage::new_findings() const {
-  return std::ranges::count_if(findings_, [](const Finding& finding) { return !finding.known; });
+  return repeats_ +
+         std::ranges::count_if(findings_, [](const Finding& finding) { return !finding.known; });
 }
 
 std::string Triage::reason_to_stop() const {

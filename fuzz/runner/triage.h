@@ -12,12 +12,14 @@
 #include "fuzz/runner/known.h"
 #include "fuzz/runner/prober.h"
 #include "fuzz/runner/result.h"
+#include "fuzz/runner/run_history.h"
 
 namespace sf::runner {
 
 class Triage {
  public:
-  Triage(Prober& prober, KnownFaults known) : prober_(prober), known_(std::move(known)) {}
+  Triage(Prober& prober, KnownFaults known, RunHistory& history)
+      : prober_(prober), known_(std::move(known)), history_(history) {}
 
   const KnownFaults& known() const { return known_; }
 
@@ -41,7 +43,10 @@ class Triage {
   std::string reason_to_stop() const;
 
   const std::vector<Finding>& findings() const { return findings_; }
+  /// With those that another property has reported, which are not among `findings`.
   int64_t new_findings() const;
+  /// The property that has reported one of those; empty if there is none.
+  const std::string& first_reported_under() const { return first_reported_under_; }
 
  private:
   class Shrink;
@@ -51,15 +56,22 @@ class Triage {
     Failure failure;
   };
 
+  void add_confirmed(const Verdict& verdict, const Effort& effort, const MakeCase& make_case);
   void queue(const engine::Case& item, const Failure& failure);
+  /// Counts it, if another property of the contract has reported it.
+  bool take_as_repeat(const Pending& pending);
   void settle(const Pending& pending, const Effort& effort);
   /// Nothing if it turns out to be a known fault that has been met already.
   std::optional<Finding> shrunk(const Pending& pending);
+  Seconds time_to_shrink() const;
   void keep(Finding finding);
   void go_round(const KnownFault& fault, const Failure& failure);
 
   Prober& prober_;
   KnownFaults known_;
+  RunHistory& history_;
+  int64_t repeats_ = 0;
+  std::string first_reported_under_;
   std::vector<Finding> findings_;
   std::deque<Pending> pending_;
   std::set<uint64_t> settled_;

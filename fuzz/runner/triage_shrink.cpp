@@ -16,6 +16,7 @@ class Triage::Shrink final : public engine::Oracle {
       : triage_(triage),
         group_(triage.known_.group_of(start.failure, start.item.dims)),
         timeout_(timeout),
+        time_allowed_(triage.time_to_shrink()),
         failure_(start.failure) {
     visit(start.item);
   }
@@ -26,7 +27,11 @@ class Triage::Shrink final : public engine::Oracle {
 
   bool fails(const Case& candidate) override {
     settings().progress("shrinking", ++calls_);
-    const Verdict verdict = triage_.prober_.run({.tree = candidate.tree}, timeout_);
+    Verdict verdict = triage_.prober_.run({.tree = candidate.tree}, timeout_);
+    if (failure_.kind != FailureKind::timeout &&
+        triage_.known_.covering(verdict.failure, candidate.dims) == nullptr) {
+      verdict = triage_.prober_.unless_warming_up(std::move(verdict), candidate.tree);
+    }
     if (verdict.outcome != Outcome::fail) return false;
     if (triage_.known_.group_of(verdict.failure, candidate.dims) != group_) {
       // A timeout under a shortened limit is no evidence of one under the real limit.
@@ -41,19 +46,15 @@ class Triage::Shrink final : public engine::Oracle {
   }
 
   bool should_stop() override {
-    out_of_time_ = Clock::now() - start_ > settings().shrink_time;
+    out_of_time_ = elapsed() > time_allowed_;
     return joined_known_path_ || out_of_time_;
   }
 
   // Every other fault behind the same check would end at a known one that has no `when`.
-  bool may_start_afresh() const override {
-    const std::string own = fingerprint(triage_.prober_.property(), failure_);
-    return std::ranges::none_of(triage_.known_.all(), [&](const KnownFault& fault) {
-      return fault.when.empty() && fault.fingerprint == own;
-    });
-  }
+  bool may_start_afresh() const override { return !triage_.known_.any_like_without_when(failure_); }
 
   const Failure& failure() const { return failure_; }
+  Seconds elapsed() const { return Clock::now() - start_; }
   int64_t calls() const { return calls_; }
   bool out_of_time() const { return out_of_time_; }
   bool joined_known_path() const { return joined_known_path_; }
@@ -70,6 +71,7 @@ class Triage::Shrink final : public engine::Oracle {
   Triage& triage_;
   uint64_t group_;
   Seconds timeout_;
+  Seconds time_allowed_;
   Failure failure_;
   Clock::time_point start_ = Clock::now();
   int64_t calls_ = 0;
@@ -77,6 +79,15 @@ class Triage::Shrink final : public engine::Oracle {
   bool joined_known_path_ = false;
   std::vector<uint64_t> path_;
 };
+
+Seconds Triage::time_to_shrink() const {
+  const Settings& settings = prober_.settings();
+  if (!settings.total_shrink_time) return settings.shrink_time;
+  // The first steps of a shrink gain the most, so no finding goes without them.
+  constexpr Seconds least(0.5);
+  return std::min(settings.shrink_time,
+                  std::max(*settings.total_shrink_time - history_.spent_shrinking, least));
+}
 
 std::optional<Finding> Triage::shrunk(const Pending& pending) {
   const uint64_t group = known_.group_of(pending.failure, pending.item.dims);
@@ -89,6 +100,7 @@ std::optional<Finding> Triage::shrunk(const Pending& pending) {
   for (;; timeout = limit) {
     Shrink shrink(*this, pending, timeout);
     const Case smallest = engine::shrink(pending.item, shrink);
+    history_.spent_shrinking += shrink.elapsed();
     const KnownFault* known = known_.explaining(shrink.failure(), smallest);
     if (shrink.joined_known_path() || (known != nullptr && known->when.empty())) {
       leads_to_known_.insert(shrink.path().begin(), shrink.path().end());

@@ -10,6 +10,7 @@
 #include "fuzz/engine/hash.h"
 #include "fuzz/runner/backend.h"
 #include "fuzz/runner/device_fault.h"
+#include "fuzz/runner/place.h"
 #include "fuzz/tensor/picture.h"
 #include "fuzz/tensor/storage.h"
 
@@ -33,6 +34,11 @@ Verdict verdict_of(const Call& call) {
     return {};
   } catch (const engine::Discard&) {
     return {.outcome = Outcome::discard};
+  } catch (const MismatchAtLine& mismatch) {
+    Verdict verdict = failed(FailureKind::mismatch, mismatch.label, mismatch.message);
+    verdict.failure.site = combine(0, mismatch.source_line);
+    verdict.failure.source_line = mismatch.source_line;
+    return verdict;
   } catch (const Mismatch& mismatch) {
     return failed(FailureKind::mismatch, mismatch.label, mismatch.message);
   } catch (const DeviceFault& fault) {
@@ -43,6 +49,8 @@ Verdict verdict_of(const Call& call) {
     Verdict verdict =
         failed(FailureKind::exception, thrown.type, thrown.message, thrown.spoils_device);
     verdict.failure.site = thrown.site;
+    verdict.failure.call_site = thrown.spoils_device ? any_call_site : thrown.call_site;
+    verdict.failure.source_line = thrown.source_line;
     return verdict;
   }
 }

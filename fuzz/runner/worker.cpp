@@ -21,6 +21,7 @@ void Worker::hire() {
   seat_ = std::move(recruit.seat);
   process_ = std::move(recruit.process);
   is_open_ = false;
+  waited_ = overrun_ = {};
 }
 
 void Worker::retire() {
@@ -55,10 +56,17 @@ void Worker::start() {
 }
 
 void Worker::watch(Seconds timeout) {
+  overrun_ += std::max(waited_ - timeout_, Seconds(0));
   timeout_ = timeout;
   last_beats_ = seat().beats;
   last_poll_ = Clock::now();
   waited_ = {};
+}
+
+bool Worker::is_overdue() const {
+  // A generator may import lazily too, and its timeout would end the search.
+  if (seat().activity == Seat::Activity::generating) return waited_ > warm_up_limit(timeout_);
+  return waited_ > timeout_ + std::max(nursery_.warm_up() - overrun_, Seconds(0));
 }
 
 void Worker::send(const Request& request, Seconds timeout) {
@@ -115,11 +123,11 @@ std::optional<Answer> Worker::poll(bool readable) {
   if (process_->resident_bytes() > settings_.memory_limit) {
     return death(out_of_memory(settings_.memory_limit));
   }
-  // A long gap between polls means that the run was suspended, and the worker with it.
+  // A long gap between polls means that the run was suspended, perhaps with the worker.
   const Clock::time_point now = Clock::now();
   waited_ += std::min<Seconds>(now - std::exchange(last_poll_, now), Seconds(0.05));
   if (seat().beats != last_beats_) watch(timeout_);
-  if (waited_ <= timeout_) return std::nullopt;
+  if (!is_overdue()) return std::nullopt;
   if (settings_.host == nullptr) return death(timed_out(timeout_));
   process_->abort();
   return death(with_last_words(timed_out(timeout_), process_->output()));
@@ -131,6 +139,7 @@ void Worker::await(std::span<Worker* const> workers,
   const Settings& settings = workers.front()->settings_;
   const auto tick = [&] {
     if (settings.host != nullptr) settings.host->tick();
+    workers.front()->nursery_.trim_output();
     on_tick();
   };
   if (settings.in_process) {

@@ -37,6 +37,11 @@ class Worker {
   void retire();
   const Seat& seat() const { return **seat_; }
 
+  /// Lets every worker of the run overrun its limits by `time` in all, to warm up.
+  void allow_warm_up(Seconds time) { nursery_.allow_warm_up(time); }
+  /// This process gets no more such time.
+  void count_as_warm() { overrun_ = Seconds::max(); }
+
   /// `timeout` is for each case of the request.
   void send(const Request& request, Seconds timeout);
   /// Sends, and waits for the answer.
@@ -54,6 +59,7 @@ class Worker {
   std::optional<Answer> poll(bool readable);
   Answer death(Failure failure);
   void watch(Seconds timeout);
+  bool is_overdue() const;
 
   const Settings& settings_;
   Nursery& nursery_;
@@ -68,6 +74,8 @@ class Worker {
   uint64_t last_beats_ = 0;
   Clock::time_point last_poll_;
   Seconds waited_{};
+  /// By how much this process's earlier cases overran their limits.
+  Seconds overrun_{};
 };
 
 }  // namespace sf::runner

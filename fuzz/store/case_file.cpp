@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "fuzz/engine/bytes.h"
+#include "fuzz/engine/excerpt.h"
 #include "fuzz/engine/expression.h"
 #include "fuzz/engine/spelling.h"
 #include "fuzz/engine/suggest.h"
@@ -37,11 +38,13 @@ void check_fields(const Json& json) {
   if (json.contains("format") && json["format"] != format_version) {
     const Json& format = json["format"];
     const bool is_newer = format.is_number_integer() && format > format_version;
-    throw CaseError(fmt::format("format: expected {}, found {}{}", format_version, format.dump(),
+    throw CaseError(fmt::format("format: expected {}, found {}{}", format_version,
+                                engine::excerpt(format.dump()),
                                 is_newer ? "; the file needs a newer shapefuzz" : ""));
   }
-  const std::vector<std::string> fields = {"format", "property", "case",   "expect", "fingerprint",
-                                           "when",   "requires", "digest", "note"};
+  const std::vector<std::string> fields = {"format",      "property",  "case", "expect",
+                                           "fingerprint", "statement", "when", "requires",
+                                           "digest",      "note"};
   for (auto field = json.begin(); field != json.end(); ++field) {
     if (std::ranges::count(fields, field.key()) == 0) {
       throw CaseError(field.key() + ": no such field; " + engine::suggest(field.key(), fields));
@@ -66,16 +69,26 @@ std::vector<std::string> read_requirements(const Json& json) {
   return requirements;
 }
 
+/// An id goes into warnings and records too, and not only into a refusal.
+std::string checked_id(std::string id) {
+  constexpr size_t longest_id = 1000;
+  if (id.size() <= longest_id) return id;
+  throw CaseError(fmt::format(R"(property: an id has at most {} bytes; found "{}")", longest_id,
+                              engine::excerpt(id)));
+}
+
 CaseFile from_json(const Json& json) {
   check_fields(json);
   const std::string expect =
       json.contains("expect") ? engine::usual_spelling(text_field(json, "expect")) : "pass";
   if (expect != "pass" && expect != "fail") {
-    throw CaseError(fmt::format(R"(expect: expected "pass" or "fail", found "{}")", expect));
+    throw CaseError(
+        fmt::format(R"(expect: expected "pass" or "fail", found "{}")", engine::excerpt(expect)));
   }
-  CaseFile file{.property = word_field(json, "property"),
+  CaseFile file{.property = checked_id(word_field(json, "property")),
                 .expects_failure = expect == "fail",
                 .fingerprint = word_field(json, "fingerprint"),
+                .statement = word_field(json, "statement"),
                 .when = word_field(json, "when"),
                 .requirements = read_requirements(json),
                 .digest = word_field(json, "digest"),
@@ -135,6 +148,7 @@ std::string to_text(const CaseFile& file) {
     if (!value.empty()) json[name] = value;
   };
   add("fingerprint", file.fingerprint);
+  add("statement", file.statement);
   add("when", file.when);
   add("requires", file.requirements);
   add("digest", file.digest);

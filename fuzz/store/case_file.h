@@ -20,6 +20,7 @@ struct CaseFile {
   std::string property;
   bool expects_failure = false;
   std::string fingerprint;
+  std::string statement;
   std::string when;
   std::vector<std::string> requirements;
   std::string digest;

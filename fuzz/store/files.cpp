@@ -70,6 +70,15 @@ void write_file_durably(const fs::path& path, std::string_view contents) {
   replace(path, contents, true);
 }
 
+void remove_old_output(const fs::path& path) {
+  std::error_code ignored;
+  if (!fs::is_regular_file(path, ignored)) return;
+  // Such as /dev/stdout, which may lead to a log.
+  if (fs::is_symlink(path, ignored) && path.string().starts_with("/dev/")) return;
+  if (fs::is_symlink(path, ignored) || !fs::remove(path, ignored))
+    fs::resize_file(path, 0, ignored);
+}
+
 bool is_being_written(std::string_view name) { return name.ends_with(temporary_ending); }
 
 void remove_abandoned_files(const fs::path& folder) {

@@ -8,6 +8,7 @@
 #include <string_view>
 #include <vector>
 
+#include "fuzz/engine/excerpt.h"
 #include "fuzz/engine/node.h"
 
 namespace sf::store {
@@ -62,15 +63,16 @@ std::string why_unmet(const std::string& requirement, const Abilities& abilities
   if (compact.starts_with(torch)) {
     if (const auto met = version_meets(compact.substr(torch.size()), abilities.torch_version)) {
       if (abilities.torch_version.empty())
-        return "requires " + compact + ", and there is no LibTorch";
+        return "requires " + engine::excerpt(compact) + ", and there is no LibTorch";
       return *met ? ""
-                  : fmt::format("requires {}, and this is {}", compact, abilities.torch_version);
+                  : fmt::format("requires {}, and this is {}", engine::excerpt(compact),
+                                abilities.torch_version);
     }
   }
   throw engine::CaseError(
       fmt::format("requires: \"{}\" is not known; expected cpu, cuda, simt, sanitizers or a bound "
                   "such as torch>=2.14",
-                  requirement));
+                  engine::excerpt(requirement)));
 }
 
 }  // namespace sf::store

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <filesystem>
+#include <regex>
 
 #include "fuzz/report/text.h"
 #include "fuzz/runner/errors.h"
@@ -55,7 +56,7 @@ void carry_over(const store::CaseFile& kept, store::CaseFile& file, const cli::O
 
 void warn_of_surprises(const store::CaseFile& given, const store::CaseFile& kept) {
   if (kept.expects_failure && kept.when.empty()) {
-    fmt::print("  Without --when, any other fault that shrinks to this case passes for it.\n");
+    fmt::print("  Without --when, it covers only the failures that shrink to this case.\n");
   }
   if (!given.fingerprint.empty() && kept.fingerprint.empty()) {
     fmt::print(
@@ -74,10 +75,26 @@ void offer_rule(runner::Pool& pool, const store::CaseFile& file) {
              report::rule_text(finding.explanation), report::shell_word(finding.explanation.rule));
 }
 
+void record_fingerprint(const cli::Options& options) {
+  if (!std::regex_match(options.fingerprint, std::regex("v1-[0-9a-f]{16}"))) {
+    throw InputError("--fingerprint: expected v1- and 16 hexadecimal digits, as a run prints it");
+  }
+  if (options.arguments.size() > 1) throw InputError("--fingerprint is for one case file");
+  store::CaseFile file = annotated(store::read_case_file(options.arguments.front()), options);
+  if (!file.expects_failure) {
+    throw InputError(file.path + R"(: --fingerprint is for a known fault, with "expect": "fail")");
+  }
+  file.fingerprint = options.fingerprint;
+  file.statement = options.statement;
+  store::write_file(file.path, to_text(file));
+  fmt::print("updated {} as a known fault\n", report::printable(file.path));
+}
+
 }  // namespace
 
 void corpus_add(const cli::Invocation& invocation) {
   const cli::Options& options = invocation.options;
+  if (!options.fingerprint.empty()) return record_fingerprint(options);
   const Corpus files = cli::cases_to_run(invocation, options.arguments);
   if (!options.name.empty() && (files.size() > 1 || options.name.find('/') != std::string::npos)) {
     throw InputError("--name: expected a plain file name, for one case");

@@ -10,6 +10,7 @@
 #include "fuzz/runner/errors.h"
 #include "fuzz/runner/interrupt.h"
 #include "fuzz/runner/registry.h"
+#include "fuzz/store/files.h"
 #include "fuzz/verbs/compute_sanitizer.h"
 #include "fuzz/verbs/corpus_add.h"
 #include "fuzz/verbs/merge.h"
@@ -84,6 +85,7 @@ void leave_record(const cli::Options& options, record::Part part, bool may_warn)
     if (std::ranges::count(folder.parts(), "nightly", &record::Part::verb) > 0) {
       throw InputError(options.out + " holds the record of a night; give another --out");
     }
+    store::remove_old_output(folder.path() / "run.json");
     part.saved = record::milliseconds_now();
     folder.save({part});
   } catch (const std::runtime_error& error) {

@@ -66,6 +66,7 @@ cli::ExitStatus merge(const cli::Invocation& invocation) {
   const Folder out(invocation.options.out);
   out.lock();
   refuse_to_replace_a_night(out, sources);
+  cli::remove_report(out);
   out.take_files_of(sources);
   for (const Part& part : parts) {
     if (!part.lanes.empty()) out.add_to_history(part);

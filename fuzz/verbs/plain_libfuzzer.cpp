@@ -66,14 +66,17 @@ std::map<std::string, std::string> own_options(const std::vector<std::string>& w
   return options;
 }
 
-runner::KnownFaults known_faults(const std::string& property, const fs::path& corpus) {
-  std::vector<runner::KnownFault> faults;
-  if (!fs::is_directory(corpus)) return {property, faults};
-  for (const store::CaseFile& file : store::read_cases(corpus)) {
-    if (file.property != property || !file.expects_failure) continue;
-    faults.push_back({.fingerprint = file.fingerprint, .when = file.when});
-  }
-  return {property, faults};
+/// Their cases run in a worker, since one may crash.
+runner::KnownFaults known_faults(const std::string& property, const fs::path& corpus,
+                                 const runner::Settings& settings) {
+  runner::Corpus files = fs::is_directory(corpus) ? store::read_cases(corpus) : runner::Corpus();
+  std::erase_if(files, [&](const store::CaseFile& file) {
+    return !file.expects_failure || runner::target_of(file.property) != runner::target_of(property);
+  });
+  if (files.empty()) return {property, {}};
+  runner::Pool pool(settings);
+  runner::Prober prober(pool.settings(), pool.solo(), property);
+  return runner::known_faults(prober, files);
 }
 
 void warn_if_foreign(std::string_view input, const std::string& property) {
@@ -81,7 +84,7 @@ void warn_if_foreign(std::string_view input, const std::string& property) {
   const std::string_view named = engine::property_of_fuzz_input(input);
   if (named.empty() || named == property || std::exchange(has_warned, true)) return;
   fmt::print(stderr, "shapefuzz: an input was made for {}, and is another case here\n",
-             report::printable(named));
+             report::printable(engine::excerpt(named)));
 }
 
 /// A run that checks nothing is not a pass.
@@ -111,7 +114,8 @@ void run_plain_libfuzzer(int argc, char** argv, const cli::Program& program) {
   const std::vector<std::string> words(argv, argv + argc);
   std::map<std::string, std::string> options = own_options(words, program);
   const Property& property = runner::find_property(options["--property"]);
-  const runner::KnownFaults known = known_faults(property.id, options["--corpus"]);
+  const runner::KnownFaults known = known_faults(
+      property.id, options["--corpus"], {.device = options["--device"], .fuzzer = program.fuzzer});
   runner::open_device(options["--device"]);
   const runner::ShapeCounters shapes(*program.fuzzer);
 

@@ -62,13 +62,17 @@ void throw_natively(py::error_already_set& error) {
     user_left = std::make_exception_ptr(error);
     throw engine::Discard{};
   }
-  const auto site = read.attr("site").cast<std::string>();
+  const auto hashed = [&](const char* field) -> uint64_t {
+    const auto text = read.attr(field).attr("encode")("utf-8", "replace").cast<std::string>();
+    return text.empty() ? 0 : engine::combine(0, text);
+  };
   throw Raised({.type = read.attr("type").cast<std::string>(),
                 .message = read.attr("message").cast<std::string>(),
                 .is_refusal = read.attr("is_refusal").cast<bool>(),
                 .is_out_of_memory = read.attr("is_out_of_memory").cast<bool>(),
                 .spoils_device = read.attr("spoils_device").cast<bool>(),
-                .site = site.empty() ? 0 : engine::combine(0, site)});
+                .site = hashed("site"),
+                .call_site = hashed("call_site")});
 }
 
 std::string take_trace() { return std::exchange(last_trace, {}); }

@@ -90,6 +90,12 @@ void Interpreter::tick() {
   if (PyErr_CheckSignals() != 0) throw py::error_already_set();
 }
 
+std::vector<std::string> Interpreter::statements_in(const std::string& trace) {
+  return py::module_::import("shapefuzz._statements")
+      .attr("statements_in")(text_of(trace))
+      .cast<std::vector<std::string>>();
+}
+
 std::vector<Property> properties_of(const py::handle& contracts) {
   std::vector<Property> properties;
   for (const auto& [id, contract] :

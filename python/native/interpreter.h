@@ -28,6 +28,7 @@ class Interpreter final : public runner::Backend, public runner::Host {
 
   int fork() override;
   void tick() override;
+  std::vector<std::string> statements_in(const std::string& trace) override;
 
  private:
   py::object worker_;

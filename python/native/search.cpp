@@ -3,6 +3,7 @@
 
 #include <filesystem>
 
+#include "fuzz/cli/outputs.h"
 #include "fuzz/cli/quantity.h"
 #include "fuzz/report/recorded.h"
 #include "fuzz/report/reproducer.h"
@@ -26,7 +27,8 @@ embed::Job job_of(const py::dict& options) {
                    .memory_limit = options["memory"].cast<int64_t>(),
                    .explain_time = runner::Seconds(options["explain_time"].cast<double>()),
                    .keeps_inputs = true,
-                   .in_process = options["in_process"].cast<bool>()},
+                   .in_process = options["in_process"].cast<bool>(),
+                   .command = "python -m shapefuzz"},
       .cases = options["cases"].cast<std::optional<int64_t>>(),
       .corpus = options["corpus"].cast<std::string>(),
       .out = options["out"].cast<std::string>(),
@@ -120,6 +122,11 @@ void define_search(py::module_& module) {
   module.def("properties_in", &properties_in);
   module.def("outlined", &outlined);
   module.def("run_command", &run_command);
+  module.def("remove_requested_files", [](std::vector<std::string> words) {
+    std::vector<char*> argv = runner::argv_of(words);
+    const auto options = cli::parse_options(static_cast<int>(words.size()), argv.data());
+    if (options) cli::remove_requested_files(*options);
+  });
   module.def("as_id_part", &embed::as_id_part);
   module.def("parse_bytes", &cli::parse_bytes);
   module.def("parse_duration", [](const std::string& option, const std::string& text) {

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import contextlib
 import importlib.util
+import os
 import re
 import shlex
 import sys
@@ -32,11 +34,21 @@ Runs the properties that the files declare with sf.given or sf.target.
 Each verb takes --help. Exit status: 0 nothing new, 1 a new finding, 2 bad usage, 3 could not run.
 """
 _BAD_USAGE = 2
+_COULD_NOT_RUN = 3
 
 
 def _refuse(message: str) -> int:
     print(f"shapefuzz: {message}", file=sys.stderr)
     return _BAD_USAGE
+
+
+def _print_usage(*, asked: bool) -> int:
+    try:
+        # Past the buffer, which Python would try to write again as it exits.
+        os.write(1 if asked else 2, _USAGE.encode())
+    except OSError:
+        return _COULD_NOT_RUN
+    return 0 if asked else _BAD_USAGE
 
 
 def _load(file: Path) -> None:
@@ -53,8 +65,12 @@ def main(arguments: list[str]) -> int:
     files = [word for word in arguments if word.endswith(".py")]
     words = [word for word in arguments if not word.endswith(".py")]
     if not words or words[0] in ("help", "-h", "--help"):
-        print(_USAGE, end="", file=sys.stdout if words else sys.stderr)
-        return 0 if words else _BAD_USAGE
+        return _print_usage(asked=bool(words))
+    wants_help = bool({"-h", "--help", "--version"} & set(words))
+    if not wants_help:
+        # Before a file can fail to import. Bad usage is reported below.
+        with contextlib.suppress(ValueError):
+            _core.remove_requested_files(["python -m shapefuzz", *words])
     if words[0] in ("fuzz", "nightly") or re.search(r"--device[ =]simt\b", " ".join(words)):
         return _refuse("fuzz, nightly and simt need compiled code; use check --time instead")
     for file in map(Path, files):
@@ -65,8 +81,8 @@ def main(arguments: list[str]) -> int:
         except Exception:
             traceback.print_exc()
             return _refuse(f"{file} cannot be imported")
-    needs_properties = words[0] not in ("merge", "report", "--version")
-    if needs_properties and not declared and not {"-h", "--help"} & set(words):
+    only_records = any(word.partition("=")[0] == "--fingerprint" for word in words)
+    if not (declared or wants_help or only_records or words[0] in ("merge", "report")):
         return _refuse("name a FILE.py that has an sf.target, or an sf.given test without fixtures")
 
     contracts = [(f"{prefix}/holds", contract._build()) for prefix, contract in declared.items()]

@@ -30,6 +30,10 @@ def is_users(file: str) -> bool:
     return not is_installed and not file.startswith((_PACKAGE, *_LIBRARIES))
 
 
+def is_ours(file: str) -> bool:
+    return file.startswith(_PACKAGE)
+
+
 def starts_search(file: str, function: str) -> bool:
     """Whether it is a frame from which this package calls the engine."""
     return function in ("search", "serve", "main") and file.startswith(_PACKAGE)

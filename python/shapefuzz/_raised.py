@@ -4,11 +4,13 @@ from __future__ import annotations
 
 import bdb
 import dis
+import functools
+import itertools
 import linecache
 import mmap
 import sys
 from dataclasses import dataclass
-from types import TracebackType
+from types import CodeType, TracebackType
 
 import torch
 
@@ -59,6 +61,7 @@ class Thrown:
     type: str
     message: str
     site: str
+    call_site: str
     is_refusal: bool
     is_out_of_memory: bool
     spoils_device: bool
@@ -80,6 +83,27 @@ def _site_of(traceback: TracebackType | None) -> str:
     own = [one for one in entries if _frames.is_users(one.tb_frame.f_code.co_filename)]
     return " ".join(
         f"{one.tb_frame.f_code.co_filename}:{one.tb_lineno}" for one in [*own[-1:], entries[-1]]
+    )
+
+
+@functools.lru_cache(maxsize=1024)
+def _position_of(code: CodeType, offset: int) -> object:
+    """Tells the operators of one line apart. From Python 3.11 on, a call's offset can change."""
+    if sys.version_info >= (3, 11):
+        return next(itertools.islice(code.co_positions(), offset // 2, None), None)
+    return offset
+
+
+def _call_site_of(traceback: TracebackType | None) -> str:
+    """The user's innermost call, and the library's below it. Empty if only this package ran."""
+    entries = [
+        one for one in _entries(traceback) if not _frames.is_ours(one.tb_frame.f_code.co_filename)
+    ]
+    own = [one for one in entries if _frames.is_users(one.tb_frame.f_code.co_filename)]
+    return " ".join(
+        f"{one.tb_frame.f_code.co_filename}:{one.tb_lineno}:"
+        f"{_position_of(one.tb_frame.f_code, one.tb_lasti)}"
+        for one in own[-1:] + entries[-1:]
     )
 
 
@@ -109,6 +133,7 @@ def read(error: BaseException, traceback: TracebackType | None) -> Thrown | None
         type=type(error).__name__,
         message=message or _last_line_of(traceback),
         site=_site_of(traceback),
+        call_site=_call_site_of(traceback),
         is_refusal=not (is_out_of_memory or spoils_device or is_internal),
         is_out_of_memory=is_out_of_memory,
         spoils_device=spoils_device,

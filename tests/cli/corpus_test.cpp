@@ -113,7 +113,7 @@ TEST_F(Corpus, AddingAgainUpdatesTheFileAndLosesNothing) {
 TEST_F(Corpus, ReplayComparesWhatHappensWithWhatIsExpected) {
   EXPECT_EQ(replayed("one", R"("case": {})"), "pass 0");
   EXPECT_EQ(replayed("one", R"("case": {"L": 6})"), "fail 1");
-  EXPECT_EQ(replayed("one", R"("expect": "fail", "case": {"L": 6})"), "known 0");
+  EXPECT_EQ(replayed("one", R"("expect": "fail", "case": {"L": 6})"), "fail 1");
   EXPECT_EQ(replayed("one", R"("expect": "fail", "case": {})"), "fixed 0");
   EXPECT_EQ(replayed("one", R"("expect": "fail", "fingerprint": "v1-0", "case": {"L": 6})"),
             "fail 1");
@@ -162,7 +162,7 @@ TEST_F(Corpus, ASearchRunsTheKeptCasesFirst) {
     EXPECT_THAT(searched(R"("expect": "fail", "case": {})").out,
                 HasSubstr("this known fault is fixed"));
     EXPECT_THAT(searched(R"("expect": "fail", "case": {"L": 6})").out,
-                HasSubstr(R"(add "fingerprint": "v1-)"));
+                HasSubstr("corpus add corpus/kept.json --fingerprint v1-"));
   }
 }
 

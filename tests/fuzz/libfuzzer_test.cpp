@@ -43,6 +43,7 @@ TEST(Fuzz, AKnownFaultNeitherStopsItNorTakesItsCases) {
                                      "expect": "fail", "when": "L > 4", "case": {"L": 5}})");
   box.write("corpus/wrong.json", R"({"format": 1, "property": "planted/wrong/one",
                                      "expect": "fail", "when": "L > 5", "case": {"L": 6}})");
+  box.run("planted", {"corpus", "add", "corpus"});
   const Finished run =
       box.run("planted", {"fuzz", "*/segfault", "*/one", "--cases", "5000", "--json", "-"});
   EXPECT_EQ(run.status, 0);

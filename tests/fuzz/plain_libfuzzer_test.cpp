@@ -54,6 +54,17 @@ TEST(PlainLibFuzzer, AKnownFaultDoesNotStopIt) {
   EXPECT_THAT(run.err, HasSubstr("Done 500 runs"));
 }
 
+TEST(PlainLibFuzzer, AFaultAtAnotherPlaceDoes) {
+  const Sandbox box;
+  box.write("typed.json",
+            R"({"format": 1, "property": "planted/wrong/exceptions", "case": {"L": 3}})");
+  ASSERT_EQ(box.run("planted", {"corpus", "add", "typed.json", "--when", "L > 2"}).status, 0);
+  const Finished run = box.run("planted-fuzz", {"--property=planted/wrong/exceptions",
+                                                "--corpus=corpus", "-runs=100000", "-seed=1"});
+  EXPECT_NE(run.status, 0);
+  EXPECT_THAT(run.err, HasSubstr("too long: "));
+}
+
 TEST(PlainLibFuzzer, APropertyThatAcceptsNoCaseIsNoPass) {
   EXPECT_EQ(Sandbox()
                 .run("planted-fuzz", {"--property=planted/generator/discards", "-runs=100000"})

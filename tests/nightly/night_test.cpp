@@ -15,6 +15,7 @@ TEST_F(Night, TellsNewFindingsThenRegressionsThenFixedAndKnownOnes) {
   write_case("corpus/fixed.json", "deadly/survivor", R"("expect": "fail", "case": {})");
   write_case("corpus/known.json", "deadly/abort",
              R"("expect": "fail", "when": "B > 1 and L > 2", "case": {"B": 2, "L": 3})");
+  run({"corpus", "add", "corpus/known.json"});
   EXPECT_EQ(run(nightly("2s", {"*/segfault", "*/survivor", "*/abort", "*/one"})).status, 1);
 
   const std::string summary = box.read("night/summary.md");
@@ -109,6 +110,7 @@ TEST_F(Night, BadUsageIsRefusedBeforeAnythingIsWritten) {
 TEST_F(Night, AHostileMessageStaysTextEverywhere) {
   write_case("corpus/known.json", "rude/message",
              R"("expect": "fail", "when": "L > 8", "note": "<script>\u001b[2J", "case": {"L": 9})");
+  run({"corpus", "add", "corpus/known.json"});
   const Finished night = run(nightly("1s", {"planted/rude"}));
   ASSERT_EQ(night.status, 1);
   for (const std::string& text : {night.out, box.read("night/report.html"),

@@ -2,6 +2,8 @@
 
 import json
 import re
+import shlex
+import sys
 
 import pytest
 
@@ -15,6 +17,9 @@ def {name}(x):
 def test_other():
     pass
 """
+
+
+KEPT = "shapefuzz-corpus/kept.json"
 
 
 def write_test(pytester, file="test_mine", name="test_short", limit=10**6):
@@ -103,8 +108,11 @@ def test_a_known_fault_follows_a_renamed_test_as_the_warning_says(pytester):
     del case["fingerprint"]
     case["property"] = "test_mine/test_shorter/holds"
     kept.write_text(json.dumps(case))
-    offered = re.search(r'add ("fingerprint": "v1-\w+")', pytester.runpytest().stdout.str())
-    kept.write_text(json.dumps(case | json.loads(f"{{{offered[1]}}}")))
+    result = pytester.runpytest()
+    result.assert_outcomes(passed=1, failed=1)
+    result.stdout.fnmatch_lines(["*kept.json: this known fault has no fingerprint*"])
+    offered = re.search(r"python (-m shapefuzz corpus add .*)", result.stdout.str())
+    assert pytester.run(sys.executable, *shlex.split(offered[1])).ret == 0
     pytester.runpytest().assert_outcomes(passed=2, warnings=0)
     write_test(pytester, name="test_shorter", limit="(7 if len(x) < 7 else 1 // 0)")
     result = pytester.runpytest()
@@ -122,7 +130,8 @@ def test_a_regression_names_its_file(pytester):
 
 def test_a_known_fault_that_no_search_meets_is_shown(pytester):
     write_test(pytester, limit="(0 if len(x) == 777 else 10**6)")
-    keep(pytester, expect="fail", case={"L": 777})
+    keep(pytester, case={"L": 777})
+    pytester.run(sys.executable, "-m", "shapefuzz", "corpus", "add", "test_mine.py", KEPT)
     pytester.runpytest("-q").stdout.fnmatch_lines(["known  test_mine.py::test_short *"])
 
 

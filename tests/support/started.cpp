@@ -20,8 +20,8 @@ Started::Started(const Sandbox& box, const std::string& program,
   arguments.insert(arguments.begin(), fs::path(SHAPEFUZZ_BIN_DIR) / program);
   const std::vector<char*> words = runner::argv_of(arguments);
   id_ = fork();
-  setpgid(id_, id_);
   if (id_ != 0) return;
+  setsid();
   fs::current_path(box.path(""));
   const int log = open("started.log", O_WRONLY | O_CREAT | O_APPEND, 0666);
   dup2(log, STDOUT_FILENO);
@@ -54,7 +54,9 @@ bool Started::has_survivors() const {
     char state = 0;
     pid_t parent = 0;
     pid_t group = 0;
-    if (fields >> state >> parent >> group && group == id_ && state != 'Z') return true;
+    pid_t session = 0;
+    if (fields >> state >> parent >> group >> session && session == id_ && state != 'Z')
+      return true;
   }
   return false;
 }

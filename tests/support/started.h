@@ -11,7 +11,7 @@
 
 namespace sf::test {
 
-/// It has a process group of its own, as a command in a terminal does.
+/// It leads a process group, as a command in a terminal does, and a session that holds its workers.
 class Started {
  public:
   Started(const Sandbox& box, const std::string& program, std::vector<std::string> arguments);
@@ -23,7 +23,7 @@ class Started {
   void signal_group(int number) const;
   /// The exit status, or 128 and the signal.
   int wait();
-  /// Whether any process of its group is still running.
+  /// Whether any process of its session is still running.
   bool has_survivors() const;
 
  private:

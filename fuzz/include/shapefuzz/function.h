@@ -4,6 +4,7 @@
 #include <ATen/core/Tensor.h>
 
 #include <optional>
+#include <source_location>
 #include <string>
 #include <type_traits>
 #include <utility>
@@ -54,13 +55,17 @@ Check matches(Callable reference, std::optional<Tolerance> tolerance = {}) {
   return detail::matches(detail::function_of(std::move(reference)), tolerance);
 }
 
-// Assertions for the body of a property.
-void expect_finite(const at::Tensor& got);
-void expect_shape(const at::Tensor& got, at::IntArrayRef want);
-void expect_equal(const at::Tensor& got, const at::Tensor& want);
+// Assertions for the body of a property. Failures on different lines are different findings.
+void expect_finite(const at::Tensor& got,
+                   std::source_location line = std::source_location::current());
+void expect_shape(const at::Tensor& got, at::IntArrayRef want,
+                  std::source_location line = std::source_location::current());
+void expect_equal(const at::Tensor& got, const at::Tensor& want,
+                  std::source_location line = std::source_location::current());
 /// By default, within what `torch.testing.assert_close` allows for the coarser dtype.
 void expect_close(const at::Tensor& got, const at::Tensor& want,
-                  std::optional<Tolerance> tolerance = {});
+                  std::optional<Tolerance> tolerance = {},
+                  std::source_location line = std::source_location::current());
 
 }  // namespace sf
 

@@ -1,4 +1,4 @@
-#include "fuzz/report/escape.h"
+#include "fuzz/store/escape.h"
 
 #include <fmt/format.h>
 
@@ -6,7 +6,7 @@
 #include <bit>
 #include <cstdint>
 
-namespace sf::report {
+namespace sf::store {
 namespace {
 
 bool is_printable(uint32_t code) {
@@ -68,4 +68,4 @@ std::string shell_word(std::string_view text) {
   return "$'" + replaced(replaced(escaped, '\n', "\\n"), '\t', "\\t") + "'";
 }
 
-}  // namespace sf::report
+}  // namespace sf::store
