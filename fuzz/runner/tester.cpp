@@ -27,6 +27,7 @@ void Tester::start_case() {
 }
 
 Verdict Tester::check() {
+  ++seat_.beats;
   seat_.activity = Seat::Activity::checking;
   const auto start = Clock::now();
   checking_seat = &seat_;
