@@ -10,4 +10,7 @@ namespace sf::fused {
 /// LibTorch's threads.
 inline thread_local std::function<kernel::Queue()> cpu_queue_override;
 
+/// For each of this thread's calls, on any device.
+inline thread_local kernel::detail::TestSwitches test_switches;
+
 }  // namespace sf::fused

@@ -38,13 +38,13 @@ void run_on_new_threads(int count, const std::function<void(int)>& part) {
 void apply(const Settings& settings) {
   static const int64_t supported = hwy::SupportedTargets();
   hwy::SetSupportedTargetsForTest(supported & -widths.at(settings.width).best_target);
+  test_switches = {.always_64_bit = settings.always_64_bit};
   // A check may turn to the CPU for one of its calls.
   cpu_queue_override = [settings]() -> kernel::Queue {
     return {.is_cuda = device_name() == "simt",
             .threads = settings.threads,
             .grain = 1,
-            .run_parts = run_on_new_threads,
-            .for_tests = {.always_64_bit = settings.always_64_bit}};
+            .run_parts = run_on_new_threads};
   };
 }
 

@@ -70,6 +70,7 @@ Call::Call(std::string_view name, const at::Tensor& first)
     : name_(name),
       device_(first.defined() ? first.device() : at::kCPU),
       queue_(queue_on(name, device_)) {
+  queue_.for_tests = test_switches;
   if (!device_.is_cpu()) guard_.reset_device(device_);
 }
 
