@@ -103,10 +103,19 @@ bench::Workload workload(const char* name, Rows rows, bench::Goals on_cpu, bench
   return {name, "pad_sequence", "one cat", on_cpu, on_gpu, [=] { return prepare(rows); }};
 }
 
+/// A GPU pads the 26 MB of 32 clips in about the time of a launch. These move 16 times as much.
+bench::Workload wide_clips() {
+  bench::Workload wide =
+      workload("collate/32_wide_clips", {"f32", 32, 200, 1600, ", 1280"}, {}, {.bandwidth = 0.8});
+  wide.is_for_gpu = true;
+  return wide;
+}
+
 const bool is_added = bench::add(
     {.workloads = {workload("collate/256_token_rows", {"i64", 256, 8, 128}, {.usual = 10}, {}),
                    workload("collate/32_clips", {"f32", 32, 200, 1600, ", 80"}, {.copy = 1 / 1.25},
-                            {.bandwidth = 0.8})},
+                            {}),
+                   wide_clips()},
      .sweeps = {{"collate/length", 1024,
                  [](int64_t size) { return prepare({"i32", 16, size / 2, size}).fused; }},
                 {"collate/samples", 256,

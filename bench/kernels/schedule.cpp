@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <array>
+#include <stdexcept>
 
 #include "bench/baseline.h"
 #include "bench/kernels/bandwidth.h"
@@ -14,6 +15,8 @@ namespace {
 constexpr double cliff_limit = 1.5;
 /// The most that ten times the input may cost. It has room for data that outgrows a cache.
 constexpr double tenfold_limit = 15;
+/// A GPU at 3 TB/s moves this in 45 us. With less, the microseconds of a launch decide a goal.
+constexpr int64_t least_bytes_for_gpu_bandwidth = int64_t{128} << 20;
 
 std::array<int64_t, 4> sizes_of(const Sweep& sweep) {
   return {sweep.size - 1, sweep.size, sweep.size + 1, 10 * sweep.size};
@@ -49,9 +52,8 @@ Row at_most(Row row, double goal, std::string remark) {
 }
 
 std::optional<Estimate> speed_of(const Traffic& traffic, const Timings& timings) {
-  const std::optional<Estimate> seconds = seconds_of(timings, traffic.name);
-  if (!seconds) return std::nullopt;
-  return Estimate{static_cast<double>(traffic.bytes)} / *seconds;
+  if (!timings.device_seconds.contains(traffic.name)) return std::nullopt;
+  return Estimate{static_cast<double>(traffic.bytes)} / timings.device_seconds.at(traffic.name);
 }
 
 std::optional<Estimate> bandwidth_of(const Timings& timings) {
@@ -93,6 +95,7 @@ Schedule::Schedule(bool is_gpu, bool check_only) : is_gpu_(is_gpu) {
     register_entry(traffic.name, traffic.prepare, check_only);
   }
   for (const Workload& workload : whole_suite().workloads) {
+    if (workload.is_for_gpu && !is_gpu && !check_only) continue;
     const auto add_entry = [&](const char* name, Entry Contest::* entry) {
       const auto prepare = [this, &workload, entry] { return contest_of(workload).*entry; };
       register_entry(workload.name + name, prepare, check_only);
@@ -112,7 +115,13 @@ Schedule::Schedule(bool is_gpu, bool check_only) : is_gpu_(is_gpu) {
 
 const Contest& Schedule::contest_of(const Workload& workload) {
   if (!contests_.contains(workload.name)) contests_.emplace(workload.name, workload.prepare());
-  return contests_.at(workload.name);
+  const Contest& contest = contests_.at(workload.name);
+  if (workload.on_gpu.bandwidth && contest.bytes < least_bytes_for_gpu_bandwidth) {
+    throw std::logic_error(
+        fmt::format("a goal for a GPU's bandwidth needs {} MiB, and this moves {}",
+                    least_bytes_for_gpu_bandwidth >> 20, contest.bytes >> 20));
+  }
+  return contest;
 }
 
 void Schedule::add_workload_rows(const Workload& workload, const Timings& timings,
@@ -120,6 +129,10 @@ void Schedule::add_workload_rows(const Workload& workload, const Timings& timing
   const Goals& goals = is_gpu_ ? workload.on_gpu : workload.on_cpu;
   const std::optional<Estimate> fused = seconds_of(timings, workload.name + "/fused");
   if (fused) rows.push_back(row_of(workload.name + "/fused", *fused, 1e3, "ms"));
+  const std::optional<Estimate> on_device =
+      fused ? std::optional(timings.device_seconds.at(workload.name + "/fused")) : std::nullopt;
+  if (on_device && is_gpu_)
+    rows.push_back(row_of(workload.name + "/on_device", *on_device, 1e3, "ms"));
   const auto add_rival = [&](const std::string& rival, std::optional<double> goal,
                              const std::string& what) {
     const std::optional<Estimate> seconds = seconds_of(timings, workload.name + "/" + rival);
@@ -134,8 +147,9 @@ void Schedule::add_workload_rows(const Workload& workload, const Timings& timing
   add_rival("copy", goals.copy, "copying the output");
 
   const std::optional<Estimate> bandwidth = bandwidth_of(timings);
-  if (!fused || !bandwidth || contests_.at(workload.name).bytes == 0) return;
-  const Estimate speed = Estimate{static_cast<double>(contests_.at(workload.name).bytes)} / *fused;
+  if (!on_device || !bandwidth || contests_.at(workload.name).bytes == 0) return;
+  const Estimate speed =
+      Estimate{static_cast<double>(contests_.at(workload.name).bytes)} / *on_device;
   rows.push_back(at_least(row_of(workload.name + "/bandwidth", speed / *bandwidth, 100, percent),
                           goals.bandwidth ? std::optional(100 * *goals.bandwidth) : std::nullopt,
                           fmt::format("{:.3g} GB/s", speed.value / 1e9)));

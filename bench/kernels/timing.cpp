@@ -1,37 +1,61 @@
 #include "bench/kernels/timing.h"
 
-#include <ATen/ops/empty.h>
+#include <ATen/ops/zeros.h>
 #include <benchmark/benchmark.h>
 #include <c10/core/Event.h>
 #include <c10/core/impl/VirtualGuardImpl.h>
 
+#include <chrono>
 #include <iostream>
 #include <memory>
 
 #include <shapefuzz/aten.h>
 #include <shapefuzz/expect.h>
 
+#include "bench/kernels/call_time.h"
 #include "bench/portable.h"
 
 namespace sf::bench {
 namespace {
 
-/// Each call starts with a cold L2 cache, and is timed by events on its stream.
-void time_on_gpu(benchmark::State& state, const std::function<void()>& work) {
-  const c10::impl::VirtualGuardImpl devices(device().type());
-  const c10::Stream stream = devices.getStream(devices.getDevice());
-  // Over twice the largest L2 that a GPU has.
-  const at::Tensor flush = at::empty({int64_t{512} << 20}, at::device(device()).dtype(at::kByte));
-  c10::Event start(device().type(), c10::EventFlag::BACKEND_DEFAULT);
-  c10::Event stop(device().type(), c10::EventFlag::BACKEND_DEFAULT);
-  for ([[maybe_unused]] const auto iteration : state) {
-    flush.zero_();
-    start.record(stream);
-    work();
-    stop.record(stream);
-    stop.synchronize();
-    state.SetIterationTime(start.elapsedTime(stop) / 1000);
+class GpuStream final : public TimedStream {
+ public:
+  /// It reads: lines that were written would have to go back to memory during the timed call.
+  void flush_cache() override { std::ignore = filler_.sum(); }
+  void wait() override { stream_.synchronize(); }
+
+  double host_time() override {
+    return std::chrono::duration<double>(std::chrono::steady_clock::now() - made_).count();
   }
+
+  double device_time_of(const std::function<void()>& work) override {
+    start_.record(stream_);
+    work();
+    stop_.record(stream_);
+    stop_.synchronize();
+    return start_.elapsedTime(stop_) / 1000;
+  }
+
+ private:
+  /// 512 MiB, which is over twice the largest L2 that a GPU has.
+  at::Tensor filler_ = at::zeros({int64_t{128} << 20}, at::device(device()).dtype(at::kFloat));
+  c10::Stream stream_ = c10::impl::VirtualGuardImpl(device().type()).getStream(filler_.device());
+  c10::Event start_{device().type(), c10::EventFlag::BACKEND_DEFAULT};
+  c10::Event stop_{device().type(), c10::EventFlag::BACKEND_DEFAULT};
+  std::chrono::steady_clock::time_point made_ = std::chrono::steady_clock::now();
+};
+
+constexpr const char* device_counter = "device_seconds";
+
+void time_on_gpu(benchmark::State& state, const std::function<void()>& work) {
+  GpuStream stream;
+  double on_device = 0;
+  for ([[maybe_unused]] const auto iteration : state) {
+    const CallTime time = time_call(stream, work);
+    state.SetIterationTime(time.whole);
+    on_device += time.on_device;
+  }
+  state.counters[device_counter] = on_device / static_cast<double>(state.iterations());
 }
 
 /// Checked once, before the first of its repetitions.
@@ -77,7 +101,11 @@ class Collector final : public benchmark::ConsoleReporter {
       if (!reason.empty()) {
         timings_.errors[name] = reason;
       } else if (run.run_type == Run::RT_Iteration) {
-        samples_[name].push_back(run.real_accumulated_time / static_cast<double>(run.iterations));
+        const double seconds = run.real_accumulated_time / static_cast<double>(run.iterations);
+        const auto counter = run.counters.find(device_counter);
+        samples_[name].push_back(seconds);
+        device_samples_[name].push_back(counter == run.counters.end() ? seconds
+                                                                      : counter->second.value);
       } else if (run.aggregate_name == "median") {
         ConsoleReporter::ReportRuns({run});
       }
@@ -86,11 +114,15 @@ class Collector final : public benchmark::ConsoleReporter {
 
   Timings timings() {
     for (const auto& [name, samples] : samples_) timings_.seconds[name] = estimate_of(samples);
+    for (const auto& [name, samples] : device_samples_) {
+      timings_.device_seconds[name] = estimate_of(samples);
+    }
     return timings_;
   }
 
  private:
   std::map<std::string, std::vector<double>> samples_;
+  std::map<std::string, std::vector<double>> device_samples_;
   Timings timings_;
 };
 

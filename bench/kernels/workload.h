@@ -46,6 +46,8 @@ struct Workload {
   Goals on_gpu;
   /// Puts its tensors on `sf::device()`.
   std::function<Contest()> prepare;
+  /// Sized for a GPU. On the CPU it is checked, and not timed.
+  bool is_for_gpu = false;
 };
 
 /// `fused` alone, as one size varies. Its work must be in proportion to that size.
