@@ -37,6 +37,11 @@ const runner::FuzzJob* current_job = nullptr;
 [[gnu::section("__libfuzzer_extra_counters"),
   gnu::used]] alignas(64) std::array<uint8_t, 1 << 15> trait_counters;
 
+// ClusterFuzzLite takes a file for a fuzzer only if it holds this text. It is no symbol, which
+// stripping would remove, and which a user's own sources may define.
+[[gnu::used, gnu::retain]] constexpr std::array fuzzer_mark =
+    std::to_array("LLVMFuzzerTestOneInput");
+
 std::string_view as_text(const uint8_t* data, size_t size) {
   return {reinterpret_cast<const char*>(data), size};
 }

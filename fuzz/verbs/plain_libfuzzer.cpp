@@ -45,7 +45,7 @@ std::map<std::string, std::string> own_options(const std::vector<std::string>& w
                                                 {"--device", program.has_simt ? "simt" : "cpu"},
                                                 {"--corpus", program.default_corpus}};
   for (const std::string& word : words) {
-    if (!word.starts_with("--")) continue;
+    if (!word.starts_with("--") || word == "--") continue;
     const size_t equals = word.find('=');
     const auto option = options.find(word.substr(0, equals));
     if (option == options.end() || equals == std::string::npos) {

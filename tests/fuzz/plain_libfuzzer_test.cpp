@@ -47,6 +47,22 @@ TEST(PlainLibFuzzer, FillsAndMergesCorpusFoldersUnderTheNameOfItsProperty) {
   EXPECT_LE(count_files(box.path("empty")), found);
 }
 
+TEST(PlainLibFuzzer, PassesTheBuildCheckOfClusterFuzzLiteEvenStripped) {
+  const Sandbox box;
+  const std::string name = "collate-aten-round_trip_fuzzer";
+  ASSERT_EQ(box.run("/usr/bin/env", {"llvm-strip", "-o", name, SHAPEFUZZ_BIN_DIR "/shapefuzz-fuzz"})
+                .status,
+            0);
+  EXPECT_NE(box.read(name).find("LLVMFuzzerTestOneInput"), std::string::npos);
+
+  const Finished run =
+      box.run("/usr/bin/env", {"ASAN_OPTIONS=detect_leaks=1", "./" + name, "--",
+                               "-rss_limit_mb=2560", "-timeout=25", "-seed=1337", "-runs=4"});
+  EXPECT_EQ(run.status, 0) << run.err;
+  EXPECT_THAT(run.err, HasSubstr("Done 4 runs"));
+  EXPECT_THAT(run.err, testing::Not(HasSubstr("ERROR: no interesting inputs")));
+}
+
 TEST(PlainLibFuzzer, AKnownFaultDoesNotStopIt) {
   const Finished run = Sandbox().run(
       "shapefuzz-fuzz", {"--property=collate/reported/round_trip", "-runs=500", "-seed=1"});
