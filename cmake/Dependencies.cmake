@@ -31,6 +31,10 @@ if(SHAPEFUZZ_TORCH)
     message(FATAL_ERROR "shapefuzz found no LibTorch. ${shapefuzz_torch_advice} "
       "-DSHAPEFUZZ_TORCH=OFF builds what needs none.")
   endif()
+  if(Torch_VERSION AND Torch_VERSION VERSION_LESS 2.6)
+    message(FATAL_ERROR "shapefuzz needs LibTorch 2.6 or later, and that of ${Torch_DIR} is "
+      "${Torch_VERSION}. ${shapefuzz_torch_advice} -DSHAPEFUZZ_TORCH=OFF builds what needs none.")
+  endif()
 endif()
 
 # Inside a user's project, the kernels are no reason to fetch anything or to fail.

@@ -14,6 +14,12 @@ import pytest
 if TYPE_CHECKING:
     from shapefuzz._orphans import KeptCases
 
+if int(pytest.__version__.partition(".")[0]) < 7:
+    raise pytest.UsageError(
+        f"shapefuzz needs pytest 7 or later, and this is {pytest.__version__}; "
+        "upgrade it, or pass -p no:shapefuzz"
+    )
+
 #: The test that is running, from its set-up to its last report.
 current_item: pytest.Item | None = None
 #: Those that it has begun.

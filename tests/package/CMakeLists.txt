@@ -21,7 +21,8 @@ if(SHAPEFUZZ_DEPS)
   return()
 endif()
 foreach(name IN ITEMS AProjectOnTheInstalledPackageFindsItsFault TheKernelsNeedNoLibTorch
-    AnotherLibTorchIsRefused MissingLibrariesAreNamedTogether TheProgramMovesWithItsCorpus
+    AnotherLibTorchIsRefused AnOldLibTorchIsRefused
+    MissingLibrariesAreNamedTogether TheProgramMovesWithItsCorpus
     NothingInternalIsInstalled)
   add_package_test(${name} 600)
 endforeach()

@@ -105,6 +105,14 @@ AnotherLibTorchIsRefused() {
   said 'built for LibTorch 2[0-9.]+, but the project uses 1\.13\.0'
 }
 
+AnOldLibTorchIsRefused() {
+  mkdir old
+  echo 'add_library(torch INTERFACE IMPORTED)' >old/TorchConfig.cmake
+  echo 'set(PACKAGE_VERSION 2.5.1)' >old/TorchConfigVersion.cmake
+  exits 1 cmake -S "$checkout" -B build "${cmake_options[@]}" "-DTorch_DIR=$work/old"
+  said 'needs LibTorch 2\.6 or later, and that of .*/old is 2\.5\.1'
+}
+
 MissingLibrariesAreNamedTogether() {
   exits 1 cmake -S "$checkout" -B build "${cmake_options[@]}" -DSHAPEFUZZ_TORCH=OFF \
     -DSHAPEFUZZ_FETCH=ON "-DSHAPEFUZZ_MIRROR=file://$work/nowhere" \
