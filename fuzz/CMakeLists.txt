@@ -12,7 +12,8 @@ file(GLOB cli_sources CONFIGURE_DEPENDS
 list(FILTER cli_sources EXCLUDE REGEX "/main\\.cpp$")
 add_library(shapefuzz_cli STATIC ${cli_sources})
 target_link_libraries(shapefuzz_cli
-  PUBLIC shapefuzz_core PRIVATE CLI11::CLI11 nlohmann_json::nlohmann_json pugixml::pugixml)
+  PUBLIC shapefuzz_core
+  PRIVATE CLI11::CLI11 nlohmann_json::nlohmann_json pugixml::pugixml ${CMAKE_DL_LIBS} pthread)
 target_compile_definitions(shapefuzz_cli PRIVATE "SHAPEFUZZ_VERSION=\"${PROJECT_VERSION}\"")
 shapefuzz_precompile(shapefuzz_cli <fmt/format.h> <chrono> <filesystem>)
 

@@ -100,7 +100,8 @@ class AtenBackend final : public runner::Backend {
     thrown.is_refusal =
         !thrown.is_out_of_memory && !thrown.spoils_device &&
         !mentions(thrown.message, {"INTERNAL ASSERT FAILED", "undefined Tensor", "undefined tensor",
-                                   "UndefinedTensorImpl", "tensor does not have a device"});
+                                   "UndefinedTensorImpl", "tensor does not have a device",
+                                   "fork-based multiprocessing"});
     return thrown;
   }
 

@@ -1,5 +1,7 @@
 #include <shapefuzz/find.h>
 
+#include "fuzz/embed/after_cuda.h"
+#include "fuzz/embed/rerun.h"
 #include "fuzz/embed/search.h"
 #include "fuzz/report/text.h"
 #include "fuzz/runner/backend.h"
@@ -7,6 +9,9 @@
 
 namespace sf::detail {
 namespace {
+
+/// Those that the running test has begun.
+int searches = 0;
 
 embed::Job job_of(const FindOptions& options) {
   embed::Job job{.settings = {.device = options.device,
@@ -25,10 +30,16 @@ embed::Job job_of(const FindOptions& options) {
 
 FindResult find_in(std::vector<Property> properties, const FindOptions& options,
                    runner::Backend& backend) {
+  const bool is_after_cuda = embed::has_started_cuda();
+  if (is_after_cuda && options.device == "cuda") {
+    throw embed::CudaStarted("no worker can use the GPU");
+  }
   runner::set_backend(backend);
+  const std::vector<runner::Result> results = embed::search(std::move(properties), job_of(options));
+  if (is_after_cuda) embed::refuse_findings_of_the_fork(results, options.out);
   report::ResultWriter writer({.program = ""});
   FindResult found;
-  for (const runner::Result& result : embed::search(std::move(properties), job_of(options))) {
+  for (const runner::Result& result : results) {
     found.cases += result.cases;
     found.discarded += result.discarded;
     found.report += writer.text(result);
@@ -65,7 +76,6 @@ FindResult find(const std::string& pattern, const FindOptions& options, runner::
 
 FindOptions for_test(const TestRun& run, FindOptions options) {
   static TestRun last;
-  static int searches = 0;
   searches = std::exchange(last, run) == run ? searches + 1 : 1;
   if (options.id == FindOptions().id) {
     const std::string number = searches > 1 ? "-" + std::to_string(searches) : "";
@@ -74,6 +84,21 @@ FindOptions for_test(const TestRun& run, FindOptions options) {
   }
   if (options.out.empty()) options.out = "out";
   return options;
+}
+
+FindResult search_for_test(const TestRun& run, FindOptions options,
+                           const std::function<FindResult(const FindOptions&)>& search) {
+  options = for_test(run, std::move(options));
+  if (embed::is_rerun()) {
+    embed::answer_if_asked_for(run, searches, [&] { return search(options); });
+    return {};
+  }
+  try {
+    return search(options);
+  } catch (const embed::CudaStarted&) {
+    // It may have been an earlier test that started CUDA.
+    return embed::search_in_rerun(run, searches);
+  }
 }
 
 }  // namespace sf::detail

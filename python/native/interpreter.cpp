@@ -65,6 +65,7 @@ std::string Interpreter::take_trace() { return python::take_trace(); }
 std::optional<runner::Thrown> Interpreter::read(const std::exception& error) const {
   const auto* raised = dynamic_cast<const Raised*>(&error);
   if (raised == nullptr) return std::nullopt;
+  worker_.attr("on_error")(text_of(raised->thrown.message));
   return raised->thrown;
 }
 
@@ -87,6 +88,7 @@ void Interpreter::tick() {
     const py::gil_scoped_release others;
   }
   throw_if_user_left();
+  worker_.attr("tick")();
   if (PyErr_CheckSignals() != 0) throw py::error_already_set();
 }
 

@@ -4,6 +4,7 @@
 #include <filesystem>
 
 #include "fuzz/cli/quantity.h"
+#include "fuzz/embed/after_cuda.h"
 #include "fuzz/report/recorded.h"
 #include "fuzz/report/reproducer.h"
 #include "fuzz/report/text.h"
@@ -120,6 +121,7 @@ void define_search(py::module_& module) {
   module.def("properties_in", &properties_in);
   module.def("outlined", &outlined);
   module.def("run_command", &run_command);
+  module.def("has_started_cuda", &embed::has_started_cuda);
   module.def("as_id_part", &embed::as_id_part);
   module.def("parse_bytes", &cli::parse_bytes);
   module.def("parse_duration", [](const std::string& option, const std::string& text) {

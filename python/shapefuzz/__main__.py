@@ -3,16 +3,20 @@
 from __future__ import annotations
 
 import importlib.util
+import json
+import os
 import re
 import shlex
 import sys
+import tempfile
 import traceback
 from pathlib import Path
+from typing import NoReturn
 
 from shapefuzz import _core
 from shapefuzz._given import declared
 from shapefuzz._options import CORPUS
-from shapefuzz._worker import Worker
+from shapefuzz._worker import Contracts, Worker
 
 _USAGE = """\
 Usage: python -m shapefuzz VERB FILE.py... [ARGUMENT...]
@@ -32,6 +36,8 @@ Runs the properties that the files declare with sf.given or sf.target.
 Each verb takes --help. Exit status: 0 nothing new, 1 a new finding, 2 bad usage, 3 could not run.
 """
 _BAD_USAGE = 2
+#: Names the descriptor from which a restarted interpreter reads the names of the properties.
+_OUTLINES = "SHAPEFUZZ_OUTLINES"
 
 
 def _refuse(message: str) -> int:
@@ -49,6 +55,40 @@ def _load(file: Path) -> None:
     spec.loader.exec_module(module)
 
 
+def _declared_contracts() -> Contracts:
+    return [(f"{prefix}/holds", contract._build()) for prefix, contract in declared.items()]
+
+
+def _run(contracts: Contracts, worker: Worker, files: list[str], words: list[str]) -> int:
+    command = shlex.join(["python", "-m", "shapefuzz", *files])
+    sys.stdout.flush()
+    options = {"corpus": CORPUS, "command": command}
+    return _core.run_command(contracts, worker, ["python -m shapefuzz", *words], options)
+
+
+def _restart(contracts: Contracts, arguments: list[str], folder: Path) -> NoReturn:
+    """Becomes an interpreter that never imports the files, so that its forks can use CUDA."""
+    with tempfile.TemporaryFile("w+") as file:
+        json.dump([(name, contract.outline()) for name, contract in contracts], file)
+        file.seek(0)
+        os.set_inheritable(file.fileno(), True)
+        os.environ[_OUTLINES] = str(file.fileno())
+        sys.stdout.flush()
+        os.chdir(folder)
+        os.execv(sys.executable, [sys.executable, "-m", "shapefuzz", *arguments])
+
+
+def _run_restarted(files: list[str], words: list[str]) -> int:
+    def load() -> Contracts:
+        for file in files:
+            _load(Path(file))
+        return _declared_contracts()
+
+    with open(int(os.environ.pop(_OUTLINES))) as file:
+        outlined = [(name, _core.outlined(outline)) for name, outline in json.load(file)]
+    return _run(outlined, Worker(load=load), files, words)
+
+
 def main(arguments: list[str]) -> int:
     files = [word for word in arguments if word.endswith(".py")]
     words = [word for word in arguments if not word.endswith(".py")]
@@ -57,6 +97,11 @@ def main(arguments: list[str]) -> int:
         return 0 if words else _BAD_USAGE
     if words[0] in ("fuzz", "nightly") or re.search(r"--device[ =]simt\b", " ".join(words)):
         return _refuse("fuzz, nightly and simt need compiled code; use check --time instead")
+    if _OUTLINES in os.environ:
+        return _run_restarted(files, words)
+    # With this, torch.cuda.is_available() does not start CUDA, and workers can stay quick forks.
+    os.environ.setdefault("PYTORCH_NVML_BASED_CUDA_CHECK", "1")
+    folder = Path.cwd()
     for file in map(Path, files):
         if not file.is_file():
             return _refuse(f"there is no file {file}")
@@ -69,11 +114,10 @@ def main(arguments: list[str]) -> int:
     if needs_properties and not declared and not {"-h", "--help"} & set(words):
         return _refuse("name a FILE.py that has an sf.target, or an sf.given test without fixtures")
 
-    contracts = [(f"{prefix}/holds", contract._build()) for prefix, contract in declared.items()]
-    command = shlex.join(["python", "-m", "shapefuzz", *files])
-    sys.stdout.flush()
-    options = {"corpus": CORPUS, "command": command}
-    return _core.run_command(contracts, Worker(), ["python -m shapefuzz", *words], options)
+    contracts = _declared_contracts()
+    if _core.has_started_cuda():
+        _restart(contracts, arguments, folder)
+    return _run(contracts, Worker(), files, words)
 
 
 if __name__ == "__main__":

@@ -16,11 +16,12 @@ import torch
 from shapefuzz import _core, _frames, _raised, _spawn, _test_context
 from shapefuzz._checks import Check, tolerance_of
 from shapefuzz._contract import Contract
+from shapefuzz._forks import SPOILT_BY_FORK
 from shapefuzz._function import Function, function_contract
 from shapefuzz._options import OUT, Options, Settings, settings_of
 from shapefuzz._results import Failure, Finding, Result
 from shapefuzz._source import Generator
-from shapefuzz._worker import SPOILT_BY_FORK, Worker
+from shapefuzz._worker import Worker
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack

@@ -19,7 +19,7 @@ import cloudpickle  # type: ignore[import-untyped]
 from shapefuzz import _core
 from shapefuzz._contract import Contract
 from shapefuzz._options import Settings
-from shapefuzz._worker import Worker
+from shapefuzz._worker import Contracts, Worker
 
 _PR_SET_PDEATHSIG = 1
 _START = "import sys; sys.path[:] = sys.argv[1:]; from shapefuzz import _spawn; _spawn.serve()"
@@ -47,6 +47,11 @@ def search(property_id: str, contract: Contract, settings: Settings) -> list[dic
     return answer
 
 
+def _unpickled(pickled: bytes) -> Contracts:
+    property_id, contract = pickle.loads(pickled)
+    return [(property_id, contract._build())]
+
+
 def serve() -> None:
     ctypes.CDLL(None).prctl(_PR_SET_PDEATHSIG, signal.SIGKILL)
     property_id, outline, is_a_selection, pickled, settings = pickle.load(sys.stdin.buffer)
@@ -54,7 +59,7 @@ def serve() -> None:
     try:
         contracts = [(property_id, _core.outlined(outline))]
         job = settings.for_engine(is_a_selection=is_a_selection)
-        answer = _core.search(contracts, Worker(pickled=pickled), job)
+        answer = _core.search(contracts, Worker(load=lambda: _unpickled(pickled)), job)
     except (ValueError, RuntimeError) as error:
         answer = error
     pickle.dump(answer, sys.stdout.buffer)

@@ -4,17 +4,18 @@ from __future__ import annotations
 
 import contextlib
 import faulthandler
-import pickle
 import random
 import sys
+from collections.abc import Callable
 
 import torch
 
 from shapefuzz import _core
+from shapefuzz._forks import ForkGuard
 from shapefuzz._operators import OperatorCall, OperatorLog
 
-#: Starts the error of a worker that has to come from a new interpreter instead.
-SPOILT_BY_FORK = "this process has used a GPU, and a fork of it cannot"
+#: Each under its property's id.
+Contracts = list[tuple[str, _core.Contract]]
 
 
 def seed_everything(seed: int) -> None:
@@ -32,16 +33,21 @@ class Worker:
 
     torch_version = str(torch.__version__).partition("+")[0]
 
-    def __init__(self, *, in_process: bool = False, pickled: bytes | None = None) -> None:
+    def __init__(
+        self, *, in_process: bool = False, load: Callable[[], Contracts] | None = None
+    ) -> None:
+        """With `load`, each worker loads the properties, and the supervisor has their names."""
         self._in_process = in_process
-        self._pickled = pickled
+        self._load = load
+        has_started_cuda = torch.cuda.is_initialized() or _core.has_started_cuda()
+        self._guard = ForkGuard() if has_started_cuda and not in_process else None
         # Held, since freeing one that a worker has replaced would close its descriptor.
         self._outer_streams = sys.stdout, sys.stderr
         self._log = OperatorLog()
         self._logging = contextlib.ExitStack()
 
-    def open(self, device: str, number: int) -> list[tuple[str, _core.Contract]] | None:
-        """Returns the properties, if they came pickled."""
+    def open(self, device: str, number: int) -> Contracts | None:
+        """Returns the properties, if it had to load them."""
         if not self._in_process:
             self._take_over_process(device)
         if device == "cuda":
@@ -50,10 +56,7 @@ class Worker:
             if not self._in_process:
                 torch.cuda.set_device(number % torch.cuda.device_count())
             self.wait_for_device()
-        if self._pickled is None:
-            return None
-        property_id, contract = pickle.loads(self._pickled)
-        return [(property_id, contract._build())]
+        return self._load() if self._load else None
 
     def _take_over_process(self, device: str) -> None:
         # An OpenMP pool does not survive a fork, and the first parallel operator would hang.
@@ -61,17 +64,18 @@ class Worker:
         # The supervisor reads the descriptors, not what pytest or a notebook puts in their place.
         sys.stdout = sys.stderr = open(2, "w", 1, errors="backslashreplace", closefd=False)  # noqa: SIM115
         faulthandler.enable(2, all_threads=False)
-        if torch.version.cuda is None or self._pickled is not None:
-            return
-        try:
-            with torch.inference_mode(False), torch.enable_grad():
-                torch.ones((), requires_grad=True).backward()
-            if torch.cuda._is_in_bad_fork():
-                raise RuntimeError("CUDA is set up already")
-            if device == "cuda":
-                torch.cuda.init()
-        except RuntimeError as error:
-            raise RuntimeError(f"{SPOILT_BY_FORK}: {error}") from None
+        if self._guard:
+            self._guard.enter_worker(device)
+
+    def on_error(self, message: str) -> None:
+        """For each exception of the code under test."""
+        if self._guard:
+            self._guard.on_error(message)
+
+    def tick(self) -> None:
+        """In the supervisor, many times a second. What it raises ends the search."""
+        if self._guard:
+            self._guard.raise_if_given_up()
 
     def start_operator_log(self) -> None:
         self._log.calls = []

@@ -11,7 +11,7 @@ import pytest
 import torch
 
 import shapefuzz as sf
-from shapefuzz import _worker
+from shapefuzz import _forks, _worker
 
 
 def aborts(x):
@@ -75,7 +75,7 @@ def test_a_new_interpreter_takes_closures_and_shrinks_crashes():
 
 def test_a_process_whose_forks_are_spoilt_turns_to_a_new_interpreter(monkeypatch):
     def refuse(*_):
-        raise RuntimeError(_worker.SPOILT_BY_FORK)
+        raise RuntimeError(_forks.SPOILT_BY_FORK)
 
     monkeypatch.setattr(_worker.Worker, "open", refuse)
     assert (

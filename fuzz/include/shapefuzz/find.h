@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <map>
 #include <optional>
 #include <string>
@@ -74,17 +75,24 @@ struct TestRun {
   std::string test;
   /// Tells the repeats of a test apart.
   int64_t started = 0;
+  /// The working directory when the program started.
+  std::string folder = ".";
 
   bool operator==(const TestRun&) const = default;
 };
 
 /// Options that save findings under the name of a test, numbered from its second search on.
 FindOptions for_test(const TestRun& run, FindOptions options);
+/// Calls `search` with those. If this process's forks cannot use CUDA, the test runs again in a new
+/// process, which calls it.
+FindResult search_for_test(const TestRun& run, FindOptions options,
+                           const std::function<FindResult(const FindOptions&)>& search);
 
 }  // namespace detail
 
 /// Searches in worker processes, so a crash or a hang is a finding like any other. Throws
-/// std::runtime_error if there is no verdict, as when every case was discarded.
+/// std::runtime_error if there is no verdict, as when every case was discarded, or when the workers
+/// need CUDA and this process has already started it.
 inline FindResult find(Contract contract, const FindOptions& options = {}) {
   return detail::find(std::move(contract), options, detail::tensor_backend());
 }
@@ -109,20 +117,23 @@ FindResult find_in_test(bool& throws, const TestRun& run, Subject subject,
     ~Restore() { flag = value; }
   };
   const Restore restore{throws, std::exchange(throws, true)};
-  return sf::find(std::move(subject), for_test(run, std::move(options)));
+  return search_for_test(run, std::move(options), [&](const FindOptions& named) {
+    return sf::find(std::move(subject), named);
+  });
 }
 
 }  // namespace detail
 }  // namespace sf
 
 /// In a GoogleTest test: the arguments of `sf::find`. A finding fails the test.
-#define SHAPEFUZZ_EXPECT(...)                                                                  \
-  do {                                                                                         \
-    const auto* shapefuzz_test = ::testing::UnitTest::GetInstance()->current_test_info();      \
-    const ::sf::FindResult shapefuzz_result =                                                  \
-        ::sf::detail::find_in_test(::testing::GTEST_FLAG(throw_on_failure),                    \
-                                   {shapefuzz_test->test_suite_name(), shapefuzz_test->name(), \
-                                    shapefuzz_test->result()->start_timestamp()},              \
-                                   __VA_ARGS__);                                               \
-    if (!shapefuzz_result.findings.empty()) ADD_FAILURE() << shapefuzz_result.report;          \
+#define SHAPEFUZZ_EXPECT(...)                                                                    \
+  do {                                                                                           \
+    const auto* shapefuzz_test = ::testing::UnitTest::GetInstance()->current_test_info();        \
+    const ::sf::FindResult shapefuzz_result =                                                    \
+        ::sf::detail::find_in_test(::testing::GTEST_FLAG(throw_on_failure),                      \
+                                   {shapefuzz_test->test_suite_name(), shapefuzz_test->name(),   \
+                                    shapefuzz_test->result()->start_timestamp(),                 \
+                                    ::testing::UnitTest::GetInstance()->original_working_dir()}, \
+                                   __VA_ARGS__);                                                 \
+    if (!shapefuzz_result.findings.empty()) ADD_FAILURE() << shapefuzz_result.report;            \
   } while (false)
