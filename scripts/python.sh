@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
 # Usage: python.sh BUILD_DIR [ARGUMENT...]
 # Runs the Python of environment-python.yml, with the package that BUILD_DIR holds if one is named.
-# `./run --apt` names its own in SHAPEFUZZ_PYTHON_PREFIX.
+# `./run --apt` and `./run --system` name their own in SHAPEFUZZ_PYTHON_PREFIX.
 set -euo pipefail
 
 root=$(dirname -- "$(dirname -- "$(readlink -f -- "${BASH_SOURCE[0]}")")")
@@ -18,5 +18,9 @@ could_not_run() {
 source "$root/scripts/environment.sh"
 
 if [[ -n $1 ]]; then export PYTHONPATH=$1/site-packages${PYTHONPATH:+:$PYTHONPATH}; fi
+# torch would load the machine's libstdc++ first, which may be too old for the packed libraries.
+if [[ -n ${SHAPEFUZZ_DEPS:-} ]]; then
+  export LD_LIBRARY_PATH=$SHAPEFUZZ_DEPS/lib${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}
+fi
 prefix=${SHAPEFUZZ_PYTHON_PREFIX:-$(environment_of "$root/environment-python.yml")}
-PATH=$prefix/bin:$PATH exec python "${@:2}"
+PATH=$prefix/bin:$PATH exec python3 "${@:2}"

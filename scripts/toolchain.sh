@@ -64,6 +64,19 @@ system_torch() {
   fi
 }
 
+# The module needs Python's headers, and pybind11 from pack-deps or from pip.
+choose_system_python() {
+  local python pybind11=$deps/share/cmake/pybind11
+  if [[ -z $deps || ! -d $pybind11 ]]; then
+    pybind11=$(python3 -m pybind11 --cmakedir 2>/dev/null) || return 0
+  fi
+  python=$(python3 -c 'import os, sys, sysconfig
+assert sys.version_info >= (3, 10) and os.path.exists(sysconfig.get_path("include") + "/Python.h")
+print(sys.executable)' 2>/dev/null) || return 0
+  cmake_options+=(-DSHAPEFUZZ_PYTHON=ON "-DPython_EXECUTABLE=$python" "-Dpybind11_DIR=$pybind11")
+  export SHAPEFUZZ_PYTHON_PREFIX=${python%/bin/*} SHAPEFUZZ_DEPS=$deps
+}
+
 enter_system() {
   local tool torch
   for tool in cmake ninja "${CXX:-c++}"; do
@@ -74,18 +87,38 @@ enter_system() {
   cmake_options=(--preset default "-DTorch_ROOT=$torch" "-DSHAPEFUZZ_DEPS=$deps"
     "-DCMAKE_CXX_COMPILER=$(command -v -- "${CXX:-c++}")")
   if command -v ccache >/dev/null; then cmake_options+=(-DCMAKE_CXX_COMPILER_LAUNCHER=ccache); fi
+  choose_system_python
   choose_architectures
 }
 
-enter_toolchain() {
-  if [[ -z $toolchain ]]; then
-    toolchain=conda
-    if has_gpu && ! is_too_old_for_cuda_13; then toolchain=cuda; fi
-    local file=$root/environment.yml
-    [[ $toolchain == conda ]] || file=$root/environment-cuda.yml
-    # A job of a scheduler may have the environment and not the tool.
-    if ! conda_tool >/dev/null && [[ ! -e $(folder_for "$file")/.complete ]]; then toolchain=apt; fi
+system_has_cuda() {
+  local torch
+  torch=$(system_torch) && [[ -e $torch/lib/libtorch_cuda.so ]] &&
+    { command -v nvcc >/dev/null || [[ -x ${CUDA_HOME:-/usr/local/cuda}/bin/nvcc ]]; }
+}
+
+# choose_toolchain NEED, which is cuda, clang or empty.
+choose_toolchain() {
+  local need=$1 file=$root/environment.yml
+  toolchain=conda
+  if has_gpu && ! is_too_old_for_cuda_13; then toolchain=cuda file=$root/environment-cuda.yml; fi
+  # A job of a scheduler may have the environment and not the tool.
+  if conda_tool >/dev/null || [[ -e $(folder_for "$file")/.complete ]]; then return; fi
+  toolchain=apt
+  has_gpu || return 0
+  if [[ $need != clang ]] && system_has_cuda; then
+    toolchain=system
+  elif [[ $need == cuda ]]; then
+    could_not_run "there is a GPU, but no toolchain with CUDA; install micromamba, or else nvcc and" \
+      "a torch with CUDA for python3"
+  else
+    say "there is no conda, so this uses --apt, which leaves the GPU unused; install micromamba to use it"
   fi
+}
+
+# enter_toolchain NEED
+enter_toolchain() {
+  [[ -n $toolchain ]] || choose_toolchain "$1"
   build_dir=$root/build/$toolchain
   case $toolchain in
     conda)

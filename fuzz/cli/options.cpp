@@ -92,6 +92,7 @@ void add_verbs(CLI::App& app, Options& options) {
   check.add_search_options("out");
   check.add_limits(default_check_cases);
   check.flag("--stats", "Show how often each feature was drawn", options.settings.count_features);
+  check.add_compute_sanitizer();
 
   VerbParser fuzz(app, options, Verb::fuzz, "fuzz", "Search with libFuzzer, under sanitizers");
   fuzz.add_search_options("out");

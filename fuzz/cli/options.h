@@ -50,7 +50,7 @@ struct Options {
   std::string junit;
   /// Of a crash file that does not name its own.
   std::string property;
-  /// For `replay`: the tool of NVIDIA's to run under, if any.
+  /// For `check` and `replay`: the tool of NVIDIA's to run under, if any.
   std::string compute_sanitizer;
 
   /// For `repro`; empty for the program's own.

@@ -113,6 +113,7 @@ cli::ExitStatus run_cases(const cli::Invocation& invocation,
 }  // namespace
 
 cli::ExitStatus run_verb(const cli::Invocation& invocation) {
+  if (!invocation.options.compute_sanitizer.empty()) return run_under_compute_sanitizer(invocation);
   switch (invocation.options.verb) {
     case cli::Verb::list:
       return list(invocation);
@@ -120,9 +121,7 @@ cli::ExitStatus run_verb(const cli::Invocation& invocation) {
     case cli::Verb::fuzz:
       return run_cases(invocation, search);
     case cli::Verb::replay:
-      return invocation.options.compute_sanitizer.empty()
-                 ? run_cases(invocation, replay)
-                 : replay_under_compute_sanitizer(invocation);
+      return run_cases(invocation, replay);
     case cli::Verb::shrink:
     case cli::Verb::explain:
       return run_cases(invocation, shrink);

@@ -3,10 +3,11 @@
 #include <gmock/gmock.h>
 
 #include <array>
-#include <cstdlib>
 #include <future>
 
 #include <shapefuzz/kernel/pad.h>
+
+#include "tests/support/gpu.h"
 
 namespace sf::kernel {
 namespace {
@@ -48,7 +49,7 @@ TEST(Stream, WithoutAGpuACudaCallIsAnErrorThatSaysSo) {
 }
 
 TEST(Stream, ACallReturnsWhileItsStreamIsHeldUpAndRunsAfterWhatCameBefore) {
-  if (!has_gpu() && getenv("SHAPEFUZZ_REQUIRE_GPU") == nullptr) GTEST_SKIP() << "there is no GPU";
+  if (!has_gpu() && !test::machine_has_gpu()) GTEST_SKIP() << "this machine has no GPU";
   cudaStream_t stream = nullptr;
   void* block = nullptr;
   ASSERT_EQ(cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking), cudaSuccess);
