@@ -5,6 +5,7 @@
 
 #include "fuzz/cli/outputs.h"
 #include "fuzz/cli/quantity.h"
+#include "fuzz/embed/after_cuda.h"
 #include "fuzz/report/recorded.h"
 #include "fuzz/report/reproducer.h"
 #include "fuzz/report/text.h"
@@ -127,6 +128,7 @@ void define_search(py::module_& module) {
     const auto options = cli::parse_options(static_cast<int>(words.size()), argv.data());
     if (options) cli::remove_requested_files(*options);
   });
+  module.def("has_started_cuda", &embed::has_started_cuda);
   module.def("as_id_part", &embed::as_id_part);
   module.def("parse_bytes", &cli::parse_bytes);
   module.def("parse_duration", [](const std::string& option, const std::string& text) {
