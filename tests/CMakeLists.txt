@@ -68,12 +68,11 @@ shapefuzz_add_test(frozen compatibility/programs/properties.cpp
 add_suite(compatibility shapefuzz::shapefuzz shapefuzz::fused)
 add_dependencies(compatibility-tests frozen shapefuzz)
 add_subdirectory(package)
-add_dependencies(cli-tests shapefuzz planted unruly)
 add_library(count_forks MODULE cli/programs/count_forks.cpp)
 target_link_libraries(count_forks PRIVATE pthread)
 set_target_properties(count_forks PROPERTIES
   LIBRARY_OUTPUT_DIRECTORY "${CMAKE_RUNTIME_OUTPUT_DIRECTORY}")
-add_dependencies(cli-tests shapefuzz planted count_forks)
+add_dependencies(cli-tests shapefuzz planted unruly count_forks)
 if(SHAPEFUZZ_LIBFUZZER)
   add_subdirectory(parsers)
   add_suite(fuzz)

@@ -122,7 +122,7 @@ Array overflowed(const Array& want, DType dtype) {
 }  // namespace
 
 std::optional<std::string> difference(const Comparison& comparison, Tally& tally) {
-  const auto& [arguments, got, want, got_for, want_for, rules] = comparison;
+  const auto& [arguments, got, want, got_for, want_for, rules, other_size] = comparison;
   if (!want.defined()) {
     if (!got.defined()) return std::nullopt;
     return fmt::format("got {}, want an undefined tensor", type_string(got));

@@ -34,6 +34,8 @@ struct Comparison {
   Side got_for;
   Side want_for;
   Rules rules;
+  /// If set, gives another measure of the output's ordinary size.
+  std::function<double()> other_size;
 };
 
 /// How `got` differs by more than rounding, if it does.

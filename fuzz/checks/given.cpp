@@ -9,6 +9,8 @@
 
 #include "fuzz/checks/definition.h"
 #include "fuzz/checks/precision.h"
+#include "fuzz/engine/drawer.h"
+#include "fuzz/runner/place.h"
 #include "fuzz/runner/unchecked.h"
 
 namespace sf {
@@ -54,7 +56,12 @@ class SignatureTrial final : public detail::Trial {
     Subject subject = new_subject();
     for (const Step& step : plan_.steps) {
       subject.tally = {};
-      run_step(step, subject);
+      try {
+        run_step(step, subject);
+      } catch (const Mismatch& mismatch) {
+        throw_if_later_checks_fail(mismatch, step, subject);
+        throw;
+      }
       // On the CPU, there is no other device to compare with.
       const bool is_left_out = step.definition->needs_device && device_name() == "cpu";
       if (!subject.tally.has_compared && !is_left_out)
@@ -72,6 +79,24 @@ class SignatureTrial final : public detail::Trial {
 
  private:
   Subject new_subject() const { return {plan_.signature, input_, plan_.function, incoming_}; }
+
+  /// Otherwise a known mismatch would hide, say, a NaN that `finite` is there to find.
+  void throw_if_later_checks_fail(const Mismatch& first, const Step& failed, Subject& subject) const {
+    // The function itself may have failed the case.
+    if (!subject.has_returned()) return;
+    runner::MismatchAmongOthers all{first};
+    for (const Step& step : std::span(&failed + 1, std::to_address(plan_.steps.end()))) {
+      try {
+        if (step.definition->is_exact) step.run(subject);
+      } catch (const Mismatch& other) {
+        all.message += fmt::format("; also {}: {}", other.label, other.message);
+        all.other_labels += other.label;
+      } catch (const engine::Discard&) {
+        break;
+      }
+    }
+    if (!all.other_labels.empty()) throw std::move(all);
+  }
 
   void run_step(const Step& step, Subject& subject) const {
     if (step.definition->is_exact) return step.run(subject);

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "fuzz/checks/comparison.h"
+#include "fuzz/checks/variations.h"
 
 namespace sf::checks {
 namespace {
@@ -21,32 +22,91 @@ Array gradient_in(const Returned& returned, size_t index, const Array& argument)
   return gradient.defined() ? gradient : Array(argument.dtype(), argument.shape());
 }
 
+double squared_distance(const Array& one, const Array& other) {
+  if (!one.defined() || !other.defined() || !is_floating(one.dtype()) || one.shape() != other.shape())
+    return 0;
+  double sum = 0;
+  const std::vector<double> others = other.reals();
+  for (size_t position = 0; const double value : one.reals()) {
+    const double gap = value - others[position++];
+    if (std::isfinite(gap)) sum += gap * gap;
+  }
+  return sum;
+}
+
+/// How far the outputs move for each unit that an operand moves, between ordinary values. Where a
+/// function saturates, its gradient is a small difference of terms of this size.
+double mean_slope(const Subject& subject, size_t argument, size_t position) {
+  constexpr uint64_t trials = 8;
+  double outputs = 0;
+  double inputs = 0;
+  for (uint64_t trial = 0; trial < trials; ++trial) {
+    const Arguments here = ordinary(subject.arguments(), is_floating, trial);
+    Arguments there = here;
+    Array& moved = there[argument].operands[position].array;
+    moved = ordinary(here, is_floating, trials + trial)[argument].operands[position].array;
+    const std::optional<Returned> before = try_call(subject.function(), here);
+    const std::optional<Returned> after = try_call(subject.function(), there);
+    if (!before || !after || before->outputs.size() != after->outputs.size()) continue;
+    for (size_t output = 0; output < before->outputs.size(); ++output)
+      outputs += squared_distance(before->outputs[output], after->outputs[output]);
+    inputs += squared_distance(here[argument].operands[position].array, moved);
+  }
+  return inputs > 0 ? std::sqrt(outputs / inputs) : 0;
+}
+
+/// The incoming gradients as one more argument, so that the tolerance model varies them too.
+Arguments with_weights(Arguments arguments, const Outputs& outputs) {
+  Argument& weights = arguments.emplace_back();
+  for (size_t index = 0; index < outputs.size(); ++index) {
+    const Array& output = outputs[index];
+    const bool has_gradient = output.defined() && is_floating(output.dtype());
+    weights.operands.push_back(
+        {.array = has_gradient ? weights_for(index, output.dtype(), output.shape()) : Array(i64, {0}),
+         .ordinary_lo = -2,
+         .ordinary_hi = 2});
+  }
+  return arguments;
+}
+
+/// Takes arguments `with_weights`. `array` is the operand at `index`.
+Side gradient_of(const Pass& pass, size_t index, const Array& array) {
+  return [&, index](Arguments arguments) {
+    Backward backward = pass.backward;
+    backward.weights = std::move(arguments.back().operands);
+    arguments.pop_back();
+    const std::optional<Returned> returned = try_call(pass.function, arguments, backward);
+    return returned ? gradient_in(*returned, index, array) : Array();
+  };
+}
+
 /// `wanted` says in words where `want` comes from.
 void expect_like(Subject& subject, const Pass& got, const Pass& want,
                  std::optional<Tolerance> tolerance, std::string_view label,
                  std::string_view wanted) {
-  Rules rules{.tolerance = tolerance, .is_gradient = true, .precision = subject.precision};
   // The gradient has passed through each output's dtype.
+  DType precision = subject.precision;
   for (const Array& output : got.returned.outputs) {
-    if (output.defined()) rules.precision = coarsest(rules.precision, output.dtype());
+    if (output.defined()) precision = coarsest(precision, output.dtype());
   }
-  const Arguments& arguments = subject.arguments();
+  const Arguments arguments = with_weights(subject.arguments(), got.returned.outputs);
   size_t next = 0;
   for (size_t argument = 0; argument < arguments.size(); ++argument) {
     for (size_t position = 0; position < arguments[argument].operands.size(); ++position) {
       const size_t index = next++;
       if (!arguments[argument].requires_grad) continue;
       const Array& array = arguments[argument].operands[position].array;
-      const auto side = [&](const Pass& pass) {
-        return [&](const Arguments& others) {
-          const std::optional<Returned> returned = try_call(pass.function, others, pass.backward);
-          return returned ? gradient_in(*returned, index, array) : Array();
-        };
-      };
-      if (const auto wrong =
-              difference({arguments, gradient_in(got.returned, index, array),
-                          gradient_in(want.returned, index, array), side(got), side(want), rules},
-                         subject.tally)) {
+      const Comparison comparison{
+          .arguments = arguments,
+          .got = gradient_in(got.returned, index, array),
+          .want = gradient_in(want.returned, index, array),
+          .got_for = gradient_of(got, index, array),
+          .want_for = gradient_of(want, index, array),
+          .rules = {.tolerance = tolerance,
+                    .is_gradient = true,
+                    .precision = coarsest(precision, array.dtype())},
+          .other_size = [&] { return mean_slope(subject, argument, position); }};
+      if (const auto wrong = difference(comparison, subject.tally)) {
         fail(label, fmt::format("gradient of {}: {}, as {}",
                                 operand_name(subject.signature().parameters[argument], position),
                                 *wrong, wanted));

@@ -75,7 +75,7 @@ double OrdinaryValues::fan_in() const {
   return static_cast<double>(2 * period);
 }
 
-double OrdinaryValues::noise(double share) const {
+double OrdinaryValues::noise(double share, const std::vector<int64_t>& positions) const {
   const auto errors_for = [&](const Arguments& arguments) {
     std::vector<double> errors = values_of(comparison_.got_for, arguments, comparison_.want);
     const std::vector<double> wants = wanted_for(arguments);
@@ -88,7 +88,8 @@ double OrdinaryValues::noise(double share) const {
     const Arguments arguments = ordinary(comparison_.arguments, is_floating, trial);
     const std::vector<double> here = errors_for(arguments);
     const std::vector<double> nearby = errors_for(nudged(arguments, share, 2 * trial));
-    for (size_t position = 0; position < std::min(here.size(), nearby.size()); ++position) {
+    if (here.empty() || nearby.empty()) continue;
+    for (const int64_t position : positions) {
       const double change = std::abs(here[position] - nearby[position]);
       if (std::isfinite(change)) changes.push_back(change);
     }

@@ -27,8 +27,9 @@ class OrdinaryValues {
   double fan_in() const;
   /// The median of |got - want| over the size of `want`, in one trial.
   double relative_error() const;
-  /// By how much got - want commonly changes when the inputs move by `share` of themselves.
-  double noise(double share) const;
+  /// By how much got - want commonly changes at `positions` when the inputs move by `share` of
+  /// themselves.
+  double noise(double share, const std::vector<int64_t>& positions) const;
 
  private:
   std::vector<double> wanted_for(const Arguments& arguments) const;

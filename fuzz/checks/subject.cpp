@@ -25,16 +25,15 @@ Layout layout_of(Incoming incoming, int64_t rank) {
   return layout;
 }
 
-Array incoming_gradient(Backward backward, size_t output, DType dtype, const Shape& shape) {
-  const bool is_one_value = backward.incoming == Incoming::expanded;
-  Array gradient(dtype, is_one_value ? Shape(shape.size(), 1) : shape,
-                 layout_of(backward.incoming, std::ssize(shape)));
-  std::vector<double> weights(static_cast<size_t>(gradient.numel()));
-  for (int64_t position = 0; position < std::ssize(weights); ++position) {
-    weights[position] = weight(output, position);
-  }
-  gradient.assign(weights);
-  if (is_one_value) gradient = gradient.expand(shape);
+Array incoming_gradient(const Backward& backward, size_t output, DType dtype, const Shape& shape) {
+  const bool is_given =
+      output < backward.weights.size() && backward.weights[output].array.shape() == shape;
+  const Array weights =
+      is_given ? backward.weights[output].array.to(dtype) : weights_for(output, dtype, shape);
+  if (backward.incoming == Incoming::contiguous || weights.numel() == 0) return weights;
+  const Array gradient = backward.incoming == Incoming::expanded
+                             ? weights.as_strided(shape, Shape(shape.size(), 0), 0)
+                             : weights.copy(layout_of(backward.incoming, std::ssize(shape)));
   return backward.is_copied ? gradient.copy() : gradient;
 }
 
@@ -59,7 +58,7 @@ Arguments cloned(const Arguments& arguments) {
 }
 
 Returned call(const Function& function, const Arguments& arguments,
-              std::optional<Backward> backward) {
+              const std::optional<Backward>& backward) {
   runner::restart_timeout();
   runner::current_backend().before_case();
   const Arguments copies = cloned(arguments);
@@ -69,7 +68,7 @@ Returned call(const Function& function, const Arguments& arguments,
 }
 
 std::optional<Returned> try_call(const Function& function, const Arguments& arguments,
-                                 std::optional<Backward> backward) {
+                                 const std::optional<Backward>& backward) {
   std::optional<Returned> returned;
   try {
     refuses([&] { returned = call(function, arguments, backward); });
@@ -80,7 +79,7 @@ std::optional<Returned> try_call(const Function& function, const Arguments& argu
 }
 
 Returned call_or_fail(const Function& function, const Arguments& arguments, std::string_view label,
-                      std::string_view when, std::optional<Backward> backward) {
+                      std::string_view when, const std::optional<Backward>& backward) {
   try {
     return call(function, arguments, backward);
   } catch (const std::exception&) {
@@ -102,6 +101,14 @@ double weight(size_t output, int64_t position) {
   engine::Random random(engine::combine(output, position));
   const double size = static_cast<double>(random.between(32, 96)) / 64;
   return random.percent(50) ? size : -size;
+}
+
+Array weights_for(size_t output, DType dtype, const Shape& shape) {
+  std::vector<double> weights(static_cast<size_t>(numel(shape)));
+  for (int64_t position = 0; position < std::ssize(weights); ++position) {
+    weights[position] = weight(output, position);
+  }
+  return Array::from_reals(dtype, shape, weights);
 }
 
 std::string output_prefix(size_t output, const Outputs& outputs) {

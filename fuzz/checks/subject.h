@@ -40,6 +40,7 @@ class Subject {
   Incoming incoming() const { return incoming_; }
 
   const Returned& returned();
+  bool has_returned() const { return returned_.has_value(); }
   const Outputs& outputs() { return returned().outputs; }
   /// The copies that the first call was given.
   const Arguments& arguments_after_call();
@@ -65,24 +66,29 @@ struct Backward {
   Incoming incoming = Incoming::contiguous;
   /// The same values, but in a contiguous copy.
   bool is_copied = false;
+  /// If there are any, one for each output, whose values take the place of `weight`.
+  std::vector<Operand> weights;
 };
 
 /// Calls on copies of the arguments, with the tensor library's random numbers as a case finds them.
 /// The gradient that comes into an output's element is its `weight`, unless that is expanded.
 Returned call(const Function& function, const Arguments& arguments,
-              std::optional<Backward> backward = {});
+              const std::optional<Backward>& backward = {});
 /// Nothing if the function refuses or discards the arguments.
 std::optional<Returned> try_call(const Function& function, const Arguments& arguments,
-                                 std::optional<Backward> backward = {});
+                                 const std::optional<Backward>& backward = {});
 /// A refusal fails the check `label`, and says that it came `when` ("in float64").
 Returned call_or_fail(const Function& function, const Arguments& arguments, std::string_view label,
-                      std::string_view when, std::optional<Backward> backward = {});
+                      std::string_view when, const std::optional<Backward>& backward = {});
 
 /// `function`, given `change(arguments)`. The function must outlive it.
 Function preceded_by(const Function& function, std::function<Arguments(const Arguments&)> change);
 
 /// Unequal, so that no error cancels in the sum. The very first is 1.
 double weight(size_t output, int64_t position);
+
+/// The `weight` of each element.
+Array weights_for(size_t output, DType dtype, const Shape& shape);
 
 /// "output 1: ", or nothing if there is but one.
 std::string output_prefix(size_t output, const Outputs& outputs);

@@ -42,6 +42,7 @@ class ToleranceModel {
   Jumps run() {
     drop_what_nudges_move(2);
     drop_small_beside_ordinary_size();
+    drop_small_beside_other_size();
     drop_errors_of_the_reference();
     drop_what_nudges_move(most_nudges);
     drop_what_long_nudges_move();
@@ -181,6 +182,12 @@ class ToleranceModel {
     }
   }
 
+  void drop_small_beside_other_size() {
+    if (!comparison_.other_size || !has_finite_error()) return;
+    const double allowed = usual_error(precision_) * comparison_.other_size();
+    std::erase_if(suspects_, [&](const Suspect& one) { return one.error <= allowed; });
+  }
+
   /// Half precision leaves so much room that a wrong formula fits in. Its error, unlike that of
   /// cancellation, is still there when both functions are given float32.
   bool stays_in_float32(const Suspect& suspect) {
@@ -247,7 +254,9 @@ class ToleranceModel {
   /// A constant, such as the log-softmax of one class, has no scale but the noise that the function
   /// shows on ordinary values. Returns the most that noise may be here, where terms may be alike.
   double drop_noise_around_a_constant() {
-    const double noise = ordinary_.noise(limits_.reach * epsilon_);
+    std::vector<int64_t> positions;
+    std::ranges::transform(suspects_, std::back_inserter(positions), &Suspect::position);
+    const double noise = ordinary_.noise(limits_.reach * epsilon_, positions);
     std::erase_if(suspects_, [&](const Suspect& one) { return one.error <= limits_.noise * noise; });
     return 4096 * noise;
   }

@@ -16,6 +16,11 @@ struct MismatchAtLine : Mismatch {
   std::string source_line;
 };
 
+/// A check's failure in a case that fails later checks too. It is not the same as that failure alone.
+struct MismatchAmongOthers : Mismatch {
+  std::string other_labels;
+};
+
 /// Tells apart the failures of one fingerprint, within one run. 0 where the fingerprint says all
 /// that is known, as for a labelled check or a hang.
 uint64_t place_of(const Failure& failure);

@@ -40,6 +40,10 @@ Verdict verdict_of(const Call& call) {
     verdict.failure.site = combine(0, mismatch.source_line);
     verdict.failure.source_line = mismatch.source_line;
     return verdict;
+  } catch (const MismatchAmongOthers& mismatch) {
+    Verdict verdict = failed(FailureKind::mismatch, mismatch.label, mismatch.message);
+    verdict.failure.site = combine(0, mismatch.other_labels);
+    return verdict;
   } catch (const Mismatch& mismatch) {
     return failed(FailureKind::mismatch, mismatch.label, mismatch.message);
   } catch (const DeviceFault& fault) {

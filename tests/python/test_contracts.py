@@ -14,6 +14,8 @@ def causes(contract, **options):
 def pad(samples, value=0):
     if len({sample.shape[1:] for sample in samples}) != 1 or min(one.dim() for one in samples) == 0:
         raise ValueError("only the first axis may vary")
+    if len({sample.dtype for sample in samples}) != 1:
+        raise ValueError("the samples differ in dtype")
     longest = max(map(len, samples))
     batch = samples[0].new_full((len(samples), longest, *samples[0].shape[1:]), value)
     for row, sample in enumerate(samples):
