@@ -98,18 +98,24 @@ double OrdinaryValues::noise(double share, const std::vector<int64_t>& positions
   return quantile(changes, 0.9);
 }
 
-double OrdinaryValues::relative_error() const {
-  const Arguments arguments = arguments_of(0);
-  const std::vector<double> wants = wanted_for(arguments);
-  const std::vector<double> gots = values_of(comparison_.got_for, arguments, comparison_.want);
-  if (wants.empty() || gots.empty()) return HUGE_VAL;
-  std::vector<double> errors;
-  for (size_t position = 0; position < wants.size(); ++position) {
-    const double size = std::max(std::abs(wants[position]), size_);
-    if (std::isfinite(size) && size > 0)
-      errors.push_back(distance(gots[position], wants[position], f64) / size);
+OrdinaryValues::Errors OrdinaryValues::errors() const {
+  constexpr size_t enough = 9;
+  std::vector<double> spreads;
+  std::vector<double> biases;
+  for (uint64_t trial = 0; trial < enough && spreads.size() < enough; ++trial) {
+    const Arguments arguments = arguments_of(trial);
+    const std::vector<double> wants = wanted_for(arguments);
+    const std::vector<double> gots = values_of(comparison_.got_for, arguments, comparison_.want);
+    for (size_t position = 0; position < std::min(gots.size(), wants.size()); ++position) {
+      const double want = wants[position];
+      const double size = std::max(std::abs(want), size_);
+      if (!std::isfinite(want) || size == 0) continue;
+      spreads.push_back(distance(gots[position], want, f64) / size);
+      if (want != 0 && std::isfinite(gots[position])) biases.push_back((gots[position] / want) - 1);
+    }
   }
-  return quantile(errors, 0.5);
+  if (spreads.empty()) return {};
+  return {.spread = quantile(spreads, 0.5), .bias = std::abs(quantile(biases, 0.5))};
 }
 
 }  // namespace sf::checks

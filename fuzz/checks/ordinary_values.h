@@ -25,8 +25,13 @@ class OrdinaryValues {
 
   /// Roughly how many input elements feed one element of the output.
   double fan_in() const;
-  /// The median of |got - want| over the size of `want`, in one trial.
-  double relative_error() const;
+  struct Errors {
+    /// The median of |got - want|, relative to the output's size.
+    double spread = HUGE_VAL;
+    /// The median of got / want - 1, without its sign.
+    double bias = HUGE_VAL;
+  };
+  Errors errors() const;
   /// By how much got - want commonly changes at `positions` when the inputs move by `share` of
   /// themselves.
   double noise(double share, const std::vector<int64_t>& positions) const;

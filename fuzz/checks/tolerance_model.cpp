@@ -299,7 +299,10 @@ class ToleranceModel {
     if (suspects_.empty() || !std::ranges::all_of(suspects_, within(elements))) return;
     const double terms = std::min(ordinary_.fan_in(), elements);
     if (std::ranges::none_of(suspects_, within(terms))) return;
-    if (ordinary_.relative_error() > usual_error(precision_) + (std::sqrt(terms) * rounding)) return;
+    const auto [spread, bias] = ordinary_.errors();
+    const double usual = usual_error(precision_);
+    const double at_random = std::sqrt(terms) * rounding;
+    if (spread > usual + at_random || bias > std::min(usual + (at_random / 4), 8 * usual)) return;
     std::erase_if(suspects_, within(terms));
   }
 

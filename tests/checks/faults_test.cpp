@@ -1,4 +1,5 @@
 // Each check finds the kind of fault that it is for, and shrinks it.
+#include <ATen/Context.h>
 #include <ATen/TensorOperators.h>
 #include <ATen/ops/cross.h>
 #include <ATen/ops/dropout.h>
@@ -165,6 +166,52 @@ TEST(Gradients, AreCheckedInAFunctionThatRefusesFloat64) {
   };
   EXPECT_THAT(finding_of(given("x: f32[N] grad", only_f32, gradients_match())).message,
               HasSubstr("gradient of x"));
+}
+
+TEST(Gradients, AreCheckedInTheirOwnDtypeAndForAnyIncomingLayout) {
+  const auto spoilt = [](auto spoil) {
+    return [spoil](const Tensor& x) {
+      const Tensor square = x * x;
+      square.register_hook(spoil);
+      return square;
+    };
+  };
+  const auto in_bf16 = [](const Tensor& g) { return g.scalar_type() == at::kBFloat16 ? g / 2 : g; };
+  EXPECT_EQ(finding_of(given("x: bf16[N] grad", spoilt(in_bf16), gradients_match())).cause,
+            "gradients_match: own dtype");
+  const auto if_expanded = [](const Tensor& g) { return g.stride(0) == 0 ? g / 2 : g; };
+  EXPECT_EQ(finding_of(given("x: f32[N] grad", spoilt(if_expanded), gradients_match())).cause,
+            "gradients_match: gradient layout");
+}
+
+TEST(Matches, ComparesNestingAndDtypes) {
+  using Rows = std::vector<std::vector<Tensor>>;
+  EXPECT_EQ(finding_of(given(
+                           "x: f32[N]", [](const Tensor& x) { return Rows{{x}, {x, x}}; },
+                           matches([](const Tensor& x) { return Rows{{x, x}, {x}}; })))
+                .message,
+            "got ((tensor), (tensor, tensor)), want ((tensor, tensor), (tensor))");
+  EXPECT_EQ(finding_of(given(
+                           "x: f32[N]", [](const Tensor& x) { return x.to(at::kDouble); },
+                           matches([](const Tensor& x) { return x; })))
+                .message,
+            "got dtype f64, want f32");
+}
+
+TEST(Matches, AllowsForTf32OnlyWhereItRan) {
+  const auto in_tf32 = [](bool obeys) {
+    return [obeys](const Tensor& x) {
+      return !obeys || at::globalContext().allowTF32CuBLAS() ? x.to(at::kHalf).to(at::kFloat) : x;
+    };
+  };
+  const auto count = [&](bool obeys) {
+    const Check exact = matches([](const Tensor& x) { return x; });
+    return find(given("x: f32[N]", in_tf32(obeys), exact), {.explain_time = 0}).findings.size();
+  };
+  at::globalContext().setAllowTF32CuBLAS(true);
+  EXPECT_EQ(count(true), 0);
+  EXPECT_EQ(count(false), 1);
+  at::globalContext().setAllowTF32CuBLAS(false);
 }
 
 TEST(Returns, ChecksShapeAndDtype) {

@@ -100,6 +100,16 @@ TEST(Usage, DiscardingEverythingIsNoPass) {
   EXPECT_THROW(find(given("x: f32[L]", [](const Tensor&) { assume(false); })), std::runtime_error);
 }
 
+TEST(Usage, CheckingNothingIsNoPass) {
+  const auto could_not_run = [](const Property& property, const char* cause) {
+    EXPECT_THAT([&] { find(property); }, testing::ThrowsMessage<std::runtime_error>(HasSubstr(cause)));
+  };
+  const auto nan = [](const Tensor& x) { return x * NAN; };
+  could_not_run(given("x: f32[L]", nan, matches(nan)), "both sides gave only NaN");
+  could_not_run(given("x: f32[L]", [](const Tensor& x) { return x.ne(x); }), "mask.all()");
+  could_not_run(given("x: f32[L]", [](const Tensor& x) { assume(x.size(0) == 7); }), "nearly all");
+}
+
 TEST(Usage, ASavedFindingRunsFirst) {
   const test::Sandbox sandbox;
   const std::string out = sandbox.path("out");

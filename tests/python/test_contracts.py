@@ -27,6 +27,14 @@ def test_a_correct_padder_passes():
     sf.check(sf.collate(pad))
 
 
+def test_a_padder_that_casts_to_the_first_dtype_has_to_say_so():
+    def casting(samples):
+        return pad([sample.to(samples[0].dtype) for sample in samples])
+
+    assert causes(sf.collate(casting).only("refuses_invalid"), cases=300) == {"lossless"}
+    sf.check(sf.collate(casting, mixed_dtypes=False).only("refuses_invalid"), cases=300)
+
+
 def test_pad_values_lengths_and_masks():
     def pad_and_measure(samples, value, mask_from_values=False):
         batch = pad(samples, value)
@@ -62,6 +70,17 @@ def test_a_correct_iou_passes_and_another_convention_does_not():
     sf.check(sf.segmentation(lambda *masks: iou(*masks).nanmean(), reduction="macro"), cases=200)
 
 
+def test_the_first_class_wins_a_tie_unless_any_may():
+    def last_wins(logits, target, classes):
+        return iou(classes - 1 - logits.flip(1).argmax(1), target, classes)
+
+    def contract(**options):
+        return sf.segmentation(last_wins, pred="logits", **options).only("matches_reference")
+
+    assert causes(contract(), cases=300) == {"iou"}
+    sf.check(contract(ties="any"), cases=300)
+
+
 def positions(parents, rest, rotations, *, chains=True):
     places, turns = [], []
     for joint, parent in enumerate(parents):
@@ -82,6 +101,52 @@ def test_forward_kinematics():
         sf.kinematics(fk=functools.partial(positions, chains=False)).only(*names), cases=100
     )
     assert causes(sf.kinematics(fk=positions, trees="any_numbering").only(*names), cases=100)
+
+
+@pytest.mark.parametrize(
+    "spoil",
+    [lambda g: g * (1.001 if g.dtype == torch.float32 else 1), lambda g: g * g.is_contiguous()],
+    ids=["float32", "strided"],
+)
+def test_a_backward_pass_of_kinematics_is_checked_in_every_dtype_and_layout(spoil):
+    def spoilt(*arguments):
+        places = positions(*arguments)
+        if places.requires_grad:
+            places.register_hook(spoil)
+        return places
+
+    findings = sf.find(sf.kinematics(fk=spoilt), cases=60, explain_time=0).findings
+    failing = {finding.property for finding in findings if finding.cause == "gradient"}
+    assert failing == {"kinematics/spoilt/fk_backward_matches"}
+
+
+def test_an_optimizer_that_ignores_a_new_rate_fails():
+    class FirstRate(optim.SGD):
+        def step(self):
+            for group in self.param_groups:
+                group["lr"] = group.setdefault("first_lr", group["lr"])
+            super().step()
+
+    assert causes(sf.optimizer(FirstRate).only("matches_reference"), cases=200) == {"step"}
+
+
+@pytest.mark.parametrize(
+    ("direction", "cause"),
+    [(lambda g: g / g.norm(), "finite"), (lambda g: g.sign() * g.shape[0], "IndexError")],
+)
+def test_an_optimizer_that_breaks_does_not_pass_against_itself(direction, cause):
+    class Mine(optim.Optimizer):
+        def __init__(self, groups):
+            super().__init__(groups, {"lr": 0.1})
+
+        @torch.no_grad()
+        def step(self):
+            for group in self.param_groups:
+                for parameter in group["params"]:
+                    if parameter.grad is not None:
+                        parameter -= group["lr"] * direction(parameter.grad)
+
+    assert causes(sf.optimizer(Mine, ref=Mine), cases=100) == {cause}
 
 
 def test_an_optimizer_is_held_to_its_algorithm_or_its_ref():

@@ -141,3 +141,25 @@ def test_memory_does_not_grow_and_there_is_a_bar(capsys):
         tracemalloc.stop()
     assert peaks[2] < peaks[1] + 100_000
     assert "10000/10000" in capsys.readouterr().err
+
+
+@pytest.mark.parametrize(
+    ("collate", "message"),
+    [
+        (lambda items: torch.stack(items[:1]), "item 1 is dropped"),
+        (lambda items: torch.stack(items[:8]), "item 8 is dropped"),
+        (lambda items: torch.stack(items[: max(len(items) // 2 * 2, 1)]), "item 15 is dropped"),
+        (lambda _items: None, "collate to None"),
+    ],
+)
+@pytest.mark.parametrize("step", [0, 1])
+def test_a_collate_that_drops_items_fails(collate, message, step):
+    items = [torch.full((2,), float(step * index)) for index in range(40)]
+    with pytest.raises(sf.DatasetFailure, match=message):
+        sf.check_dataset(items, collate_fn=collate, progress=False)
+
+
+def test_a_collate_may_leave_out_a_field():
+    items = [{"x": torch.ones(2), "path": str(index)} for index in range(40)]
+    count = sf.check_dataset(items, lambda batch: torch.stack([one["x"] for one in batch]), progress=False)
+    assert count == 40

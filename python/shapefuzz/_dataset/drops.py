@@ -48,19 +48,24 @@ def is_nothing(batch: object) -> bool:
     return batch is None or (isinstance(batch, list | tuple | dict) and not batch)
 
 
+def _is_dropped(collate: _Collate, items: list[Any], position: int, others: list[Any]) -> bool:
+    batch, doubled = _contents(collate, items), _contents(collate, [items[position]] * 2)
+    is_dropped = False
+    for other in others:
+        # It must differ in what the function reads.
+        if other is None or _is_same(doubled, _contents(collate, [other] * 2)):
+            continue
+        # One alone proves nothing: padding can make two items look alike.
+        if not _is_same(batch, _contents(collate, [*items[:position], other, *items[position + 1 :]])):
+            return False
+        is_dropped = True
+    return is_dropped
+
+
 def first_dropped(collate: _Collate, items: list[Any], others: list[Any]) -> int | None:
-    """The position of an item that one of `others` can replace without changing the batch."""
-    batch = _contents(collate, items)
+    """The position of an item that any of `others` can replace without changing the batch."""
     for position, item in enumerate(items):
         # None marks an item that failed to load, which is there to be dropped.
-        if item is None:
-            continue
-        doubled = _contents(collate, [item] * 2)
-        for other in others:
-            # It must differ in what the function reads.
-            if other is None or _is_same(doubled, _contents(collate, [other] * 2)):
-                continue
-            if _is_same(batch, _contents(collate, [*items[:position], other, *items[position + 1 :]])):
-                return position
-            break
+        if item is not None and _is_dropped(collate, items, position, others):
+            return position
     return None
