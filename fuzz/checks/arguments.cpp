@@ -61,6 +61,11 @@ bool has_array(const Arguments& arguments, const std::function<bool(DType)>& tes
   return any_array(arguments, [&](const Array& array) { return test(array.dtype()); });
 }
 
+bool has_reals(const Arguments& arguments) {
+  return has_array(arguments, is_floating) ||
+         std::ranges::count(arguments, detail::ArgumentKind::real, &Argument::kind) > 0;
+}
+
 int64_t count_elements(const Arguments& arguments) {
   int64_t count = 0;
   for (const Argument& argument : arguments) {

@@ -25,6 +25,8 @@ bool is_contiguous(const Arguments& arguments);
 Arguments contiguous(const Arguments& arguments);
 
 bool has_array(const Arguments& arguments, const std::function<bool(DType)>& test);
+/// Whether there is a floating array or scalar.
+bool has_reals(const Arguments& arguments);
 int64_t count_elements(const Arguments& arguments);
 
 /// The floating dtype with the fewest digits; f64 if there is none.

@@ -51,10 +51,10 @@ class BatchCheck {
         rules_{.tolerance = tolerance, .precision = subject.precision},
         whole_(subject.outputs()),
         batch_(dim.size(subject)) {
-    subject.tally.skip("the signature allows no smaller batch");
+    subject.evidence.cause = "the signature allows no smaller batch";
     for (const Window window : dim.windows(subject)) {
       // If a smaller batch is refused, that is a case of its own.
-      subject.tally.skip("every smaller batch was discarded, or raised");
+      subject.evidence.cause = "every smaller batch was discarded, or raised";
       if (auto alone = try_call(subject.function(), dim.cut(subject, subject.arguments(), window)))
         parts_.push_back({window, std::move(alone->outputs)});
     }
@@ -104,7 +104,7 @@ class BatchCheck {
         return output_of(subject_.function(), output)(dim_.cut(subject_, arguments, part.window));
       };
     }
-    const auto wrong = checks::difference(comparison, subject_.tally);
+    const auto wrong = checks::difference(comparison, subject_.evidence);
     if (!wrong) return std::nullopt;
     return differs(part, output_prefix(in_whole, whole_) + *wrong);
   }

@@ -6,7 +6,7 @@
 #include <cstring>
 
 #include "fuzz/checks/precision.h"
-#include "fuzz/checks/tolerance_model.h"
+#include "fuzz/checks/tolerance/model.h"
 #include "fuzz/engine/fill.h"
 #include "fuzz/tensor/print.h"
 
@@ -26,13 +26,15 @@ bool has_numbers(const Array& array, int64_t excused) {
   return std::ranges::count_if(array.reals(), [](double x) { return !std::isnan(x); }) > excused;
 }
 
-void count(const Array& want, int64_t at_jumps, Tally& tally) {
+void count(const Array& want, int64_t at_jumps, Evidence& evidence) {
   if (has_numbers(want, at_jumps)) {
-    tally.has_compared = true;
+    (is_floating(want.dtype()) ? evidence.has_compared : evidence.has_compared_integers) = true;
   } else if (at_jumps > 0) {
-    tally.skip("a single rounding of the arguments changes the whole result");
+    evidence.cause = "a single rounding of the arguments changes the whole result";
+  } else if (want.numel() > 0) {
+    evidence.has_met_only_nan = true;
   } else {
-    tally.skip(want.numel() == 0 ? "the result is empty" : "both sides gave only NaN");
+    evidence.cause = "the result is empty";
   }
 }
 
@@ -45,7 +47,8 @@ std::vector<Suspect> unequal_integers(const Array& got, const Array& want) {
     suspects.push_back({.position = static_cast<int64_t>(position),
                         .got = static_cast<double>(gots[position]),
                         .want = static_cast<double>(wants[position]),
-                        .error = HUGE_VAL});
+                        .error = std::max(1.0, std::abs(static_cast<double>(gots[position]) -
+                                                        static_cast<double>(wants[position])))});
   }
   return suspects;
 }
@@ -93,7 +96,7 @@ std::vector<Suspect> beyond_rounding(const Comparison& comparison, DType precisi
     suspects.push_back({.position = static_cast<int64_t>(position),
                         .got = got,
                         .want = want,
-                        .error = is_floating(dtype) ? error : HUGE_VAL,
+                        .error = error,
                         .size = std::isfinite(want) ? std::max(size, *typical) : 0});
   }
   return suspects;
@@ -119,10 +122,29 @@ Array overflowed(const Array& want, DType dtype) {
   return Array::from_reals(f64, want.shape(), values);
 }
 
+std::vector<double> values_like(const Array& output, const Array& like) {
+  return output.defined() && output.shape() == like.shape() ? output.reals() : std::vector<double>();
+}
+
+/// An argument of few digits excuses only the errors that go away once it has more.
+bool is_wrong_with_fine_arguments(const Comparison& comparison, DType precision) {
+  const Arguments fine = widened(comparison.arguments, precision);
+  const Comparison other{fine,
+                         comparison.got_for(fine),
+                         comparison.want_for(fine),
+                         comparison.got_for,
+                         comparison.want_for,
+                         comparison.rules,
+                         comparison.other_size};
+  Evidence unused;
+  return other.got.defined() && other.want.defined() && difference(other, unused);
+}
+
 }  // namespace
 
-std::optional<std::string> difference(const Comparison& comparison, Tally& tally) {
-  const auto& [arguments, got, want, got_for, want_for, rules, other_size] = comparison;
+std::optional<std::string> difference(const Comparison& comparison, Evidence& evidence) {
+  const Array& got = comparison.got;
+  const Array& want = comparison.want;
   if (!want.defined()) {
     if (!got.defined()) return std::nullopt;
     return fmt::format("got {}, want an undefined tensor", type_string(got));
@@ -131,11 +153,11 @@ std::optional<std::string> difference(const Comparison& comparison, Tally& tally
     return mismatch_of([&] { expect_shape("", comparison.got, comparison.want.shape()); });
   }
   if (is_identical(got, want)) {
-    count(want, 0, tally);
+    count(want, 0, evidence);
     return std::nullopt;
   }
-  if (const auto given = rules.tolerance; given && (given->relative == 0 || given->absolute != 0)) {
-    count(want, 0, tally);
+  if (const auto given = comparison.rules.tolerance; given && (given->relative == 0 || given->absolute != 0)) {
+    count(want, 0, evidence);
     const Array wanted = overflowed(want, got.dtype());
     return mismatch_of([&] { expect_close("", comparison.got, wanted, *given); });
   }
@@ -145,33 +167,61 @@ std::optional<std::string> difference(const Comparison& comparison, Tally& tally
   std::vector<Suspect> suspects =
       is_exact ? unequal_integers(got, want) : beyond_rounding(comparison, precision);
   Jumps jumps;
-  if (!suspects.empty() && want_for) {
+  if (!suspects.empty() && comparison.want_for) {
     if (const DType fed = fed_precision(comparison, precision); fed != precision) {
+      if (!is_exact && is_wrong_with_fine_arguments(comparison, precision))
+        return describe(comparison, suspects);
       precision = fed;
       if (!is_exact) suspects = beyond_rounding(comparison, precision);
     }
-    jumps = drop_rounding_errors(comparison, precision, suspects);
+    jumps = ToleranceModel(comparison, precision, suspects).run();
   }
-  tally.has_met_jump |= jumps.is_met;
-  count(want, jumps.elements, tally);
+  evidence.has_met_jump |= jumps.is_met;
+  count(want, jumps.elements, evidence);
   if (suspects.empty()) return std::nullopt;
   return describe(comparison, suspects);
 }
 
 std::optional<std::string> difference(const Arguments& arguments, const Function& function,
                                       const Outputs& got, const Function& other,
-                                      const Outputs& want, const Rules& rules, Tally& tally) {
+                                      const Outputs& want, const Rules& rules, Evidence& evidence) {
   if (got.size() != want.size()) {
     return fmt::format("got {} outputs, want {}", got.size(), want.size());
   }
   for (size_t output = 0; output < got.size(); ++output) {
     if (const auto wrong = difference({arguments, got[output], want[output],
                                        output_of(function, output), output_of(other, output), rules},
-                                      tally)) {
+                                      evidence)) {
       return output_prefix(output, got) + *wrong;
     }
   }
   return std::nullopt;
+}
+
+std::vector<double> got_for(const Comparison& comparison, const Arguments& arguments) {
+  return values_like(comparison.got_for(arguments), comparison.want);
+}
+
+std::vector<double> wanted_for(const Comparison& comparison, const Arguments& arguments) {
+  return values_like(comparison.want_for(arguments), comparison.want);
+}
+
+std::vector<double> errors_for(const Comparison& comparison, const Arguments& arguments) {
+  const std::vector<double> wants = wanted_for(comparison, arguments);
+  std::vector<double> errors = got_for(comparison, arguments);
+  errors.resize(std::min(errors.size(), wants.size()));
+  std::ranges::transform(errors, wants, errors.begin(), std::minus());
+  return errors;
+}
+
+Comparison widened(const Comparison& comparison, DType dtype) {
+  const auto wide = [dtype](const Side& side) -> Side {
+    return [&side, dtype](const Arguments& arguments) { return side(widened(arguments, dtype)); };
+  };
+  const Side got = wide(comparison.got_for);
+  const Side want = wide(comparison.want_for);
+  const Arguments& arguments = comparison.arguments;
+  return {arguments, got(arguments), want(arguments), got, want, comparison.rules};
 }
 
 Side output_of(const Function& function, size_t output) {

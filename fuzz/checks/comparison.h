@@ -1,5 +1,5 @@
 // Whether two results of one computation differ by more than rounding. docs/checks.md has the rules.
-// Most results are settled here, with no further call; tolerance_model.h measures the rest.
+// Most results are settled here, with no further call; tolerance/model.h measures the rest.
 #pragma once
 
 #include <optional>
@@ -39,12 +39,22 @@ struct Comparison {
 };
 
 /// How `got` differs by more than rounding, if it does.
-std::optional<std::string> difference(const Comparison& comparison, Tally& tally);
+std::optional<std::string> difference(const Comparison& comparison, Evidence& evidence);
 
 /// The same for all the outputs of two functions, which gave `got` and `want` for `arguments`.
 std::optional<std::string> difference(const Arguments& arguments, const Function& function,
                                       const Outputs& got, const Function& other,
-                                      const Outputs& want, const Rules& rules, Tally& tally);
+                                      const Outputs& want, const Rules& rules, Evidence& evidence);
+
+/// The elements of what a side gives for other arguments; none if it refuses them, or gives another
+/// shape.
+std::vector<double> got_for(const Comparison& comparison, const Arguments& arguments);
+std::vector<double> wanted_for(const Comparison& comparison, const Arguments& arguments);
+/// The first less the second.
+std::vector<double> errors_for(const Comparison& comparison, const Arguments& arguments);
+
+/// With both sides given their arguments in `dtype`. It refers to `comparison`.
+Comparison widened(const Comparison& comparison, DType dtype);
 
 /// One output of `function`, which must outlive it.
 Side output_of(const Function& function, size_t output);

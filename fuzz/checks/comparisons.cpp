@@ -2,6 +2,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <bit>
 
 #include <shapefuzz/device.h>
 
@@ -9,6 +10,7 @@
 #include "fuzz/checks/definition.h"
 #include "fuzz/checks/gradient_comparisons.h"
 #include "fuzz/checks/reference.h"
+#include "fuzz/checks/variations.h"
 
 namespace sf {
 namespace checks {
@@ -20,18 +22,18 @@ void expect_like(Subject& subject, const Function& other, const Outputs& want,
                  std::string_view wanted) {
   if (const auto wrong =
           difference(subject.arguments(), subject.function(), subject.outputs(), other, want,
-                     {.tolerance = tolerance, .precision = subject.precision}, subject.tally)) {
+                     {.tolerance = tolerance, .precision = subject.precision}, subject.evidence)) {
     fail(label, fmt::format("{}, as {}", *wrong, wanted));
   }
 }
 
 void compare_layouts(Subject& subject, std::optional<Tolerance> tolerance) {
   subject.outputs();
-  subject.tally.skip("every argument was contiguous");
+  subject.evidence.cause = "every argument was contiguous";
   if (!is_contiguous(subject.arguments())) {
     const Function on_copies = preceded_by(subject.function(), contiguous);
     // If the copies are refused, that is a case of its own.
-    subject.tally.skip("contiguous copies of the arguments were discarded, or raised");
+    subject.evidence.cause = "contiguous copies of the arguments were discarded, or raised";
     if (const auto want = try_call(on_copies, subject.arguments())) {
       expect_like(subject, on_copies, want->outputs, tolerance, "layout_independent",
                   "for contiguous copies");
@@ -52,12 +54,36 @@ void compare_devices(Subject& subject, std::optional<Tolerance> tolerance) {
   expect_like(subject, on_cpu, want.outputs, tolerance, "device_independent", "on the CPU");
 }
 
-void compare_precisions(Subject& subject, std::optional<Tolerance> tolerance) {
+enum class Digits : uint8_t { few, of_float32, more };
+
+Digits digits_of(const Outputs& outputs) {
+  Digits digits = Digits::few;
+  for (const Array& output : outputs) {
+    if (!output.defined() || output.dtype() != f64) continue;
+    for (const double value : output.reals()) {
+      if (!std::isfinite(value)) continue;
+      if (round_to(f32, value) != value) return Digits::more;
+      if ((std::bit_cast<uint32_t>(static_cast<float>(value)) & 0xff) != 0) digits = Digits::of_float32;
+    }
+  }
+  return digits;
+}
+
+/// `uses_float64` is set once a case has shown it, which saves a call in the others.
+void compare_precisions(Subject& subject, std::optional<Tolerance> tolerance, bool& uses_float64) {
   subject.outputs();
+  const Arguments& arguments = subject.arguments();
   const Function precise = preceded_by(subject.function(), in_float64);
-  const Returned want = call_or_fail(precise, subject.arguments(), "close_to_float64",
+  const Returned want = call_or_fail(precise, arguments, "close_to_float64",
                                      "in float64, to which it must cast any weights,");
   expect_like(subject, precise, want.outputs, tolerance, "close_to_float64", "in float64");
+  if (uses_float64 || coarsest_dtype(arguments) != f32) return;
+  const auto returned = try_call(precise, ordinary(in_float64(arguments), is_floating, 0));
+  const Digits digits = returned ? digits_of(returned->outputs) : Digits::few;
+  uses_float64 = digits == Digits::more;
+  if (digits == Digits::of_float32) {
+    subject.evidence = {.cause = "the function computes in float32 for float64 arguments too"};
+  }
 }
 
 void compare_functions(Subject& subject, const Function& reference,
@@ -66,7 +92,7 @@ void compare_functions(Subject& subject, const Function& reference,
   const Returned want =
       call_or_fail(reference, subject.arguments(), "reference", "as the reference ran,");
   expect_match(subject.arguments(), {subject.function(), got}, {reference, want},
-               {.tolerance = tolerance, .precision = subject.precision}, subject.tally);
+               {.tolerance = tolerance, .precision = subject.precision}, subject.evidence);
 }
 
 bool has_layouts(const signature::Parameter& parameter) {
@@ -102,7 +128,7 @@ Check close_to_float64(std::optional<Tolerance> tolerance) {
     if (std::ranges::none_of(signature.parameters, checks::is_below_float64)) {
       throw runner::InputError("it needs a tensor of f32, f16 or bf16");
     }
-    return [=](checks::Subject& subject) { checks::compare_precisions(subject, tolerance); };
+    return [tolerance, uses_float64 = false](checks::Subject& subject) mutable { checks::compare_precisions(subject, tolerance, uses_float64); };
   };
   return checks::make_check({.name = "close_to_float64", .prepare = prepare});
 }

@@ -21,7 +21,7 @@ void expect_of(std::string_view label, const std::string& prefix,
 
 void check_unchanged(Subject& subject) {
   const Arguments& after = subject.arguments_after_call();
-  subject.tally = {count_elements(after) > 0, "the arguments hold no tensor element"};
+  subject.evidence = {.has_compared = count_elements(after) > 0, .cause = "the arguments hold no tensor element"};
   for (size_t index = 0; index < after.size(); ++index) {
     const std::vector<Operand>& before = subject.arguments()[index].operands;
     for (size_t position = 0; position < before.size(); ++position) {
@@ -51,11 +51,14 @@ void check_finite_gradients(const Subject& subject) {
 
 void check_finite(Subject& subject) {
   const Outputs& outputs = subject.outputs();
-  if (!is_finite(subject.arguments())) return subject.tally.skip("the arguments were not finite");
+  if (!is_finite(subject.arguments())) {
+subject.evidence.cause = "the arguments were not finite";
+return;
+}
   for (size_t output = 0; output < outputs.size(); ++output) {
     if (!outputs[output].defined()) continue;
-    subject.tally.has_compared |= outputs[output].numel() > 0;
-    subject.tally.skip("the result is empty");
+    subject.evidence.has_compared |= outputs[output].numel() > 0;
+    subject.evidence.cause = "the result is empty";
     expect_of("finite", output_prefix(output, outputs),
               [&] { expect_finite("", outputs[output]); });
   }
@@ -81,7 +84,7 @@ void check_repeatable(Subject& subject) {
   const Outputs first = call_with(0xC0);
   const Outputs second = call_with(0xBE);
   if (const auto wrong = difference(subject.arguments(), subject.function(), second,
-                                    subject.function(), first, {Tolerance{}}, subject.tally)) {
+                                    subject.function(), first, {Tolerance{}}, subject.evidence)) {
     fail("repeatable", *wrong + ", as in the first call");
   }
 }
@@ -100,7 +103,7 @@ void check_type(const Subject& subject, const signature::TensorType& type, const
 
 void check_types(Subject& subject, const std::vector<signature::TensorType>& types) {
   const Outputs& outputs = subject.outputs();
-  subject.tally.has_compared = true;
+  subject.evidence.has_compared = true;
   if (outputs.size() != types.size()) {
     fail("returns", fmt::format("got {} outputs, want {}", outputs.size(), types.size()));
   }

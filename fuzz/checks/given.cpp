@@ -27,6 +27,8 @@ std::string_view noun_for(ArgumentKind kind) {
 struct Step {
   std::shared_ptr<const Definition> definition;
   Run run;
+  /// Unlike that of any other step.
+  std::string name;
 };
 
 struct Plan {
@@ -55,7 +57,7 @@ class SignatureTrial final : public detail::Trial {
       plan_.function.call({.arguments = input_.arguments, .wants_outputs = false});
     Subject subject = new_subject();
     for (const Step& step : plan_.steps) {
-      subject.tally = {};
+      subject.evidence = {};
       try {
         run_step(step, subject);
       } catch (const Mismatch& mismatch) {
@@ -64,8 +66,8 @@ class SignatureTrial final : public detail::Trial {
       }
       // On the CPU, there is no other device to compare with.
       const bool is_left_out = step.definition->needs_device && device_name() == "cpu";
-      if (!subject.tally.has_compared && !is_left_out)
-        runner::note_unchecked(step.definition->name, subject.tally.cause);
+      if (const std::string_view why = subject.evidence.why_unchecked(); !why.empty() && !is_left_out)
+        runner::note_unchecked(step.name, why);
     }
   }
 
@@ -90,7 +92,7 @@ class SignatureTrial final : public detail::Trial {
         if (step.definition->is_exact) step.run(subject);
       } catch (const Mismatch& other) {
         all.message += fmt::format("; also {}: {}", other.label, other.message);
-        all.other_labels += other.label;
+        all.other_labels += " and " + other.label;
       } catch (const engine::Discard&) {
         break;
       }
@@ -168,7 +170,10 @@ Property detail::given(std::string signature, Function function, const std::vect
   const bool has_gradients =
       std::ranges::any_of(plan->signature.parameters, &signature::Parameter::requires_grad);
   for (const Check& check : checks) {
-    plan->steps.push_back({check.definition, checks::prepared(*check.definition, *plan)});
+    std::string name = check.definition->name;
+    if (std::ranges::count(plan->steps, name, &checks::Step::name) > 0)
+      name += fmt::format(" (check {})", plan->steps.size() + 1);
+    plan->steps.push_back({check.definition, checks::prepared(*check.definition, *plan), name});
     plan->varies_incoming |= has_gradients && check.definition->varies_incoming;
   }
   const auto needs_device = [](const Check& check) { return check.definition->needs_device; };

@@ -4,6 +4,8 @@
 
 #include <algorithm>
 
+#include <shapefuzz/detail/gradients.h>
+
 #include "fuzz/checks/comparison.h"
 #include "fuzz/checks/variations.h"
 
@@ -86,9 +88,8 @@ void expect_like(Subject& subject, const Pass& got, const Pass& want,
                  std::string_view wanted) {
   // The gradient has passed through each output's dtype.
   DType precision = subject.precision;
-  for (const Array& output : got.returned.outputs) {
-    if (output.defined()) precision = coarsest(precision, output.dtype());
-  }
+  for (const size_t output : got.returned.tracked)
+    precision = coarsest(precision, got.returned.outputs[output].dtype());
   const Arguments arguments = with_weights(subject.arguments(), got.returned.outputs);
   size_t next = 0;
   for (size_t argument = 0; argument < arguments.size(); ++argument) {
@@ -106,7 +107,7 @@ void expect_like(Subject& subject, const Pass& got, const Pass& want,
                     .is_gradient = true,
                     .precision = coarsest(precision, array.dtype())},
           .other_size = [&] { return mean_slope(subject, argument, position); }};
-      if (const auto wrong = difference(comparison, subject.tally)) {
+      if (const auto wrong = difference(comparison, subject.evidence)) {
         fail(label, fmt::format("gradient of {}: {}, as {}",
                                 operand_name(subject.signature().parameters[argument], position),
                                 *wrong, wanted));
@@ -124,6 +125,22 @@ void compare_gradient_precisions(Subject& subject, DType dtype, const Returned& 
   const Returned own = call(subject.function(), subject.arguments(), Backward{});
   expect_like(subject, {subject.function(), {}, own}, {wide, {}, wanted}, tolerance,
               "gradients_match: own dtype", dtype == f64 ? "in float64" : "in float32");
+}
+
+bool is_same_function_in(DType dtype, Subject& subject) {
+  const Function& function = subject.function();
+  const Function wide =
+      preceded_by(function, [&](const Arguments& arguments) { return widened(arguments, dtype); });
+  const auto agrees = [&](const Arguments& arguments) {
+    const std::optional<Returned> got = try_call(function, arguments);
+    const std::optional<Returned> want = try_call(wide, arguments);
+    Evidence unused;
+    return !got || !want ||
+           !difference(arguments, function, got->outputs, wide, want->outputs,
+                       {.precision = subject.precision}, unused);
+  };
+  // An epsilon shows on small values.
+  return agrees(subject.arguments()) && agrees(small(subject.arguments(), 8192));
 }
 
 void compare_gradient_layouts(Subject& subject, std::optional<Tolerance> tolerance,
@@ -147,3 +164,17 @@ void compare_gradient_layouts(Subject& subject, std::optional<Tolerance> toleran
 }
 
 }  // namespace sf::checks
+
+std::optional<std::string> sf::detail::gradient_difference(const Arguments& arguments, const Array& got,
+                                                           const Array& want, const GradientOf& got_for,
+                                                           const GradientOf& want_for) {
+  const auto or_nothing = [](const GradientOf& side) {
+    return [&side](const Arguments& others) {
+      Array gradient;
+      refuses([&] { gradient = side(others); });
+      return gradient;
+    };
+  };
+  checks::Evidence unused;
+  return difference(checks::Comparison{arguments, got, want, or_nothing(got_for), or_nothing(want_for), {.is_gradient = true}}, unused);
+}

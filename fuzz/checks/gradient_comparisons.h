@@ -13,6 +13,9 @@ namespace sf::checks {
 void compare_gradient_precisions(Subject& subject, DType dtype, const Returned& wanted,
                                  std::optional<Tolerance> tolerance);
 
+/// False if the wider dtype changes more than rounding, as where an epsilon follows the dtype.
+bool is_same_function_in(DType dtype, Subject& subject);
+
 /// The case's layouts, of the arguments and of the incoming gradient, must give the gradients that
 /// contiguous copies give. Does nothing if no argument is marked `grad`.
 void compare_gradient_layouts(Subject& subject, std::optional<Tolerance> tolerance,

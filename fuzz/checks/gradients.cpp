@@ -48,18 +48,18 @@ std::string direction_name(const Subject& subject, Direction direction) {
 void compare_with_finite_differences(Subject& subject, const Point& point,
                                      std::optional<Tolerance> tolerance) {
   for (const Direction direction : directions_of(subject.arguments())) {
-    if (!point.disagreement(direction, tolerance, {}, subject.tally)) continue;
+    if (!point.disagreement(direction, tolerance, {}, subject.evidence)) continue;
     // Only now is the size worth the calls.
     const std::vector<double> sizes = point.ordinary_sizes();
-    const std::optional<Slopes> slopes = point.disagreement(direction, tolerance, sizes, subject.tally);
+    const std::optional<Slopes> slopes = point.disagreement(direction, tolerance, sizes, subject.evidence);
     if (!slopes) continue;
     const double error = slopes->autograd - slopes->measured;
     const bool has_scale = std::ranges::any_of(sizes, [](double size) { return size > 0; });
     bool is_wrong = true;
-    for (uint64_t seed = 0; is_wrong && seed < neighbours_tried; ++seed) {
+    for (uint64_t seed = 0; is_wrong && seed < (has_scale ? 1 : 8) * neighbours_tried; ++seed) {
       const std::optional<Point> neighbour = point.neighbour(seed);
       const auto nearby =
-          neighbour ? neighbour->disagreement(direction, tolerance, sizes, subject.tally) : std::nullopt;
+          neighbour ? neighbour->disagreement(direction, tolerance, sizes, subject.evidence) : std::nullopt;
       // Where the outputs are always zero, noise is told from an error by not staying the same.
       is_wrong = nearby && (has_scale || !(std::abs(nearby->autograd - nearby->measured - error) >
                                            std::abs(error) / 2));
@@ -72,34 +72,45 @@ void compare_with_finite_differences(Subject& subject, const Point& point,
 }
 
 /// The formula is checked in the widest dtype that the function takes, and the backward pass in the
-/// arguments' own dtypes against that.
+/// arguments' own dtypes against that. False if no wider dtype can stand for their own.
+bool check_in_a_wider_dtype(Subject& subject, std::optional<Tolerance> tolerance) {
+  for (const DType dtype : {f64, f32}) {
+    if (epsilon_of(dtype) >= epsilon_of(coarsest_dtype(subject.arguments()))) break;
+    const Arguments wide = widened(subject.arguments(), dtype);
+    const std::optional<Returned> wanted = try_call(subject.function(), wide, Backward{});
+    if (!wanted) continue;
+    compare_with_finite_differences(subject, {subject.function(), wide, *wanted}, tolerance);
+    // Two runs of one backward pass can agree and both be wrong, so they are no evidence.
+    const Evidence measured = subject.evidence;
+    try {
+      compare_gradient_precisions(subject, dtype, *wanted, tolerance);
+    } catch (const Mismatch&) {
+      if (is_same_function_in(dtype, subject)) throw;
+      return false;
+    }
+    subject.evidence = measured;
+    return true;
+  }
+  return false;
+}
+
 void check_gradients(Subject& subject, std::optional<Tolerance> tolerance) {
   subject.outputs();
   const Function& function = subject.function();
   const Arguments& arguments = subject.arguments();
-  if (!is_finite(arguments)) return subject.tally.skip("the arguments were not finite");
-  subject.tally.skip("no finite slope could be measured");
-  std::optional<Returned> wanted;
-  for (const DType dtype : {f64, f32}) {
-    if (epsilon_of(dtype) >= epsilon_of(coarsest_dtype(arguments))) break;
-    const Arguments wide = widened(arguments, dtype);
-    wanted = try_call(function, wide, Backward{});
-    if (!wanted) continue;
-    compare_with_finite_differences(subject, {function, wide, *wanted}, tolerance);
-    // Two runs of one backward pass can agree and both be wrong, so they do not count.
-    const Tally measured = subject.tally;
-    compare_gradient_precisions(subject, dtype, *wanted, tolerance);
-    subject.tally = measured;
-    break;
-  }
-  if (!wanted) {
+  if (!is_finite(arguments)) {
+subject.evidence.cause = "the arguments were not finite";
+return;
+}
+  subject.evidence.cause = "no finite slope could be measured";
+  if (!check_in_a_wider_dtype(subject, tolerance)) {
     compare_with_finite_differences(
         subject, {function, arguments, call(function, arguments, Backward{})}, tolerance);
   }
   if (subject.incoming() == Incoming::contiguous) return;
-  const Tally measured = subject.tally;
+  const Evidence measured = subject.evidence;
   compare_gradient_layouts(subject, tolerance, "gradients_match");
-  subject.tally = measured;
+  subject.evidence = measured;
 }
 
 }  // namespace

@@ -2,28 +2,29 @@
 
 #include <algorithm>
 
-#include "fuzz/checks/variations.h"
 #include "fuzz/runner/backend.h"
 
 namespace sf::checks {
 namespace {
 
-bool depends_on(const Comparison& comparison, DType dtype) {
-  const std::vector<double> wants = comparison.want.reals();
-  // One trial can miss, as when a relu gives zero again.
-  for (uint64_t trial = 0; trial < 8; ++trial) {
-    const Array moved = comparison.want_for(
-        ordinary(comparison.arguments, [&](DType other) { return other == dtype; }, trial));
-    if (!moved.defined()) return true;
-    const auto is_same = [](double one, double other) { return distance(one, other, f64) == 0; };
-    if (!std::ranges::equal(moved.reals(), wants, is_same)) return true;
-  }
-  // A result that is constant, as a softmax of one element is, was still computed from something.
-  return is_finest(dtype, comparison.arguments) && is_floating(comparison.got.dtype()) &&
-         !has_array(comparison.arguments, std::not_fn(is_floating));
+bool is_same(const Array& one, const Array& other) {
+  const auto is_equal = [](double a, double b) { return distance(a, b, f64) == 0; };
+  return one.defined() && other.defined() && std::ranges::equal(one.reals(), other.reals(), is_equal);
 }
 
 }  // namespace
+
+bool depends_on(const Comparison& comparison, const Selection& selected) {
+  if (!has_array(comparison.arguments, selected)) return false;
+  const Side& side = comparison.want_for;
+  if (!is_same(side(ordinary(comparison.arguments, selected, 0)), comparison.want)) return true;
+  // The case's other values may hide it, as a mask of zeros does.
+  for (uint64_t trial = 1; trial <= 4; ++trial) {
+    const Arguments others = ordinary(comparison.arguments, [](DType) { return true; }, 2 * trial);
+    if (!is_same(side(others), side(ordinary(others, selected, (2 * trial) + 3)))) return true;
+  }
+  return false;
+}
 
 bool is_finest(DType dtype, const Arguments& arguments) {
   return has_array(arguments, is_floating) && !has_array(arguments, [&](DType other) {
@@ -40,10 +41,7 @@ DType evident_precision(const Comparison& comparison) {
 DType fed_precision(const Comparison& comparison, DType precision) {
   for (const DType dtype : {bf16, f16, f32}) {
     if (epsilon_of(dtype) <= epsilon_of(precision)) break;
-    if (has_array(comparison.arguments, [&](DType other) { return other == dtype; }) &&
-        depends_on(comparison, dtype)) {
-      return dtype;
-    }
+    if (depends_on(comparison, [&](DType other) { return other == dtype; })) return dtype;
   }
   return precision;
 }

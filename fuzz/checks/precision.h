@@ -2,6 +2,7 @@
 #pragma once
 
 #include "fuzz/checks/comparison.h"
+#include "fuzz/checks/variations.h"
 
 namespace sf::checks {
 
@@ -12,6 +13,9 @@ inline bool is_half(DType dtype) { return dtype == f16 || dtype == bf16; }
 inline double usual_error(DType precision) {
   return (is_half(precision) ? 4 : 32) * epsilon_of(precision);
 }
+
+/// Whether the wanted side changes with the `selected` arrays.
+bool depends_on(const Comparison& comparison, const Selection& selected);
 
 /// Whether there are floating arguments, and none has more digits than `dtype`.
 bool is_finest(DType dtype, const Arguments& arguments);

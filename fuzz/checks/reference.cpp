@@ -27,50 +27,43 @@ bool is_fit_dtype(const Comparison& comparison) {
   const DType want = comparison.want.dtype();
   if (got == want) return true;
   if (is_floating(got) != is_floating(want) || size_of(got) >= size_of(want)) return false;
+  if (got == f32) return !depends_on(comparison, [](DType dtype) { return dtype == f64; });
+  if (is_floating(got) && epsilon_of(comparison.rules.precision) >= epsilon_of(got)) return true;
   const auto is_own = [&](DType dtype) { return dtype == got; };
-  if (!is_floating(got)) return has_array(comparison.arguments, is_own);
-  if (!has_array(comparison.arguments, [](DType dtype) { return dtype == f64; }) && got == f32)
-    return true;
-  if (epsilon_of(comparison.rules.precision) >= epsilon_of(got)) return true;
-  return is_finest(got, comparison.arguments) ||
-         epsilon_of(fed_precision(comparison, want)) >= epsilon_of(got);
+  if (!has_array(comparison.arguments, is_own)) return false;
+  // An argument that is not used gives the result no dtype, unless none is used.
+  return !has_array(comparison.arguments, std::not_fn(is_own)) || depends_on(comparison, is_own) ||
+         !depends_on(comparison, std::not_fn(is_own));
 }
 
 /// If they do, it was rounding that put the two on either side of a jump.
 bool agree_when_widened(const Comparison& comparison) {
   for (const DType dtype : {f64, f32}) {
-    const auto wide = [&](const Side& side) {
-      return [&](const Arguments& arguments) { return side(widened(arguments, dtype)); };
-    };
-    Comparison precise{.arguments = comparison.arguments,
-                       .got_for = wide(comparison.got_for),
-                       .want_for = wide(comparison.want_for),
-                       .rules = {.excuses_jumps = false,
-                                 .precision = fed_precision(comparison, evident_precision(comparison))}};
-    precise.got = precise.got_for(comparison.arguments);
-    precise.want = precise.want_for(comparison.arguments);
-    Tally unused;
-    if (precise.got.defined() && precise.want.defined()) return !difference(precise, unused);
+    Comparison wide = widened(comparison, dtype);
+    wide.rules = {.excuses_jumps = false,
+                  .precision = fed_precision(comparison, evident_precision(comparison))};
+    Evidence unused;
+    if (wide.got.defined() && wide.want.defined()) return !difference(wide, unused);
   }
   return false;
 }
 
 /// Unlike two calls of one function, two functions must put a threshold in the same place.
-std::optional<std::string> wrong_value(Comparison comparison, Tally& tally) {
-  tally.has_met_jump = false;
-  std::optional<std::string> wrong = difference(comparison, tally);
-  if (wrong || !tally.has_met_jump) return wrong;
+std::optional<std::string> wrong_value(Comparison comparison, Evidence& evidence) {
+  evidence.has_met_jump = false;
+  std::optional<std::string> wrong = difference(comparison, evidence);
+  if (wrong || !evidence.has_met_jump) return wrong;
   comparison.rules.excuses_jumps = false;
-  wrong = difference(comparison, tally);
+  wrong = difference(comparison, evidence);
   if (wrong && (!is_finite(comparison.got) || !agree_when_widened(comparison))) return wrong;
-  tally.has_compared = true;
+  evidence.has_compared = true;
   return std::nullopt;
 }
 
 }  // namespace
 
 void expect_match(const Arguments& arguments, const Answer& got, const Answer& want, Rules rules,
-                  Tally& tally) {
+                  Evidence& evidence) {
   rules.has_reference = true;
   const Outputs& gots = got.returned.outputs;
   const Outputs& wants = want.returned.outputs;
@@ -87,14 +80,14 @@ void expect_match(const Arguments& arguments, const Answer& got, const Answer& w
                                 output_of(got.function, output),
                                 output_of(want.function, output),
                                 rules};
-    if (const auto wrong = wrong_value(comparison, tally))
-      fail(label, output_prefix(output, gots) + *wrong);
     const bool is_number = std::ranges::binary_search(own.numbers, output) ||
                            std::ranges::binary_search(other.numbers, output);
-    if (is_number || !gots[output].defined() || is_fit_dtype(comparison)) continue;
-    fail("reference: dtype",
-         fmt::format("{}got dtype {}, want {}", output_prefix(output, gots),
-                     name_of(gots[output].dtype()), name_of(wants[output].dtype())));
+    std::optional<std::string> wrong = wrong_value(comparison, evidence);
+    if (!wrong && !is_number && gots[output].defined() && !is_fit_dtype(comparison)) {
+      wrong = fmt::format("got dtype {}, want {}", name_of(gots[output].dtype()),
+                          name_of(wants[output].dtype()));
+    }
+    if (wrong) fail(label, output_prefix(output, gots) + *wrong);
   }
 }
 

@@ -13,6 +13,6 @@ struct Answer {
 
 /// Fails the case under the label "reference" unless they are alike.
 void expect_match(const Arguments& arguments, const Answer& got, const Answer& want, Rules rules,
-                  Tally& tally);
+                  Evidence& evidence);
 
 }  // namespace sf::checks

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "fuzz/checks/ordinary_values.h"
+#include "fuzz/checks/tolerance/ordinary_values.h"
 #include "fuzz/checks/precision.h"
 #include "fuzz/engine/random.h"
 
@@ -18,11 +18,10 @@ double scale_of(double value, const Operand& operand) {
 constexpr size_t direction_stream = SIZE_MAX;
 
 /// The change in the weighted sum of the floating outputs; not finite if they are not alike.
-double change(const Outputs& before, const Outputs& after) {
+double change(const Outputs& before, const Outputs& after, const std::vector<size_t>& counted) {
   if (before.size() != after.size()) return NAN;
   double sum = 0;
-  for (size_t output = 0; output < before.size(); ++output) {
-    if (!before[output].defined() || !is_floating(before[output].dtype())) continue;
+  for (const size_t output : counted) {
     if (!after[output].defined() || after[output].shape() != before[output].shape()) return NAN;
     const std::vector<double> from = before[output].reals();
     const std::vector<double> to = after[output].reals();
@@ -42,17 +41,22 @@ Point::Point(const Function& function, Arguments arguments, Returned returned)
       arguments_(std::move(arguments)),
       returned_(std::move(returned)),
       precision_(coarsest_dtype(arguments_)) {
-  for (const Array& output : returned_.outputs) {
-    if (output.defined()) precision_ = coarsest(precision_, output.dtype());
+  const Outputs& outputs = returned_.outputs;
+  for (const size_t output : returned_.tracked) precision_ = coarsest(precision_, outputs[output].dtype());
+  // An output without a gradient counts too, since it may have been cut by mistake. But a coarse
+  // one would hide the others' errors.
+  for (size_t index = 0; index < outputs.size(); ++index) {
+    if (!outputs[index].defined() || !is_floating(outputs[index].dtype())) continue;
+    if (returned_.tracked.empty()) precision_ = coarsest(precision_, outputs[index].dtype());
+    if (epsilon_of(outputs[index].dtype()) <= epsilon_of(precision_)) counted_.push_back(index);
   }
   own_norm_ = norm({});
 }
 
 double Point::norm(const std::vector<double>& sizes) const {
   double squares = 0;
-  for (size_t index = 0; index < returned_.outputs.size(); ++index) {
+  for (const size_t index : counted_) {
     const Array& output = returned_.outputs[index];
-    if (!output.defined() || !is_floating(output.dtype())) continue;
     const double least = std::max(index < sizes.size() ? sizes[index] : 0, tiny_of(output.dtype()));
     for (const double value : output.reals()) {
       if (std::isfinite(value)) squares += std::max(least * least, value * value);
@@ -111,14 +115,14 @@ std::optional<Point::Step> Point::step(Direction direction, double length) const
   }
   const std::optional<Returned> there = try_call(function_, moved);
   if (!there) return std::nullopt;
-  step.slopes.measured = change(returned_.outputs, there->outputs) / length;
+  step.slopes.measured = change(returned_.outputs, there->outputs, counted_) / length;
   step.size = std::sqrt(step.size);
   if (!std::isfinite(step.slopes.measured)) return std::nullopt;
   return step;
 }
 
 std::optional<Slopes> Point::disagreement(Direction direction, std::optional<Tolerance> tolerance,
-                                          const std::vector<double>& sizes, Tally& tally) const {
+                                          const std::vector<double>& sizes, Evidence& evidence) const {
   // A slope far below the outputs' ordinary size may be all cancellation.
   const double size = sizes.empty() ? 0 : std::ranges::max(sizes);
   const Tolerance allowed = tolerance.value_or(
@@ -133,7 +137,7 @@ std::optional<Slopes> Point::disagreement(Direction direction, std::optional<Tol
     const std::optional<Step> ahead = step(direction, length);
     const std::optional<Step> behind = step(direction, -length);
     if (!ahead || !behind) return std::nullopt;
-    tally.has_compared |= ahead->has_moved;
+    evidence.has_compared |= ahead->has_moved;
     const Slopes central{.autograd = (ahead->slopes.autograd + behind->slopes.autograd) / 2,
                          .measured = (ahead->slopes.measured + behind->slopes.measured) / 2};
     // At a kink the two sides differ, and any slope between them is right.

@@ -27,7 +27,7 @@ class Point {
   /// The two slopes, if the function is smooth enough here to tell that they differ. `sizes` are the
   /// `ordinary_sizes`; without them, more is taken for a disagreement.
   std::optional<Slopes> disagreement(Direction direction, std::optional<Tolerance> tolerance,
-                                     const std::vector<double>& sizes, Tally& tally) const;
+                                     const std::vector<double>& sizes, Evidence& evidence) const;
   /// The size of each output on ordinary values.
   std::vector<double> ordinary_sizes() const;
   /// Another point, close by and off any kink that this one lies on.
@@ -55,6 +55,8 @@ class Point {
   Arguments arguments_;
   Returned returned_;
   DType precision_;
+  /// The outputs whose weighted sum is differentiated.
+  std::vector<size_t> counted_;
   double own_norm_ = 0;
 };
 

@@ -63,8 +63,16 @@ Returned call(const Function& function, const Arguments& arguments,
   runner::current_backend().before_case();
   const Arguments copies = cloned(arguments);
   detail::Call one{.arguments = copies};
-  if (backward) one.incoming = std::bind_front(incoming_gradient, *backward);
-  return function.call(one);
+  std::vector<size_t> tracked;
+  if (backward) {
+    one.incoming = [&](size_t output, DType dtype, const Shape& shape) {
+      tracked.push_back(output);
+      return incoming_gradient(*backward, output, dtype, shape);
+    };
+  }
+  Returned returned = function.call(one);
+  returned.tracked = std::move(tracked);
+  return returned;
 }
 
 std::optional<Returned> try_call(const Function& function, const Arguments& arguments,

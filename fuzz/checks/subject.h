@@ -13,14 +13,23 @@ using detail::Function;
 using detail::Returned;
 using Outputs = std::vector<Array>;
 
-/// Whether a check compared anything in a case, and if not, why not.
-struct Tally {
+/// What one check saw in one case.
+struct Evidence {
   bool has_compared = false;
-  std::string_view cause = "the result holds no tensor";
+  bool has_compared_integers = false;
+  /// An output was NaN throughout, on both sides.
+  bool has_met_only_nan = false;
   /// A difference was excused because a tie or a threshold lies close by.
   bool has_met_jump = false;
+  /// Why nothing was compared, if nothing was.
+  std::string_view cause = "the result holds no tensor";
 
-  void skip(std::string_view why) { cause = why; }
+  /// Empty if something was compared. A length beside an output of NaNs is too little.
+  std::string_view why_unchecked() const {
+    if (has_compared) return {};
+    if (has_met_only_nan) return "both sides gave only NaN";
+    return has_compared_integers ? "" : cause;
+  }
 };
 
 /// The layout of the gradient that comes into each output. `expanded` is what `sum()` sends back.
@@ -46,7 +55,7 @@ class Subject {
   const Arguments& arguments_after_call();
 
   /// Of the running check.
-  Tally tally;
+  Evidence evidence;
   /// The dtype to which the function is known to round, whatever its arguments and results are.
   DType precision = f64;
 

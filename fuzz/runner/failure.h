@@ -25,6 +25,8 @@ struct Failure {
   uint64_t call_site = 0;
   /// For an assertion in C++: "FILE:LINE".
   std::string source_line;
+  /// For a check's failure: " and finite" for each later check that the case fails too.
+  std::string other_labels;
 
   /// Whether each such failure costs a whole limit of time or memory.
   bool is_slow() const { return kind == FailureKind::timeout || kind == FailureKind::memory; }

@@ -127,7 +127,7 @@ class Fuzzing {
 
     if (shapes_) shapes_->add(*item);
     const Verdict verdict = tester_.check();
-    const bool is_refused = is_refusal(verdict.unchecked);
+    const bool is_refused = refusal_in(verdict.unchecked).has_value();
     if (is_refused || (verdict.outcome != Outcome::discard && !is_stored)) {
       board_.slot(board_.accepted++).unchecked.set(verdict.unchecked);
     }

@@ -38,6 +38,9 @@ std::string throw_statement(const std::string& message) {
 /// The one to store comes first, and is empty if the failure has none. The list is empty if the
 /// source cannot be read.
 std::vector<std::string> statements_of(const Failure& failure, const Settings& settings) {
+  if (failure.kind == FailureKind::mismatch && failure.source_line.empty()) {
+    return {"fails " + failure.cause + failure.other_labels};
+  }
   if (place_of(failure) == 0 || failure.call_site == any_call_site) return {""};
   if (!failure.source_line.empty()) return read_source_line(failure.source_line);
   if (settings.host != nullptr) return settings.host->statements_in(failure.trace);

@@ -112,10 +112,10 @@ Reply reply_to_exception();
 using engine::Bytes;
 
 inline void transfer(Bytes& bytes, Failure& it) {
-  bytes(it.kind, it.cause, it.message, it.output, it.trace, it.site, it.call_site, it.source_line);
+  bytes(it.kind, it.cause, it.message, it.output, it.trace, it.site, it.call_site, it.source_line, it.other_labels);
 }
 inline void transfer(Bytes& bytes, Verdict& it) {
-  bytes(it.outcome, it.failure, it.spoils_worker, it.culprit);
+  bytes(it.outcome, it.failure, it.spoils_worker, it.culprit, it.unchecked);
 }
 inline void transfer(Bytes& bytes, Row& it) { bytes(it.name, it.type, it.text); }
 inline void transfer(Bytes& bytes, Shown& it) { bytes(it.rows, it.picture, it.digest); }

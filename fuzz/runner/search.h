@@ -52,7 +52,7 @@ class Search {
   Prober& prober() { return prober_; }
   Triage& triage() { return *triage_; }
   Result& tally() { return result_; }
-  UncheckedTally& unchecked() { return unchecked_; }
+  UncheckedCounts& unchecked() { return unchecked_; }
   Effort effort(int64_t calls) const;
   /// Throws GeneratorError if the generator does not make the case again.
   engine::Case rebuilt(BuildRequest request);
@@ -72,7 +72,7 @@ class Search {
   std::vector<Finding> kept_findings_;
   /// Without the findings.
   Result result_;
-  UncheckedTally unchecked_;
+  UncheckedCounts unchecked_;
   Clock::time_point taken_up_;
   bool is_spent_ = false;
 };

@@ -92,7 +92,7 @@ bool Server::search(const SearchRequest& request, const std::vector<engine::Expr
   slot.outcome = verdict.outcome;
   slot.spoils_worker = verdict.spoils_worker;
   slot.unchecked.set(verdict.unchecked);
-  if (is_refusal(verdict.unchecked)) board_.stop = true;
+  if (refusal_in(verdict.unchecked)) board_.stop = true;
   if (verdict.outcome == Outcome::fail) {
     slot.kind = verdict.failure.kind;
     slot.site = verdict.failure.site;

@@ -43,6 +43,7 @@ Verdict verdict_of(const Call& call) {
   } catch (const MismatchAmongOthers& mismatch) {
     Verdict verdict = failed(FailureKind::mismatch, mismatch.label, mismatch.message);
     verdict.failure.site = combine(0, mismatch.other_labels);
+    verdict.failure.other_labels = mismatch.other_labels;
     return verdict;
   } catch (const Mismatch& mismatch) {
     return failed(FailureKind::mismatch, mismatch.label, mismatch.message);

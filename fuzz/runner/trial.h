@@ -23,7 +23,7 @@ struct Verdict {
   bool spoils_worker = false;
   /// The operator to blame, if that was asked for and one stands out.
   std::string culprit;
-  /// See unchecked.h. It stays in the worker.
+  /// See unchecked.h.
   std::string unchecked;
 };
 

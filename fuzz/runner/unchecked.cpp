@@ -30,10 +30,13 @@ void refuse_property(std::string_view reason) {
 
 std::string take_unchecked() { return std::exchange(notes_of_case, {}); }
 
-void UncheckedTally::add(bool was_accepted, std::string_view notes) {
-  if (is_refusal(notes)) {
-    throw GeneratorError(std::string(notes.substr(1, notes.find('\n') - 1)));
-  }
+std::optional<std::string> refusal_in(std::string_view notes) {
+  if (!notes.starts_with('\t')) return std::nullopt;
+  return std::string(notes.substr(1, notes.find('\n') - 1));
+}
+
+void UncheckedCounts::add(bool was_accepted, std::string_view notes) {
+  if (const auto reason = refusal_in(notes)) throw GeneratorError(*reason);
   if (!was_accepted) return;
   ++cases_;
   for (size_t end = notes.find('\n'); end != std::string_view::npos; end = notes.find('\n')) {
@@ -43,7 +46,7 @@ void UncheckedTally::add(bool was_accepted, std::string_view notes) {
   }
 }
 
-std::string UncheckedTally::shortfall(int64_t accepted, int64_t discarded) const {
+std::string UncheckedCounts::shortfall(int64_t accepted, int64_t discarded) const {
   if (accepted == 0) return fmt::format("no case was accepted: all {} were discarded", discarded);
   if (is_next_to_none(accepted, accepted + discarded)) {
     return fmt::format(

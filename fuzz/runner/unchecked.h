@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <map>
+#include <optional>
 #include <string>
 #include <string_view>
 
@@ -16,10 +17,11 @@ void note_unchecked(std::string_view check, std::string_view cause);
 [[noreturn]] void refuse_property(std::string_view reason);
 /// The notes since the last call, one on each line.
 std::string take_unchecked();
-inline bool is_refusal(std::string_view notes) { return notes.starts_with('\t'); }
+/// The reason, if the notes are those of `refuse_property`.
+std::optional<std::string> refusal_in(std::string_view notes);
 
 /// Adds up the notes of a search's cases.
-class UncheckedTally {
+class UncheckedCounts {
  public:
   /// Throws GeneratorError if the case refused its property.
   void add(bool was_accepted, std::string_view notes);

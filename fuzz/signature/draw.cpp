@@ -166,12 +166,14 @@ class Draw {
     input_.arguments[index].operands.push_back(std::move(operand));
   }
 
-  double draw_real(const Parameter& parameter) {
+  void draw_real(const Parameter& parameter, detail::Argument& argument) {
     const Values values = assumed(values_of(parameter, f64, input_.dims));
+    const engine::Range range = tensor::range_of(f64, values.special ? Values{} : values);
+    argument.real_lo = range.real_lo;
+    argument.real_hi = range.real_hi;
     // Only an array's elements can be NaN or infinite.
-    if (values.special) return source_.array(parameter.name, f64, {}, values).reals()[0];
-    const engine::Range range = tensor::range_of(f64, values);
-    return source_.real(parameter.name, range.real_lo, range.real_hi);
+    argument.real = values.special ? source_.array(parameter.name, f64, {}, values).reals()[0]
+                                   : source_.real(parameter.name, range.real_lo, range.real_hi);
   }
 
   void finish_argument(size_t index) {
@@ -182,7 +184,7 @@ class Draw {
     if (parameter.kind == ArgumentKind::tensor) {
       draw_operand(index);
     } else if (parameter.kind == ArgumentKind::real) {
-      argument.real = draw_real(parameter);
+      draw_real(parameter, argument);
     } else if (parameter.kind != ArgumentKind::list) {
       argument.integer = engine::find_dim(input_.dims, parameter.name).value_or(0);
       argument.real = static_cast<double>(argument.integer);

@@ -7,9 +7,9 @@
 #include <random>
 #include <utility>
 
+#include <shapefuzz/detail/gradients.h>
 #include <shapefuzz/expect.h>
 
-#include "fuzz/checks/comparison.h"
 #include "properties/kinematics/arguments.h"
 #include "properties/kinematics/compare.h"
 #include "properties/kinematics/tolerance.h"
@@ -115,10 +115,10 @@ template <class Input, class GradientsOf>
 void expect_like_float64(const Backward<Input>& by, const Array& weights,
                          const GradientsOf& gradients_of) {
   Input input = by.input;
-  checks::Arguments arguments;
+  detail::Arguments arguments;
   for (const Array* array : tensors_of(input)) arguments.push_back({.operands = {{*array}}});
   const auto side = [&](const Array& incoming) {
-    return [&, incoming](const checks::Arguments& others) {
+    return [&, incoming](const detail::Arguments& others) {
       Input other = by.input;
       for (size_t index = 0; index < others.size(); ++index) {
         const Array& array = others[index].operands[0].array;
@@ -131,21 +131,15 @@ void expect_like_float64(const Backward<Input>& by, const Array& weights,
     };
   };
   const Array incoming = weights.copy(by.incoming);
-  const checks::Side own = side(incoming);
-  const checks::Side precise = side(incoming.to(f64).copy());
-  const auto or_nothing = [](const checks::Side& run) {
-    return [&](const checks::Arguments& others) {
-      Array gradient;
-      refuses([&] { gradient = run(others); });
-      return gradient;
-    };
-  };
-  const checks::Comparison comparison{arguments,       own(arguments),      precise(arguments),
-                                      or_nothing(own), or_nothing(precise), {.is_gradient = true}};
-  // A gradient that is not finite is for finite_gradients to judge.
-  assume(checks::is_finite(comparison.got) && checks::is_finite(comparison.want));
-  checks::Tally tally;
-  if (const auto wrong = difference(comparison, tally)) {
+  const detail::GradientOf own = side(incoming);
+  const detail::GradientOf precise = side(incoming.to(f64).copy());
+  const Array got = own(arguments);
+  const Array want = precise(arguments);
+  // A solver's gradient may truly overflow, which finite_gradients judges.
+  const auto is_finite = [](double value) { return std::isfinite(value); };
+  assume(std::is_same_v<Input, FkInput> || std::ranges::all_of(got.reals(), is_finite));
+  assume(std::ranges::all_of(want.reals(), is_finite));
+  if (const auto wrong = detail::gradient_difference(arguments, got, want, own, precise)) {
     fail("gradient", fmt::format("of {}: {}, as in float64 for a contiguous incoming gradient",
                                  names_of<Input>.at(by.argument), *wrong));
   }

@@ -154,6 +154,7 @@ class ProgramDrawer {
       changes.push_back(*change);
     };
     maybe("schedule", &OptionDrawer::schedule);
+    if (!supports_.changed_options) return changes;
     maybe("toggle", &OptionDrawer::toggle);
     maybe("change", &OptionDrawer::change);
     return changes;
@@ -162,7 +163,7 @@ class ProgramDrawer {
   Step draw_step(Source& src, int64_t index, const GraphDrawer& graph) {
     Step step;
     if (index > 0) {
-      if (supports_.changed_options) step.changes = draw_changes(src, index);
+      if (supports_.schedules || supports_.changed_options) step.changes = draw_changes(src, index);
       step.clearing = static_cast<Clearing>(src.choice("clear", {"to_none", "to_zero", "keep"}));
     }
     const auto pass = [&](Source& part) { return draw_pass(part, index, graph); };

@@ -33,7 +33,7 @@ double furthest_move(const Array& before, const Array& after) {
 }
 
 // State carries the rounding of earlier steps, so the largest move so far is the measure.
-void expect_same_steps(const Program& program, const Trace& got, const Trace& want) {
+void expect_same_steps(const Program& program, const Trace& got, const Trace& want, bool is_strict) {
   std::vector<double> moves(program.parameters.size());
   for (size_t step = 0; step < want.size(); ++step) {
     if (step == got.size())
@@ -44,11 +44,12 @@ void expect_same_steps(const Program& program, const Trace& got, const Trace& wa
       const Array& after = want[step][index].value_after;
       moves[index] = std::max(moves[index], furthest_move(before, after));
       const double epsilon = epsilon_of(after.dtype());
+      const double share = is_strict ? 4 * epsilon : std::sqrt(epsilon);
       try {
         expect_close(
             "step", got[step].at(index).value_after, after,
             Tolerance{.relative = 4 * epsilon,
-                      .absolute = (std::sqrt(epsilon) * moves[index]) + tiny_of(after.dtype())});
+                      .absolute = (share * moves[index]) + tiny_of(after.dtype())});
       } catch (const Mismatch& wrong) {
         fail(wrong.label, fmt::format("in step {}, p{}: {}", step + 1, index, wrong.message));
       }
@@ -58,20 +59,19 @@ void expect_same_steps(const Program& program, const Trace& got, const Trace& wa
 
 double largest(const Array& array) {
   double most = 0;
-  for (const double value : array.defined() ? array.reals() : std::vector<double>())
+  for (const double value : array.reals())
     most = std::isnan(value) ? HUGE_VAL : std::max(most, std::abs(value));
   return most;
 }
 
 // NaN equals NaN, so two optimizers that both write it would agree.
 void expect_finite_steps(const Program& program, const Trace& trace) {
-  // Squares and products of values up to this overflow no dtype but f16.
-  constexpr double moderate = 1e6;
+  // Squares and products of smaller values do not overflow.
+  const auto is_large = [](const Array& array) {
+    return array.defined() && largest(array) > (array.dtype() == f16 ? 100 : 1e6);
+  };
   for (size_t step = 0; step < trace.size(); ++step) {
-    for (const Observation& seen : trace[step]) {
-      if (largest(seen.gradient_before) > moderate) return;
-      if (seen.value_after.dtype() == f16 && largest(seen.value_after) == HUGE_VAL) return;
-    }
+    if (std::ranges::any_of(trace[step], is_large, &Observation::gradient_before)) return;
     for (size_t index = 0; index < trace[step].size(); ++index) {
       try {
         expect_finite("finite", trace[step][index].value_after);
@@ -82,8 +82,7 @@ void expect_finite_steps(const Program& program, const Trace& trace) {
                                       index, wrong.message));
       }
     }
-    const auto is_large = [](const Observation& seen) { return largest(seen.value_after) > moderate; };
-    if (std::ranges::any_of(trace[step], is_large)) return;
+    if (std::ranges::any_of(trace[step], is_large, &Observation::value_after)) return;
   }
 }
 
@@ -97,14 +96,11 @@ void matches_rival(const Program& program, const Target& target, const Target& r
   const Program led = following(program, *want);
   const Run got = run(led, target);
   expect_views_respected(got.trained, program);
-  try {
-    expect_same_steps(program, got.trace, *want);
-  } catch (const Mismatch&) {
-    // Where a step is ill-conditioned, two right optimizers differ.
-    const bool both_are_right = program.algorithm != Algorithm::other &&
-                                got.trace.size() == want->size() && !audit(led, got.trace) &&
-                                !audit(program, *want);
-    if (!both_are_right) throw;
+  // Where a step is ill-conditioned, two right optimizers differ. If the rival follows a known
+  // algorithm, that says exactly by how much.
+  const bool follows_algorithm = program.algorithm != Algorithm::other && !audit(program, *want);
+  if (!follows_algorithm || got.trace.size() != want->size() || audit(led, got.trace)) {
+    expect_same_steps(program, got.trace, *want, /*is_strict=*/follows_algorithm);
   }
   expect_finite_steps(led, got.trace);
 }

@@ -1,12 +1,28 @@
 #include "properties/segmentation/compare.h"
 
 #include <algorithm>
+#include <cmath>
 #include <optional>
 
 #include "properties/segmentation/labels.h"
 #include "properties/segmentation/reference.h"
 
 namespace sf::segment {
+namespace {
+
+/// A score may have been rounded to a mask's own dtype, and then be returned in a wider one. Its
+/// digits show that, unless it is a mean of such scores.
+DType coarsest_dtype(const Array& ratio, const Masks& masks, bool is_mean) {
+  DType found = ratio.dtype();
+  for (const DType dtype : {masks.pred.dtype(), masks.target.dtype()}) {
+    const auto fits = [&](double value) { return std::isnan(value) || round_to(dtype, value) == value; };
+    if (epsilon_of(dtype) > epsilon_of(found) && (is_mean || std::ranges::all_of(ratio.reals(), fits)))
+      found = dtype;
+  }
+  return found;
+}
+
+}  // namespace
 
 std::vector<Ratio> ratios_of(const Supports& supports) {
   std::vector<Ratio> ratios;
@@ -44,10 +60,11 @@ Tolerance tolerance_of(const Array& ratio, const Masks& masks, const Supports& s
   if (options.reduction != Reduction::none) terms += options.classes;
   if (options.pooling == Pooling::sample_mean) terms += masks.pred.size(0);
   const double working = epsilon_of(supports.precision);
-  const double returned = epsilon_of(ratio.dtype());
+  const DType rounded_to = coarsest_dtype(ratio, masks, /*is_mean=*/terms > 0);
+  const double returned = epsilon_of(rounded_to);
   // No term is negative, so nothing cancels and the error is relative, down to the subnormals.
   return {.relative = (4 * std::max(working, returned)) + (static_cast<double>(terms) * working),
-          .absolute = supports.smoothing + (returned * tiny_of(ratio.dtype()))};
+          .absolute = supports.smoothing + (returned * tiny_of(rounded_to))};
 }
 
 void expect_scores(const Scores& got, const Scores& want, const Masks& masks,

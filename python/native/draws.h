@@ -13,8 +13,8 @@ namespace sf::python {
 /// Python may keep it for longer than the Source lives.
 struct Draws {
   Source* source = nullptr;
-  /// If asked for: the arrays that were drawn, as they were before anything wrote to them.
-  std::optional<std::vector<detail::Operand>> operands;
+  /// If asked for: the arrays and reals that were drawn, before anything wrote to them.
+  std::optional<detail::Arguments> values;
 
   Source& get() const {
     if (source == nullptr)

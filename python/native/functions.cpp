@@ -68,30 +68,42 @@ std::vector<std::string> parameter_names(std::string text) {
   return names;
 }
 
-/// For a generator's value. Each side is a function of the drawn arrays, and what it gave. `dtypes`
-/// are those of the value's tensors, which the generator may have converted.
-void expect_match(const Draws& draws, const py::tuple& got, const py::tuple& want,
-                  const std::vector<int>& dtypes, const Tolerances& tolerance) {
-  detail::Arguments arguments;
-  for (const detail::Operand& operand : *draws.operands) arguments.push_back({.operands = {operand}});
-  checks::Rules rules{.tolerance = tolerance_of(tolerance)};
+/// The coarsest dtype to which a generator converted its draws, if the result shows that it was used
+/// or there is no finer one to use. `dtypes` are those of the generator's tensors.
+DType converted_precision(const detail::Arguments& drawn, const std::vector<int>& dtypes,
+                          const detail::Returned& got) {
+  DType precision = f64;
   for (const int code : dtypes) {
     const auto dtype = static_cast<DType>(code);
-    if (!checks::has_array(arguments, [&](DType drawn) { return drawn == dtype; }))
-      rules.precision = checks::coarsest(rules.precision, dtype);
+    const auto is_finer = [&](int other) {
+      return is_floating(DType(other)) && epsilon_of(DType(other)) < epsilon_of(dtype);
+    };
+    const auto has_it = [&](const Array& output) { return output.defined() && output.dtype() == dtype; };
+    if (checks::has_array(drawn, [&](DType one) { return one == dtype; })) continue;
+    if (std::ranges::none_of(dtypes, is_finer) || std::ranges::any_of(got.outputs, has_it))
+      precision = checks::coarsest(precision, dtype);
   }
-  checks::Tally tally;
+  return precision;
+}
+
+/// For a generator's value. Each side is a function of the drawn arrays, and what it gave.
+void expect_match(const Draws& draws, const py::tuple& got, const py::tuple& want,
+                  const std::vector<int>& dtypes, const Tolerances& tolerance) {
+  const detail::Arguments& arguments = draws.values.value();
+  const checks::Rules rules{.tolerance = tolerance_of(tolerance),
+                            .precision = converted_precision(arguments, dtypes, returned_of(got[1]))};
+  checks::Evidence evidence;
   const detail::Function function = function_of(got[0]);
   const detail::Function reference = function_of(want[0]);
   const auto compare = [&](const detail::Returned& own, const detail::Returned& other, DType least) {
     checks::Rules widened = rules;
     widened.precision = checks::coarsest(rules.precision, least);
-    checks::expect_match(arguments, {function, own}, {reference, other}, widened, tally);
+    checks::expect_match(arguments, {function, own}, {reference, other}, widened, evidence);
   };
   checks::allowing_tf32(
       [&](DType precision) { compare(returned_of(got[1]), returned_of(want[1]), precision); },
       [&] { compare(checks::call(function, arguments), checks::call(reference, arguments), f64); });
-  if (!tally.has_compared) runner::note_unchecked("matches", tally.cause);
+  if (const auto why = evidence.why_unchecked(); !why.empty()) runner::note_unchecked("matches", why);
 }
 
 }  // namespace

@@ -3,6 +3,7 @@
 
 #include <shapefuzz/property.h>
 
+#include "fuzz/checks/subject.h"
 #include "fuzz/tensor/draw_array.h"
 #include "python/native/arrays.h"
 #include "python/native/draws.h"
@@ -19,8 +20,17 @@ Array draw_array(Draws& draws, const std::string& name, const py::handle& dtype,
   const detail::Operand operand =
       tensor::draw_operand(source, name, dtype_of(dtype), shape,
                            special ? Values::any() : Values{.lo = lo, .hi = hi}, layout);
-  if (draws.operands) draws.operands->emplace_back(operand).array = operand.array.clone();
+  if (draws.values) draws.values->push_back(checks::cloned({{.operands = {operand}}})[0]);
   return operand.array;
+}
+
+double draw_real(Draws& draws, const std::string& name, double lo, double hi) {
+  const double value = draws.get().real(name, lo, hi);
+  if (draws.values) {
+    draws.values->push_back(
+        {.kind = detail::ArgumentKind::real, .real = value, .real_lo = lo, .real_hi = hi});
+  }
+  return value;
 }
 
 class PythonTrial final : public detail::Trial {
@@ -70,13 +80,12 @@ auto nested(const py::object& draw) {
 
 void define_generators(py::module_& module) {
   py::class_<Draws, std::shared_ptr<Draws>>(module, "Draws")
-      .def("keep_operands", [](Draws& draws) { draws.operands.emplace(); })
+      .def("keep_values", [](Draws& draws) { draws.values.emplace(); })
       .def("dim", [](const Draws& draws, Name name, int64_t lo,
                      int64_t hi) { return draws.get().dim(name, lo, hi); })
       .def("integer", [](const Draws& draws, Name name, int64_t lo,
                          int64_t hi) { return draws.get().integer(name, lo, hi); })
-      .def("real", [](const Draws& draws, Name name, double lo,
-                      double hi) { return draws.get().real(name, lo, hi); })
+      .def("real", &draw_real)
       .def("flag", [](const Draws& draws, Name name) { return draws.get().flag(name); })
       .def("choice",
            [](const Draws& draws, Name name, const std::vector<std::string>& labels) {

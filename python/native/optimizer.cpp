@@ -73,7 +73,7 @@ Supports supports_of(const py::dict& options) {
                     .layouts = options["layouts"].cast<bool>(),
                     .groups = options["groups"].cast<bool>(),
                     .late_groups = false,
-                    .changed_options = false,
+                    .schedules = false,
                     .resume = false,
                     .refuses = {Flaw::repeated_parameter, Flaw::non_leaf}};
   const py::dict defaults = options["defaults"];

@@ -12,7 +12,6 @@ import torch
 
 from shapefuzz import _core
 from shapefuzz._checks import Tolerance
-from shapefuzz._core import Array
 from shapefuzz._outputs import Returned, checked_outputs, tensors_in
 from shapefuzz._redraw import Recording, Replay
 from shapefuzz._source import Generator, Source, text_of
@@ -76,7 +75,7 @@ class Trial:
         self._draws = draws
         self._recording = Recording(draws)
         if reference is not None:
-            draws.keep_operands()
+            draws.keep_values()
         self._source = Source(draws if reference is None else cast(_core.Draws, self._recording))
         self._generate = generate
         self._arguments = _as_arguments(generate(self._source))
@@ -97,8 +96,8 @@ class Trial:
         ]
         _core.expect_match(self._draws, sides[0], sides[1], list(dtypes), self._tolerance)
 
-    def _redrawn(self, function: Callable[..., object], arrays: list[Array], *_: Any) -> Returned:
-        draws = cast(_core.Draws, Replay(self._recording.answers, arrays))
+    def _redrawn(self, function: Callable[..., object], values: list[object], *_: Any) -> Returned:
+        draws = cast(_core.Draws, Replay(self._recording.answers, values))
         return _returned(function, _as_arguments(self._generate(Source(draws))))
 
     def rows(self) -> list[_Row]:

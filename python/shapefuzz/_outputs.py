@@ -34,21 +34,20 @@ def as_tensor(value: object) -> torch.Tensor | None:
     return None
 
 
-def _attributes_of(value: object) -> list[object]:
+def _attributes_of(value: object) -> dict[str, object]:
     """The public ones, or the private ones of an object that has no others."""
-    if dataclasses.is_dataclass(value):
-        return [getattr(value, field.name) for field in dataclasses.fields(value)]
     slots = [name for base in type(value).__mro__ for name in vars(base).get("__slots__", ())]
     held = {name: getattr(value, name) for name in slots if hasattr(value, name)}
     held = {name: one for name, one in held.items() if not name.startswith("__")}
     held.update(getattr(value, "__dict__", {}))
-    return [one for name, one in held.items() if name[0] != "_"] or list(held.values())
+    return {name: one for name, one in held.items() if name[0] != "_"} or held
 
 
 class Outputs:
     """A result's tensors, and a text for the rest, such as "(tensor, None, {'a': tensor})".
 
-    Tuples, lists and objects read alike, so a reference need not build the function's own classes.
+    Tuples, lists and dataclasses read alike, as do dicts and other objects, so a reference need not
+    build the function's own classes.
     """
 
     def __init__(self, result: object) -> None:
@@ -93,8 +92,10 @@ class Outputs:
             return self._read(value.tolist())
         if callable(value):
             return "function"
+        if dataclasses.is_dataclass(value):
+            return self._read([getattr(value, field.name) for field in dataclasses.fields(value)])
         attributes = _attributes_of(value)
-        return f"({self._read_all(attributes)})" if attributes else text_of(value)
+        return self._read(attributes) if attributes else text_of(value)
 
     def _read_all(self, values: Iterable[object]) -> str:
         return ", ".join([self._read(value) for value in values])

@@ -9,7 +9,6 @@ from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
 from shapefuzz import _core
-from shapefuzz._core import Array
 
 #: The method, the draw's name and its answer; for a nested draw, how often its body ran.
 _Answer = list[Any]
@@ -41,11 +40,11 @@ class Recording:
 
 
 class Replay:
-    """Gives the recorded answers, with `arrays` in the place of the recorded ones."""
+    """Gives the recorded answers, with `values` in the place of the arrays and reals."""
 
-    def __init__(self, answers: Sequence[_Answer], arrays: Sequence[Array]) -> None:
+    def __init__(self, answers: Sequence[_Answer], values: Sequence[object]) -> None:
         self._answers: Iterator[_Answer] = iter(answers)
-        self._arrays = iter(arrays)
+        self._values = iter(values)
 
     def __getattr__(self, method: str) -> Callable[..., object]:
         def draw(name: str, *arguments: Any) -> object:
@@ -53,8 +52,8 @@ class Replay:
             # Other values may lead the generator to other draws.
             if asked != [method, name]:
                 _core.discard()
-            if method == "array":
-                return next(self._arrays)
+            if method in ("array", "real"):
+                return next(self._values)
             if method not in _NESTED:
                 return answer
             results = [arguments[-1]() for _ in range(answer)]

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
 from typing import Any, NoReturn
 
 import torch
@@ -30,7 +29,13 @@ def expect_not_false(result: object) -> None:
     """For a function that nothing else checks, so that a predicate can fail."""
     if result is None or (isinstance(result, torch.Tensor) and result.dtype != torch.bool):
         return
-    verdicts: Sequence[Any] = result if isinstance(result, list | tuple) else [result]
+    parts = list(result.values()) if isinstance(result, dict) else result
+    # A verdict may come with a message.
+    verdicts: list[Any] = [
+        part
+        for part in (parts if isinstance(parts, list | tuple) else [parts])
+        if part is not None and not isinstance(part, str)
+    ]
     if not all(map(_is_boolean, verdicts)):
         return
     for verdict in verdicts:

@@ -40,10 +40,10 @@ struct Pair {
         return Array::from_reals(array.dtype(), array.shape(), values);
       };
     };
-    Tally tally;
+    Evidence evidence;
     return difference({arguments, side(got)(arguments), side(want)(arguments), side(got), side(want),
                        {.has_reference = true}},
-                      tally)
+                      evidence)
         .has_value();
   }
 

@@ -70,6 +70,17 @@ def test_a_correct_iou_passes_and_another_convention_does_not():
     sf.check(sf.segmentation(lambda *masks: iou(*masks).nanmean(), reduction="macro"), cases=200)
 
 
+def test_a_score_may_be_rounded_to_the_dtype_of_its_mask():
+    def contract(dtype):
+        def rounded(scores, target, classes):
+            return iou(scores.argmax(1), target, classes).half().float()
+
+        return sf.segmentation(rounded, pred="probabilities", score_dtypes=dtype)
+
+    sf.check(contract("f16").only("matches_reference"), cases=300)
+    assert causes(contract("f32").only("matches_reference"), cases=300) == {"iou"}
+
+
 def test_the_first_class_wins_a_tie_unless_any_may():
     def last_wins(logits, target, classes):
         return iou(classes - 1 - logits.flip(1).argmax(1), target, classes)
@@ -118,6 +129,21 @@ def test_a_backward_pass_of_kinematics_is_checked_in_every_dtype_and_layout(spoi
     findings = sf.find(sf.kinematics(fk=spoilt), cases=60, explain_time=0).findings
     failing = {finding.property for finding in findings if finding.cause == "gradient"}
     assert failing == {"kinematics/spoilt/fk_backward_matches"}
+
+
+@pytest.mark.parametrize(("dtype", "factor"), [("f32", 1.0001), ("bf16", 1.08)])
+def test_a_ref_that_follows_an_algorithm_allows_only_rounding(dtype, factor):
+    class Hasty(optim.SGD):
+        def step(self):
+            rates = [group["lr"] for group in self.param_groups]
+            for group in self.param_groups:
+                group["lr"] *= factor
+            super().step()
+            for group, rate in zip(self.param_groups, rates, strict=True):
+                group["lr"] = rate
+
+    contract = sf.optimizer(Hasty, ref=optim.SGD, dtypes=dtype).only("matches_ref")
+    assert causes(contract, cases=100) == {"step"}
 
 
 def test_an_optimizer_that_ignores_a_new_rate_fails():

@@ -202,7 +202,7 @@ def test_cuda_works_after_this_process_has_used_it():
 @pytest.mark.parametrize(
     ("function", "ref", "words"),
     [
-        (lambda x: {"a": x}, lambda x: {"b": x}, "keys and strings"),
+        (lambda x: {"a": x}, lambda x: {"b": x}, "got {'a': tensor}, want {'b': tensor}"),
         (lambda x: ["a"], lambda x: ["a"], "no tensor or number"),
         (lambda x: (Normal(x, 1),), lambda x: (Normal(x + 1, 1),), "got 0, want 1"),
     ],
@@ -226,14 +226,14 @@ def test_swapped_names_and_unchecked_results_are_refused():
         sf.given("x: f32[N]", explain_time=0)(lambda x: False)()
 
 
-@pytest.mark.parametrize("verdict", [bool, torch.tensor, numpy.bool_])
+@pytest.mark.parametrize("verdict", [bool, torch.tensor, numpy.bool_, lambda ok: (ok, "why"), lambda ok: {"ok": ok}])
 def test_a_predicate_fails_by_returning_false(verdict):
     assert only_finding(lambda x: verdict(len(x) < 5), "x: f32[L]").dims["L"] == 5
     assert only_finding(lambda n: verdict(n < 5), lambda source: source.dim("n")).dims["n"] == 5
 
 
-def test_false_is_a_plain_value_in_a_mask_or_beside_a_ref():
-    sf.check(lambda x: x > 0, "x: f32[L]", cases=50)
+def test_false_is_a_plain_value_beside_a_tensor_or_a_ref():
+    sf.check(lambda x: (x, False), "x: f32[L]", cases=50)
     sf.check(lambda x: len(x) < 5, "x: f32[L]", ref=lambda x: len(x) <= 4, cases=50)
 
 

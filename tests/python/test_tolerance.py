@@ -3,6 +3,7 @@
 import collections
 import dataclasses
 import random
+from types import SimpleNamespace as Named
 
 import pytest
 import torch
@@ -50,6 +51,33 @@ WRONG_VALUES = {
         lambda x: functional.gelu(x, approximate="tanh"),
         functional.gelu,
     ),
+    "epsilon_under_a_root": ("x: f32[N]", lambda x: (x * x + 1e-10).sqrt(), torch.abs),
+    "one_more_in_a_wide_range": ("x: f32[N] in 0..1e9", lambda x: x + 1, lambda x: x),
+    "sign_of_a_half_gradient": (
+        "w: f32[N] in 1..2; g: bf16[N]",
+        lambda w, g: w + 1e-3 * g.float(),
+        lambda w, g: w - 1e-3 * g.float(),
+    ),
+    "angle_cast_too_early": (
+        "x: bf16[64]; angle: f32[64] in 0..4096",
+        lambda x, angle: x * angle.to(x.dtype).cos(),
+        lambda x, angle: x * angle.cos().to(x.dtype),
+    ),
+    "integer_zeros_in_one_dtype": (
+        "x: bf16[N] in 1..8",
+        lambda x: (x * 100).long() * (x.dtype != torch.bfloat16),
+        lambda x: (x * 100).long(),
+    ),
+    "unused_half_from_a_generator": (
+        lambda source: (source.tensor("x", "f32", [4]), torch.ones(1, dtype=torch.bfloat16)),
+        lambda x, _: x * 1.02,
+        lambda x, _: x,
+    ),
+    "dtype_of_an_unused_argument": (
+        "x: u8[N]; unused: f16[]",
+        lambda x, _: (x / 256).half(),
+        lambda x, _: x / 256,
+    ),
     "a_step_for_a_constant": ("x: f32[N]", lambda x: (x > 7).float(), torch.zeros_like),
     "the_limit_for_infinity": (
         "x: f32[N]",
@@ -86,6 +114,7 @@ class Pair:
         (lambda x: (x, {"a"}), lambda x: (x, {"b"}), "{'a'}"),
         (lambda x: (x, torch.int8), lambda x: (x, torch.uint8), "torch.int8"),
         (lambda x: collections.deque([x]), lambda x: collections.deque([x + 1]), "got 0, want 1"),
+        (lambda x: Named(a=x, b=x + 1), lambda x: Named(b=x, a=x + 1), "output 0: got 0, want 1"),
         (lambda x: Pair(x, x), lambda x: (x, x + 1), "output 1: got 0, want 1"),
     ],
 )
@@ -117,6 +146,21 @@ CORRECT = {
         lambda h, w: (h @ w.T).log_softmax(1)[:, 0],
     ),
     "one_minus_cosine": ("x: f32[N]", lambda x: 1 - x.cos(), lambda x: 2 * (x / 2).sin() ** 2),
+    "cancellation_in_float32_inside": (
+        "x: f32[N]",
+        lambda x: (1 - x.float().cos()).to(x.dtype),
+        lambda x: 2 * (x / 2).sin() ** 2,
+    ),
+    "cancellation_in_a_scalar": (
+        "a: float in -1..1",
+        lambda a: 1 - torch.tensor(a).cos(),
+        lambda a: 2 * torch.tensor(a / 2).sin() ** 2,
+    ),
+    "cancellation_in_a_drawn_real": (
+        lambda source: source.real("a", -1, 1),
+        lambda a: 1 - torch.tensor(a).cos(),
+        lambda a: 2 * torch.tensor(a / 2).sin() ** 2,
+    ),
     "softplus_in_half": ("x: bf16[N]", lambda x: (1 + x.exp()).log(), functional.softplus),
     "running_sum": ("x: f32[2,L]; L in 1..600", lambda x: running_sum(x * 0.1), lambda x: x.sum(1) / 10),
     "normalised_image": ("x: u8[N] in any", lambda x: (x / 255 - 0.485) / 0.229, lambda x: x * (1 / 255 / 0.229) - 0.485 / 0.229),
@@ -221,66 +265,6 @@ def test_tf32_gets_its_allowance_only_where_it_ran():
     assert verdict(lambda a, b: product(a, b, 1e-4)) == ["reference"]
     assert verdict(lambda a, b: product(a.half().float(), b, obeys=False)) == ["reference"]
     assert verdict(lambda a, b: product(a, b, 0.1 * torch.backends.cuda.matmul.allow_tf32)) == ["reference"]
-
-
-def square_with(backward):
-    class Square(torch.autograd.Function):
-        @staticmethod
-        def forward(ctx, x):
-            ctx.save_for_backward(x)
-            return (x * x).contiguous()
-
-        @staticmethod
-        def backward(ctx, incoming):
-            return backward(*ctx.saved_tensors, incoming)
-
-    return Square.apply
-
-
-@pytest.mark.parametrize(("dtype", "factor"), [(torch.float32, 1.0001), (torch.bfloat16, 0.9)])
-@pytest.mark.parametrize("scale", [1, 2.0**-40])
-def test_a_gradient_is_checked_in_its_own_dtype(dtype, factor, scale):
-    def verdict(wrong_in):
-        square = square_with(lambda x, g: 2 * x * g * (factor if x.dtype == wrong_in else 1))
-        signature = f"x: {str(dtype).removeprefix('torch.')}[N] grad"
-        return causes(lambda x: square(x) * scale, signature, props=[sf.gradients_match()])
-
-    assert verdict(dtype) == ["gradients_match: own dtype"]
-    assert verdict(None) == []
-
-
-@pytest.mark.parametrize("scale", [1, 2.0**-40])
-def test_a_wrong_formula_of_a_gradient_is_found_at_any_scale(scale):
-    square = square_with(lambda x, g: x * g)
-    found = causes(lambda x: square(x) * scale, "x: f32[N] grad", props=[sf.gradients_match()])
-    assert found == ["gradients_match"]
-
-
-def test_a_gradient_is_checked_in_a_function_that_takes_only_half_precision():
-    def verdict(factor):
-        def only_bf16(x):
-            assert x.dtype == torch.bfloat16
-            return square_with(lambda x, g: factor * x * g)(x)
-
-        return causes(only_bf16, "x: bf16[N] grad", props=[sf.gradients_match()])
-
-    assert (verdict(1), verdict(2)) == (["gradients_match"], [])
-
-
-@pytest.mark.parametrize("check", [sf.gradients_match(), sf.layout_independent()])
-@pytest.mark.parametrize(
-    "read",
-    [
-        lambda g: g.as_strided(g.shape, (g.shape[1], 1)) if 0 not in g.stride() else g,
-        lambda g: g * (2 if 0 in g.stride() else 1),
-    ],
-    ids=["strided", "expanded"],
-)
-def test_the_incoming_gradient_comes_in_any_layout(check, read):
-    square = square_with(lambda x, g: 2 * x * read(g))
-    (finding,) = findings(square, "x: f32[B,D] grad", props=[check])
-    assert finding.cause.endswith(": gradient layout")
-    assert finding.dims["incoming_contiguous"] == 0
 
 
 def test_stated_bounds_are_reached():

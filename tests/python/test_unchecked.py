@@ -45,6 +45,13 @@ def nan(x):
         (nan, "x: f32[N]", {"ref": nan}, "matches compared nothing .* only NaN"),
         (nan, lambda source: source.tensor("x", "f32", [3]), {"ref": nan}, "only NaN"),
         (nan, "x: f32[N]", {"props": [sf.repeatable()]}, "repeatable compared nothing .* NaN"),
+        (lambda x: (nan(x), len(x)), "x: f32[N]", {"props": [sf.repeatable()]}, "only NaN"),
+        (
+            lambda x: x.float().exp().to(x.dtype),
+            "x: f32[N]",
+            {"props": [sf.close_to_float64()]},
+            "computes in float32 for float64 arguments too",
+        ),
         (nan, "x: f32[N] grad", {"props": [sf.gradients_match()]}, "no finite slope"),
         (lambda x: x[:0], "x: f32[N]", {"props": [sf.finite()]}, "the result is empty"),
         (only_contiguous, "x: f32[N]", {"props": [sf.layout_independent()]}, "was contiguous"),
@@ -56,6 +63,12 @@ def nan(x):
 def test_a_search_that_checked_nothing_says_why(function, signature, options, cause):
     with pytest.raises(RuntimeError, match=cause):
         find(function, signature, **options)
+
+
+def test_each_of_two_checks_of_one_name_has_its_own_count():
+    checks = [sf.batch_independent(dim) for dim in "BBT"]
+    result = find(torch.relu, "x: f32[B,T]; B in 1..2; T in 1..2", props=[*checks, sf.close_to_float64()])
+    assert result.status == "pass"
 
 
 def test_a_result_that_is_nan_in_part_is_checked():
@@ -159,10 +172,11 @@ def test_a_compiled_function_that_is_no_longer_compiled_does_not_pass():
     assert find(compiled, "x: f32[3] contiguous", ref=doubled).status == "pass"
 
 
-def test_a_known_mismatch_does_not_hide_a_nan(tmp_path):
+@pytest.mark.parametrize("sizes", [[5], range(2, 5000)], ids=["elsewhere", "in_the_kept_case"])
+def test_a_known_mismatch_does_not_hide_a_nan(tmp_path, sizes):
     def search(makes_nan, **options):
         def off_by_one(x):
-            return x + (math.nan if makes_nan and len(x) == 5 else len(x) > 1)
+            return x + (math.nan if makes_nan and len(x) in sizes else len(x) > 1)
 
         return find(off_by_one, "x: f32[N]", ref=lambda x: x, props=[sf.finite()], **options)
 

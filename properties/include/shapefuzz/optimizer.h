@@ -112,7 +112,10 @@ struct Supports {
   bool groups = true;
   // Events.
   bool late_groups = true;
-  bool changed_options = true;
+  /// The learning rate changes between steps.
+  bool schedules = true;
+  /// So may any other option.
+  bool changed_options = false;
   bool resume = true;
   std::vector<Flaw> refuses = {Flaw::bad_option, Flaw::repeated_parameter, Flaw::non_leaf};
 };

@@ -21,8 +21,15 @@ _BROADCAST = "is broadcast"
 _REPEATS = 32
 
 
+def _as_values(field: object) -> torch.Tensor | None:
+    """A list of ids or paths must keep its items' order too."""
+    if isinstance(field, list) and field and all(isinstance(one, str) for one in field):
+        return torch.tensor([hash(one) for one in field])
+    return as_tensor(field)
+
+
 def _tensors_of(batch: object) -> dict[Path, torch.Tensor]:
-    tensors = {path: as_tensor(field) for path, field in fields_of(batch)}
+    tensors = {path: _as_values(field) for path, field in fields_of(batch)}
     return {
         path: tensor.detach()
         for path, tensor in tensors.items()

@@ -32,6 +32,9 @@ struct Argument {
   std::vector<Operand> operands;
   int64_t integer = 0;
   double real = 0;
+  /// The range of a real scalar.
+  double real_lo = 0;
+  double real_hi = 0;
   bool requires_grad = false;
 };
 
@@ -56,6 +59,8 @@ struct Structure {
 struct Returned {
   std::vector<Array> outputs;
   Structure structure;
+  /// After a backward pass, the outputs that took part in it.
+  std::vector<size_t> tracked;
   /// One for each operand of each argument; undefined where no gradient arrived.
   std::vector<Array> gradients;
 };

@@ -31,13 +31,11 @@ class OrdinaryValues {
     /// The median of got / want - 1, without its sign.
     double bias = HUGE_VAL;
   };
-  Errors errors() const;
-  /// By how much got - want commonly changes at `positions` when the inputs move by `share` of
-  /// themselves.
-  double noise(double share, const std::vector<int64_t>& positions) const;
+  Errors errors(double least_size = 0) const;
+  /// By how much got - want commonly changes at `positions` from a point to its neighbour.
+  double noise(DType precision, const std::vector<int64_t>& positions) const;
 
  private:
-  std::vector<double> wanted_for(const Arguments& arguments) const;
   Arguments arguments_of(uint64_t trial) const;
 
   const Comparison& comparison_;
@@ -51,8 +49,5 @@ class OrdinaryValues {
   std::vector<double> sizes_;
   double size_ = 0;
 };
-
-/// The elements of what `side` gives; none if it refuses, or gives another shape than `like` has.
-std::vector<double> values_of(const Side& side, const Arguments& arguments, const Array& like);
 
 }  // namespace sf::checks

@@ -1,4 +1,4 @@
-#include "fuzz/checks/ordinary_values.h"
+#include "fuzz/checks/tolerance/ordinary_values.h"
 
 #include <algorithm>
 
@@ -19,15 +19,6 @@ int64_t count_changed(const std::vector<double>& one, const std::vector<double>&
 
 }  // namespace
 
-std::vector<double> values_of(const Side& side, const Arguments& arguments, const Array& like) {
-  const Array output = side(arguments);
-  return output.defined() && output.shape() == like.shape() ? output.reals() : std::vector<double>();
-}
-
-std::vector<double> OrdinaryValues::wanted_for(const Arguments& arguments) const {
-  return values_of(comparison_.want_for, arguments, comparison_.want);
-}
-
 Arguments OrdinaryValues::arguments_of(uint64_t trial) const {
   return ordinary(
       comparison_.arguments, [&](DType dtype) { return varies_integers_ || is_floating(dtype); },
@@ -36,10 +27,10 @@ Arguments OrdinaryValues::arguments_of(uint64_t trial) const {
 
 std::vector<double> OrdinaryValues::next() {
   if (trials_ == 0) wants_ = comparison_.want.reals();
-  const bool has_floats = has_array(comparison_.arguments, is_floating);
+  const bool has_floats = has_reals(comparison_.arguments);
   varies_integers_ |= !has_floats || (trials_ >= most_trials / 2 && is_constant());
   const bool was_sampled = is_sampled();
-  std::vector<double> values = wanted_for(arguments_of(trials_++));
+  std::vector<double> values = wanted_for(comparison_, arguments_of(trials_++));
   has_run_ |= !values.empty();
   if (was_sampled) return values;
   for (size_t position = 0; position < values.size(); ++position) {
@@ -65,29 +56,22 @@ bool OrdinaryValues::is_sampled() const {
 double OrdinaryValues::fan_in() const {
   const Arguments base = arguments_of(0);
   const Arguments other = arguments_of(1);
-  const std::vector<double> values = wanted_for(base);
-  const int64_t reachable = count_changed(values, wanted_for(other));
+  const std::vector<double> values = wanted_for(comparison_, base);
+  const int64_t reachable = count_changed(values, wanted_for(comparison_, other));
   int64_t period = 4;
   while (reachable > 0 && period < count_elements(base) &&
-         2 * count_changed(values, wanted_for(mixed(base, other, period))) >= reachable) {
+         2 * count_changed(values, wanted_for(comparison_, mixed(base, other, period))) >= reachable) {
     period *= 4;
   }
   return static_cast<double>(2 * period);
 }
 
-double OrdinaryValues::noise(double share, const std::vector<int64_t>& positions) const {
-  const auto errors_for = [&](const Arguments& arguments) {
-    std::vector<double> errors = values_of(comparison_.got_for, arguments, comparison_.want);
-    const std::vector<double> wants = wanted_for(arguments);
-    errors.resize(std::min(errors.size(), wants.size()));
-    std::ranges::transform(errors, wants, errors.begin(), std::minus());
-    return errors;
-  };
+double OrdinaryValues::noise(DType precision, const std::vector<int64_t>& positions) const {
   std::vector<double> changes;
   for (uint64_t trial = 0; trial < enough_sizes && changes.size() < enough_sizes; ++trial) {
     const Arguments arguments = ordinary(comparison_.arguments, is_floating, trial);
-    const std::vector<double> here = errors_for(arguments);
-    const std::vector<double> nearby = errors_for(nudged(arguments, share, 2 * trial));
+    const std::vector<double> here = errors_for(comparison_, arguments);
+    const std::vector<double> nearby = errors_for(comparison_, nudged(arguments, Nudge::neighbour, precision, 2 * trial));
     if (here.empty() || nearby.empty()) continue;
     for (const int64_t position : positions) {
       const double change = std::abs(here[position] - nearby[position]);
@@ -98,17 +82,17 @@ double OrdinaryValues::noise(double share, const std::vector<int64_t>& positions
   return quantile(changes, 0.9);
 }
 
-OrdinaryValues::Errors OrdinaryValues::errors() const {
+OrdinaryValues::Errors OrdinaryValues::errors(double least_size) const {
   constexpr size_t enough = 9;
   std::vector<double> spreads;
   std::vector<double> biases;
   for (uint64_t trial = 0; trial < enough && spreads.size() < enough; ++trial) {
     const Arguments arguments = arguments_of(trial);
-    const std::vector<double> wants = wanted_for(arguments);
-    const std::vector<double> gots = values_of(comparison_.got_for, arguments, comparison_.want);
+    const std::vector<double> wants = wanted_for(comparison_, arguments);
+    const std::vector<double> gots = got_for(comparison_, arguments);
     for (size_t position = 0; position < std::min(gots.size(), wants.size()); ++position) {
       const double want = wants[position];
-      const double size = std::max(std::abs(want), size_);
+      const double size = std::max({std::abs(want), size_, least_size});
       if (!std::isfinite(want) || size == 0) continue;
       spreads.push_back(distance(gots[position], want, f64) / size);
       if (want != 0 && std::isfinite(gots[position])) biases.push_back((gots[position] / want) - 1);

@@ -1,0 +1,63 @@
+#include "fuzz/checks/tolerance/model.h"
+
+#include <algorithm>
+
+#include "fuzz/checks/precision.h"
+
+namespace sf::checks {
+
+ToleranceModel::ToleranceModel(const Comparison& comparison, DType precision,
+                               std::vector<Suspect>& suspects)
+    : comparison_(comparison),
+      precision_(precision),
+      epsilon_(epsilon_of(precision)),
+      is_whole_(!is_floating(comparison.got.dtype())),
+      can_nudge_(has_reals(comparison.arguments)),
+      ordinary_(comparison),
+      suspects_(suspects) {}
+
+// The cheap steps come first. The last two use the moves and the size that the others measured.
+Jumps ToleranceModel::run() {
+  drop_what_nudges_move(2);
+  if (!is_whole_) {
+    drop_small_beside_ordinary_size();
+    drop_small_beside_other_size();
+    drop_vanished_gradients();
+    drop_errors_of_the_reference();
+  }
+  drop_what_nudges_move(16);
+  drop_what_long_nudges_move();
+  if (!is_whole_) {
+    drop_noise();
+    drop_errors_of_long_sums();
+  }
+  return jumps_;
+}
+
+double ToleranceModel::gap(double one, double other) const {
+  return distance(one, other, is_whole_ ? f64 : comparison_.got.dtype());
+}
+
+bool ToleranceModel::has_finite_error() const {
+  return std::ranges::any_of(suspects_, [](const Suspect& one) { return one.error < HUGE_VAL; });
+}
+
+double ToleranceModel::size_of(const Suspect& suspect) const {
+  return is_whole_ ? 0 : std::max({suspect.size, ordinary_.size(), other_size_});
+}
+
+bool ToleranceModel::is_jump(const Suspect& suspect, double move) const {
+  return move > std::cbrt(epsilon_) * size_of(suspect);
+}
+
+// Half precision has few digits to spare.
+double ToleranceModel::margin() const { return is_half(precision_) ? 2 : 4; }
+double ToleranceModel::noise_factor() const { return is_half(precision_) ? 4 : 16; }
+
+double ToleranceModel::noise_limit(const Suspect& suspect) const {
+  const bool is_slope = is_steady_.value_or(true) && !is_jump(suspect, suspect.move);
+  return noise_factor() * std::max(usual_error(precision_) * size_of(suspect),
+                                   is_slope ? margin() * suspect.move : 0);
+}
+
+}  // namespace sf::checks

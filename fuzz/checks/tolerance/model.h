@@ -1,0 +1,97 @@
+// Tells rounding from error by calling both sides of a comparison on other values of the same
+// shapes. No step has a scale of its own: each compares the error with what it measures.
+//
+// Start at `run` in model.cpp. Its steps are in nudges.cpp, sizes.cpp and noise.cpp.
+#pragma once
+
+#include "fuzz/checks/comparison.h"
+#include "fuzz/checks/tolerance/ordinary_values.h"
+
+namespace sf::checks {
+
+/// An element that differs by more than a few roundings.
+struct Suspect {
+  int64_t position = 0;
+  double got = 0;
+  double want = 0;
+  /// Infinite for a NaN against a number.
+  double error = 0;
+  /// The size to which its rounding errors are relative.
+  double size = 0;
+
+  /// The furthest that the wanted value moved under nudges of a few roundings, and of many.
+  double move = 0;
+  double long_move = 0;
+  /// Its largest size on ordinary values.
+  double largest = 0;
+  /// The furthest that got - want moved at points nearby.
+  double jitter = 0;
+};
+
+struct Jumps {
+  /// Whether one was taken as an excuse.
+  bool is_met = false;
+  /// The elements that were excused although far off, and so were not really compared.
+  int64_t elements = 0;
+};
+
+class ToleranceModel {
+ public:
+  ToleranceModel(const Comparison& comparison, DType precision, std::vector<Suspect>& suspects);
+
+  /// Leaves the suspects that rounding to the precision does not explain.
+  Jumps run();
+
+ private:
+  using Move = double Suspect::*;
+
+  double gap(double one, double other) const;
+  bool has_finite_error() const;
+  double size_of(const Suspect& suspect) const;
+  /// A change this large is a discontinuity, or a slope as steep as one.
+  bool is_jump(const Suspect& suspect, double move) const;
+  /// By what factor a move is widened, and by what factor noise may exceed the other allowances.
+  double margin() const;
+  double noise_factor() const;
+  double noise_limit(const Suspect& suspect) const;
+
+  // nudges.cpp
+  void drop_what_nudges_move(uint64_t trials);
+  void drop_what_long_nudges_move();
+  void nudge(Nudge kind, uint64_t trial, Move move);
+  void drop_moved(const std::function<double(const Suspect&)>& allowed);
+  bool is_hopeless(Move move) const;
+  bool is_steady();
+
+  // sizes.cpp
+  void drop_small_beside_ordinary_size();
+  void drop_small_beside_other_size();
+  void drop_vanished_gradients();
+  void drop_errors_of_the_reference();
+  bool stays_when_widened(const Suspect& suspect);
+
+  // noise.cpp
+  void drop_noise();
+  double drop_bias_of_a_gradient();
+  double drop_noise_around_a_constant();
+  void visit_neighbour(uint64_t trial);
+  bool is_repeatable();
+  void drop_errors_of_long_sums();
+
+  const Comparison& comparison_;
+  DType precision_;
+  double epsilon_;
+  /// The result holds integers.
+  bool is_whole_;
+  bool can_nudge_;
+  OrdinaryValues ordinary_;
+  std::vector<Suspect>& suspects_;
+  uint64_t nudges_ = 0;
+  Jumps jumps_;
+  std::optional<bool> is_steady_;
+  double other_size_ = 0;
+  /// got - want for wider arguments; empty if they tell nothing.
+  std::optional<std::vector<double>> wide_errors_;
+};
+
+}  // namespace sf::checks
