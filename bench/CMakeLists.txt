@@ -25,9 +25,11 @@ add_subdirectory(faults)
 add_subdirectory(peers)
 
 if(SHAPEFUZZ_PYTHON)
-  file(GENERATE OUTPUT "${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/bench-rules" CONTENT "#!/usr/bin/env bash
-exec '${PROJECT_SOURCE_DIR}/scripts/python.sh' '${PROJECT_BINARY_DIR}' '${CMAKE_CURRENT_SOURCE_DIR}/rules/main.py' \"$@\"
+  foreach(suite rules tolerance)
+    file(GENERATE OUTPUT "${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/bench-${suite}" CONTENT "#!/usr/bin/env bash
+exec '${PROJECT_SOURCE_DIR}/scripts/python.sh' '${PROJECT_BINARY_DIR}' '${CMAKE_CURRENT_SOURCE_DIR}/${suite}/main.py' \"$@\"
 " FILE_PERMISSIONS OWNER_READ OWNER_WRITE OWNER_EXECUTE GROUP_READ GROUP_EXECUTE WORLD_READ WORLD_EXECUTE)
-  add_custom_target(bench-rules)
-  add_dependencies(bench-rules shapefuzz_python)
+    add_custom_target(bench-${suite})
+    add_dependencies(bench-${suite} shapefuzz_python)
+  endforeach()
 endif()

@@ -1,6 +1,6 @@
 """Whether the default tolerance finds small errors, and stays quiet on correct rewrites.
 
-Usage: ./run python bench/tolerance/main.py errors|rewrites [--cases N] [NAME...]
+Usage: ./run bench tolerance errors|rewrites [--cases N] [NAME...]
 """
 
 import argparse

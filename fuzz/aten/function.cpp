@@ -85,7 +85,8 @@ void expect_not_false(const at::Tensor& result) {
   if (!is_boolean(result) || result.all().item<bool>()) return;
   if (result.dim() == 0) fail("holds", "returned false");
   runner::refuse_property(
-      "it returns a mask that nothing checks. Return mask.all() if it is a verdict, or add a check");
+      "it returns a mask that nothing checks. Return mask.all() if it is a verdict, or add a "
+      "check");
 }
 
 at::Tensor as_output(const at::Scalar& number) {

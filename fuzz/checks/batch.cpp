@@ -62,9 +62,8 @@ class BatchCheck {
 
   void run() {
     if (parts_.empty()) return;
-    if (std::ranges::any_of(parts_, [&](const Part& part) {
-          return part.alone.size() != whole_.size();
-        })) {
+    if (std::ranges::any_of(parts_,
+                            [&](const Part& part) { return part.alone.size() != whole_.size(); })) {
       compare_lists();
       return;
     }
@@ -138,7 +137,9 @@ class BatchCheck {
     std::vector<Listing> listings;
     for (int64_t first = 0; first <= others; ++first)
       listings.insert(listings.end(), {{lists, first, false}, {lists, first, true}});
-    expect_one_fits(listings, [&](const Listing& listing, Effort effort) { return difference(listing, effort); });
+    expect_one_fits(listings, [&](const Listing& listing, Effort effort) {
+      return difference(listing, effort);
+    });
   }
 
   /// Reports the difference under the first of `readings`, which is the likeliest.
@@ -156,11 +157,10 @@ class BatchCheck {
   }
 
   [[noreturn]] void fail_on_shape(size_t output, const Part& part) const {
-    fail(
-        shape_label,
-        fmt::format("{}{} for {}={} and {} for {}={}: not just one axis follows the batch",
-                    output_prefix(output, whole_), type_string(whole_[output]), dim_.name(), batch_,
-                    type_string(part.alone[output]), dim_.name(), part.window.size));
+    fail(shape_label,
+         fmt::format("{}{} for {}={} and {} for {}={}: not just one axis follows the batch",
+                     output_prefix(output, whole_), type_string(whole_[output]), dim_.name(),
+                     batch_, type_string(part.alone[output]), dim_.name(), part.window.size));
   }
 
   /// Those whose size is not the whole batch's in some part.
@@ -202,8 +202,7 @@ class BatchCheck {
   }
 
   /// The window's share of the whole output, without padding.
-  Array share(Array whole, Placement placement, Window window,
-                             const Shape& shape) const {
+  Array share(Array whole, Placement placement, Window window, const Shape& shape) const {
     const int64_t axis = placement.axis;
     for (int64_t other = 0; other < whole.rank(); ++other) {
       const int64_t start = placement.is_padded_in_front ? whole.size(other) - shape[other] : 0;
@@ -236,8 +235,9 @@ class BatchCheck {
   bool compare_output(size_t output) {
     const std::vector<int64_t> axes = varying_axes(output);
     if (axes.empty()) return whole_[output].numel() == 0;
-    expect_one_fits(placements(output, axes),
-                    [&](Placement placement, Effort effort) { return difference(output, placement, effort); });
+    expect_one_fits(placements(output, axes), [&](Placement placement, Effort effort) {
+      return difference(output, placement, effort);
+    });
     return true;
   }
 

@@ -123,7 +123,8 @@ Array overflowed(const Array& want, DType dtype) {
 }
 
 std::vector<double> values_like(const Array& output, const Array& like) {
-  return output.defined() && output.shape() == like.shape() ? output.reals() : std::vector<double>();
+  return output.defined() && output.shape() == like.shape() ? output.reals()
+                                                            : std::vector<double>();
 }
 
 /// An argument of few digits excuses only the errors that go away once it has more.
@@ -156,7 +157,8 @@ std::optional<std::string> difference(const Comparison& comparison, Evidence& ev
     count(want, 0, evidence);
     return std::nullopt;
   }
-  if (const auto given = comparison.rules.tolerance; given && (given->relative == 0 || given->absolute != 0)) {
+  if (const auto given = comparison.rules.tolerance;
+      given && (given->relative == 0 || given->absolute != 0)) {
     count(want, 0, evidence);
     const Array wanted = overflowed(want, got.dtype());
     return mismatch_of([&] { expect_close("", comparison.got, wanted, *given); });
@@ -189,9 +191,10 @@ std::optional<std::string> difference(const Arguments& arguments, const Function
     return fmt::format("got {} outputs, want {}", got.size(), want.size());
   }
   for (size_t output = 0; output < got.size(); ++output) {
-    if (const auto wrong = difference({arguments, got[output], want[output],
-                                       output_of(function, output), output_of(other, output), rules},
-                                      evidence)) {
+    if (const auto wrong =
+            difference({arguments, got[output], want[output], output_of(function, output),
+                        output_of(other, output), rules},
+                       evidence)) {
       return output_prefix(output, got) + *wrong;
     }
   }

@@ -1,5 +1,5 @@
-// Whether two results of one computation differ by more than rounding. docs/checks.md has the rules.
-// Most results are settled here, with no further call; tolerance/model.h measures the rest.
+// Whether two results of one computation differ by more than rounding. docs/checks.md has the
+// rules. Most results are settled here, with no further call; tolerance/model.h measures the rest.
 #pragma once
 
 #include <optional>

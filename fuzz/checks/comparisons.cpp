@@ -63,7 +63,8 @@ Digits digits_of(const Outputs& outputs) {
     for (const double value : output.reals()) {
       if (!std::isfinite(value)) continue;
       if (round_to(f32, value) != value) return Digits::more;
-      if ((std::bit_cast<uint32_t>(static_cast<float>(value)) & 0xff) != 0) digits = Digits::of_float32;
+      if ((std::bit_cast<uint32_t>(static_cast<float>(value)) & 0xff) != 0)
+        digits = Digits::of_float32;
     }
   }
   return digits;
@@ -114,7 +115,8 @@ Check layout_independent(std::optional<Tolerance> tolerance) {
     }
     return [=](checks::Subject& subject) { checks::compare_layouts(subject, tolerance); };
   };
-  return checks::make_check({.name = "layout_independent", .prepare = prepare, .varies_incoming = true});
+  return checks::make_check(
+      {.name = "layout_independent", .prepare = prepare, .varies_incoming = true});
 }
 
 Check device_independent(std::optional<Tolerance> tolerance) {
@@ -128,7 +130,9 @@ Check close_to_float64(std::optional<Tolerance> tolerance) {
     if (std::ranges::none_of(signature.parameters, checks::is_below_float64)) {
       throw runner::InputError("it needs a tensor of f32, f16 or bf16");
     }
-    return [tolerance, uses_float64 = false](checks::Subject& subject) mutable { checks::compare_precisions(subject, tolerance, uses_float64); };
+    return [tolerance, uses_float64 = false](checks::Subject& subject) mutable {
+      checks::compare_precisions(subject, tolerance, uses_float64);
+    };
   };
   return checks::make_check({.name = "close_to_float64", .prepare = prepare});
 }

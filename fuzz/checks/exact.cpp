@@ -21,7 +21,8 @@ void expect_of(std::string_view label, const std::string& prefix,
 
 void check_unchanged(Subject& subject) {
   const Arguments& after = subject.arguments_after_call();
-  subject.evidence = {.has_compared = count_elements(after) > 0, .cause = "the arguments hold no tensor element"};
+  subject.evidence = {.has_compared = count_elements(after) > 0,
+                      .cause = "the arguments hold no tensor element"};
   for (size_t index = 0; index < after.size(); ++index) {
     const std::vector<Operand>& before = subject.arguments()[index].operands;
     for (size_t position = 0; position < before.size(); ++position) {
@@ -52,9 +53,9 @@ void check_finite_gradients(const Subject& subject) {
 void check_finite(Subject& subject) {
   const Outputs& outputs = subject.outputs();
   if (!is_finite(subject.arguments())) {
-subject.evidence.cause = "the arguments were not finite";
-return;
-}
+    subject.evidence.cause = "the arguments were not finite";
+    return;
+  }
   for (size_t output = 0; output < outputs.size(); ++output) {
     if (!outputs[output].defined()) continue;
     subject.evidence.has_compared |= outputs[output].numel() > 0;
@@ -120,16 +121,18 @@ Check inputs_unchanged() {
   return checks::make_check({.name = "inputs_unchanged",
                              .prepare = checks::always(checks::check_unchanged),
                              .needs_outputs = false,
-.is_exact = true});
+                             .is_exact = true});
 }
 
 Check finite() {
-  return checks::make_check({.name = "finite", .prepare = checks::always(checks::check_finite), .is_exact = true});
+  return checks::make_check(
+      {.name = "finite", .prepare = checks::always(checks::check_finite), .is_exact = true});
 }
 
 Check repeatable() {
-  return checks::make_check(
-      {.name = "repeatable", .prepare = checks::always(checks::check_repeatable), .is_exact = true});
+  return checks::make_check({.name = "repeatable",
+                             .prepare = checks::always(checks::check_repeatable),
+                             .is_exact = true});
 }
 
 Check returns(std::string types) {

@@ -39,8 +39,8 @@ struct Plan {
 };
 
 /// In the order of Incoming.
-constexpr std::array<std::string_view, 5> incoming_names = {
-    "contiguous", "expanded", "transposed", "sliced", "expanded_rows"};
+constexpr std::array<std::string_view, 5> incoming_names = {"contiguous", "expanded", "transposed",
+                                                            "sliced", "expanded_rows"};
 
 class SignatureTrial final : public detail::Trial {
  public:
@@ -66,7 +66,8 @@ class SignatureTrial final : public detail::Trial {
       }
       // On the CPU, there is no other device to compare with.
       const bool is_left_out = step.definition->needs_device && device_name() == "cpu";
-      if (const std::string_view why = subject.evidence.why_unchecked(); !why.empty() && !is_left_out)
+      if (const std::string_view why = subject.evidence.why_unchecked();
+          !why.empty() && !is_left_out)
         runner::note_unchecked(step.name, why);
     }
   }
@@ -83,7 +84,8 @@ class SignatureTrial final : public detail::Trial {
   Subject new_subject() const { return {plan_.signature, input_, plan_.function, incoming_}; }
 
   /// Otherwise a known mismatch would hide, say, a NaN that `finite` is there to find.
-  void throw_if_later_checks_fail(const Mismatch& first, const Step& failed, Subject& subject) const {
+  void throw_if_later_checks_fail(const Mismatch& first, const Step& failed,
+                                  Subject& subject) const {
     // The function itself may have failed the case.
     if (!subject.has_returned()) return;
     runner::MismatchAmongOthers all{first};

@@ -25,7 +25,8 @@ Array gradient_in(const Returned& returned, size_t index, const Array& argument)
 }
 
 double squared_distance(const Array& one, const Array& other) {
-  if (!one.defined() || !other.defined() || !is_floating(one.dtype()) || one.shape() != other.shape())
+  if (!one.defined() || !other.defined() || !is_floating(one.dtype()) ||
+      one.shape() != other.shape())
     return 0;
   double sum = 0;
   const std::vector<double> others = other.reals();
@@ -63,10 +64,11 @@ Arguments with_weights(Arguments arguments, const Outputs& outputs) {
   for (size_t index = 0; index < outputs.size(); ++index) {
     const Array& output = outputs[index];
     const bool has_gradient = output.defined() && is_floating(output.dtype());
-    weights.operands.push_back(
-        {.array = has_gradient ? weights_for(index, output.dtype(), output.shape()) : Array(i64, {0}),
-         .ordinary_lo = -2,
-         .ordinary_hi = 2});
+    weights.operands.push_back({.array = has_gradient
+                                             ? weights_for(index, output.dtype(), output.shape())
+                                             : Array(i64, {0}),
+                                .ordinary_lo = -2,
+                                .ordinary_hi = 2});
   }
   return arguments;
 }
@@ -165,8 +167,9 @@ void compare_gradient_layouts(Subject& subject, std::optional<Tolerance> toleran
 
 }  // namespace sf::checks
 
-std::optional<std::string> sf::detail::gradient_difference(const Arguments& arguments, const Array& got,
-                                                           const Array& want, const GradientOf& got_for,
+std::optional<std::string> sf::detail::gradient_difference(const Arguments& arguments,
+                                                           const Array& got, const Array& want,
+                                                           const GradientOf& got_for,
                                                            const GradientOf& want_for) {
   const auto or_nothing = [](const GradientOf& side) {
     return [&side](const Arguments& others) {
@@ -176,5 +179,8 @@ std::optional<std::string> sf::detail::gradient_difference(const Arguments& argu
     };
   };
   checks::Evidence unused;
-  return difference(checks::Comparison{arguments, got, want, or_nothing(got_for), or_nothing(want_for), {.is_gradient = true}}, unused);
+  return difference(
+      checks::Comparison{
+          arguments, got, want, or_nothing(got_for), or_nothing(want_for), {.is_gradient = true}},
+      unused);
 }

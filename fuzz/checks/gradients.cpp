@@ -51,7 +51,8 @@ void compare_with_finite_differences(Subject& subject, const Point& point,
     if (!point.disagreement(direction, tolerance, {}, subject.evidence)) continue;
     // Only now is the size worth the calls.
     const std::vector<double> sizes = point.ordinary_sizes();
-    const std::optional<Slopes> slopes = point.disagreement(direction, tolerance, sizes, subject.evidence);
+    const std::optional<Slopes> slopes =
+        point.disagreement(direction, tolerance, sizes, subject.evidence);
     if (!slopes) continue;
     const double error = slopes->autograd - slopes->measured;
     const bool has_scale = std::ranges::any_of(sizes, [](double size) { return size > 0; });
@@ -59,7 +60,8 @@ void compare_with_finite_differences(Subject& subject, const Point& point,
     for (uint64_t seed = 0; is_wrong && seed < (has_scale ? 1 : 8) * neighbours_tried; ++seed) {
       const std::optional<Point> neighbour = point.neighbour(seed);
       const auto nearby =
-          neighbour ? neighbour->disagreement(direction, tolerance, sizes, subject.evidence) : std::nullopt;
+          neighbour ? neighbour->disagreement(direction, tolerance, sizes, subject.evidence)
+                    : std::nullopt;
       // Where the outputs are always zero, noise is told from an error by not staying the same.
       is_wrong = nearby && (has_scale || !(std::abs(nearby->autograd - nearby->measured - error) >
                                            std::abs(error) / 2));
@@ -99,9 +101,9 @@ void check_gradients(Subject& subject, std::optional<Tolerance> tolerance) {
   const Function& function = subject.function();
   const Arguments& arguments = subject.arguments();
   if (!is_finite(arguments)) {
-subject.evidence.cause = "the arguments were not finite";
-return;
-}
+    subject.evidence.cause = "the arguments were not finite";
+    return;
+  }
   subject.evidence.cause = "no finite slope could be measured";
   if (!check_in_a_wider_dtype(subject, tolerance)) {
     compare_with_finite_differences(
@@ -124,7 +126,8 @@ Check gradients_match(std::optional<Tolerance> tolerance) {
     }
     return [=](checks::Subject& subject) { checks::check_gradients(subject, tolerance); };
   };
-  return checks::make_check({.name = "gradients_match", .prepare = prepare, .varies_incoming = true});
+  return checks::make_check(
+      {.name = "gradients_match", .prepare = prepare, .varies_incoming = true});
 }
 
 }  // namespace sf

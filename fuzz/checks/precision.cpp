@@ -9,7 +9,8 @@ namespace {
 
 bool is_same(const Array& one, const Array& other) {
   const auto is_equal = [](double a, double b) { return distance(a, b, f64) == 0; };
-  return one.defined() && other.defined() && std::ranges::equal(one.reals(), other.reals(), is_equal);
+  return one.defined() && other.defined() &&
+         std::ranges::equal(one.reals(), other.reals(), is_equal);
 }
 
 }  // namespace
@@ -28,8 +29,8 @@ bool depends_on(const Comparison& comparison, const Selection& selected) {
 
 bool is_finest(DType dtype, const Arguments& arguments) {
   return has_array(arguments, is_floating) && !has_array(arguments, [&](DType other) {
-    return is_floating(other) && epsilon_of(other) < epsilon_of(dtype);
-  });
+           return is_floating(other) && epsilon_of(other) < epsilon_of(dtype);
+         });
 }
 
 DType evident_precision(const Comparison& comparison) {

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "fuzz/checks/tolerance/ordinary_values.h"
 #include "fuzz/checks/precision.h"
+#include "fuzz/checks/tolerance/ordinary_values.h"
 #include "fuzz/engine/random.h"
 
 namespace sf::checks {
@@ -42,7 +42,8 @@ Point::Point(const Function& function, Arguments arguments, Returned returned)
       returned_(std::move(returned)),
       precision_(coarsest_dtype(arguments_)) {
   const Outputs& outputs = returned_.outputs;
-  for (const size_t output : returned_.tracked) precision_ = coarsest(precision_, outputs[output].dtype());
+  for (const size_t output : returned_.tracked)
+    precision_ = coarsest(precision_, outputs[output].dtype());
   // An output without a gradient counts too, since it may have been cut by mistake. But a coarse
   // one would hide the others' errors.
   for (size_t index = 0; index < outputs.size(); ++index) {
@@ -72,7 +73,8 @@ std::vector<double> Point::ordinary_sizes() const {
     const Comparison comparison{
         .arguments = arguments_, .want = output, .want_for = output_of(function_, index)};
     OrdinaryValues ordinary(comparison);
-    while (output.defined() && is_floating(output.dtype()) && !ordinary.is_sampled()) ordinary.next();
+    while (output.defined() && is_floating(output.dtype()) && !ordinary.is_sampled())
+      ordinary.next();
     sizes.push_back(ordinary.size());
   }
   return sizes;
@@ -122,7 +124,8 @@ std::optional<Point::Step> Point::step(Direction direction, double length) const
 }
 
 std::optional<Slopes> Point::disagreement(Direction direction, std::optional<Tolerance> tolerance,
-                                          const std::vector<double>& sizes, Evidence& evidence) const {
+                                          const std::vector<double>& sizes,
+                                          Evidence& evidence) const {
   // A slope far below the outputs' ordinary size may be all cancellation.
   const double size = sizes.empty() ? 0 : std::ranges::max(sizes);
   const Tolerance allowed = tolerance.value_or(
@@ -142,8 +145,8 @@ std::optional<Slopes> Point::disagreement(Direction direction, std::optional<Tol
                          .measured = (ahead->slopes.measured + behind->slopes.measured) / 2};
     // At a kink the two sides differ, and any slope between them is right.
     const double roughness = std::abs(ahead->slopes.measured - behind->slopes.measured);
-    const double slack = allowed.absolute + (allowed.relative * ahead->size) +
-                         (rounding / length) + (2 * roughness);
+    const double slack =
+        allowed.absolute + (allowed.relative * ahead->size) + (rounding / length) + (2 * roughness);
     if (std::isfinite(central.autograd) && std::abs(central.measured - central.autograd) <= slack)
       return std::nullopt;
     if (!found) found = {central.autograd / ahead->unit, central.measured / ahead->unit};

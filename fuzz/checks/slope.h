@@ -24,8 +24,8 @@ class Point {
  public:
   Point(const Function& function, Arguments arguments, Returned returned);
 
-  /// The two slopes, if the function is smooth enough here to tell that they differ. `sizes` are the
-  /// `ordinary_sizes`; without them, more is taken for a disagreement.
+  /// The two slopes, if the function is smooth enough here to tell that they differ. `sizes` are
+  /// the `ordinary_sizes`; without them, more is taken for a disagreement.
   std::optional<Slopes> disagreement(Direction direction, std::optional<Tolerance> tolerance,
                                      const std::vector<double>& sizes, Evidence& evidence) const;
   /// The size of each output on ordinary values.

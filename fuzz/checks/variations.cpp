@@ -35,8 +35,9 @@ Arguments with_numbers(Arguments arguments, const std::function<Array(const Oper
     const double lo = argument.real_lo;
     const double hi = argument.real_hi;
     const Array number = Array::from_reals(f64, {}, std::span(&argument.real, 1));
-    argument.real = change({number, {}, std::min(lo, argument.real), std::max(hi, argument.real), lo, hi})
-                        .reals()[0];
+    argument.real =
+        change({number, {}, std::min(lo, argument.real), std::max(hi, argument.real), lo, hi})
+            .reals()[0];
   }
   return arguments;
 }
@@ -62,7 +63,8 @@ Arguments nudged(const Arguments& arguments, Nudge kind, DType least, uint64_t t
     const DType dtype = operand.array.dtype();
     if (!is_floating(dtype)) return operand.array;
     const DType precision = coarsest(dtype, least);
-    const double longest = (sf::size_of(precision) == 2 ? reach.half : reach.full) * epsilon_of(precision);
+    const double longest =
+        (sf::size_of(precision) == 2 ? reach.half : reach.full) * epsilon_of(precision);
     // At least to the next value of its dtype.
     const double shortest = 0.51 * epsilon_of(dtype);
     const double lo = std::max(operand.lo, -max_of(dtype));

@@ -164,9 +164,9 @@ std::vector<int64_t> Chance::permutation(std::string_view name, int64_t count) {
 
 Fill Chance::fill(const Shape& shape, const Range& range) {
   using enum Pattern;
-  constexpr std::array patterns = {zeros,   ones,    max,     ramp,    constant, small,
-                                   small,   sparse,  eighths, eighths, eighths,  runs,
-                                   uniform, uniform, uniform, uniform, edges,    edges, tiny, tiny};
+  constexpr std::array patterns = {zeros,   ones,    max,     ramp,    constant, small,   small,
+                                   sparse,  eighths, eighths, eighths, runs,     uniform, uniform,
+                                   uniform, uniform, edges,   edges,   tiny,     tiny};
   Fill fill{.shape = shape, .range = range, .pattern = random_.one_of(patterns)};
   fill.seed = random_.between(0, max_fill_seed);
   const int64_t count = element_count(shape);

@@ -29,7 +29,7 @@ enum class Pattern : uint8_t {
 };
 inline constexpr std::array<std::string_view, 12> pattern_names = {
     "zeros",  "ones",    "max",  "ramp",    "constant", "small",
-    "sparse", "eighths", "runs", "uniform", "edges", "tiny"};
+    "sparse", "eighths", "runs", "uniform", "edges",    "tiny"};
 
 constexpr bool uses_seed(Pattern pattern) { return pattern >= Pattern::constant; }
 constexpr bool varies(Pattern pattern) {

@@ -16,7 +16,8 @@ struct MismatchAtLine : Mismatch {
   std::string source_line;
 };
 
-/// A check's failure in a case that fails later checks too. It is not the same as that failure alone.
+/// A check's failure in a case that fails later checks too. It is not the same as that failure
+/// alone.
 struct MismatchAmongOthers : Mismatch {
   std::string other_labels;
 };

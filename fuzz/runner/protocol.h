@@ -112,7 +112,8 @@ Reply reply_to_exception();
 using engine::Bytes;
 
 inline void transfer(Bytes& bytes, Failure& it) {
-  bytes(it.kind, it.cause, it.message, it.output, it.trace, it.site, it.call_site, it.source_line, it.other_labels);
+  bytes(it.kind, it.cause, it.message, it.output, it.trace, it.site, it.call_site, it.source_line,
+        it.other_labels);
 }
 inline void transfer(Bytes& bytes, Verdict& it) {
   bytes(it.outcome, it.failure, it.spoils_worker, it.culprit, it.unchecked);

@@ -98,7 +98,8 @@ Verdict run_stored(Prober& prober, const store::CaseFile& file, const engine::Ca
       expects_kind(file, FailureKind::timeout)
           ? prober.run({.tree = item.tree, .full_report = true}, prober.settings().timeout)
           : prober.run_in_full(item.tree);
-  if (const auto reason = refusal_in(verdict.unchecked)) throw InputError(file.path + ": " + *reason);
+  if (const auto reason = refusal_in(verdict.unchecked))
+    throw InputError(file.path + ": " + *reason);
   if (verdict.outcome == Outcome::discard) {
     throw DiscardedCase(file.path + ": case: the check discards it, so it tests nothing");
   }

@@ -84,8 +84,8 @@ detail::Operand tensor::draw_operand(Source& source, std::string_view name, DTyp
   const Range range = range_of(dtype, values);
   if (values.lo) operand.lo = to_real(range.lowest());
   if (values.hi) operand.hi = to_real(range.highest());
-  const bool is_endless = std::isinf(to_real(values.lo.value_or(0.0))) &&
-                          std::isinf(to_real(values.hi.value_or(0.0)));
+  const bool is_endless =
+      std::isinf(to_real(values.lo.value_or(0.0))) && std::isinf(to_real(values.hi.value_or(0.0)));
   const Range ordinary = is_endless ? range_of(dtype, {}) : range;
   operand.ordinary_lo = to_real(ordinary.lowest());
   operand.ordinary_hi = to_real(ordinary.highest());

@@ -126,8 +126,9 @@ void expect_like_float64(const Backward<Input>& by, const Array& weights,
             array.dtype() == incoming.dtype() ? array.clone() : array.to(incoming.dtype());
       }
       const Array gradient = gradients_of(other, incoming).at(by.argument);
-      return gradient.defined() ? gradient
-                                : Array(incoming.dtype(), tensors_of(other).at(by.argument)->shape());
+      return gradient.defined()
+                 ? gradient
+                 : Array(incoming.dtype(), tensors_of(other).at(by.argument)->shape());
     };
   };
   const Array incoming = weights.copy(by.incoming);

@@ -33,7 +33,8 @@ double furthest_move(const Array& before, const Array& after) {
 }
 
 // State carries the rounding of earlier steps, so the largest move so far is the measure.
-void expect_same_steps(const Program& program, const Trace& got, const Trace& want, bool is_strict) {
+void expect_same_steps(const Program& program, const Trace& got, const Trace& want,
+                       bool is_strict) {
   std::vector<double> moves(program.parameters.size());
   for (size_t step = 0; step < want.size(); ++step) {
     if (step == got.size())
@@ -46,10 +47,9 @@ void expect_same_steps(const Program& program, const Trace& got, const Trace& wa
       const double epsilon = epsilon_of(after.dtype());
       const double share = is_strict ? 4 * epsilon : std::sqrt(epsilon);
       try {
-        expect_close(
-            "step", got[step].at(index).value_after, after,
-            Tolerance{.relative = 4 * epsilon,
-                      .absolute = (share * moves[index]) + tiny_of(after.dtype())});
+        expect_close("step", got[step].at(index).value_after, after,
+                     Tolerance{.relative = 4 * epsilon,
+                               .absolute = (share * moves[index]) + tiny_of(after.dtype())});
       } catch (const Mismatch& wrong) {
         fail(wrong.label, fmt::format("in step {}, p{}: {}", step + 1, index, wrong.message));
       }
@@ -78,8 +78,8 @@ void expect_finite_steps(const Program& program, const Trace& trace) {
       } catch (const Mismatch& wrong) {
         // A known algorithm says where it may divide 0 by 0.
         if (program.algorithm != Algorithm::other && !audit(program, trace)) return;
-        fail(wrong.label, fmt::format("in step {}, p{}: {}, since the gradients are finite", step + 1,
-                                      index, wrong.message));
+        fail(wrong.label, fmt::format("in step {}, p{}: {}, since the gradients are finite",
+                                      step + 1, index, wrong.message));
       }
     }
     if (std::ranges::any_of(trace[step], is_large, &Observation::value_after)) return;

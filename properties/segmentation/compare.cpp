@@ -15,8 +15,11 @@ namespace {
 DType coarsest_dtype(const Array& ratio, const Masks& masks, bool is_mean) {
   DType found = ratio.dtype();
   for (const DType dtype : {masks.pred.dtype(), masks.target.dtype()}) {
-    const auto fits = [&](double value) { return std::isnan(value) || round_to(dtype, value) == value; };
-    if (epsilon_of(dtype) > epsilon_of(found) && (is_mean || std::ranges::all_of(ratio.reals(), fits)))
+    const auto fits = [&](double value) {
+      return std::isnan(value) || round_to(dtype, value) == value;
+    };
+    if (epsilon_of(dtype) > epsilon_of(found) &&
+        (is_mean || std::ranges::all_of(ratio.reals(), fits)))
       found = dtype;
   }
   return found;

@@ -68,8 +68,8 @@ std::vector<std::string> parameter_names(std::string text) {
   return names;
 }
 
-/// The coarsest dtype to which a generator converted its draws, if the result shows that it was used
-/// or there is no finer one to use. `dtypes` are those of the generator's tensors.
+/// The coarsest dtype to which a generator converted its draws, if the result shows that it was
+/// used or there is no finer one to use. `dtypes` are those of the generator's tensors.
 DType converted_precision(const detail::Arguments& drawn, const std::vector<int>& dtypes,
                           const detail::Returned& got) {
   DType precision = f64;
@@ -78,7 +78,9 @@ DType converted_precision(const detail::Arguments& drawn, const std::vector<int>
     const auto is_finer = [&](int other) {
       return is_floating(DType(other)) && epsilon_of(DType(other)) < epsilon_of(dtype);
     };
-    const auto has_it = [&](const Array& output) { return output.defined() && output.dtype() == dtype; };
+    const auto has_it = [&](const Array& output) {
+      return output.defined() && output.dtype() == dtype;
+    };
     if (checks::has_array(drawn, [&](DType one) { return one == dtype; })) continue;
     if (std::ranges::none_of(dtypes, is_finer) || std::ranges::any_of(got.outputs, has_it))
       precision = checks::coarsest(precision, dtype);
@@ -90,12 +92,14 @@ DType converted_precision(const detail::Arguments& drawn, const std::vector<int>
 void expect_match(const Draws& draws, const py::tuple& got, const py::tuple& want,
                   const std::vector<int>& dtypes, const Tolerances& tolerance) {
   const detail::Arguments& arguments = draws.values.value();
-  const checks::Rules rules{.tolerance = tolerance_of(tolerance),
-                            .precision = converted_precision(arguments, dtypes, returned_of(got[1]))};
+  const checks::Rules rules{
+      .tolerance = tolerance_of(tolerance),
+      .precision = converted_precision(arguments, dtypes, returned_of(got[1]))};
   checks::Evidence evidence;
   const detail::Function function = function_of(got[0]);
   const detail::Function reference = function_of(want[0]);
-  const auto compare = [&](const detail::Returned& own, const detail::Returned& other, DType least) {
+  const auto compare = [&](const detail::Returned& own, const detail::Returned& other,
+                           DType least) {
     checks::Rules widened = rules;
     widened.precision = checks::coarsest(rules.precision, least);
     checks::expect_match(arguments, {function, own}, {reference, other}, widened, evidence);
@@ -103,7 +107,8 @@ void expect_match(const Draws& draws, const py::tuple& got, const py::tuple& wan
   checks::allowing_tf32(
       [&](DType precision) { compare(returned_of(got[1]), returned_of(want[1]), precision); },
       [&] { compare(checks::call(function, arguments), checks::call(reference, arguments), f64); });
-  if (const auto why = evidence.why_unchecked(); !why.empty()) runner::note_unchecked("matches", why);
+  if (const auto why = evidence.why_unchecked(); !why.empty())
+    runner::note_unchecked("matches", why);
 }
 
 }  // namespace

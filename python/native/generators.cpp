@@ -11,9 +11,9 @@
 namespace sf::python {
 namespace {
 
-Array draw_array(Draws& draws, const std::string& name, const py::handle& dtype,
-                 const Shape& shape, const std::optional<Number>& lo,
-                 const std::optional<Number>& hi, bool special, bool is_contiguous) {
+Array draw_array(Draws& draws, const std::string& name, const py::handle& dtype, const Shape& shape,
+                 const std::optional<Number>& lo, const std::optional<Number>& hi, bool special,
+                 bool is_contiguous) {
   Source& source = draws.get();
   const Layout layout =
       is_contiguous ? Layout{} : source.layout(name + ".layout", std::ssize(shape));

@@ -79,7 +79,7 @@ def _run_backward(
             gradient = staging.tensor(incoming(index, array)).to(output.device)
             # By a hook: given a gradient, `backward` imports for seconds in each new worker.
             copy = output.clone()
-            copy.register_hook(lambda _, gradient=gradient: gradient)  # type: ignore[no-untyped-call]
+            copy.register_hook(lambda _, gradient=gradient: gradient)
             roots.append(copy.sum())
     if roots:
         torch.autograd.backward(roots)

@@ -92,7 +92,10 @@ class Trial:
         dtypes = {DTYPES.index(one.dtype) for one in tensors_in(given) if one.dtype in DTYPES}
         sides = [
             (functools.partial(self._redrawn, function), _returned(function, arguments))
-            for function, arguments in ((self._function, self._arguments), (self._reference, copies))
+            for function, arguments in (
+                (self._function, self._arguments),
+                (self._reference, copies),
+            )
         ]
         _core.expect_match(self._draws, sides[0], sides[1], list(dtypes), self._tolerance)
 

@@ -48,7 +48,8 @@ class Replay:
 
     def __getattr__(self, method: str) -> Callable[..., object]:
         def draw(name: str, *arguments: Any) -> object:
-            *asked, answer = next(self._answers, [None, None, None])
+            recorded: _Answer = next(self._answers, ["", "", 0])
+            *asked, answer = recorded
             # Other values may lead the generator to other draws.
             if asked != [method, name]:
                 _core.discard()

@@ -22,7 +22,10 @@ def _switches_of_operators() -> list[Any]:
 def allows_tf32() -> bool:
     """Convolutions on a GPU do by default, and matrix products once they are asked to."""
     try:
-        products, convolutions = torch.get_float32_matmul_precision(), torch.backends.cudnn.allow_tf32
+        products, convolutions = (
+            torch.get_float32_matmul_precision(),
+            torch.backends.cudnn.allow_tf32,
+        )
     except RuntimeError:
         return any(one.fp32_precision in ("tf32", "bf16") for one in _switches_of_operators())
     return products != "highest" or (convolutions and _core.device_name() == "cuda")

@@ -2,14 +2,13 @@
 
 from __future__ import annotations
 
-import asyncio
 import contextlib
 import inspect
 import sys
 import threading
 import unittest
-from collections.abc import AsyncIterator, Awaitable, Iterator
-from unittest import mock
+from collections.abc import AsyncIterator, Iterator
+from typing import Any
 
 from shapefuzz import _core
 
@@ -19,7 +18,7 @@ _SUBTESTS = {"_pytest.subtests": "Subtests", "pytest_subtests.plugin": "SubTests
 _SECONDS_TO_JOIN = 0.1
 
 
-async def _awaited(result: Awaitable[object]) -> object:
+async def _awaited(result: Any) -> object:
     return await result
 
 
@@ -31,9 +30,12 @@ def completed(result: object) -> object:
     """The body of a coroutine or a generator runs only when something asks for its result."""
     if inspect.isgenerator(result):
         return list(result)
-    if inspect.isasyncgen(result):
-        return asyncio.run(_collected(result))
-    return asyncio.run(_awaited(result)) if inspect.isawaitable(result) else result
+    if not inspect.isasyncgen(result) and not inspect.isawaitable(result):
+        return result
+    # Here, since it takes longer to import than a short search takes to run.
+    import asyncio
+
+    return asyncio.run(_collected(result) if inspect.isasyncgen(result) else _awaited(result))
 
 
 def _times_compiler_gave_up() -> int:
@@ -61,7 +63,8 @@ class Watch:
         self._times_given_up = _times_compiler_gave_up()
         self._undo = contextlib.ExitStack()
         for owner, name, replacement in self._replacements():
-            self._undo.enter_context(mock.patch.object(owner, name, replacement))
+            self._undo.callback(setattr, owner, name, getattr(owner, name))
+            setattr(owner, name, replacement)
 
     def close(self) -> None:
         self._undo.close()

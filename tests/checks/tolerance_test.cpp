@@ -23,7 +23,8 @@ struct Pair {
     const std::array dtypes = {f32, bf16, f16};
     dtype = random.one_of(dtypes);
     want = random.one_of(formulas);
-    error = std::ldexp(epsilon_of(dtype), static_cast<int>(random.between(-1, dtype == f32 ? 12 : 5)));
+    error =
+        std::ldexp(epsilon_of(dtype), static_cast<int>(random.between(-1, dtype == f32 ? 12 : 5)));
     x = ordinary({{.operands = {{Array(dtype, {random.between(8, 40)})}}}}, is_floating, seed);
   }
 
@@ -41,7 +42,11 @@ struct Pair {
       };
     };
     Evidence evidence;
-    return difference({arguments, side(got)(arguments), side(want)(arguments), side(got), side(want),
+    return difference({arguments,
+                       side(got)(arguments),
+                       side(want)(arguments),
+                       side(got),
+                       side(want),
                        {.has_reference = true}},
                       evidence)
         .has_value();
@@ -59,7 +64,8 @@ TEST(Tolerance, ScalingByAPowerOfTwoChangesNoVerdict) {
   uint64_t found = 0;
   for (uint64_t seed = 0; seed < seeds; ++seed) {
     const Pair pair(seed);
-    const int exponent = pair.dtype == f16 ? 1 + static_cast<int>(seed % 8) : static_cast<int>(seed % 161) - 80;
+    const int exponent =
+        pair.dtype == f16 ? 1 + static_cast<int>(seed % 8) : static_cast<int>(seed % 161) - 80;
     const bool is_found = pair.is_found(pair.off(), pair.x);
     EXPECT_EQ(pair.is_found(pair.off(), pair.x, exponent), is_found) << seed;
     found += is_found ? 1 : 0;
@@ -83,7 +89,8 @@ TEST(Tolerance, ALargerBatchChangesNoVerdict) {
     const Pair pair(seed);
     // Between these an error is about as large as the allowance, which is measured on a sample.
     const double epsilons = pair.error / epsilon_of(pair.dtype);
-    if (pair.dtype == f32 ? epsilons > 16 && epsilons < 256 : epsilons > 2 && epsilons < 16) continue;
+    if (pair.dtype == f32 ? epsilons > 16 && epsilons < 256 : epsilons > 2 && epsilons < 16)
+      continue;
     const Array& row = pair.x[0].operands[0].array;
     const Arguments batch = {{.operands = {{row.unsqueeze(0).expand({200, row.numel()}).copy()}}}};
     EXPECT_EQ(pair.is_found(pair.off(), batch), pair.is_found(pair.off(), pair.x)) << seed;

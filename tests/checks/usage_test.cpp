@@ -102,7 +102,8 @@ TEST(Usage, DiscardingEverythingIsNoPass) {
 
 TEST(Usage, CheckingNothingIsNoPass) {
   const auto could_not_run = [](const Property& property, const char* cause) {
-    EXPECT_THAT([&] { find(property); }, testing::ThrowsMessage<std::runtime_error>(HasSubstr(cause)));
+    EXPECT_THAT([&] { find(property); },
+                testing::ThrowsMessage<std::runtime_error>(HasSubstr(cause)));
   };
   const auto nan = [](const Tensor& x) { return x * NAN; };
   could_not_run(given("x: f32[L]", nan, matches(nan)), "both sides gave only NaN");

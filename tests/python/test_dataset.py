@@ -161,13 +161,18 @@ def test_a_collate_that_drops_items_fails(collate, message, step):
 
 def test_a_collate_may_leave_out_a_field():
     items = [{"x": torch.ones(2), "path": str(index)} for index in range(40)]
-    count = sf.check_dataset(items, lambda batch: torch.stack([one["x"] for one in batch]), progress=False)
+    count = sf.check_dataset(
+        items, lambda batch: torch.stack([one["x"] for one in batch]), progress=False
+    )
     assert count == 40
 
 
 def test_ids_in_another_order_fail():
     def collate(batch):
-        return {"x": torch.stack([one["x"] for one in batch]), "id": sorted(one["id"] for one in batch)}
+        return {
+            "x": torch.stack([one["x"] for one in batch]),
+            "id": sorted(one["id"] for one in batch),
+        }
 
     items = [{"x": torch.full((2,), float(index)), "id": f"s{index}"} for index in range(20)]
     with pytest.raises(sf.DatasetFailure, match="another order"):

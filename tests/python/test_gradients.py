@@ -69,7 +69,9 @@ def test_the_incoming_gradient_comes_in_any_layout(check, read):
 
 
 def test_a_coarse_backward_pass_is_found():
-    square = square_with(lambda x, g: (2 * x * g).half().float() if x.dtype == torch.float32 else 2 * x * g)
+    square = square_with(
+        lambda x, g: (2 * x * g).half().float() if x.dtype == torch.float32 else 2 * x * g
+    )
     found = causes(square, "x: f32[N] grad", props=[sf.gradients_match()])
     assert found == ["gradients_match: own dtype"]
 
@@ -78,7 +80,9 @@ def test_a_gradient_that_is_zero_but_for_noise_is_quiet():
     def norm(x, w):
         return functional.layer_norm(x, w.shape, w)
 
-    assert not findings(norm, "x: f32[B,1] grad; w: f32[1] grad; B in 1..64", props=[sf.gradients_match()])
+    assert not findings(
+        norm, "x: f32[B,1] grad; w: f32[1] grad; B in 1..64", props=[sf.gradients_match()]
+    )
 
 
 def test_a_coarse_output_without_a_gradient_hides_nothing():

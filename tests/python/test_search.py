@@ -226,7 +226,9 @@ def test_swapped_names_and_unchecked_results_are_refused():
         sf.given("x: f32[N]", explain_time=0)(lambda x: False)()
 
 
-@pytest.mark.parametrize("verdict", [bool, torch.tensor, numpy.bool_, lambda ok: (ok, "why"), lambda ok: {"ok": ok}])
+@pytest.mark.parametrize(
+    "verdict", [bool, torch.tensor, numpy.bool_, lambda ok: (ok, "why"), lambda ok: {"ok": ok}]
+)
 def test_a_predicate_fails_by_returning_false(verdict):
     assert only_finding(lambda x: verdict(len(x) < 5), "x: f32[L]").dims["L"] == 5
     assert only_finding(lambda n: verdict(n < 5), lambda source: source.dim("n")).dims["n"] == 5

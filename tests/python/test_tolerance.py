@@ -162,8 +162,16 @@ CORRECT = {
         lambda a: 2 * torch.tensor(a / 2).sin() ** 2,
     ),
     "softplus_in_half": ("x: bf16[N]", lambda x: (1 + x.exp()).log(), functional.softplus),
-    "running_sum": ("x: f32[2,L]; L in 1..600", lambda x: running_sum(x * 0.1), lambda x: x.sum(1) / 10),
-    "normalised_image": ("x: u8[N] in any", lambda x: (x / 255 - 0.485) / 0.229, lambda x: x * (1 / 255 / 0.229) - 0.485 / 0.229),
+    "running_sum": (
+        "x: f32[2,L]; L in 1..600",
+        lambda x: running_sum(x * 0.1),
+        lambda x: x.sum(1) / 10,
+    ),
+    "normalised_image": (
+        "x: u8[N] in any",
+        lambda x: (x / 255 - 0.485) / 0.229,
+        lambda x: x * (1 / 255 / 0.229) - 0.485 / 0.229,
+    ),
     "wider_reference": ("x: bf16[N]", lambda x: x.sum(), lambda x: x.double().sum()),
     "number_for_a_tensor": ("x: f32[N]", lambda x: x.sum().item(), lambda x: x.flip(0).sum()),
     "list_for_a_tuple": ("x: f32[N]", lambda x: [x, None], lambda x: (x, None)),
@@ -231,7 +239,12 @@ def test_scale_unused_arguments_and_batch_change_no_verdict(seed):
     scale = 2.0 ** (chance.randint(-3, 8) if dtype == "f16" else chance.randint(-60, 60))
     unused = f"{chance.choice(['bf16', 'f16', 'f64', 'u8'])}[{chance.choice([1, 20_000])}]"
     for function, is_wrong in functions:
-        for size, extra, factor in [(4, "i8[]", 1), (4, unused, 1), (5000, "i8[]", 1), (4, "i8[]", scale)]:
+        for size, extra, factor in [
+            (4, "i8[]", 1),
+            (4, unused, 1),
+            (5000, "i8[]", 1),
+            (4, "i8[]", scale),
+        ]:
             found = causes(
                 lambda x, _, f=function, by=factor: f(x) * by,
                 f"x: {dtype}[{size}]; unused: {extra}",
@@ -259,12 +272,16 @@ def tf32():
 @pytest.mark.usefixtures("tf32")
 def test_tf32_gets_its_allowance_only_where_it_ran():
     def verdict(function):
-        return causes(function, "a: f32[M,K]; b: f32[K,N]", ref=lambda a, b: product(a, b, obeys=False))
+        return causes(
+            function, "a: f32[M,K]; b: f32[K,N]", ref=lambda a, b: product(a, b, obeys=False)
+        )
 
     assert verdict(product) == []
     assert verdict(lambda a, b: product(a, b, 1e-4)) == ["reference"]
     assert verdict(lambda a, b: product(a.half().float(), b, obeys=False)) == ["reference"]
-    assert verdict(lambda a, b: product(a, b, 0.1 * torch.backends.cuda.matmul.allow_tf32)) == ["reference"]
+    assert verdict(lambda a, b: product(a, b, 0.1 * torch.backends.cuda.matmul.allow_tf32)) == [
+        "reference"
+    ]
 
 
 def test_stated_bounds_are_reached():

@@ -56,7 +56,7 @@ def nan(x):
         (lambda x: x[:0], "x: f32[N]", {"props": [sf.finite()]}, "the result is empty"),
         (only_contiguous, "x: f32[N]", {"props": [sf.layout_independent()]}, "was contiguous"),
         (lambda x: sf.assume(len(x) == 7), "x: f32[N]", {"cases": 2000}, "nearly all cases were"),
-        (lambda x: x != x, "x: f32[N]", {}, r"Return mask\.all\(\)"),  # noqa: PLR0124
+        (lambda x: x != x, "x: f32[N]", {}, r"Return mask\.all\(\)"),
         (lambda x: (x > 0).numpy(), "x: f32[N]", {}, r"Return mask\.all\(\)"),
     ],
 )
@@ -67,7 +67,9 @@ def test_a_search_that_checked_nothing_says_why(function, signature, options, ca
 
 def test_each_of_two_checks_of_one_name_has_its_own_count():
     checks = [sf.batch_independent(dim) for dim in "BBT"]
-    result = find(torch.relu, "x: f32[B,T]; B in 1..2; T in 1..2", props=[*checks, sf.close_to_float64()])
+    result = find(
+        torch.relu, "x: f32[B,T]; B in 1..2; T in 1..2", props=[*checks, sf.close_to_float64()]
+    )
     assert result.status == "pass"
 
 
@@ -128,14 +130,14 @@ def test_an_exception_that_does_not_reach_the_caller_is_found(body, isolate):
 
 def test_a_failing_subtest_is_found():
     class Case(unittest.TestCase):
-        def runTest(self):
+        def test_lengths(self):
             def body(x):
                 with self.subTest():
                     self.assertLess(len(x), 3)  # noqa: PT009
 
             sf.check(body, "x: f32[N]", explain_time=0)
 
-    ((_, report),) = Case().run().failures
+    ((_, report),) = Case("test_lengths").run().failures
     assert "3 not less than 3" in report
 
 
@@ -155,7 +157,7 @@ def test_a_failing_subtest_of_pytest_is_found(request):
 
 @pytest.mark.parametrize(
     "forward",
-    [lambda ids, mask=None, labels=None: None, lambda ids, mask=None, *, labels=None: None],  # noqa: ARG005
+    [lambda ids, mask=None, labels=None: None, lambda ids, mask=None, *, labels=None: None],
 )
 def test_a_name_does_not_go_to_another_parameter(forward):
     with pytest.raises(TypeError, match="labels would go to mask, and not to labels"):

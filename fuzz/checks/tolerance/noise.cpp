@@ -13,14 +13,19 @@ void ToleranceModel::drop_noise() {
   double most = 0;
   if (comparison_.rules.is_gradient) {
     most = drop_bias_of_a_gradient();
-  } else if (ordinary_.is_constant() && !std::ranges::all_of(suspects_, is_limited) && is_repeatable()) {
+  } else if (ordinary_.is_constant() && !std::ranges::all_of(suspects_, is_limited) &&
+             is_repeatable()) {
     most = drop_noise_around_a_constant();
   }
-  const auto may_be_noise = [&](const Suspect& one) { return is_limited(one) || one.error <= most; };
+  const auto may_be_noise = [&](const Suspect& one) {
+    return is_limited(one) || one.error <= most;
+  };
   const size_t at_first = suspects_.size();
   for (uint64_t trial = 0; trial < 4 * usual_neighbours; ++trial) {
     // Noise of one last digit can repeat by chance: in a few of many elements, or around zero.
-    const auto is_around_zero = [](const Suspect& one) { return std::abs(one.want) < one.error / 1024; };
+    const auto is_around_zero = [](const Suspect& one) {
+      return std::abs(one.want) < one.error / 1024;
+    };
     if (trial >= usual_neighbours && 4 * suspects_.size() > at_first &&
         !std::ranges::all_of(suspects_, is_around_zero)) {
       return;

@@ -60,7 +60,8 @@ double OrdinaryValues::fan_in() const {
   const int64_t reachable = count_changed(values, wanted_for(comparison_, other));
   int64_t period = 4;
   while (reachable > 0 && period < count_elements(base) &&
-         2 * count_changed(values, wanted_for(comparison_, mixed(base, other, period))) >= reachable) {
+         2 * count_changed(values, wanted_for(comparison_, mixed(base, other, period))) >=
+             reachable) {
     period *= 4;
   }
   return static_cast<double>(2 * period);
@@ -71,7 +72,8 @@ double OrdinaryValues::noise(DType precision, const std::vector<int64_t>& positi
   for (uint64_t trial = 0; trial < enough_sizes && changes.size() < enough_sizes; ++trial) {
     const Arguments arguments = ordinary(comparison_.arguments, is_floating, trial);
     const std::vector<double> here = errors_for(comparison_, arguments);
-    const std::vector<double> nearby = errors_for(comparison_, nudged(arguments, Nudge::neighbour, precision, 2 * trial));
+    const std::vector<double> nearby =
+        errors_for(comparison_, nudged(arguments, Nudge::neighbour, precision, 2 * trial));
     if (here.empty() || nearby.empty()) continue;
     for (const int64_t position : positions) {
       const double change = std::abs(here[position] - nearby[position]);

@@ -36,8 +36,8 @@ void ToleranceModel::drop_small_beside_other_size() {
   std::erase_if(suspects_, [&](const Suspect& one) { return one.error <= allowed; });
 }
 
-// A function may be saturated on all ordinary values, as the sigmoid of a maximum is. Its gradient is
-// then what rounding leaves of the size that it has on smaller ones.
+// A function may be saturated on all ordinary values, as the sigmoid of a maximum is. Its gradient
+// is then what rounding leaves of the size that it has on smaller ones.
 void ToleranceModel::drop_vanished_gradients() {
   if (!comparison_.rules.is_gradient || !has_finite_error()) return;
   double largest = 0;

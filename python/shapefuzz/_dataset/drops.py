@@ -56,7 +56,9 @@ def _is_dropped(collate: _Collate, items: list[Any], position: int, others: list
         if other is None or _is_same(doubled, _contents(collate, [other] * 2)):
             continue
         # One alone proves nothing: padding can make two items look alike.
-        if not _is_same(batch, _contents(collate, [*items[:position], other, *items[position + 1 :]])):
+        if not _is_same(
+            batch, _contents(collate, [*items[:position], other, *items[position + 1 :]])
+        ):
             return False
         is_dropped = True
     return is_dropped

@@ -34,7 +34,8 @@ using TensorCall = std::function<TensorResult(std::vector<TensorArgument>&)>;
 Function tensor_function(TensorCall call, std::vector<ArgumentKind> parameters,
                          bool returns_values);
 at::Tensor as_output(const at::Scalar& number);
-/// Fails if it is a single `false`, as `x.eq(y).all()` may be. A mask is no verdict, and is refused.
+/// Fails if it is a single `false`, as `x.eq(y).all()` may be. A mask is no verdict, and is
+/// refused.
 void expect_not_false(const at::Tensor& result);
 
 template <class T, class... Options>
