@@ -8,7 +8,8 @@ import sys
 from collections.abc import Iterator
 
 import torch
-from functions import SUBJECTS, Fn, Subject
+from functions import Fn, Subject
+from subjects import SUBJECTS
 
 import shapefuzz as sf
 
