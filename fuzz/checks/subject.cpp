@@ -28,7 +28,7 @@ Layout layout_of(Incoming incoming, int64_t rank) {
 Array incoming_gradient(const Backward& backward, size_t output, DType dtype, const Shape& shape) {
   const bool is_given =
       output < backward.weights.size() && backward.weights[output].array.shape() == shape;
-  const Array weights =
+  Array weights =
       is_given ? backward.weights[output].array.to(dtype) : weights_for(output, dtype, shape);
   if (backward.incoming == Incoming::contiguous || weights.numel() == 0) return weights;
   const Array gradient = backward.incoming == Incoming::expanded

@@ -153,20 +153,20 @@ Result Search::result() const {
       result.reason = fmt::format("fails as {} does{}{}", first, result.reason.empty() ? "" : "; ",
                                   result.reason);
     }
-  } else if (result.status != Status::pass) {
     return result;
-  } else if (triage_ && !triage_->findings().empty()) {
-    // The cases that a known fault covers may be skipped, and they end before the later checks.
+  }
+  if (result.status != Status::pass) return result;
+  // The cases that a known fault covers may be skipped, and they end before the later checks.
+  const bool has_met_known = triage_ && !triage_->findings().empty();
+  if (has_met_known || (result.cases > 0 && !result.findings.empty())) {
     result.status = Status::known;
   } else if (result.cases + result.discarded == 0) {
     result.status = Status::incomplete;
     result.reason = "no case ran in the time given; raise --time or select fewer properties";
   } else if (std::string reason = unchecked_.shortfall(result.cases, result.discarded);
-             !reason.empty() && (result.findings.empty() || result.cases == 0)) {
+             !reason.empty()) {
     result.status = Status::error;
     result.reason = std::move(reason);
-  } else if (!result.findings.empty()) {
-    result.status = Status::known;
   }
   return result;
 }

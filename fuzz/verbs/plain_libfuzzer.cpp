@@ -15,6 +15,7 @@
 #include "fuzz/runner/known.h"
 #include "fuzz/runner/registry.h"
 #include "fuzz/runner/tester.h"
+#include "fuzz/runner/unchecked.h"
 #include "fuzz/store/corpus.h"
 
 namespace sf::verbs {
@@ -87,14 +88,21 @@ void warn_if_foreign(std::string_view input, const std::string& property) {
              report::printable(engine::excerpt(named)));
 }
 
-/// A run that checks nothing is not a pass.
-void exit_if_none_accepted(runner::Outcome outcome) {
-  constexpr int most_discards = 1000;
-  static bool has_accepted = false;
-  static int discards = 0;
-  has_accepted = has_accepted || outcome != runner::Outcome::discard;
-  if (has_accepted || ++discards < most_discards) return;
-  fmt::print(stderr, "shapefuzz: no case was accepted: all {} were discarded\n", discards);
+/// A run that checks nothing is not a pass. It has no end at which to say so, so its start decides.
+void exit_if_unchecked(const runner::Verdict& verdict) {
+  constexpr int64_t cases_judged = 1000;
+  static runner::UncheckedCounts counts;
+  static int64_t cases = 0;
+  static int64_t accepted = 0;
+  std::string reason = runner::refusal_in(verdict.unchecked).value_or("");
+  if (reason.empty() && cases < cases_judged) {
+    const bool is_accepted = verdict.outcome != runner::Outcome::discard;
+    counts.add(is_accepted, verdict.unchecked);
+    accepted += is_accepted ? 1 : 0;
+    if (++cases == cases_judged) reason = counts.shortfall(accepted, cases - accepted);
+  }
+  if (reason.empty()) return;
+  fmt::print(stderr, "shapefuzz: {}\n", reason);
   std::_Exit(cli::could_not_run);
 }
 
@@ -124,7 +132,7 @@ void run_plain_libfuzzer(int argc, char** argv, const cli::Program& program) {
   const auto test = [&](std::string_view input) {
     // libFuzzer's own first inputs would make crash files that name no property.
     if (input.size() < 2) {
-      exit_if_none_accepted(runner::Outcome::discard);
+      exit_if_unchecked({.outcome = runner::Outcome::discard});
       return true;
     }
     warn_if_foreign(input, property.id);
@@ -134,7 +142,7 @@ void run_plain_libfuzzer(int argc, char** argv, const cli::Program& program) {
       shapes.add(*item);
       verdict = runner::judge(std::move(trial));
     }
-    exit_if_none_accepted(verdict.outcome);
+    exit_if_unchecked(verdict);
     if (verdict.outcome != runner::Outcome::fail) return verdict.outcome == runner::Outcome::pass;
     if (!verdict.spoils_worker && known.covering(verdict.failure, item->dims) != nullptr)
       return false;

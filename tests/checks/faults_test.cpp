@@ -171,7 +171,7 @@ TEST(Gradients, AreCheckedInAFunctionThatRefusesFloat64) {
 TEST(Gradients, AreCheckedInTheirOwnDtypeAndForAnyIncomingLayout) {
   const auto spoilt = [](auto spoil) {
     return [spoil](const Tensor& x) {
-      const Tensor square = x * x;
+      Tensor square = x * x;
       square.register_hook(spoil);
       return square;
     };

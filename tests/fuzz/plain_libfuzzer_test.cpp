@@ -29,6 +29,17 @@ TEST(PlainLibFuzzer, ItsCrashFilesReplayAndShrink) {
   }
 }
 
+TEST(PlainLibFuzzer, LikeEveryOtherSearchItDoesNotPassWithoutAComparison) {
+  for (const std::vector<std::string>& words :
+       {std::vector<std::string>{"--property=planted/idle/nan", "-runs=2000"},
+        {"fuzz", "planted/idle", "--cases", "300"},
+        {"check", "planted/idle"}}) {
+    const Finished run = Sandbox().run("planted-fuzz", words);
+    EXPECT_EQ(run.status, 3) << words[0];
+    EXPECT_THAT(run.out + run.err, HasSubstr("both sides gave only NaN")) << words[0];
+  }
+}
+
 TEST(PlainLibFuzzer, FillsAndMergesCorpusFoldersUnderTheNameOfItsProperty) {
   const Sandbox box;
   const fs::path program = box.path("planted-deadly-survivor_fuzzer");

@@ -10,6 +10,7 @@
 #include <string>
 #include <vector>
 
+#include <shapefuzz/checks.h>
 #include <shapefuzz/expect.h>
 #include <shapefuzz/property.h>
 
@@ -144,6 +145,15 @@ sf::Contract broken_generators() {
            sf::property("empty_range", empty_range, nothing)}};
 }
 
+sf::Contract only_nan() {
+  const auto call = [](const sf::detail::Call&) {
+    return sf::detail::Returned{{sf::Array::from_reals(sf::f32, {}, std::vector<double>{NAN})}};
+  };
+  sf::Property property = sf::detail::given("x: f32[N]", {.call = call}, {sf::repeatable()});
+  property.id = "nan";
+  return {{property}};
+}
+
 SHAPEFUZZ_TARGET("planted/deadly", deadly());
 SHAPEFUZZ_TARGET("planted/generator", broken_generators());
 SHAPEFUZZ_TARGET("planted/unsafe", {{on_rows("heap_overflow", read_past_buffer),
@@ -153,6 +163,7 @@ SHAPEFUZZ_TARGET("planted/wrong",
                    on_rows("exceptions", two_exceptions), on_rows("verbose", long_message)}});
 SHAPEFUZZ_TARGET("planted/slow",
                  {{on_rows("mixed", hang_beside_a_fault), on_rows("to_shrink", slow_to_fail)}});
+SHAPEFUZZ_TARGET("planted/idle", only_nan());
 SHAPEFUZZ_TARGET("planted/rude", {{on_rows("message", rude_message)}});
 SHAPEFUZZ_TARGET("planted/flaky", {{on_rows("state", after_other_cases)}});
 
