@@ -27,7 +27,9 @@ Jumps ToleranceModel::run() {
   }
   drop_what_nudges_move(16);
   drop_what_long_nudges_move();
-  if (!is_whole_) {
+  if (!is_whole_ && !is_far_off()) {
+    // The first time, this may have given up.
+    drop_small_beside_ordinary_size();
     drop_noise();
     drop_errors_of_long_sums();
   }
@@ -40,6 +42,15 @@ double ToleranceModel::gap(double one, double other) const {
 
 bool ToleranceModel::has_finite_error() const {
   return std::ranges::any_of(suspects_, [](const Suspect& one) { return one.error < HUGE_VAL; });
+}
+
+bool ToleranceModel::is_far_off() const {
+  if (comparison_.rules.is_gradient || !ordinary_.is_sampled() || ordinary_.is_constant())
+    return false;
+  const auto far = std::ranges::count_if(suspects_, [&](const Suspect& one) {
+    return one.error > std::max(noise_limit(one), size_of(one) / 4);
+  });
+  return far >= 64 && 2 * far > std::ssize(suspects_);
 }
 
 double ToleranceModel::size_of(const Suspect& suspect) const {

@@ -47,6 +47,8 @@ class ToleranceModel {
 
   double gap(double one, double other) const;
   bool has_finite_error() const;
+  /// Whether most of many suspects are beyond what any step but a nudge could excuse.
+  bool is_far_off() const;
   double size_of(const Suspect& suspect) const;
   /// A change this large is a discontinuity, or a slope as steep as one.
   bool is_jump(const Suspect& suspect, double move) const;

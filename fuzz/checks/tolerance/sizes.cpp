@@ -20,6 +20,7 @@ void ToleranceModel::drop_small_beside_ordinary_size() {
       const double size = values.empty() ? 0 : std::abs(values[suspect.position]);
       if (std::isfinite(size)) suspect.largest = std::max(suspect.largest, size);
     }
+    if (is_far_off()) return;
     if (!ordinary_.is_sampled()) continue;
     // An element that is always small is not measured by its larger neighbours.
     std::erase_if(suspects_, [&](const Suspect& one) {
