@@ -38,5 +38,8 @@ class Descent : public torch::optim::Optimizer {
 constexpr auto sgd = sf::optimization::Algorithm::sgd;
 SHAPEFUZZ_TARGET("optimizer/correct", sf::optimizer<Descent<true>, Rates>(sgd));
 SHAPEFUZZ_TARGET("optimizer/faulty", sf::optimizer<Descent<false>, Rates>(sgd));
+SHAPEFUZZ_TARGET("optimizer/steady",
+                 sf::optimizer<Descent<false>, Rates>(sf::optimization::Supports{
+                     .algorithms = {sgd}, .schedules = false, .resume = false, .refuses = {}}));
 
 }  // namespace
