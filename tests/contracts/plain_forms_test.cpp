@@ -54,7 +54,7 @@ TEST(PlainOptimizer, FindsThatAGroupsOptionsAreIgnored) {
   EXPECT_THAT(only_finding("optimizer/faulty/matches_reference")["case"].dump(),
               HasSubstr(R"({"schedule":{"group_of":0}})"));
   EXPECT_THAT(only_finding("optimizer/steady/matches_reference")["case"].dump(),
-              HasSubstr(R"({"group":{"weight_decay")"));
+              HasSubstr(R"({"parameters":[{"group":{")"));
 }
 
 TEST(PlainForms, RefuseToDeclareWhatTheFunctionIsNotTold) {
