@@ -2,26 +2,26 @@
 
 #include <fmt/format.h>
 
-#include "fuzz/store/files.h"
-#include "fuzz/store/json.h"
+#include "fuzz/corpus/files.h"
+#include "fuzz/corpus/json.h"
 
 namespace sf::bench {
 
 Baseline read_baseline(const std::string& path) {
-  const std::string text = store::read_file(path);
+  const std::string text = runner::read_file(path);
   Baseline baseline;
   try {
-    const store::Json json = store::parse_json(text);
-    for (const store::Json& row : json.at("rows")) {
+    const runner::Json json = runner::parse_json(text);
+    for (const runner::Json& row : json.at("rows")) {
       if (row.at("unit") != times_faster && row.at("unit") != percent) continue;
       baseline[row.at("name").get<std::string>()] = {row.at("value").get<double>(),
                                                      row.value("noise", 0.0)};
     }
   } catch (const std::exception& error) {
-    throw store::BadFile(
+    throw runner::BadFile(
         fmt::format("{}: not what `bench kernels --json` writes: {}", path, error.what()));
   }
-  if (baseline.empty()) throw store::BadFile(path + ": there is no ratio in it to compare with");
+  if (baseline.empty()) throw runner::BadFile(path + ": there is no ratio in it to compare with");
   return baseline;
 }
 

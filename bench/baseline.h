@@ -16,7 +16,7 @@ constexpr const char* percent = "%";
 
 using Baseline = std::map<std::string, Estimate>;
 
-/// The ratios in a file from `--json`. Throws store::BadFile, which names the cause.
+/// The ratios in a file from `--json`. Throws runner::BadFile, which names the cause.
 Baseline read_baseline(const std::string& path);
 
 /// Marks each ratio that fell by more than three times the noise of the two runs together.

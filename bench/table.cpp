@@ -5,8 +5,8 @@
 #include <algorithm>
 #include <system_error>
 
-#include "fuzz/store/files.h"
-#include "fuzz/store/json.h"
+#include "fuzz/corpus/files.h"
+#include "fuzz/corpus/json.h"
 
 namespace sf::bench {
 namespace {
@@ -24,18 +24,18 @@ void print_table(const std::vector<Row>& rows) {
 }
 
 std::string json_text(const std::vector<Row>& rows) {
-  store::Json list = store::Json::array();
+  runner::Json list = runner::Json::array();
   for (const Row& row : rows) {
     list.push_back({{"name", row.name},
                     {"value", row.value},
-                    {"goal", row.goal ? store::Json(*row.goal) : store::Json()},
+                    {"goal", row.goal ? runner::Json(*row.goal) : runner::Json()},
                     {"met", row.met},
                     {"unit", row.unit},
                     {"remark", row.remark}});
     if (row.noise) list.back()["noise"] = *row.noise;
     if (row.is_worse) list.back()["worse"] = true;
   }
-  return store::to_text({{"rows", list}});
+  return runner::to_text({{"rows", list}});
 }
 
 }  // namespace
@@ -44,7 +44,7 @@ int publish(const std::vector<Row>& rows, const std::string& json_path) {
   print_table(rows);
   std::fflush(stdout);
   try {
-    if (!json_path.empty()) store::write_file(json_path, json_text(rows));
+    if (!json_path.empty()) runner::write_file(json_path, json_text(rows));
   } catch (const std::system_error& error) {
     fmt::print(stderr, "bench: {}\n", error.what());
     return 3;

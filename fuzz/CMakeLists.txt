@@ -1,7 +1,9 @@
 # The harness is compiled once, without sanitizers, and serves both builds of every program.
 
 file(GLOB_RECURSE core_sources CONFIGURE_DEPENDS
-  checks/*.cpp engine/*.cpp explain/*.cpp runner/*.cpp signature/*.cpp store/*.cpp tensor/*.cpp)
+  checks/*.cpp corpus/*.cpp engine/*.cpp explain/*.cpp property/*.cpp search/*.cpp signature/*.cpp
+  tensor/*.cpp workers/*.cpp)
+list(FILTER core_sources EXCLUDE REGEX "/search/drivers/")
 add_library(shapefuzz_core STATIC ${core_sources})
 target_link_libraries(shapefuzz_core
   PUBLIC shapefuzz_options fmt::fmt PRIVATE nlohmann_json::nlohmann_json)
@@ -29,7 +31,7 @@ endif()
 
 if(SHAPEFUZZ_LIBFUZZER)
   add_library(shapefuzz_libfuzzer OBJECT
-    drivers/allocator.cpp drivers/focus.cpp drivers/libfuzzer.cpp drivers/sanitizers.cpp)
+    search/drivers/allocator.cpp search/drivers/focus.cpp search/drivers/libfuzzer.cpp search/drivers/sanitizers.cpp)
   # So that a report says who allocated.
   target_compile_options(shapefuzz_libfuzzer PRIVATE -fno-omit-frame-pointer)
   target_link_libraries(shapefuzz_libfuzzer PUBLIC shapefuzz_core)
@@ -57,6 +59,6 @@ if(SHAPEFUZZ_SIMT AND SHAPEFUZZ_TORCH)
 endif()
 
 if(SHAPEFUZZ_RAPIDCHECK)
-  add_library(shapefuzz_rapidcheck STATIC drivers/rapidcheck.cpp)
+  add_library(shapefuzz_rapidcheck STATIC search/drivers/rapidcheck.cpp)
   target_link_libraries(shapefuzz_rapidcheck PUBLIC shapefuzz_core rapidcheck)
 endif()

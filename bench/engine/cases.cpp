@@ -5,7 +5,7 @@
 
 #include "fuzz/engine/bytes.h"
 #include "fuzz/engine/order.h"
-#include "fuzz/runner/trial.h"
+#include "fuzz/property/trial.h"
 
 namespace sf {
 namespace {

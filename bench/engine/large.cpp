@@ -6,9 +6,9 @@
 #include <numeric>
 #include <span>
 
+#include "fuzz/corpus/case_file.h"
 #include "fuzz/engine/build.h"
 #include "fuzz/engine/shrink.h"
-#include "fuzz/store/case_file.h"
 
 namespace sf {
 namespace {
@@ -44,7 +44,7 @@ class LargeOracle final : public engine::Oracle {
 /// The shrink must end within 1% of `elements`, the fewest that can fail.
 void shrink_large(benchmark::State& state, Fails fails, int64_t elements) {
   const engine::Node start =
-      store::parse_tree(R"({"B": 10, "H": 1000, "W": 1000, "x": {"fill": "uniform", "seed": 1}})");
+      runner::parse_tree(R"({"B": 10, "H": 1000, "W": 1000, "x": {"fill": "uniform", "seed": 1}})");
   for ([[maybe_unused]] auto iteration : state) {
     LargeOracle oracle(fails);
     const auto found = oracle.rebuild(start, engine::max_case_elements);

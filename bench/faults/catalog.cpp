@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "fuzz/store/files.h"
-#include "fuzz/store/json.h"
+#include "fuzz/corpus/files.h"
+#include "fuzz/corpus/json.h"
 
 namespace sf::bench {
 
@@ -12,7 +12,7 @@ std::vector<Fault> read_faults(const std::filesystem::path& folder) {
   for (const std::filesystem::path& list : std::filesystem::directory_iterator(folder)) {
     if (list.extension() != ".json") continue;
     const std::string domain = list.stem();
-    for (const store::Json& entry : store::parse_json(store::read_file(list))) {
+    for (const runner::Json& entry : runner::parse_json(runner::read_file(list))) {
       const std::string right = entry.at("right");
       faults.push_back({.domain = domain,
                         .id = domain + "/" + entry.at("name").get<std::string>(),

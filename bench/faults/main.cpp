@@ -11,9 +11,9 @@
 #include "bench/faults/race.h"
 #include "bench/table.h"
 #include "fuzz/aten/aten_backend.h"
+#include "fuzz/property/registry.h"
 #include "fuzz/report/progress.h"
-#include "fuzz/runner/registry.h"
-#include "fuzz/runner/search.h"
+#include "fuzz/search/search.h"
 
 namespace sf::bench {
 namespace {
@@ -31,7 +31,7 @@ struct Found {
 std::optional<Found> search(std::vector<std::string>& properties, uint64_t seed, bool shrink) {
   runner::Settings settings{.seed = seed, .explain_time = {}};
   if (!shrink) settings.shrink_time = {};
-  runner::Pool pool(settings);
+  runner::WorkerPool pool(settings);
   const runner::Corpus no_known_faults;
   for (const int64_t cases : {int64_t{250}, int64_t{2500}, most_cases}) {
     for (std::string& property : properties) {

@@ -6,7 +6,7 @@
 #include <map>
 
 #include "bench/faults/catalog.h"
-#include "fuzz/store/files.h"
+#include "fuzz/corpus/files.h"
 
 namespace sf::bench {
 namespace {
@@ -41,7 +41,7 @@ void plant(const char* catalog, const std::filesystem::path& source, const char*
   std::erase_if(faults, [&](const Fault& fault) {
     return fault.domain != source.parent_path().filename() || fault.file != source.filename();
   });
-  store::write_file(copy, planted(store::read_file(source), faults));
+  runner::write_file(copy, planted(runner::read_file(source), faults));
 }
 
 }  // namespace

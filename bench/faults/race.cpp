@@ -11,10 +11,10 @@
 #include <thread>
 
 #include "bench/estimate.h"
+#include "fuzz/corpus/corpus.h"
+#include "fuzz/corpus/files.h"
+#include "fuzz/corpus/json.h"
 #include "fuzz/nightly/child.h"
-#include "fuzz/store/corpus.h"
-#include "fuzz/store/files.h"
-#include "fuzz/store/json.h"
 
 namespace sf::bench {
 namespace {
@@ -28,7 +28,7 @@ const std::array<Words, 3> searches = {Words{"check", "--no-explain"},
                                        Words{"fuzz", "--no-explain", "--no-shape-counters"}};
 
 /// On one core and from an empty working corpus. Infinite if the time ran out.
-double seconds_to_find(const store::CaseFile& fault, Words words, int seed, double limit) {
+double seconds_to_find(const runner::CaseFile& fault, Words words, int seed, double limit) {
   const fs::path out =
       fs::temp_directory_path() / fmt::format("shapefuzz-race-{}-{}", getpid(), seed);
   fs::create_directories(out);
@@ -39,11 +39,11 @@ double seconds_to_find(const store::CaseFile& fault, Words words, int seed, doub
                 fmt::format("--time={}s", limit), "--out", out, "--json", out / "results.json"});
   if (std::ranges::count(fault.requirements, "simt") > 0) words.emplace_back("--device=simt");
   if (nightly::run_child({.program = program, .arguments = words, .log = out / "log"}) > 1) {
-    throw std::runtime_error(fault.property + ": " + store::read_file(out / "log"));
+    throw std::runtime_error(fault.property + ": " + runner::read_file(out / "log"));
   }
-  const store::Json results = store::parse_json(store::read_file(out / "results.json"));
+  const runner::Json results = runner::parse_json(runner::read_file(out / "results.json"));
   fs::remove_all(out);
-  const store::Json& findings = results["results"][0]["findings"];
+  const runner::Json& findings = results["results"][0]["findings"];
   return findings.empty() ? HUGE_VAL : findings[0]["seconds_to_find"].get<double>();
 }
 
@@ -53,7 +53,7 @@ struct Median {
   int64_t found = 0;
 };
 
-Median median_for(const store::CaseFile& fault, const Words& words, const RaceOptions& options) {
+Median median_for(const runner::CaseFile& fault, const Words& words, const RaceOptions& options) {
   std::vector<double> times(options.seeds);
   std::atomic<int> next = 0;
   std::vector<std::future<void>> cores(std::max(std::thread::hardware_concurrency(), 1U));
@@ -85,7 +85,7 @@ std::vector<Row> race_for_deep_faults(const RaceOptions& options) {
   std::vector<Row> rows;
   std::array<std::vector<double>, 2> ratios;
   const std::array<std::string, 2> names = {"/fuzz", "/fuzz_without_shape_counters"};
-  for (const store::CaseFile& fault : store::read_cases(SHAPEFUZZ_FAULT_CATALOG "/deep/cases")) {
+  for (const runner::CaseFile& fault : runner::read_cases(SHAPEFUZZ_FAULT_CATALOG "/deep/cases")) {
     if (!fault.property.starts_with(options.prefix)) continue;
     fmt::print(stderr, "racing for {}\n", fault.property);
     const Median random = median_for(fault, searches[0], options);

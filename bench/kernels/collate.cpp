@@ -10,8 +10,8 @@
 #include <shapefuzz/fused/collate.h>
 
 #include "bench/kernels/workload.h"
+#include "fuzz/corpus/typed.h"
 #include "fuzz/engine/random.h"
-#include "fuzz/store/typed.h"
 #include "properties/collate/generator.h"
 #include "properties/collate/reference.h"
 
@@ -37,7 +37,7 @@ Batch make_batch(const Rows& rows) {
     samples += fmt::format(R"({}{{"shape": [{}{}], "values": {{"fill": "uniform", "seed": {}}}}})",
                            row == 0 ? "" : ",", length, rows.trailing, row);
   }
-  return store::typed_input(
+  return runner::typed_input(
       [](Source& src) { return draw_batch(src, {}); },
       fmt::format(R"({{"fields": [{{"dtype": "{}", "samples": [{}]}}]}})", rows.dtype, samples));
 }

@@ -9,7 +9,7 @@
 #include <shapefuzz/fused/kinematics.h>
 
 #include "bench/kernels/workload.h"
-#include "fuzz/store/typed.h"
+#include "fuzz/corpus/typed.h"
 #include "properties/kinematics/accuracy.h"
 #include "properties/kinematics/generator.h"
 #include "properties/kinematics/tree.h"
@@ -40,7 +40,7 @@ Input make_input(Input (*draw)(Source&, const Supports&), const Bodies& bodies) 
     joints += fmt::format(R"({}{{"bone": {}, "turn": {}}})", joint == 0 ? "" : ",",
                           uniform(2 * joint), uniform((2 * joint) + 1));
   }
-  return store::typed_input(
+  return runner::typed_input(
       [&](Source& src) { return draw(src, {.dtypes = {f32}, .max_batch = bodies.batch}); },
       fmt::format(R"({{"batch": {}, "preset": "{}", "joints": [{}]}})", bodies.batch, bodies.preset,
                   joints));

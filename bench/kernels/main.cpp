@@ -10,8 +10,8 @@
 #include "bench/kernels/schedule.h"
 #include "bench/portable.h"
 #include "fuzz/aten/aten_backend.h"
-#include "fuzz/runner/errors.h"
-#include "fuzz/store/files.h"
+#include "fuzz/corpus/files.h"
+#include "fuzz/property/errors.h"
 
 namespace sf::bench {
 namespace {
@@ -101,7 +101,7 @@ int main(int argc, char** argv) {
     return sf::bench::run(options);
   } catch (const CLI::ParseError& error) {
     return sf::bench::parser().exit(error) == 0 ? 0 : 2;
-  } catch (const sf::store::BadFile& error) {
+  } catch (const sf::runner::BadFile& error) {
     fmt::print(stderr, "bench: --baseline {}\n", error.what());
     return 2;
   } catch (const sf::runner::CannotRun& error) {

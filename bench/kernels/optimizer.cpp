@@ -10,7 +10,7 @@
 #include <shapefuzz/fused/optimizer.h>
 
 #include "bench/kernels/workload.h"
-#include "fuzz/store/typed.h"
+#include "fuzz/corpus/typed.h"
 #include "properties/optimizer/audit.h"
 #include "properties/optimizer/generator.h"
 #include "targets/optimizer/aten.h"
@@ -32,10 +32,10 @@ Program make_program(const Model& model) {
     parameters += fmt::format(R"({}{{"shape": [{}], "values": {{"fill": "uniform", "seed": {}}}}})",
                               index == 0 ? "" : ",", model.elements, index);
   }
-  return store::typed_input([](Source& src) { return draw_program(src, {}, Focus::graph); },
-                            fmt::format(R"({{"stretch": "wide", "parameters": [{}],
+  return runner::typed_input([](Source& src) { return draw_program(src, {}, Focus::graph); },
+                             fmt::format(R"({{"stretch": "wide", "parameters": [{}],
                                              "steps": [{{"noise": {{"fill": "uniform"}}}}]}})",
-                                        parameters));
+                                         parameters));
 }
 
 /// The loss is linear, so its weights are the gradients.

@@ -8,7 +8,7 @@
 #include <shapefuzz/fused/segmentation.h>
 
 #include "bench/kernels/workload.h"
-#include "fuzz/store/typed.h"
+#include "fuzz/corpus/typed.h"
 #include "properties/segmentation/generator.h"
 #include "properties/segmentation/reference.h"
 #include "targets/segmentation/aten.h"
@@ -35,7 +35,7 @@ struct Inputs {
 Masks make_masks(const Scenes& scenes) {
   constexpr auto draws = R"({{"pred_encoding": "{}", "B": {}, "C": {}, "H": {}, "W": {},
       "target": {{"fill": "runs", "seed": 14}}, "pred": {{"fill": "uniform", "seed": 1}}}})";
-  return store::typed_input(
+  return runner::typed_input(
       [](Source& src) { return draw_masks(src, aten::supports()); },
       fmt::format(draws, name_of(scenes.pred), scenes.batch, classes, scenes.height, scenes.width));
 }

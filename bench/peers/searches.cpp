@@ -8,10 +8,10 @@
 #include "bench/peers/contests.h"
 #include "bench/peers/enumerate.h"
 #include "bench/peers/forked.h"
+#include "fuzz/corpus/case_file.h"
 #include "fuzz/engine/order.h"
 #include "fuzz/engine/plain.h"
-#include "fuzz/runner/trial.h"
-#include "fuzz/store/case_file.h"
+#include "fuzz/property/trial.h"
 
 namespace sf::bench {
 namespace {
@@ -87,7 +87,7 @@ std::optional<int64_t> prove_minimum(const Property& property, const engine::Nod
     for_each_case_below(runner::generator_of(property, trial), minimum, [&](const auto& item) {
       ++count;
       if (runner::judge(std::move(trial)).outcome != runner::Outcome::fail) return;
-      throw std::runtime_error("a smaller case fails: " + store::tree_text(to_plain(item.tree)));
+      throw std::runtime_error("a smaller case fails: " + runner::tree_text(to_plain(item.tree)));
     });
     return count;
   });

@@ -21,7 +21,7 @@
 #include "fuzz/aten/operator_log.h"
 #include "fuzz/aten/operator_trace.h"
 #include "fuzz/aten/tf32.h"
-#include "fuzz/runner/errors.h"
+#include "fuzz/property/errors.h"
 
 namespace sf {
 namespace {

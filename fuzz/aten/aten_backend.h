@@ -1,7 +1,7 @@
 // LibTorch as the runner's backend.
 #pragma once
 
-#include "fuzz/runner/backend.h"
+#include "fuzz/property/backend.h"
 
 namespace sf::aten {
 

@@ -1,7 +1,7 @@
 // The assertions on tensors, for the body of a user's property.
 #include <shapefuzz/function.h>
 
-#include "fuzz/runner/place.h"
+#include "fuzz/corpus/place.h"
 
 namespace sf {
 namespace {

@@ -7,7 +7,7 @@
 
 #include <shapefuzz/function.h>
 
-#include "fuzz/runner/unchecked.h"
+#include "fuzz/property/unchecked.h"
 
 namespace sf::detail {
 namespace {

@@ -7,7 +7,7 @@
 
 #include "fuzz/checks/comparison.h"
 #include "fuzz/checks/definition.h"
-#include "fuzz/runner/backend.h"
+#include "fuzz/property/backend.h"
 
 namespace sf {
 namespace checks {

@@ -9,9 +9,9 @@
 
 #include "fuzz/checks/definition.h"
 #include "fuzz/checks/precision.h"
+#include "fuzz/corpus/place.h"
 #include "fuzz/engine/drawer.h"
-#include "fuzz/runner/place.h"
-#include "fuzz/runner/unchecked.h"
+#include "fuzz/property/unchecked.h"
 
 namespace sf {
 namespace checks {

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "fuzz/runner/backend.h"
+#include "fuzz/property/backend.h"
 
 namespace sf::checks {
 namespace {

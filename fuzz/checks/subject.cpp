@@ -6,8 +6,8 @@
 
 #include "fuzz/engine/drawer.h"
 #include "fuzz/engine/random.h"
-#include "fuzz/runner/backend.h"
-#include "fuzz/runner/tester.h"
+#include "fuzz/property/backend.h"
+#include "fuzz/workers/tester.h"
 
 namespace sf::checks {
 namespace {

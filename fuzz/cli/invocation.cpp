@@ -8,11 +8,11 @@
 #include <iterator>
 #include <utility>
 
+#include "fuzz/corpus/corpus.h"
+#include "fuzz/corpus/requirement.h"
+#include "fuzz/property/errors.h"
+#include "fuzz/property/registry.h"
 #include "fuzz/report/escape.h"
-#include "fuzz/runner/errors.h"
-#include "fuzz/runner/registry.h"
-#include "fuzz/store/corpus.h"
-#include "fuzz/store/requirement.h"
 
 namespace sf::cli {
 
@@ -25,12 +25,12 @@ namespace {
 /// In Python the corpus also serves tests that only pytest can run.
 void drop_others_cases(Corpus& files, const Invocation& invocation) {
   if (invocation.program.host == nullptr) return;
-  std::erase_if(files, [](const store::CaseFile& file) {
+  std::erase_if(files, [](const runner::CaseFile& file) {
     return std::ranges::count(runner::all_properties(), file.property, &Property::id) == 0;
   });
 }
 
-void expect_own_property(const store::CaseFile& file, const Invocation& invocation) {
+void expect_own_property(const runner::CaseFile& file, const Invocation& invocation) {
   try {
     runner::find_property(file.property);
   } catch (const InputError& error) {
@@ -49,7 +49,7 @@ void expect_own_property(const store::CaseFile& file, const Invocation& invocati
 /// `files` are what `path` holds.
 Corpus own_cases(Corpus files, const std::string& path, const Invocation& invocation) {
   if (fs::is_directory(path)) drop_others_cases(files, invocation);
-  for (const store::CaseFile& file : files) expect_own_property(file, invocation);
+  for (const runner::CaseFile& file : files) expect_own_property(file, invocation);
   return files;
 }
 
@@ -84,13 +84,13 @@ void hand_over_to_twin(const Invocation& invocation) {
 }
 
 Corpus read_cases(const Invocation& invocation, const std::string& path) {
-  return own_cases(store::read_cases(path, invocation.options.property), path, invocation);
+  return own_cases(runner::read_cases(path, invocation.options.property), path, invocation);
 }
 
 Corpus cases_to_run(const Invocation& invocation, const std::vector<std::string>& paths) {
   Corpus files;
   for (const std::string& path : paths) {
-    Corpus found = store::read_cases(path, invocation.options.property);
+    Corpus found = runner::read_cases(path, invocation.options.property);
     if (found.empty()) {
       throw InputError(path +
                        ": there is no case file (*.json) in this folder; give crash files by name");
@@ -100,16 +100,16 @@ Corpus cases_to_run(const Invocation& invocation, const std::vector<std::string>
       throw InputError(path + ": no case in this folder is for a property of these files");
     std::ranges::move(found, std::back_inserter(files));
   }
-  if (std::ranges::any_of(files, [](const store::CaseFile& file) {
+  if (std::ranges::any_of(files, [](const runner::CaseFile& file) {
         return file.fuzz_input ||
-               std::ranges::count(file.requirements, store::needs_sanitizers) > 0;
+               std::ranges::count(file.requirements, runner::needs_sanitizers) > 0;
       })) {
     hand_over_to_twin(invocation);
   }
   return files;
 }
 
-store::CaseFile one_case_to_run(const Invocation& invocation) {
+runner::CaseFile one_case_to_run(const Invocation& invocation) {
   const std::string& path = invocation.options.arguments.front();
   if (fs::is_directory(path)) {
     throw InputError(fmt::format("{}: {} takes one case file, not a folder", path,
@@ -120,9 +120,9 @@ store::CaseFile one_case_to_run(const Invocation& invocation) {
 
 Corpus read_corpus(const Invocation& invocation) {
   if (fs::is_directory(invocation.corpus)) {
-    Corpus files = store::read_cases(invocation.corpus);
+    Corpus files = runner::read_cases(invocation.corpus);
     drop_others_cases(files, invocation);
-    for (const store::CaseFile& file : files) {
+    for (const runner::CaseFile& file : files) {
       // Only the simt program has the properties of CUDA files.
       if (file.device() != "simt" || invocation.program.has_simt)
         expect_own_property(file, invocation);

@@ -7,7 +7,7 @@
 
 #include "fuzz/cli/options.h"
 #include "fuzz/cli/program.h"
-#include "fuzz/runner/stored.h"
+#include "fuzz/search/kept_cases.h"
 
 namespace sf::cli {
 
@@ -43,7 +43,7 @@ runner::Corpus cases_to_run(const Invocation& invocation, const std::vector<std:
 runner::Corpus read_corpus(const Invocation& invocation);
 
 /// The verb's only argument.
-store::CaseFile one_case_to_run(const Invocation& invocation);
+runner::CaseFile one_case_to_run(const Invocation& invocation);
 
 /// The shell words that start this program again.
 std::string command_of(const Invocation& invocation);

@@ -5,8 +5,8 @@
 #include <filesystem>
 #include <string>
 
-#include "fuzz/runner/result.h"
-#include "fuzz/runner/settings.h"
+#include "fuzz/search/result.h"
+#include "fuzz/workers/settings.h"
 
 namespace sf::cli {
 

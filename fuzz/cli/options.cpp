@@ -6,7 +6,7 @@
 
 #include "fuzz/cli/verb_parser.h"
 #include "fuzz/engine/suggest.h"
-#include "fuzz/runner/errors.h"
+#include "fuzz/property/errors.h"
 
 namespace sf::cli {
 namespace {

@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "fuzz/cli/shard.h"
-#include "fuzz/runner/settings.h"
+#include "fuzz/workers/settings.h"
 
 namespace sf::cli {
 

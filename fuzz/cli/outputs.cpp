@@ -5,14 +5,14 @@
 
 #include <algorithm>
 
+#include "fuzz/corpus/files.h"
 #include "fuzz/engine/hash.h"
+#include "fuzz/property/errors.h"
 #include "fuzz/record/join.h"
 #include "fuzz/record/open_findings.h"
 #include "fuzz/report/html.h"
 #include "fuzz/report/run.h"
 #include "fuzz/report/text.h"
-#include "fuzz/runner/errors.h"
-#include "fuzz/store/files.h"
 
 namespace sf::cli {
 namespace {
@@ -33,9 +33,9 @@ void write_requested_files(const Options& options, const report::Run& run) {
   if (options.json == "-") {
     fmt::print("{}", json_report(run));
   } else if (!options.json.empty()) {
-    store::write_file(options.json, json_report(run));
+    runner::write_file(options.json, json_report(run));
   }
-  if (!options.junit.empty()) store::write_file(options.junit, junit_report(run));
+  if (!options.junit.empty()) runner::write_file(options.junit, junit_report(run));
 }
 
 report::Run run_in(const record::Folder& folder, const Invocation& invocation) {
@@ -62,10 +62,10 @@ report::Run run_in(const record::Folder& folder, const Invocation& invocation) {
 
 void write_report_files(const report::Run& run, const report::Digest& digest) {
   remove_report(record::Folder(run.folder));
-  store::write_file(run.folder / "results.json", json_report(run));
-  store::write_file(run.folder / "junit.xml", junit_report(run));
-  store::write_file(run.folder / "summary.md", markdown_summary(digest));
-  store::write_file(run.folder / "report.html", html_page(digest));
+  runner::write_file(run.folder / "results.json", json_report(run));
+  runner::write_file(run.folder / "junit.xml", junit_report(run));
+  runner::write_file(run.folder / "summary.md", markdown_summary(digest));
+  runner::write_file(run.folder / "report.html", html_page(digest));
 }
 
 void print_verdict(std::FILE* out, const report::Digest& digest) {
@@ -98,13 +98,13 @@ record::Part new_part(const Options& options) {
 }
 
 void remove_requested_files(const Options& options) {
-  if (options.json != "-") store::remove_old_output(options.json);
-  store::remove_old_output(options.junit);
+  if (options.json != "-") runner::remove_old_output(options.json);
+  runner::remove_old_output(options.junit);
 }
 
 void remove_report(const record::Folder& folder) {
   for (const char* name : {"results.json", "junit.xml", "summary.md", "report.html"}) {
-    store::remove_old_output(folder.path() / name);
+    runner::remove_old_output(folder.path() / name);
   }
 }
 

@@ -3,8 +3,8 @@
 
 #include <string>
 
-#include "fuzz/runner/backend.h"
-#include "fuzz/runner/settings.h"
+#include "fuzz/property/backend.h"
+#include "fuzz/workers/settings.h"
 
 namespace sf::cli {
 

@@ -9,8 +9,8 @@
 #include <string>
 
 #include "fuzz/engine/spelling.h"
+#include "fuzz/property/errors.h"
 #include "fuzz/record/part.h"
-#include "fuzz/runner/errors.h"
 
 namespace sf::cli {
 namespace {

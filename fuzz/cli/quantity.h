@@ -5,7 +5,7 @@
 #include <string_view>
 
 #include "fuzz/cli/shard.h"
-#include "fuzz/runner/settings.h"
+#include "fuzz/workers/settings.h"
 
 namespace sf::cli {
 

@@ -6,7 +6,7 @@
 
 #include "fuzz/report/escape.h"
 #include "fuzz/report/recorded.h"
-#include "fuzz/runner/interrupt.h"
+#include "fuzz/workers/interrupt.h"
 
 namespace sf::cli {
 namespace {

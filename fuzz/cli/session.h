@@ -11,7 +11,7 @@
 #include "fuzz/record/part.h"
 #include "fuzz/report/progress.h"
 #include "fuzz/report/text.h"
-#include "fuzz/runner/pool.h"
+#include "fuzz/workers/pool.h"
 
 namespace sf::cli {
 
@@ -20,7 +20,7 @@ class Session {
   /// From here on, SIGINT and SIGTERM end the work and not the process.
   Session(const Invocation& invocation, const runner::Settings& settings);
 
-  runner::Pool& pool() { return pool_; }
+  runner::WorkerPool& pool() { return pool_; }
   /// `action` is called many times a second while workers run.
   void on_tick(std::function<void()> action) { on_tick_ = std::move(action); }
 
@@ -42,7 +42,7 @@ class Session {
   FileKeeper keeper_;
   std::function<void()> on_tick_ = [] {};
   std::set<std::string> printed_;
-  runner::Pool pool_;
+  runner::WorkerPool pool_;
 };
 
 }  // namespace sf::cli

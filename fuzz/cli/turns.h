@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "fuzz/cli/session.h"
-#include "fuzz/runner/search.h"
+#include "fuzz/search/search.h"
 
 namespace sf::cli {
 

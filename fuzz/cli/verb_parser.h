@@ -9,8 +9,8 @@
 
 #include "fuzz/cli/options.h"
 #include "fuzz/cli/quantity.h"
+#include "fuzz/property/errors.h"
 #include "fuzz/record/part.h"
-#include "fuzz/runner/errors.h"
 
 namespace sf::cli {
 

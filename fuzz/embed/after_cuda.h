@@ -5,8 +5,8 @@
 #include <string>
 #include <vector>
 
-#include "fuzz/runner/errors.h"
-#include "fuzz/runner/result.h"
+#include "fuzz/property/errors.h"
+#include "fuzz/search/result.h"
 
 namespace sf::embed {
 

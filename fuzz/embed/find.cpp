@@ -3,9 +3,9 @@
 #include "fuzz/embed/after_cuda.h"
 #include "fuzz/embed/rerun.h"
 #include "fuzz/embed/search.h"
+#include "fuzz/property/backend.h"
+#include "fuzz/property/registry.h"
 #include "fuzz/report/text.h"
-#include "fuzz/runner/backend.h"
-#include "fuzz/runner/registry.h"
 
 namespace sf::detail {
 namespace {

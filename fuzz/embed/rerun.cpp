@@ -8,9 +8,9 @@
 #include <filesystem>
 #include <fstream>
 
+#include "fuzz/corpus/files.h"
 #include "fuzz/embed/after_cuda.h"
 #include "fuzz/nightly/child.h"
-#include "fuzz/store/files.h"
 
 namespace sf {
 
@@ -59,12 +59,12 @@ FindResult search_in_rerun(const detail::TestRun& run, int number) {
   const int status = nightly::run_child({.program = "/usr/bin/env",
                                          .arguments = command_for(run, number, answer_file.path()),
                                          .log = log.path()});
-  const json answer = json::from_cbor(store::read_file(answer_file.path()), /*strict=*/true,
+  const json answer = json::from_cbor(runner::read_file(answer_file.path()), /*strict=*/true,
                                       /*allow_exceptions=*/false);
   if (answer.is_object()) return answer.get<FindResult>();
   if (answer.is_string()) throw runner::CannotRun(answer.get<std::string>());
   constexpr size_t most_shown = 2000;
-  const std::string output = store::read_file(log.path());
+  const std::string output = runner::read_file(log.path());
   throw CudaStarted(fmt::format(
       "{}\nRun alone, {}.{} printed this and ended with status {} before its search had an answer. "
       "The search cannot run here",

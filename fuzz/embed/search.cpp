@@ -6,12 +6,12 @@
 
 #include "fuzz/cli/keeper.h"
 #include "fuzz/cli/options.h"
+#include "fuzz/corpus/corpus.h"
 #include "fuzz/engine/expression.h"
+#include "fuzz/property/errors.h"
+#include "fuzz/property/registry.h"
 #include "fuzz/report/progress.h"
-#include "fuzz/runner/errors.h"
-#include "fuzz/runner/registry.h"
-#include "fuzz/runner/search.h"
-#include "fuzz/store/corpus.h"
+#include "fuzz/search/search.h"
 
 namespace sf::embed {
 namespace {
@@ -43,7 +43,7 @@ void fit_to_time(runner::Settings& settings, runner::Seconds time) {
 }
 
 Corpus saved_findings(const fs::path& out, const std::string& id) {
-  const fs::path like = store::finding_path(out, {.property = id});
+  const fs::path like = runner::finding_path(out, {.property = id});
   if (out.empty() || !fs::is_directory(like.parent_path())) return {};
   const std::string name = like.filename();
   const std::string prefix = name.substr(0, name.rfind('-') + 1);
@@ -55,12 +55,12 @@ Corpus saved_findings(const fs::path& out, const std::string& id) {
   }
   std::ranges::sort(paths);
   Corpus files;
-  for (const fs::path& path : paths) files.push_back(store::read_case_file(path));
+  for (const fs::path& path : paths) files.push_back(runner::read_case_file(path));
   return files;
 }
 
 void run_saved_findings(runner::Search& search, const Job& job) {
-  for (const store::CaseFile& file : saved_findings(job.out, search.id())) {
+  for (const runner::CaseFile& file : saved_findings(job.out, search.id())) {
     if (file.property != search.id() || !runner::unmet_requirement(file, job.settings).empty()) {
       continue;
     }
@@ -75,7 +75,7 @@ void run_saved_findings(runner::Search& search, const Job& job) {
 
 /// The corpus serves other searches too, so only this target's cases can be told to be lost.
 void warn_of_lost_cases(const Corpus& corpus, runner::Result& result) {
-  for (const store::CaseFile& file : corpus) {
+  for (const runner::CaseFile& file : corpus) {
     if (runner::target_of(file.property) != runner::target_of(result.id)) continue;
     try {
       runner::find_property(file.property);
@@ -92,7 +92,7 @@ std::vector<runner::Result> search(std::vector<Property> properties, const Job& 
   const runner::ScopedProperties scope(std::move(properties));
   const std::vector<std::string> ids = runner::select_properties({}, job.settings.device);
   if (ids.empty()) throw InputError(R"(nothing to compare with the CPU: set the device to "cuda")");
-  const Corpus corpus = job.corpus.empty() ? Corpus() : store::read_cases(job.corpus);
+  const Corpus corpus = job.corpus.empty() ? Corpus() : runner::read_cases(job.corpus);
   cli::FileKeeper keeper(job.out, job.settings.device);
   runner::Settings settings = job.settings;
   if (!job.out.empty()) settings.keeper = &keeper;
@@ -103,7 +103,7 @@ std::vector<runner::Result> search(std::vector<Property> properties, const Job& 
   settings.progress = [&](std::string_view activity, int64_t count) {
     progress.update(activity, count);
   };
-  runner::Pool pool(settings);
+  runner::WorkerPool pool(settings);
 
   runner::Clock::time_point start = runner::Clock::now();
   std::vector<runner::Result> results;

@@ -7,8 +7,8 @@
 
 #include <shapefuzz/property.h>
 
-#include "fuzz/runner/result.h"
-#include "fuzz/runner/settings.h"
+#include "fuzz/search/result.h"
+#include "fuzz/workers/settings.h"
 
 namespace sf::embed {
 

@@ -2,10 +2,10 @@
 
 #include <fmt/format.h>
 
+#include "fuzz/corpus/files.h"
+#include "fuzz/corpus/json.h"
 #include "fuzz/nightly/child.h"
-#include "fuzz/runner/interrupt.h"
-#include "fuzz/store/files.h"
-#include "fuzz/store/json.h"
+#include "fuzz/workers/interrupt.h"
 
 namespace sf::nightly {
 namespace {
@@ -17,8 +17,8 @@ void add_error(record::Part& part, const std::string& name, const std::string& r
 }
 
 void read_rows(const fs::path& file, record::Part& part) {
-  const store::Json table = store::parse_json(store::read_file(file));
-  for (const store::Json& row : table.at("rows")) {
+  const runner::Json table = runner::parse_json(runner::read_file(file));
+  for (const runner::Json& row : table.at("rows")) {
     const std::string unit = row.at("unit");
     if (unit == "x" || unit == "%") {
       part.ratios.push_back(

@@ -10,9 +10,9 @@
 #include <system_error>
 #include <thread>
 
-#include "fuzz/runner/argv.h"
-#include "fuzz/runner/interrupt.h"
-#include "fuzz/runner/process.h"
+#include "fuzz/workers/argv.h"
+#include "fuzz/workers/interrupt.h"
+#include "fuzz/workers/process.h"
 
 namespace sf::nightly {
 namespace {

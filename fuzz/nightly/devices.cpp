@@ -6,10 +6,10 @@
 #include <cstdio>
 #include <sstream>
 
+#include "fuzz/corpus/files.h"
 #include "fuzz/nightly/child.h"
-#include "fuzz/runner/errors.h"
-#include "fuzz/runner/registry.h"
-#include "fuzz/store/files.h"
+#include "fuzz/property/errors.h"
+#include "fuzz/property/registry.h"
 
 namespace sf::nightly {
 namespace {
@@ -19,7 +19,7 @@ using Ids = std::vector<std::string>;
 /// Empty if a worker can open it.
 std::string why_no_gpu() {
   try {
-    const runner::Pool pool({.device = "cuda"});
+    const runner::WorkerPool pool({.device = "cuda"});
     return {};
   } catch (const runner::CannotRun& error) {
     return error.what();
@@ -34,7 +34,7 @@ Ids listed_by_simt_program(const Ids& patterns) {
              .log = file.path()};
   list.arguments.insert(list.arguments.end(), patterns.begin(), patterns.end());
   const int status = run_child(list);
-  std::string output = store::read_file(list.log);
+  std::string output = runner::read_file(list.log);
   if (status != 0) {
     output = output.substr(output.find(' ') + 1);
     output.resize(output.find_last_not_of('\n') + 1);

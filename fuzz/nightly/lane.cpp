@@ -9,8 +9,8 @@
 #include "fuzz/engine/hash.h"
 #include "fuzz/nightly/ledger.h"
 #include "fuzz/nightly/replays.h"
-#include "fuzz/runner/errors.h"
-#include "fuzz/runner/interrupt.h"
+#include "fuzz/property/errors.h"
+#include "fuzz/workers/interrupt.h"
 
 namespace sf::nightly {
 namespace {
@@ -55,7 +55,7 @@ class LaneWork {
       replay_corpus(session_, corpus_, options_.shard, ledger_);
       ledger_.lane().replayed = !was_interrupted();
     }
-    for (const store::CaseFile& file : unfixed_findings(session_, folder_, ledger_)) {
+    for (const runner::CaseFile& file : unfixed_findings(session_, folder_, ledger_)) {
       Search& search = search_of(file.property);
       work_on(search, [&] { take_up_finding(search, file, ledger_); });
       session_.print_new_findings(search.result());

@@ -3,8 +3,8 @@
 #include <algorithm>
 
 #include "fuzz/nightly/plan.h"
+#include "fuzz/property/errors.h"
 #include "fuzz/record/join.h"
-#include "fuzz/runner/errors.h"
 
 namespace sf::nightly {
 

@@ -6,7 +6,7 @@
 #include <string>
 
 #include "fuzz/record/folder.h"
-#include "fuzz/runner/settings.h"
+#include "fuzz/workers/settings.h"
 
 namespace sf::nightly {
 

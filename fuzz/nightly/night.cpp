@@ -11,7 +11,7 @@
 #include "fuzz/nightly/child.h"
 #include "fuzz/nightly/lane.h"
 #include "fuzz/nightly/plan.h"
-#include "fuzz/runner/interrupt.h"
+#include "fuzz/workers/interrupt.h"
 
 namespace sf::nightly {
 namespace {

@@ -2,10 +2,10 @@
 
 #include <algorithm>
 
-#include "fuzz/runner/errors.h"
-#include "fuzz/runner/interrupt.h"
-#include "fuzz/store/corpus.h"
-#include "fuzz/store/files.h"
+#include "fuzz/corpus/corpus.h"
+#include "fuzz/corpus/files.h"
+#include "fuzz/property/errors.h"
+#include "fuzz/workers/interrupt.h"
 
 namespace sf::nightly {
 namespace {
@@ -13,12 +13,12 @@ namespace {
 namespace fs = std::filesystem;
 using runner::Status;
 
-bool has_property(const record::Lane& lane, const store::CaseFile& file) {
+bool has_property(const record::Lane& lane, const runner::CaseFile& file) {
   return std::ranges::count(lane.properties, file.property) > 0;
 }
 
 /// One bad file must not cost the whole night.
-runner::Result replay_or_error(cli::Session& session, const store::CaseFile& file) {
+runner::Result replay_or_error(cli::Session& session, const runner::CaseFile& file) {
   try {
     return replay(session.pool(), file);
   } catch (const runner::InputError& error) {
@@ -28,7 +28,7 @@ runner::Result replay_or_error(cli::Session& session, const store::CaseFile& fil
 }
 
 /// One pass clears no finding, and no number of them clears a flaky one.
-runner::Result replay_finding(cli::Session& session, store::CaseFile file) {
+runner::Result replay_finding(cli::Session& session, runner::CaseFile file) {
   constexpr int passes_needed = 20;
   file.expects_failure = true;
   runner::Result result = replay_or_error(session, file);
@@ -53,12 +53,12 @@ runner::Corpus new_findings_of(const record::Lane& lane, const record::Folder& f
   runner::Corpus files;
   for (const fs::path& path : folder.findings()) {
     try {
-      store::CaseFile file = store::read_case_file(path);
+      runner::CaseFile file = runner::read_case_file(path);
       const std::string device = file.device().empty() ? "cpu" : file.device();
       if (!file.expects_failure && device == lane.device && has_property(lane, file)) {
         files.push_back(std::move(file));
       }
-    } catch (const store::BadFile&) {
+    } catch (const runner::BadFile&) {
       // The report names it.
     }
   }
@@ -70,7 +70,7 @@ runner::Corpus new_findings_of(const record::Lane& lane, const record::Folder& f
 void replay_corpus(cli::Session& session, const runner::Corpus& corpus, const cli::Shard& shard,
                    Ledger& ledger) {
   runner::Corpus files = corpus;
-  std::erase_if(files, [&](const store::CaseFile& file) {
+  std::erase_if(files, [&](const runner::CaseFile& file) {
     const auto is_other_lane_for_it = [&](const record::Lane& lane) {
       return &lane != &ledger.lane() && lane.device == file.device() && has_property(lane, file);
     };
@@ -89,7 +89,7 @@ void replay_corpus(cli::Session& session, const runner::Corpus& corpus, const cl
 runner::Corpus unfixed_findings(cli::Session& session, const record::Folder& folder,
                                 Ledger& ledger) {
   runner::Corpus unfixed;
-  for (const store::CaseFile& file : new_findings_of(ledger.lane(), folder)) {
+  for (const runner::CaseFile& file : new_findings_of(ledger.lane(), folder)) {
     runner::Result result = replay_finding(session, file);
     if (runner::was_interrupted()) break;
     if (!result.findings.empty()) {
@@ -104,7 +104,7 @@ runner::Corpus unfixed_findings(cli::Session& session, const record::Folder& fol
   return unfixed;
 }
 
-void take_up_finding(runner::Search& search, const store::CaseFile& file, Ledger& ledger) {
+void take_up_finding(runner::Search& search, const runner::CaseFile& file, Ledger& ledger) {
   if (!search.take_up(file)) return;
   const std::vector<runner::Finding> findings = search.result().findings;
   const auto is_shown = [](const runner::Finding& it) { return it.is_settled && !it.file.empty(); };
@@ -112,7 +112,7 @@ void take_up_finding(runner::Search& search, const store::CaseFile& file, Ledger
   const bool is_accounted_for = !findings.empty() || search.new_findings() > 0;
   if (!is_accounted_for || !std::ranges::all_of(findings, is_shown) || search.is_over()) return;
   ledger.part().findings_run.insert(fs::path(file.path).filename());
-  if (file.path.ends_with(store::unshrunk_ending)) fs::remove(file.path);
+  if (file.path.ends_with(runner::unshrunk_ending)) fs::remove(file.path);
 }
 
 }  // namespace sf::nightly

@@ -16,6 +16,6 @@ runner::Corpus unfixed_findings(cli::Session& session, const record::Folder& fol
                                 Ledger& ledger);
 
 /// Makes it one of the search's findings again. A file that was not shrunk goes once it is.
-void take_up_finding(runner::Search& search, const store::CaseFile& file, Ledger& ledger);
+void take_up_finding(runner::Search& search, const runner::CaseFile& file, Ledger& ledger);
 
 }  // namespace sf::nightly

@@ -8,8 +8,8 @@
 #include <chrono>
 #include <thread>
 
-#include "fuzz/store/corpus.h"
-#include "fuzz/store/files.h"
+#include "fuzz/corpus/corpus.h"
+#include "fuzz/corpus/files.h"
 
 namespace sf::record {
 namespace {
@@ -21,7 +21,7 @@ std::vector<fs::path> files_below(const fs::path& folder) {
   std::vector<fs::path> files;
   if (!fs::is_directory(folder)) return files;
   for (const fs::directory_entry& entry : fs::recursive_directory_iterator(folder)) {
-    if (entry.is_regular_file() && !store::is_being_written(entry.path().string())) {
+    if (entry.is_regular_file() && !runner::is_being_written(entry.path().string())) {
       files.push_back(entry.path());
     }
   }
@@ -64,18 +64,18 @@ void Folder::lock() const {
     }
     std::this_thread::sleep_for(std::chrono::milliseconds(50));
   }
-  store::remove_abandoned_files(path_);
+  runner::remove_abandoned_files(path_);
 }
 
 std::vector<Part> Folder::parts() const {
   const fs::path file = path_ / "run.json";
   std::error_code ignored;
-  return fs::exists(file, ignored) ? parse_parts(store::read_file(file), file)
+  return fs::exists(file, ignored) ? parse_parts(runner::read_file(file), file)
                                    : std::vector<Part>{};
 }
 
 void Folder::save(const std::vector<Part>& parts) const {
-  store::write_file_durably(path_ / "run.json", to_text(parts));
+  runner::write_file_durably(path_ / "run.json", to_text(parts));
 }
 
 void Folder::add_to_history(const Part& part) const {
@@ -94,7 +94,7 @@ void Folder::add_to_history(const Part& part) const {
     lane.properties = {};
     if (!lane.coverage.empty()) lane.coverage = {lane.coverage.back()};
   }
-  store::write_file_durably(
+  runner::write_file_durably(
       path_ / "nights" / fmt::format("{}.{}of{}.json", part.night, part.shard, part.shards),
       to_text({brief}));
 }
@@ -104,8 +104,8 @@ std::vector<Part> Folder::history() const {
   for (const fs::path& file : files_below(path_ / "nights")) {
     if (file.extension() != ".json") continue;
     try {
-      std::ranges::move(parse_parts(store::read_file(file), file), std::back_inserter(all));
-    } catch (const store::BadFile&) {
+      std::ranges::move(parse_parts(runner::read_file(file), file), std::back_inserter(all));
+    } catch (const runner::BadFile&) {
     }
   }
   return all;
@@ -120,13 +120,13 @@ void Folder::take_files_of(const std::vector<Folder>& sources) const {
       for (const fs::path& file : files_below(source.path_ / name)) {
         const fs::path copy = path_ / file.lexically_relative(source.path_);
         // An input is named for its contents.
-        if (name != "fuzz" || !fs::exists(copy)) store::write_file(copy, store::read_file(file));
+        if (name != "fuzz" || !fs::exists(copy)) runner::write_file(copy, runner::read_file(file));
       }
     }
   }
   for (const fs::path& file : findings()) {
     const bool is_outdated = fs::exists(path_ / "retired" / file.filename()) ||
-                             file.string().ends_with(store::unshrunk_ending);
+                             file.string().ends_with(runner::unshrunk_ending);
     if (is_outdated && !current.contains(file.filename())) fs::remove(file);
   }
 }

@@ -9,7 +9,7 @@
 
 namespace sf::record {
 
-/// Reading throws store::BadFile, and writing std::system_error. Both name the file.
+/// Reading throws runner::BadFile, and writing std::system_error. Both name the file.
 class Folder {
  public:
   explicit Folder(std::filesystem::path path) : path_(std::move(path)) {}

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <set>
 
-#include "fuzz/store/case_file.h"
-#include "fuzz/store/files.h"
+#include "fuzz/corpus/case_file.h"
+#include "fuzz/corpus/files.h"
 
 namespace sf::record {
 
@@ -26,13 +26,13 @@ std::vector<Result> findings_not_run(const Folder& folder, const std::vector<Par
     if (were_run.contains(path.filename())) continue;
     Result result{.id = "a finding", .device = "cpu", .file = path};
     try {
-      const store::CaseFile file = store::read_case_file(path);
+      const runner::CaseFile file = runner::read_case_file(path);
       if (file.expects_failure) continue;
       result.id = file.property;
       if (!file.device().empty()) result.device = file.device();
       result.reason =
           "a finding that this night did not run; replay it, or delete it to dismiss it";
-    } catch (const store::BadFile& error) {
+    } catch (const runner::BadFile& error) {
       if (!fs::exists(path)) continue;
       result.status = Status::error;
       result.reason = error.what();

@@ -6,7 +6,7 @@
 #include <algorithm>
 #include <chrono>
 
-#include "fuzz/store/files.h"
+#include "fuzz/corpus/files.h"
 
 // NOLINTBEGIN(readability-identifier-naming): the macro's own names.
 namespace sf {
@@ -88,7 +88,7 @@ std::vector<Part> parse_parts(std::string_view text, const std::string& path) {
     }
     return parts;
   } catch (const std::exception& error) {
-    throw store::BadFile(fmt::format(
+    throw runner::BadFile(fmt::format(
         "{}: not the record of a run ({}); deleting it loses no finding", path, error.what()));
   }
 }

@@ -11,8 +11,8 @@
 
 #include <shapefuzz/picture.h>
 
-#include "fuzz/runner/row.h"
-#include "fuzz/runner/status.h"
+#include "fuzz/property/row.h"
+#include "fuzz/search/status.h"
 
 namespace sf::record {
 
@@ -135,7 +135,7 @@ bool is_night_name(std::string_view name);
 int64_t milliseconds_now();
 
 std::string to_text(const std::vector<Part>& parts);
-/// Throws store::BadFile.
+/// Throws runner::BadFile.
 std::vector<Part> parse_parts(std::string_view text, const std::string& path);
 
 }  // namespace sf::record

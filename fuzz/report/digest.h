@@ -8,7 +8,7 @@
 
 #include <shapefuzz/picture.h>
 
-#include "fuzz/runner/row.h"
+#include "fuzz/property/row.h"
 
 namespace sf::report {
 

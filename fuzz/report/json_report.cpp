@@ -1,11 +1,11 @@
+#include "fuzz/corpus/json.h"
 #include "fuzz/report/recorded.h"
 #include "fuzz/report/run.h"
-#include "fuzz/store/json.h"
 
 namespace sf::report {
 namespace {
 
-using store::Json;
+using runner::Json;
 
 constexpr int results_format = 1;
 
@@ -61,7 +61,7 @@ std::string json_report(const Run& run) {
   for (const record::Result& result : run.results) {
     json["results"].push_back(result_json(run, result));
   }
-  return store::to_text(json);
+  return runner::to_text(json);
 }
 
 }  // namespace sf::report

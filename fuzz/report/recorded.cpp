@@ -2,9 +2,9 @@
 
 #include <fmt/format.h>
 
+#include "fuzz/corpus/corpus.h"
 #include "fuzz/engine/plain.h"
 #include "fuzz/report/text.h"
-#include "fuzz/store/corpus.h"
 
 namespace sf::report {
 namespace {
@@ -30,12 +30,12 @@ Picture picture_of(const runner::Finding& finding) {
 
 record::Finding recorded(const std::string& property, const runner::Finding& finding,
                          const fs::path& folder) {
-  const store::CaseFile file{.property = property,
-                             .fingerprint = finding.fingerprint,
-                             .tree = to_plain(finding.item.tree)};
+  const runner::CaseFile file{.property = property,
+                              .fingerprint = finding.fingerprint,
+                              .tree = to_plain(finding.item.tree)};
   const fs::path inside = "findings" / fs::path(finding.file).filename();
   const bool in_folder = !finding.file.empty() && finding.file == folder / inside;
-  return {.identity = store::identity_of(file),
+  return {.identity = runner::identity_of(file),
           .kind = std::string(name_of(finding.failure.kind)),
           .cause = finding.failure.cause,
           .message = finding.failure.message,
@@ -44,7 +44,7 @@ record::Finding recorded(const std::string& property, const runner::Finding& fin
           .rate = finding.rate,
           .known_as = finding.known ? finding.known->file : "",
           .shrunk = finding.is_settled,
-          .tree = store::tree_text(file.tree),
+          .tree = runner::tree_text(file.tree),
           .dims = finding.item.dims,
           .rule = finding.explanation.rule,
           .op = finding.culprit,

@@ -4,8 +4,8 @@
 #include <filesystem>
 
 #include "fuzz/record/part.h"
-#include "fuzz/runner/result.h"
-#include "fuzz/runner/settings.h"
+#include "fuzz/search/result.h"
+#include "fuzz/workers/settings.h"
 
 namespace sf::report {
 

@@ -6,10 +6,10 @@
 #include <algorithm>
 #include <map>
 
+#include "fuzz/corpus/case_file.h"
 #include "fuzz/engine/excerpt.h"
 #include "fuzz/engine/plain.h"
-#include "fuzz/runner/registry.h"
-#include "fuzz/store/case_file.h"
+#include "fuzz/property/registry.h"
 
 namespace sf::report {
 namespace {
@@ -154,7 +154,7 @@ Rows rows_of(const Finding& finding) {
     while (text.ends_with('\n')) text.pop_back();
     if (!text.empty()) rows.push_back({.name = std::move(name), .text = std::move(text)});
   };
-  if (rows.empty()) add("case", store::tree_text(to_plain(finding.item.tree)));
+  if (rows.empty()) add("case", runner::tree_text(to_plain(finding.item.tree)));
   const runner::Failure& failure = finding.failure;
   add(failure.kind == FailureKind::mismatch ? failure.cause : "error", failure.message);
   add("output", failure.output);

@@ -8,7 +8,7 @@
 
 #include "fuzz/record/part.h"
 #include "fuzz/report/escape.h"
-#include "fuzz/runner/result.h"
+#include "fuzz/search/result.h"
 
 namespace sf::report {
 

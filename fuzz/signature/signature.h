@@ -9,7 +9,7 @@
 #include <shapefuzz/detail/call.h>
 
 #include "fuzz/engine/expression.h"
-#include "fuzz/runner/errors.h"
+#include "fuzz/property/errors.h"
 
 namespace sf::signature {
 

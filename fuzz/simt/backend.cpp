@@ -1,9 +1,9 @@
 #include "fuzz/simt/backend.h"
 
-#include "fuzz/runner/errors.h"
-#include "fuzz/runner/server.h"
+#include "fuzz/property/errors.h"
 #include "fuzz/simt/coverage.h"
 #include "fuzz/simt/fault.h"
+#include "fuzz/workers/request_handler.h"
 
 namespace sf::simt {
 namespace {

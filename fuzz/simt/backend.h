@@ -1,7 +1,7 @@
 // simt as the runner's backend.
 #pragma once
 
-#include "fuzz/runner/backend.h"
+#include "fuzz/property/backend.h"
 
 namespace sf::simt {
 

@@ -7,7 +7,7 @@
 #include <string_view>
 #include <vector>
 
-#include "fuzz/runner/device_fault.h"
+#include "fuzz/property/device_fault.h"
 
 namespace sf::simt {
 

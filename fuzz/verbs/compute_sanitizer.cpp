@@ -9,11 +9,11 @@
 #include <filesystem>
 #include <sstream>
 
+#include "fuzz/corpus/files.h"
 #include "fuzz/nightly/child.h"
+#include "fuzz/property/errors.h"
 #include "fuzz/report/escape.h"
-#include "fuzz/runner/errors.h"
-#include "fuzz/runner/stored.h"
-#include "fuzz/store/files.h"
+#include "fuzz/search/kept_cases.h"
 #include "fuzz/verbs/copied_output.h"
 
 namespace sf::verbs {
@@ -69,7 +69,7 @@ void expect_a_case_for_the_gpu(const cli::Invocation& invocation) {
   settings.device = "cuda";
   const auto paths = options.arguments.empty() ? std::vector{invocation.corpus} : options.arguments;
   std::string why_not;
-  for (const store::CaseFile& file : cli::cases_to_run(invocation, paths)) {
+  for (const runner::CaseFile& file : cli::cases_to_run(invocation, paths)) {
     const std::string reason = runner::unmet_requirement(file, settings);
     if (reason.empty()) return;
     why_not = file.path + " " + reason;
@@ -110,7 +110,7 @@ cli::ExitStatus run_under_compute_sanitizer(const cli::Invocation& invocation) {
   with_copied_output(
       [&] { tool_status = nightly::run_child({.program = "/usr/bin/env", .arguments = words}); },
       read_line);
-  std::istringstream log(store::read_file(tool_log.path()));
+  std::istringstream log(runner::read_file(tool_log.path()));
   fmt::print(stderr, "{}", log.str());
   for (std::string line; std::getline(log, line);) read_line(line);
 
@@ -121,7 +121,7 @@ cli::ExitStatus run_under_compute_sanitizer(const cli::Invocation& invocation) {
     throw CannotRun("--compute-sanitizer: it cannot watch this GPU, so no result above counts: " +
                     complaint);
   }
-  const std::string status = store::read_file(own_status.path());
+  const std::string status = runner::read_file(own_status.path());
   if (status.empty()) throw CannotRun("--compute-sanitizer: it did not finish the run");
   if (tool_status == 1) return cli::found_something;
   return tool_status == 0 && status.size() == 2

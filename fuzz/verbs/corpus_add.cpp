@@ -6,11 +6,11 @@
 #include <filesystem>
 #include <regex>
 
+#include "fuzz/corpus/corpus.h"
+#include "fuzz/corpus/files.h"
+#include "fuzz/property/errors.h"
 #include "fuzz/report/text.h"
-#include "fuzz/runner/errors.h"
-#include "fuzz/runner/explanation.h"
-#include "fuzz/store/corpus.h"
-#include "fuzz/store/files.h"
+#include "fuzz/search/explanation.h"
 
 namespace sf::verbs {
 namespace {
@@ -19,42 +19,42 @@ namespace fs = std::filesystem;
 using runner::Corpus;
 using runner::InputError;
 
-store::CaseFile annotated(store::CaseFile file, const cli::Options& options) {
+runner::CaseFile annotated(runner::CaseFile file, const cli::Options& options) {
   file.when = options.when.value_or(file.when);
   file.note = options.note.value_or(file.note);
   // Through the reader, which checks the new fields as it would in a file.
-  std::ignore = store::parse_case_file(to_text(file), file.path);
+  std::ignore = runner::parse_case_file(to_text(file), file.path);
   return file;
 }
 
 /// The corpus's own file for the case if it has one, so that adding again updates it.
-fs::path place_in_corpus(const cli::Invocation& invocation, const store::CaseFile& file,
+fs::path place_in_corpus(const cli::Invocation& invocation, const runner::CaseFile& file,
                          const Corpus& corpus) {
-  const auto is_same_case = [&](const store::CaseFile& kept) {
+  const auto is_same_case = [&](const runner::CaseFile& kept) {
     return kept.property == file.property && hash_of(kept.tree) == hash_of(file.tree);
   };
   const std::string& name = invocation.options.name;
-  const auto same = std::ranges::find_if(corpus, [&](const store::CaseFile& kept) {
+  const auto same = std::ranges::find_if(corpus, [&](const runner::CaseFile& kept) {
     return is_same_case(kept) || fs::equivalent(kept.path, file.path);
   });
   if (same != corpus.end() && name.empty()) return same->path;
-  fs::path path = store::corpus_path(invocation.corpus, file, name);
+  fs::path path = runner::corpus_path(invocation.corpus, file, name);
   if (fs::exists(path) && !fs::equivalent(path, file.path) &&
-      !is_same_case(store::read_case_file(path))) {
+      !is_same_case(runner::read_case_file(path))) {
     throw InputError(path.string() + " holds another case; give this one another --name");
   }
   return path;
 }
 
 /// What was typed into the kept file stays, unless the new one or an option replaces it.
-void carry_over(const store::CaseFile& kept, store::CaseFile& file, const cli::Options& options) {
+void carry_over(const runner::CaseFile& kept, runner::CaseFile& file, const cli::Options& options) {
   if (file.note.empty() && !options.note) file.note = kept.note;
   const bool is_same_fault = file.expects_failure && file.fingerprint == kept.fingerprint;
   if (is_same_fault && file.when.empty() && !options.when) file.when = kept.when;
   if (file.requirements.empty()) file.requirements = kept.requirements;
 }
 
-void warn_of_surprises(const store::CaseFile& given, const store::CaseFile& kept) {
+void warn_of_surprises(const runner::CaseFile& given, const runner::CaseFile& kept) {
   if (kept.expects_failure && kept.when.empty()) {
     fmt::print("  Without --when, it covers only the failures that shrink to this case.\n");
   }
@@ -65,11 +65,11 @@ void warn_of_surprises(const store::CaseFile& given, const store::CaseFile& kept
   }
 }
 
-void offer_rule(runner::Pool& pool, const store::CaseFile& file) {
-  runner::Prober prober(pool.settings(), pool.solo(), file.property);
-  runner::Finding finding{.item = build_stored(prober, file).item};
-  finding.failure = run_stored(prober, file, finding.item).failure;
-  add_explanation(prober, finding);
+void offer_rule(runner::WorkerPool& pool, const runner::CaseFile& file) {
+  runner::CaseRunner cases(pool.settings(), pool.solo(), file.property);
+  runner::Finding finding{.item = build_stored(cases, file).item};
+  finding.failure = run_stored(cases, file, finding.item).failure;
+  add_explanation(cases, finding);
   if (finding.explanation.rule.empty()) return;
   fmt::print("  It {}. To keep that, add it again with\n    --when {}\n",
              report::rule_text(finding.explanation), report::shell_word(finding.explanation.rule));
@@ -80,13 +80,13 @@ void record_fingerprint(const cli::Options& options) {
     throw InputError("--fingerprint: expected v1- and 16 hexadecimal digits, as a run prints it");
   }
   if (options.arguments.size() > 1) throw InputError("--fingerprint is for one case file");
-  store::CaseFile file = annotated(store::read_case_file(options.arguments.front()), options);
+  runner::CaseFile file = annotated(runner::read_case_file(options.arguments.front()), options);
   if (!file.expects_failure) {
     throw InputError(file.path + R"(: --fingerprint is for a known fault, with "expect": "fail")");
   }
   file.fingerprint = options.fingerprint;
   file.statement = options.statement;
-  store::write_file(file.path, to_text(file));
+  runner::write_file(file.path, to_text(file));
   fmt::print("updated {} as a known fault\n", report::printable(file.path));
 }
 
@@ -99,12 +99,12 @@ void corpus_add(const cli::Invocation& invocation) {
   if (!options.name.empty() && (files.size() > 1 || options.name.find('/') != std::string::npos)) {
     throw InputError("--name: expected a plain file name, for one case");
   }
-  runner::Pool pool(options.settings);
+  runner::WorkerPool pool(options.settings);
   const Corpus corpus = fs::is_directory(invocation.corpus)
                             ? cli::read_cases(invocation, invocation.corpus)
                             : Corpus{};
-  for (const store::CaseFile& given : files) {
-    store::CaseFile file = as_corpus_case(pool, annotated(given, options));
+  for (const runner::CaseFile& given : files) {
+    runner::CaseFile file = as_corpus_case(pool, annotated(given, options));
     if (options.expect_pass) file.expects_failure = false;
     if (!file.expects_failure && options.when) {
       throw InputError(given.path + ": --when is for a known fault, and this case is to pass");
@@ -112,8 +112,8 @@ void corpus_add(const cli::Invocation& invocation) {
     if (!file.expects_failure) file.when.clear();
     const fs::path path = place_in_corpus(invocation, file, corpus);
     const bool existed = fs::exists(path);
-    if (existed) carry_over(store::read_case_file(path), file, options);
-    store::write_file(path, to_text(file));
+    if (existed) carry_over(runner::read_case_file(path), file, options);
+    runner::write_file(path, to_text(file));
     fmt::print("{} {} as {}\n", existed ? "updated" : "added", report::printable(path.string()),
                file.expects_failure ? "a known fault" : "a case that must pass");
     warn_of_surprises(given, file);

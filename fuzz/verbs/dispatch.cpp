@@ -6,16 +6,16 @@
 
 #include "fuzz/cli/outputs.h"
 #include "fuzz/cli/session.h"
+#include "fuzz/corpus/files.h"
 #include "fuzz/nightly/night.h"
-#include "fuzz/runner/errors.h"
-#include "fuzz/runner/interrupt.h"
-#include "fuzz/runner/registry.h"
-#include "fuzz/store/files.h"
+#include "fuzz/property/errors.h"
+#include "fuzz/property/registry.h"
 #include "fuzz/verbs/compute_sanitizer.h"
 #include "fuzz/verbs/corpus_add.h"
 #include "fuzz/verbs/merge.h"
 #include "fuzz/verbs/repro.h"
 #include "fuzz/verbs/searching.h"
+#include "fuzz/workers/interrupt.h"
 
 namespace sf::verbs {
 namespace {
@@ -33,7 +33,7 @@ cli::ExitStatus list(const cli::Invocation& invocation) {
 }
 
 /// A case that does not fit its generator must not cost the others their results.
-runner::Result replay_and_print(cli::Session& session, const store::CaseFile& file) {
+runner::Result replay_and_print(cli::Session& session, const runner::CaseFile& file) {
   runner::Result result;
   try {
     result = replay(session.pool(), file);
@@ -55,7 +55,7 @@ void replay(const cli::Invocation& invocation, record::Part& part) {
       runner::grouped_by_target(options.shard.share_of(cli::cases_to_run(invocation, paths)));
   cli::Session session(invocation, options.settings);
   for (size_t position = 0; position < files.size(); ++position) {
-    const store::CaseFile& file = files[position];
+    const runner::CaseFile& file = files[position];
     runner::Result result{.id = file.property,
                           .status = runner::Status::incomplete,
                           .reason = "interrupted",
@@ -69,7 +69,7 @@ void replay(const cli::Invocation& invocation, record::Part& part) {
 }
 
 void shrink(const cli::Invocation& invocation, record::Part& part) {
-  const store::CaseFile file = cli::one_case_to_run(invocation);
+  const runner::CaseFile file = cli::one_case_to_run(invocation);
   const Corpus corpus = cli::read_corpus(invocation);
   cli::Session session(invocation, invocation.options.settings);
   session.begin(0, 1, file.path);
@@ -85,7 +85,7 @@ void leave_record(const cli::Options& options, record::Part part, bool may_warn)
     if (std::ranges::count(folder.parts(), "nightly", &record::Part::verb) > 0) {
       throw InputError(options.out + " holds the record of a night; give another --out");
     }
-    store::remove_old_output(folder.path() / "run.json");
+    runner::remove_old_output(folder.path() / "run.json");
     part.saved = record::milliseconds_now();
     folder.save({part});
   } catch (const std::runtime_error& error) {

@@ -10,7 +10,7 @@
 #include "fuzz/aten/aten_backend.h"
 #endif
 #ifdef SHAPEFUZZ_WITH_LIBFUZZER
-#include "fuzz/drivers/libfuzzer.h"
+#include "fuzz/search/drivers/libfuzzer.h"
 #endif
 #ifdef SHAPEFUZZ_WITH_SIMT
 #include "fuzz/aten/simt_tensors.h"

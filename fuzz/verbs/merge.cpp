@@ -5,10 +5,10 @@
 #include <algorithm>
 
 #include "fuzz/cli/outputs.h"
+#include "fuzz/corpus/files.h"
+#include "fuzz/property/errors.h"
 #include "fuzz/record/join.h"
 #include "fuzz/report/escape.h"
-#include "fuzz/runner/errors.h"
-#include "fuzz/store/files.h"
 
 namespace sf::verbs {
 namespace {
@@ -25,7 +25,7 @@ std::vector<Part> parts_of(const std::vector<Folder>& sources, const std::string
       parts.insert(parts.end(), own.begin(), own.end());
       if (own.empty())
         problems.push_back(source.path().string() + ": no run has left its run.json there");
-    } catch (const store::BadFile& error) {
+    } catch (const runner::BadFile& error) {
       problems.emplace_back(error.what());
     }
   }

@@ -8,15 +8,15 @@
 #include <map>
 
 #include "fuzz/cli/invocation.h"
+#include "fuzz/corpus/corpus.h"
+#include "fuzz/corpus/known.h"
 #include "fuzz/engine/bytes.h"
+#include "fuzz/property/errors.h"
+#include "fuzz/property/registry.h"
+#include "fuzz/property/unchecked.h"
 #include "fuzz/report/text.h"
-#include "fuzz/runner/errors.h"
-#include "fuzz/runner/guidance.h"
-#include "fuzz/runner/known.h"
-#include "fuzz/runner/registry.h"
-#include "fuzz/runner/tester.h"
-#include "fuzz/runner/unchecked.h"
-#include "fuzz/store/corpus.h"
+#include "fuzz/workers/coverage.h"
+#include "fuzz/workers/tester.h"
 
 namespace sf::verbs {
 namespace {
@@ -70,14 +70,14 @@ std::map<std::string, std::string> own_options(const std::vector<std::string>& w
 /// Their cases run in a worker, since one may crash.
 runner::KnownFaults known_faults(const std::string& property, const fs::path& corpus,
                                  const runner::Settings& settings) {
-  runner::Corpus files = fs::is_directory(corpus) ? store::read_cases(corpus) : runner::Corpus();
-  std::erase_if(files, [&](const store::CaseFile& file) {
+  runner::Corpus files = fs::is_directory(corpus) ? runner::read_cases(corpus) : runner::Corpus();
+  std::erase_if(files, [&](const runner::CaseFile& file) {
     return !file.expects_failure || runner::target_of(file.property) != runner::target_of(property);
   });
   if (files.empty()) return {property, {}};
-  runner::Pool pool(settings);
-  runner::Prober prober(pool.settings(), pool.solo(), property);
-  return runner::known_faults(prober, files);
+  runner::WorkerPool pool(settings);
+  runner::CaseRunner cases(pool.settings(), pool.solo(), property);
+  return runner::known_faults(cases, files);
 }
 
 void warn_if_foreign(std::string_view input, const std::string& property) {

@@ -2,20 +2,20 @@
 
 #include <fmt/format.h>
 
+#include "fuzz/property/errors.h"
 #include "fuzz/report/reproducer.h"
-#include "fuzz/runner/errors.h"
 
 namespace sf::verbs {
 
 void repro(const cli::Invocation& invocation) {
   const cli::Options& options = invocation.options;
-  const store::CaseFile file = cli::one_case_to_run(invocation);
+  const runner::CaseFile file = cli::one_case_to_run(invocation);
   // It only builds the inputs, which needs no device.
   runner::Settings settings = options.settings;
   if (settings.device == "cuda") settings.device = "cpu";
-  runner::Pool pool(settings);
-  runner::Prober prober(pool.settings(), pool.solo(), file.property);
-  const runner::Inputs inputs = prober.inputs(runner::build_stored(prober, file).item.tree);
+  runner::WorkerPool pool(settings);
+  runner::CaseRunner cases(pool.settings(), pool.solo(), file.property);
+  const runner::Inputs inputs = cases.inputs(runner::build_stored(cases, file).item.tree);
   if (inputs.empty()) {
     throw runner::InputError(
         file.property +

@@ -6,12 +6,12 @@
 #include <filesystem>
 
 #include "fuzz/cli/outputs.h"
+#include "fuzz/corpus/files.h"
+#include "fuzz/property/errors.h"
 #include "fuzz/report/escape.h"
-#include "fuzz/runner/errors.h"
-#include "fuzz/runner/interrupt.h"
-#include "fuzz/store/files.h"
 #include "fuzz/verbs/dispatch.h"
 #include "fuzz/verbs/plain_libfuzzer.h"
+#include "fuzz/workers/interrupt.h"
 
 namespace sf::verbs {
 namespace {
@@ -74,7 +74,7 @@ int run(int argc, char** argv, const cli::Program& program) {
     return cli::could_not_run;
   } catch (const runner::InputError& error) {
     return report_error(error, cli::bad_input);
-  } catch (const store::BadFile& error) {
+  } catch (const runner::BadFile& error) {
     return report_error(error, cli::bad_input);
   } catch (const std::system_error& error) {
     // fmt::print does not say which stream it could not write.

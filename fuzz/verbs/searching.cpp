@@ -5,10 +5,10 @@
 
 #include "fuzz/cli/turns.h"
 #include "fuzz/engine/hash.h"
+#include "fuzz/property/errors.h"
+#include "fuzz/property/registry.h"
 #include "fuzz/record/folder.h"
-#include "fuzz/runner/errors.h"
-#include "fuzz/runner/interrupt.h"
-#include "fuzz/runner/registry.h"
+#include "fuzz/workers/interrupt.h"
 
 namespace sf::verbs {
 namespace {

@@ -4,12 +4,12 @@
 
 #include <shapefuzz/expect.h>
 
+#include "fuzz/corpus/files.h"
 #include "fuzz/engine/drawer.h"
 #include "fuzz/engine/hash.h"
-#include "fuzz/runner/errors.h"
-#include "fuzz/runner/server.h"
-#include "fuzz/runner/unchecked.h"
-#include "fuzz/store/files.h"
+#include "fuzz/property/errors.h"
+#include "fuzz/property/unchecked.h"
+#include "fuzz/workers/request_handler.h"
 
 namespace sf::python {
 namespace {
@@ -41,7 +41,7 @@ void translate(std::exception_ptr error) {  // NOLINT(performance-unnecessary-va
     unwind_python(error);
   } catch (const runner::InputError& bad) {
     PyErr_SetObject(PyExc_ValueError, text_of(bad.what()).ptr());
-  } catch (const store::BadFile& bad) {
+  } catch (const runner::BadFile& bad) {
     PyErr_SetObject(PyExc_ValueError, text_of(bad.what()).ptr());
   }
 }

@@ -5,7 +5,7 @@
 #include <string>
 #include <string_view>
 
-#include "fuzz/runner/backend.h"
+#include "fuzz/property/backend.h"
 #include "python/native/parts.h"
 
 namespace sf::python {

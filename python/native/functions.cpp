@@ -3,7 +3,7 @@
 
 #include "fuzz/checks/precision.h"
 #include "fuzz/checks/reference.h"
-#include "fuzz/runner/unchecked.h"
+#include "fuzz/property/unchecked.h"
 #include "fuzz/signature/signature.h"
 #include "python/native/arrays.h"
 #include "python/native/draws.h"

@@ -5,7 +5,7 @@
 #include <cerrno>
 
 #include "fuzz/embed/search.h"
-#include "fuzz/runner/errors.h"
+#include "fuzz/property/errors.h"
 
 namespace sf::python {
 

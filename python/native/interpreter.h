@@ -3,8 +3,8 @@
 
 #include <optional>
 
-#include "fuzz/runner/registry.h"
-#include "fuzz/runner/settings.h"
+#include "fuzz/property/registry.h"
+#include "fuzz/workers/settings.h"
 #include "python/native/errors.h"
 
 namespace sf::python {

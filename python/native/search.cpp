@@ -5,13 +5,13 @@
 
 #include "fuzz/cli/outputs.h"
 #include "fuzz/cli/quantity.h"
+#include "fuzz/corpus/corpus.h"
 #include "fuzz/embed/after_cuda.h"
 #include "fuzz/report/recorded.h"
 #include "fuzz/report/reproducer.h"
 #include "fuzz/report/text.h"
-#include "fuzz/runner/argv.h"
-#include "fuzz/store/corpus.h"
 #include "fuzz/verbs/run.h"
+#include "fuzz/workers/argv.h"
 #include "python/native/interpreter.h"
 
 namespace sf::python {
@@ -88,7 +88,7 @@ py::list search(const py::handle& contracts, const py::object& worker, const py:
 
 py::list properties_in(const std::string& corpus) {
   py::list pairs;
-  for (const store::CaseFile& file : store::read_cases(corpus)) {
+  for (const runner::CaseFile& file : runner::read_cases(corpus)) {
     pairs.append(py::make_tuple(text_of(file.path), file.property));
   }
   return pairs;

@@ -56,7 +56,7 @@ def _statement_at(frame: _frames.Frame) -> str | None:
 
 
 def statements_in(trace: str) -> list[str]:
-    """As `Host::statements_in` in fuzz/runner/settings.h.
+    """As `Host::statements_in` in fuzz/workers/settings.h.
 
     A library's count too, since the user's own package is one wherever it is installed.
     """

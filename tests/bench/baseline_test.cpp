@@ -2,7 +2,7 @@
 
 #include <gmock/gmock.h>
 
-#include "fuzz/store/files.h"
+#include "fuzz/corpus/files.h"
 #include "tests/support/program.h"
 
 namespace sf::bench {
@@ -49,7 +49,7 @@ TEST(Baseline, AFileWithNothingToCompareIsAnError) {
   for (const char* text : {"", "[]", R"({"benchmarks": []})", R"({"rows": []})"}) {
     const std::string path = sandbox.path(sandbox.write("b.json", text));
     EXPECT_THAT([&] { read_baseline(path); },
-                testing::ThrowsMessage<store::BadFile>(HasSubstr("b.json: ")));
+                testing::ThrowsMessage<runner::BadFile>(HasSubstr("b.json: ")));
   }
 }
 

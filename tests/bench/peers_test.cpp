@@ -29,7 +29,7 @@ TEST(ChallengesThorough, EverySeedReachesTheMinimum) {
 
 std::vector<std::string> cases_below(const engine::Generator& generator, const char* limit) {
   std::vector<std::string> texts;
-  for_each_case_below(generator, engine::replay(generator, store::parse_tree(limit))->tree,
+  for_each_case_below(generator, engine::replay(generator, runner::parse_tree(limit))->tree,
                       [&](const engine::Case& item) { texts.push_back(test::text_of(item)); });
   return texts;
 }

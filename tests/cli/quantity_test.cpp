@@ -2,7 +2,7 @@
 
 #include <gtest/gtest.h>
 
-#include "fuzz/runner/errors.h"
+#include "fuzz/property/errors.h"
 
 namespace sf::cli {
 namespace {

@@ -1,6 +1,6 @@
 #include <gmock/gmock.h>
 
-#include "fuzz/store/typed.h"
+#include "fuzz/corpus/typed.h"
 #include "properties/collate/generator.h"
 #include "properties/collate/reference.h"
 #include "tests/support/program.h"
@@ -21,7 +21,7 @@ Batch typed_batch(std::string_view json) {
                             .left_padding = true,
                             .multiples = true,
                             .time_first = true};
-  return store::typed_input([&](Source& src) { return draw_batch(src, everything); }, json);
+  return runner::typed_input([&](Source& src) { return draw_batch(src, everything); }, json);
 }
 
 TEST(CollateReference, PadsEveryAxisOnTheRight) {

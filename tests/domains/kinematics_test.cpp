@@ -4,7 +4,7 @@
 
 #include <shapefuzz/expect.h>
 
-#include "fuzz/store/typed.h"
+#include "fuzz/corpus/typed.h"
 #include "properties/kinematics/accuracy.h"
 #include "properties/kinematics/generator.h"
 #include "properties/kinematics/tolerance.h"
@@ -106,7 +106,7 @@ TEST(KinematicsContract, RejectsAReflectionThatReachesThePose) {
 }
 
 IkInput typed_input(std::string_view text) {
-  return store::typed_input([](Source& src) { return draw_ik_input(src, {}); }, text);
+  return runner::typed_input([](Source& src) { return draw_ik_input(src, {}); }, text);
 }
 
 TEST(KinematicsGenerator, MakesAWellConditionedTreeFromParentsAlone) {

@@ -1,6 +1,6 @@
 #include <gmock/gmock.h>
 
-#include "fuzz/store/typed.h"
+#include "fuzz/corpus/typed.h"
 #include "properties/optimizer/audit.h"
 #include "properties/optimizer/autograd.h"
 #include "properties/optimizer/generator.h"
@@ -17,7 +17,7 @@ using testing::HasSubstr;
 using testing::IsEmpty;
 
 Program typed_program(std::string_view json) {
-  return store::typed_input([](Source& src) { return draw_program(src, {}, Focus::graph); }, json);
+  return runner::typed_input([](Source& src) { return draw_program(src, {}, Focus::graph); }, json);
 }
 
 /// Where one element ends that starts at 1 and meets `gradients`.

@@ -6,7 +6,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "fuzz/store/typed.h"
+#include "fuzz/corpus/typed.h"
 #include "properties/collate/generator.h"
 #include "properties/kinematics/generator.h"
 #include "properties/optimizer/generator.h"
@@ -62,7 +62,7 @@ const collation::Supports any_batch{.ragged = collation::Ragged::any_axis,
                                     .multiples = true};
 
 Picture batch_picture(std::string_view json) {
-  return drawn(store::typed_input([](Source& src) { return draw_batch(src, any_batch); }, json));
+  return drawn(runner::typed_input([](Source& src) { return draw_batch(src, any_batch); }, json));
 }
 
 TEST(CollatePicture, ShowsPaddingHollowOnItsSide) {
@@ -119,7 +119,7 @@ TEST(KinematicsPicture, SaysWhatItLeavesOut) {
 
 TEST(OptimizerPicture, CutsTheEdgesThatCarryNoGradient) {
   const auto edges = [](std::string_view json) {
-    return edges_of(drawn(store::typed_input(
+    return edges_of(drawn(runner::typed_input(
         [](Source& src) { return draw_program(src, {}, optimization::Focus::graph); }, json)));
   };
   EXPECT_THAT(edges(R"({"parameters": [{"shape": [2]}]})"), ElementsAre("p0 [2]* > loss"));

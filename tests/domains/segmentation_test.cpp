@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <map>
 
-#include "fuzz/store/typed.h"
+#include "fuzz/corpus/typed.h"
 #include "properties/segmentation/checks.h"
 #include "properties/segmentation/compare.h"
 #include "properties/segmentation/contract.h"
@@ -92,8 +92,8 @@ TEST(SegmentationReference, ThresholdsEachLabelByItself) {
 
 TEST(SegmentationReference, ReadsTheColoursOfThePalette) {
   const Supports rgb{.targets = {{Form::rgb, Channels::last}}};
-  const Masks masks = store::typed_input([&](Source& src) { return draw_masks(src, rgb); },
-                                         R"({"C": 4, "W": 2, "target": [[[[1, 3]]]]})");
+  const Masks masks = runner::typed_input([&](Source& src) { return draw_masks(src, rgb); },
+                                          R"({"C": 4, "W": 2, "target": [[[[1, 3]]]]})");
   EXPECT_THAT(masks.target.integers(), ElementsAre(128, 0, 0, 128, 128, 0));
   EXPECT_THAT(reference_scores(masks).confusion.select(1, 0).integers(), ElementsAre(0, 1, 0, 1));
 }
@@ -129,8 +129,8 @@ TEST(SegmentationContract, CatchesAMetricThatGuessesLogitsFromTheirRange) {
   };
   const Target target{guess, {}, {.tasks = {Task::binary}, .preds = {logits}, .confusion = true}};
   const Split split =
-      store::typed_input([&](Source& src) { return draw_split(src, target.supports); },
-                         R"({"target": {"fill": "ones"}, "pred": [[[[0.25]]], [[[2]]]]})");
+      runner::typed_input([&](Source& src) { return draw_split(src, target.supports); },
+                          R"({"target": {"fill": "ones"}, "pred": [[[[0.25]]], [[[2]]]]})");
   EXPECT_THROW(batch_splitting(split, target), Mismatch);
 }
 

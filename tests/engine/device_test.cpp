@@ -3,8 +3,8 @@
 
 #include <thread>
 
-#include "fuzz/runner/backend.h"
-#include "fuzz/runner/search.h"
+#include "fuzz/property/backend.h"
+#include "fuzz/search/search.h"
 
 namespace sf::runner {
 namespace {
@@ -36,7 +36,7 @@ SHAPEFUZZ_TARGET("fake/kernel",
                    property("idle", [](Source& src) { return src.flag("any"); }, [](bool) {})}});
 
 Result check(const Settings& settings, const std::string& property = "fake/kernel/launch") {
-  Pool pool(settings);
+  WorkerPool pool(settings);
   const Corpus corpus;
   const auto search = random_search(pool, property, corpus);
   search->advance({.cases = 1000});
@@ -83,7 +83,7 @@ TEST_F(Device, WorkersSpreadOverTheGpus) {
 }
 
 TEST_F(Device, ASpareOpensTheDeviceBeforeItIsNeeded) {
-  const Pool idle({.device = "cuda", .spare_workers = 2});
+  const WorkerPool idle({.device = "cuda", .spare_workers = 2});
   // The test's own timeout ends this wait if no spare ever starts.
   while (*contexts < 3) std::this_thread::yield();
   EXPECT_EQ(*contexts, 3);

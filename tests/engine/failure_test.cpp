@@ -1,8 +1,8 @@
-#include "fuzz/runner/failure.h"
+#include "fuzz/property/failure.h"
 
 #include <gtest/gtest.h>
 
-#include "fuzz/store/requirement.h"
+#include "fuzz/corpus/requirement.h"
 
 namespace sf::runner {
 namespace {
@@ -30,15 +30,15 @@ TEST(Failure, TheFingerprintIgnoresTheMessageAndIsStable) {
 }
 
 TEST(Requirement, ComparesVersionsByNumberAndInAsManyPartsAsGiven) {
-  const store::Abilities here{.device = "cpu", .torch_version = "2.14.1+cpu"};
+  const runner::Abilities here{.device = "cpu", .torch_version = "2.14.1+cpu"};
   for (const char* met :
        {"cpu", "torch>=2.9", "torch >= 2.14", "torch==2.14", "torch<2.15", "torch<=2.14"}) {
-    EXPECT_EQ(store::why_unmet(met, here), "") << met;
+    EXPECT_EQ(runner::why_unmet(met, here), "") << met;
   }
-  EXPECT_EQ(store::why_unmet("torch>=2.14.2", here),
+  EXPECT_EQ(runner::why_unmet("torch>=2.14.2", here),
             "requires torch>=2.14.2, and this is 2.14.1+cpu");
-  EXPECT_EQ(store::why_unmet("cuda", here), "requires --device cuda");
-  EXPECT_THROW(store::why_unmet("torch=>2", here), std::runtime_error);
+  EXPECT_EQ(runner::why_unmet("cuda", here), "requires --device cuda");
+  EXPECT_THROW(runner::why_unmet("torch=>2", here), std::runtime_error);
 }
 
 }  // namespace

@@ -3,10 +3,10 @@
 
 #include <set>
 
+#include "fuzz/corpus/case_file.h"
 #include "fuzz/engine/build.h"
 #include "fuzz/engine/traits.h"
-#include "fuzz/runner/rota.h"
-#include "fuzz/store/case_file.h"
+#include "fuzz/search/time_sharing.h"
 
 namespace sf {
 namespace {
@@ -20,7 +20,7 @@ std::set<uint64_t> traits_of(const std::string& typed) {
     src.array("x", dtype, shape, {}, src.layout("layout", 2));
   };
   std::set<uint64_t> traits;
-  for_each_trait(*engine::replay(generator, store::parse_tree(typed)),
+  for_each_trait(*engine::replay(generator, runner::parse_tree(typed)),
                  [&](uint64_t trait) { traits.insert(trait); });
   return traits;
 }
@@ -38,24 +38,24 @@ TEST(Traits, TellShapesApartByWhatBreaksKernelsAndByNothingElse) {
 
 /// Search 0 always makes progress, 1 never does, and 2 is over after its first turn.
 std::vector<double> shares_of(Seconds total) {
-  runner::Rota rota(3, total);
+  runner::TimeSharing sharing(3, total);
   std::vector<double> spent(3);
-  for (Seconds left = total; const auto turn = rota.next(left); left -= turn->length) {
+  for (Seconds left = total; const auto turn = sharing.next(left); left -= turn->length) {
     spent[turn->search] += turn->length.count();
-    rota.record(turn->search, turn->length, turn->search == 0);
-    if (turn->search == 2) rota.close(2);
+    sharing.record(turn->search, turn->length, turn->search == 0);
+    if (turn->search == 2) sharing.close(2);
   }
   return spent;
 }
 
-TEST(Rota, FavoursProgressAndStarvesNothing) {
+TEST(TimeSharing, FavoursProgressAndStarvesNothing) {
   const std::vector<double> spent = shares_of(Seconds(36000));
   EXPECT_DOUBLE_EQ(spent[0] + spent[1] + spent[2], 36000);
   EXPECT_NEAR(spent[0] / spent[1], 8, 0.5);
   EXPECT_EQ(spent[2], 60);
 }
 
-TEST(Rota, SharesAShortTimeEqually) {
+TEST(TimeSharing, SharesAShortTimeEqually) {
   EXPECT_THAT(shares_of(Seconds(1.5)), testing::Each(testing::DoubleEq(0.5)));
 }
 

@@ -77,7 +77,7 @@ struct Subject {
   /// Strict replay accepts it, from its text, and makes the same input of it.
   void assert_valid(const Case& item) const {
     const uint64_t before = made;
-    const auto again = engine::replay(generator, store::parse_tree(test::text_of(item)));
+    const auto again = engine::replay(generator, runner::parse_tree(test::text_of(item)));
     RC_ASSERT(again.has_value());
     RC_ASSERT(hash_of(again->tree) == hash_of(item.tree));
     RC_ASSERT(again->dims == item.dims);

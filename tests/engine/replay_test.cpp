@@ -4,7 +4,7 @@
 
 #include <cmath>
 
-#include "fuzz/store/typed.h"
+#include "fuzz/corpus/typed.h"
 #include "tests/support/shrinking.h"
 
 namespace sf {
@@ -20,13 +20,13 @@ std::vector<Array> draw_samples(Source& src) {
 }
 
 Array only_sample(const std::string& sample, const std::string& dtype = "f32") {
-  return store::typed_input(draw_samples,
-                            R"({"dtype": ")" + dtype + R"(", "samples": [)" + sample + "]}")[0];
+  return runner::typed_input(draw_samples,
+                             R"({"dtype": ")" + dtype + R"(", "samples": [)" + sample + "]}")[0];
 }
 
 std::string error_of(std::string_view json) {
   try {
-    store::typed_input(draw_samples, json);
+    runner::typed_input(draw_samples, json);
   } catch (const engine::CaseError& error) {
     return error.what();
   }
@@ -34,7 +34,7 @@ std::string error_of(std::string_view json) {
 }
 
 TEST(Replay, AMissingDrawIsSimplest) {
-  const std::vector<Array> samples = store::typed_input(draw_samples, "{}");
+  const std::vector<Array> samples = runner::typed_input(draw_samples, "{}");
   ASSERT_EQ(samples.size(), 1);
   EXPECT_EQ(type_string(samples[0]) + values_string(samples[0]), "f32[1][0]");
 }
@@ -81,11 +81,11 @@ TEST(Replay, KeepsEverySpecialValueThroughStrictJson) {
   const std::string integers =
       R"({"dtype": "i64", "samples": [{"shape": [2], "values": [-9223372036854775808, 9007199254740993]}]})";
   for (const std::string& json : {reals, integers}) {
-    EXPECT_EQ(test::text_of(engine::replay(draw_samples, store::parse_tree(json)).value()), json);
+    EXPECT_EQ(test::text_of(engine::replay(draw_samples, runner::parse_tree(json)).value()), json);
   }
-  EXPECT_EQ(values_string(store::typed_input(draw_samples, reals)[0]),
+  EXPECT_EQ(values_string(runner::typed_input(draw_samples, reals)[0]),
             "[nan, inf, -inf, -0, 5e-324]");
-  EXPECT_THAT(store::typed_input(draw_samples, integers)[0].integers(),
+  EXPECT_THAT(runner::typed_input(draw_samples, integers)[0].integers(),
               ElementsAre(INT64_MIN, 9007199254740993));
 }
 
@@ -107,8 +107,8 @@ TEST(Recipe, CroppingFromEitherEndKeepsTheSurvivors) {
 }
 
 TEST(Recipe, UniformFloat64HasDigitsThatFloat32Lacks) {
-  const Array x = store::typed_input([](Source& src) { return src.array("x", f64, {4}); },
-                                     R"({"x": {"fill": "uniform"}})");
+  const Array x = runner::typed_input([](Source& src) { return src.array("x", f64, {4}); },
+                                      R"({"x": {"fill": "uniform"}})");
   for (const double value : x.reals()) EXPECT_NE(round_to(f32, value), value);
 }
 
@@ -122,7 +122,7 @@ TEST(Recipe, ProducesWhatFormat1Promises) {
     for (const DType dtype : {f32, i32}) {
       const auto draw = [&](Source& src) { return src.array("x", dtype, {2, 3}); };
       text +=
-          " " + values_string(store::typed_input(
+          " " + values_string(runner::typed_input(
                     draw, fmt::format(R"({{"x": {{"fill": "{}", "seed": {}}}}})", pattern, seed)));
     }
     text += "\n";

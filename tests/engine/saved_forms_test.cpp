@@ -2,9 +2,9 @@
 #include <fmt/format.h>
 #include <gmock/gmock.h>
 
-#include "fuzz/store/corpus.h"
-#include "fuzz/store/files.h"
-#include "fuzz/store/strict_json.h"
+#include "fuzz/corpus/corpus.h"
+#include "fuzz/corpus/files.h"
+#include "fuzz/corpus/strict_json.h"
 #include "tests/support/program.h"
 #include "tests/support/shrinking.h"
 
@@ -34,8 +34,8 @@ const char* const clean = R"({
 /// The file as we would write it after running it, or the error.
 std::string read_as(const std::string& saved) {
   try {
-    store::CaseFile file = store::parse_case_file(saved, "file");
-    file.tree = store::parse_tree(test::text_of(engine::replay(draw, file.tree).value()));
+    runner::CaseFile file = runner::parse_case_file(saved, "file");
+    file.tree = runner::parse_tree(test::text_of(engine::replay(draw, file.tree).value()));
     return to_text(file);
   } catch (const std::runtime_error& error) {
     return error.what();
@@ -127,7 +127,7 @@ TEST(SavedForms, PastALimitAreRefused) {
   EXPECT_EQ(read_as("{" + keys + "}"), "file: an object has over 10000 keys");
   EXPECT_EQ(read_as(with("keep", repeated("k", 1001))), "file: a key is longer than 1000 bytes");
   EXPECT_EQ(read_as(repeated("[", 201)), "file: nested over 200 deep");
-  EXPECT_THAT(read_as("[" + repeated("0,", store::max_case_values) + "0]"),
+  EXPECT_THAT(read_as("[" + repeated("0,", runner::max_case_values) + "0]"),
               HasSubstr("over 2000000 values"));
   EXPECT_THAT(
       read_as(with("\"expect\"", R"("when": ")" + repeated("1+", 9000) + R"(1", "expect")")),
@@ -140,7 +140,7 @@ TEST(SavedForms, AFolderGivesEveryCaseFileAndNoHiddenOne) {
   box.write("a.json", clean);
   box.write("B.JSON", clean);
   box.write("._a.json", "\0\5\26\7"s);
-  EXPECT_EQ(store::read_cases(box.path("")).size(), 2);
+  EXPECT_EQ(runner::read_cases(box.path("")).size(), 2);
 }
 
 }  // namespace

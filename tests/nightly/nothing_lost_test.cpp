@@ -2,12 +2,12 @@
 #include <csignal>
 #include <thread>
 
+#include "fuzz/corpus/corpus.h"
+#include "fuzz/corpus/files.h"
 #include "fuzz/engine/bytes.h"
 #include "fuzz/engine/random.h"
 #include "fuzz/record/folder.h"
 #include "fuzz/report/escape.h"
-#include "fuzz/store/corpus.h"
-#include "fuzz/store/files.h"
 #include "tests/nightly/night.h"
 #include "tests/support/started.h"
 
@@ -31,14 +31,14 @@ class NothingLost : public Night {
     folder().parts();
     folder().history();
     if (!fs::exists(box.path("night/findings"))) return all;
-    for (const store::CaseFile& file : store::read_cases(box.path("night/findings"))) {
+    for (const runner::CaseFile& file : runner::read_cases(box.path("night/findings"))) {
       all.insert(file.fingerprint);
-      if (!file.path.ends_with(store::unshrunk_ending)) all.insert(file.path);
+      if (!file.path.ends_with(runner::unshrunk_ending)) all.insert(file.path);
     }
     std::error_code ignored;
     for (const auto& file : fs::recursive_directory_iterator(box.path("night/fuzz"), ignored)) {
-      if (!file.is_regular_file() || store::is_being_written(file.path().string())) continue;
-      EXPECT_TRUE(engine::from_fuzz_input(store::read_file(file))) << file;
+      if (!file.is_regular_file() || runner::is_being_written(file.path().string())) continue;
+      EXPECT_TRUE(engine::from_fuzz_input(runner::read_file(file))) << file;
     }
     return all;
   }

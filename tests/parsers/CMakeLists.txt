@@ -1,12 +1,12 @@
 # libFuzzer on our own parsers. The harness has no coverage, so its readers are compiled again.
 set(engine bytes drawer drawer_values expression fill node number plain spelling suggest)
-set(store case_file json json_limits requirement strict_json)
+set(corpus case_file json json_limits requirement strict_json)
 list(TRANSFORM engine REPLACE ".+" "${PROJECT_SOURCE_DIR}/fuzz/engine/\\0.cpp")
-list(TRANSFORM store REPLACE ".+" "${PROJECT_SOURCE_DIR}/fuzz/store/\\0.cpp")
+list(TRANSFORM corpus REPLACE ".+" "${PROJECT_SOURCE_DIR}/fuzz/corpus/\\0.cpp")
 file(GLOB signature CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/fuzz/signature/*.cpp")
 
 set(flags -fsanitize=fuzzer,address,undefined -fno-sanitize-recover=all)
-add_library(watched_parsers OBJECT ${engine} ${store} ${signature})
+add_library(watched_parsers OBJECT ${engine} ${corpus} ${signature})
 target_link_libraries(watched_parsers PUBLIC shapefuzz_core nlohmann_json::nlohmann_json)
 target_compile_options(watched_parsers PUBLIC ${flags} -O0 -gline-tables-only)
 target_link_options(watched_parsers PUBLIC ${flags})

@@ -1,17 +1,17 @@
-#include "fuzz/store/case_file.h"
+#include "fuzz/corpus/case_file.h"
 
-#include "fuzz/store/files.h"
+#include "fuzz/corpus/files.h"
 #include "tests/parsers/every_draw.h"
 
 void sf::test::try_input(std::string_view input) {
-  store::CaseFile file;
+  runner::CaseFile file;
   try {
-    file = store::parse_case_file(input, "input");
-  } catch (const store::BadFile&) {
+    file = runner::parse_case_file(input, "input");
+  } catch (const runner::BadFile&) {
     return;
   }
   const std::string written = to_text(file);
-  require(to_text(store::parse_case_file(written, "written")) == written,
+  require(to_text(runner::parse_case_file(written, "written")) == written,
           "a file changes when it is written and read");
   std::optional<engine::Case> made;
   try {

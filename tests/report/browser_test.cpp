@@ -1,8 +1,8 @@
 // The page as Chromium lays it out: light and dark, at 400 and 1,400 pixels.
 #include <gmock/gmock.h>
 
+#include "fuzz/corpus/files.h"
 #include "fuzz/report/html.h"
-#include "fuzz/store/files.h"
 #include "tests/report/sample_digest.h"
 #include "tests/support/program.h"
 
@@ -33,7 +33,7 @@ class Browser : public testing::Test {
   json views_of(const Digest& digest) const {
     sandbox_.write("page.html", html_page(digest));
     sandbox_.write("measure.html",
-                   store::read_file(test::source_path("tests/report/measure.html")));
+                   runner::read_file(test::source_path("tests/report/measure.html")));
     const test::Finished run = sandbox_.run(
         "/usr/bin/env",
         {"HOME=" + sandbox_.path("empty").string(), "timeout", "120", "chromium", "--headless",

@@ -1,7 +1,7 @@
 #include <gmock/gmock.h>
 
+#include "fuzz/corpus/typed.h"
 #include "fuzz/signature/draw.h"
-#include "fuzz/store/typed.h"
 
 namespace sf::signature {
 namespace {
@@ -46,7 +46,7 @@ TEST(Parse, TakesASignatureAsPeopleTypeIt) {
        }) {
     const Signature signature = parse(text);
     const auto x =
-        store::typed_input([&](Source& src) { return draw(signature, src); }, R"({"B": 5})");
+        runner::typed_input([&](Source& src) { return draw(signature, src); }, R"({"B": 5})");
     EXPECT_EQ(shape_of(signature.parameters.at(0).type, x.dims, {}), Shape({5, 3})) << text;
     EXPECT_EQ(signature.parameters.at(0).type.dtypes, std::vector{f32}) << text;
   }

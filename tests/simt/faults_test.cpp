@@ -4,7 +4,7 @@
 #include <algorithm>
 #include <map>
 
-#include "fuzz/store/files.h"
+#include "fuzz/corpus/files.h"
 #include "tests/support/program.h"
 
 namespace sf::test {
@@ -62,7 +62,7 @@ Finished check(const Sandbox& box, const std::string& pattern, int cases = 1000)
 
 /// "FILE:LINE" of the first line that holds `code`.
 std::string line_of(const std::string& file, const std::string& code) {
-  const std::string text = store::read_file(source_path("tests/simt/" + file));
+  const std::string text = runner::read_file(source_path("tests/simt/" + file));
   const std::string before = text.substr(0, text.find(code));
   return file + ":" + std::to_string(1 + std::ranges::count(before, '\n'));
 }

@@ -5,8 +5,8 @@
 #include <cstdlib>
 #include <stdexcept>
 
+#include "fuzz/corpus/files.h"
 #include "fuzz/report/escape.h"
-#include "fuzz/store/files.h"
 
 namespace sf::test {
 
@@ -45,11 +45,11 @@ Finished Sandbox::run(const std::string& program, const std::vector<std::string>
 }
 
 std::string Sandbox::write(const std::string& name, const std::string& contents) const {
-  store::write_file(path(name), contents);
+  runner::write_file(path(name), contents);
   return name;
 }
 
-std::string Sandbox::read(const std::string& name) const { return store::read_file(path(name)); }
+std::string Sandbox::read(const std::string& name) const { return runner::read_file(path(name)); }
 
 std::string source_path(const std::string& name) { return SHAPEFUZZ_SOURCE_DIR "/" + name; }
 

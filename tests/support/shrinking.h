@@ -5,10 +5,10 @@
 #include <optional>
 #include <string>
 
+#include "fuzz/corpus/case_file.h"
 #include "fuzz/engine/build.h"
 #include "fuzz/engine/plain.h"
 #include "fuzz/engine/shrink.h"
-#include "fuzz/store/case_file.h"
 
 namespace sf::test {
 
@@ -39,7 +39,7 @@ class FaultOracle final : public engine::Oracle {
 };
 
 inline std::string text_of(const engine::Case& item) {
-  return store::tree_text(to_plain(item.tree));
+  return runner::tree_text(to_plain(item.tree));
 }
 
 /// The shrunk case as JSON.

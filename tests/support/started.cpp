@@ -9,7 +9,7 @@
 #include <sstream>
 #include <thread>
 
-#include "fuzz/runner/argv.h"
+#include "fuzz/workers/argv.h"
 
 namespace sf::test {
 

@@ -6,7 +6,7 @@
 #include <shapefuzz/expect.h>
 #include <shapefuzz/find.h>
 
-#include "fuzz/runner/backend.h"
+#include "fuzz/property/backend.h"
 
 extern "C" int cuInit(unsigned flags);  // NOLINT(readability-identifier-naming)
 

@@ -1,0 +1,134 @@
+#include "fuzz/property/trial.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include <shapefuzz/expect.h>
+
+#include "fuzz/corpus/place.h"
+#include "fuzz/engine/bytes.h"
+#include "fuzz/engine/hash.h"
+#include "fuzz/property/backend.h"
+#include "fuzz/property/device_fault.h"
+#include "fuzz/property/unchecked.h"
+#include "fuzz/tensor/picture.h"
+#include "fuzz/tensor/storage.h"
+
+namespace sf::runner {
+namespace {
+
+using engine::combine;
+
+Verdict failed(FailureKind kind, std::string cause, std::string message, bool spoils = false) {
+  cause.resize(std::min(cause.size(), max_cause_size));
+  message.resize(std::min(message.size(), max_message_size));
+  return {.outcome = Outcome::fail,
+          .failure = {.kind = kind, .cause = std::move(cause), .message = std::move(message)},
+          .spoils_worker = spoils};
+}
+
+template <class Call>
+Verdict verdict_of(const Call& call) {
+  try {
+    call();
+    return {};
+  } catch (const engine::Discard&) {
+    return {.outcome = Outcome::discard};
+  } catch (const MismatchAtLine& mismatch) {
+    Verdict verdict = failed(FailureKind::mismatch, mismatch.label, mismatch.message);
+    verdict.failure.site = combine(0, mismatch.source_line);
+    verdict.failure.source_line = mismatch.source_line;
+    return verdict;
+  } catch (const MismatchAmongOthers& mismatch) {
+    Verdict verdict = failed(FailureKind::mismatch, mismatch.label, mismatch.message);
+    verdict.failure.site = combine(0, mismatch.other_labels);
+    verdict.failure.other_labels = mismatch.other_labels;
+    return verdict;
+  } catch (const Mismatch& mismatch) {
+    return failed(FailureKind::mismatch, mismatch.label, mismatch.message);
+  } catch (const DeviceFault& fault) {
+    return failed(FailureKind::sanitizer, fault.cause, fault.message);
+  } catch (...) {
+    const Thrown thrown = read_current_exception();
+    if (thrown.is_out_of_memory) return failed(FailureKind::memory, "", thrown.message, true);
+    Verdict verdict =
+        failed(FailureKind::exception, thrown.type, thrown.message, thrown.spoils_device);
+    verdict.failure.site = thrown.site;
+    verdict.failure.call_site = thrown.spoils_device ? any_call_site : thrown.call_site;
+    verdict.failure.source_line = thrown.source_line;
+    return verdict;
+  }
+}
+
+uint64_t add_to_digest(uint64_t digest, const Array& array) {
+  digest = combine(combine(digest, type_string(array)), to_string(array.strides()));
+  const Array values = array.copy();
+  const auto size = static_cast<size_t>(values.numel() * size_of(values.dtype()));
+  return combine(combine(digest, array.offset()),
+                 std::string_view(reinterpret_cast<const char*>(values.data()), size));
+}
+
+std::string contents_of(const Array& array) {
+  std::string text = values_string(array);
+  if (!array.is_contiguous()) text += ", strides " + to_string(array.strides());
+  if (array.offset() != 0) text += fmt::format(", offset {}", array.offset());
+  return text;
+}
+
+}  // namespace
+
+engine::Generator generator_of(const Property& property, std::unique_ptr<detail::Trial>& trial) {
+  return [&](Source& source) {
+    trial.reset();
+    trial = property.generate(source);
+  };
+}
+
+Verdict judge(std::unique_ptr<detail::Trial> trial) {
+  Backend& backend = current_backend();
+  Verdict verdict = verdict_of([&] {
+    backend.before_case();
+    trial->run();
+  });
+  // A device's late error explains whatever else the check saw.
+  bool guard_was_hit = false;
+  Verdict late = verdict_of([&] {
+    backend.after_case();
+    guard_was_hit = backend.take_guard_hit();
+  });
+  if (late.outcome == Outcome::fail && !verdict.spoils_worker) verdict = std::move(late);
+  if (verdict.outcome == Outcome::fail) verdict.failure.trace = backend.take_trace();
+  verdict.unchecked = take_unchecked();
+  trial.reset();
+  if (Storage::take_guard_hit() || guard_was_hit) {
+    return failed(FailureKind::crash, "guard bytes", "wrote just outside an array's memory", true);
+  }
+  return verdict;
+}
+
+Shown show(const detail::Trial& trial, const engine::Node& tree) {
+  Description description;
+  trial.show(description);
+  Shown shown;
+  const bool is_described = std::ranges::any_of(description.rows(), &detail::InputRow::in_digest);
+  uint64_t digest = is_described ? 0 : combine(0, engine::to_fuzz_input(tree));
+  for (const detail::InputRow& row : description.rows()) {
+    if (row.array.defined()) {
+      shown.rows.push_back({row.name, type_string(row.array, row.text), contents_of(row.array)});
+      digest = add_to_digest(digest, row.array);
+      if (row.requires_grad) digest = combine(digest, "grad");
+    } else {
+      shown.rows.push_back({.name = row.name, .text = row.text});
+      if (row.in_digest) digest = combine(digest, row.text);
+    }
+  }
+  shown.digest = versioned_hash(digest);
+  shown.picture = description.picture();
+  if (shown.picture.grids.empty() && shown.picture.nodes.empty()) {
+    shown.picture = tensor::picture_of_arrays(description.rows());
+  }
+  return shown;
+}
+
+}  // namespace sf::runner

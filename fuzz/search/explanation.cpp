@@ -1,0 +1,66 @@
+#include "fuzz/search/explanation.h"
+
+#include <algorithm>
+
+#include "fuzz/property/errors.h"
+
+namespace sf::runner {
+namespace {
+
+using engine::Case;
+using From = BuildRequest::From;
+
+class WorkerLab final : public explain::Lab {
+ public:
+  WorkerLab(CaseRunner& cases, const Failure& failure)
+      : cases_(cases), symptom_(symptom_of(failure)) {}
+
+  std::optional<Case> rebuild(const engine::Node& draft, int64_t max_elements) override {
+    return cases_.build({.tree = draft, .max_elements = max_elements}).built;
+  }
+  std::optional<Case> generate(uint64_t seed, int64_t index) override {
+    return cases_.build({.from = From::index, .seed = seed, .index = index}).built;
+  }
+  std::optional<Case> mutate(const engine::Node& parent, uint64_t seed) override {
+    return cases_.build({.from = From::mutant, .seed = seed, .tree = parent}).built;
+  }
+
+  Outcome run(const Case& item) override {
+    const Settings& settings = cases_.settings();
+    settings.progress("explaining", ++calls_);
+    const Verdict verdict =
+        cases_.run({.tree = item.tree}, std::min(settings.timeout, settings.explain_time));
+    if (verdict.outcome == runner::Outcome::pass) return Outcome::passes;
+    if (verdict.outcome == runner::Outcome::discard) return Outcome::discarded;
+    return symptom_of(verdict.failure) == symptom_ ? Outcome::fails : Outcome::other;
+  }
+
+  double time_spent() override { return (Clock::now() - start_) / cases_.settings().explain_time; }
+
+ private:
+  CaseRunner& cases_;
+  uint64_t symptom_;
+  Clock::time_point start_ = Clock::now();
+  int64_t calls_ = 0;
+};
+
+}  // namespace
+
+void add_explanation(CaseRunner& cases, Finding& finding) {
+  // Experiments on a hang cost a limit each, and those on a flaky failure tell nothing.
+  if (cases.settings().explain_time.count() <= 0 || finding.failure.is_slow() || finding.rate < 1)
+    return;
+  try {
+    finding.culprit =
+        cases.run({.tree = finding.item.tree, .blames_operator = true}, cases.settings().timeout)
+            .culprit;
+    if (finding.item.dims.empty()) return;
+    WorkerLab lab(cases, finding.failure);
+    finding.explanation = explain::explain(finding.item, lab);
+  } catch (const GeneratorError&) {
+    // A generator that breaks on an experiment takes nothing from the finding.
+    return;
+  }
+}
+
+}  // namespace sf::runner

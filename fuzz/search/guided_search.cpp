@@ -1,0 +1,108 @@
+// `fuzz`: each worker runs the fuzzer. One stops for a failure that may be news, and all start
+// again once that is settled.
+#include <algorithm>
+
+#include "fuzz/corpus/working_corpus.h"
+#include "fuzz/engine/hash.h"
+#include "fuzz/search/search.h"
+
+namespace sf::runner {
+namespace {
+
+class GuidedSearch final : public Search {
+ public:
+  GuidedSearch(WorkerPool& pool, const std::string& property, const Corpus& corpus,
+               std::string folder)
+      : Search(pool, property, corpus),
+        folder_(std::move(folder)),
+        seed_(engine::combine(pool.settings().seed, property)) {}
+
+  void minimise(const Budget& budget) override {
+    if (!is_over()) guarded([&] { run_round(budget, /*minimise=*/true); });
+  }
+
+ private:
+  void run(const Budget& budget) override {
+    do {
+      run_round(budget, /*minimise=*/false);
+    } while (!should_stop(budget) && runs_ < budget.cases && !budget.out_of_time());
+  }
+
+  void run_round(const Budget& budget, bool minimise) {
+    const int64_t first = tally().cases;
+    const std::vector<Answer> answers = run_workers(budget, minimise);
+    // The outcomes keeps the notes of the last few thousand cases, which stand for all.
+    for (int64_t index = std::max(first, tally().cases - SharedOutcomes::max_round);
+         index < tally().cases; ++index) {
+      unchecked().add(/*was_accepted=*/true, pool().outcomes().slot(index).unchecked.get());
+    }
+    for (size_t position = 0; position < answers.size(); ++position) {
+      const Answer& answer = answers[position];
+      throw_if_error(answer);
+      for (const auto& [verdict, input] : answer.reply.known_failures) take(verdict, input);
+      if (answer.reply.verdict.outcome != Outcome::fail) continue;
+      // It spends a run even if its input was a stored one, so that the search ends.
+      ++runs_;
+      if (answer.died) ++tally().cases;
+      const std::string input(pool().state(position).input.get());
+      // An input that was kept while it passed, and now kills a worker, would stop every start.
+      if (answer.reply.verdict.spoils_worker) WorkingCorpus(folder_).remove(input);
+      take(answer.reply.verdict, input);
+    }
+    tally().discarded = std::max<int64_t>(runs_ - tally().cases, 0);
+  }
+
+  std::vector<Answer> run_workers(const Budget& budget, bool minimise) {
+    SharedOutcomes& outcomes = pool().outcomes();
+    outcomes.next = runs_;
+    outcomes.end = budget.cases;
+    outcomes.accepted = tally().cases;
+    outcomes.branches = tally().branches;
+    outcomes.traits = tally().traits;
+    outcomes.stop_reading = false;
+    const Clock::time_point start = Clock::now();
+    const int64_t first = runs_;
+    const auto request = [&] {
+      return Request{id(), FuzzRequest{.seed = seed_ = engine::mix(seed_ + 1),
+                                       .folder = folder_,
+                                       .known = triage().known().all(),
+                                       .settled = triage().settled_groups(),
+                                       .avoid = triage().conditions_to_avoid(/*or_crash=*/true),
+                                       .minimise = minimise}};
+    };
+    return pool().run(minimise ? 1 : pool().settings().jobs, request, [&] {
+      // A large working corpus must leave time for new cases.
+      if (budget.deadline && Clock::now() - start > (*budget.deadline - start) / 2) {
+        outcomes.stop_reading = true;
+      }
+      if (budget.out_of_time() && (minimise || outcomes.next > first)) outcomes.stop = true;
+      runs_ = outcomes.next;
+      tally().cases = outcomes.accepted;
+      tally().branches = outcomes.branches;
+      tally().traits = outcomes.traits;
+      pool().settings().progress(minimise ? "minimising" : "fuzzing", runs_);
+    });
+  }
+
+  void take(const Verdict& verdict, const std::string& input) {
+    const auto make_case = [&] {
+      return rebuilt({.from = BuildRequest::From::fuzz_input, .input = input});
+    };
+    if (!triage().add_as_known(verdict, make_case)) {
+      triage().add(verdict, effort(std::max<int64_t>(tally().cases, 1)), make_case);
+    }
+  }
+
+  std::string folder_;
+  uint64_t seed_;
+  int64_t runs_ = 0;
+};
+
+}  // namespace
+
+std::unique_ptr<Search> guided_search(WorkerPool& pool, const std::string& property,
+                                      const Corpus& corpus, const std::string& folder) {
+  return std::make_unique<GuidedSearch>(pool, property, corpus, folder);
+}
+
+}  // namespace sf::runner

@@ -1,0 +1,174 @@
+#include "fuzz/search/search.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "fuzz/corpus/place.h"
+#include "fuzz/property/errors.h"
+#include "fuzz/workers/interrupt.h"
+
+namespace sf::runner {
+namespace {
+
+std::string_view news_of(const CaseFile& file, const Result& kept) {
+  if (kept.status == Status::fixed) {
+    return R"(this known fault is fixed. Set its "expect" to "pass", or the fault can return unseen)";
+  }
+  if (kept.status != Status::fail) return {};
+  return file.expects_failure ? std::string_view(kept.reason) : "this kept case fails";
+}
+
+}  // namespace
+
+Search::Search(WorkerPool& pool, const std::string& property, const Corpus& corpus)
+    : pool_(pool),
+      corpus_(corpus),
+      cases_(pool.settings(), pool.solo(), property),
+      result_{.id = property} {}
+
+void Search::guarded(const std::function<void()>& work) {
+  taken_up_ = Clock::now();
+  pool_.turn_to(id());
+  try {
+    if (!triage_) triage_.emplace(cases_, known_faults(cases_, corpus_), pool_.history());
+    work();
+  } catch (const GeneratorError& error) {
+    give_up(error.what());
+  } catch (const Interrupted&) {
+    result_.status = Status::incomplete;
+    result_.reason = "interrupted";
+  }
+  if (result_.status != Status::pass || !triage_->findings().empty()) pool_.mark_suspect();
+  result_.seconds = effort(0).seconds;
+}
+
+void Search::give_up(std::string reason, Status status) {
+  result_.status = status;
+  result_.reason = std::move(reason);
+}
+
+void Search::advance(const Budget& budget) {
+  if (is_over()) return;
+  guarded([&] {
+    run(budget);
+    is_spent_ = is_spent_ || result_.cases + result_.discarded >= budget.cases;
+    if (result_.cases == 0 && (is_spent_ || result_.discarded >= 1000)) {
+      throw GeneratorError(unchecked_.shortfall(0, result_.discarded));
+    }
+  });
+}
+
+bool Search::take_up(const CaseFile& file) {
+  bool passes = false;
+  guarded([&] {
+    engine::Case item = build_stored(cases_, file).item;
+    const Verdict verdict = run_stored(cases_, file, item);
+    passes = verdict.outcome == Outcome::pass;
+    if (!passes) triage_->add(verdict, effort(1), [&] { return item; });
+  });
+  return !passes;
+}
+
+Clock::duration Search::run_kept_cases() {
+  const Clock::time_point start = Clock::now();
+  for (const CaseFile& file : corpus_) {
+    if (is_over()) break;
+    if (file.property == id() && unmet_requirement(file, pool_.settings()).empty()) {
+      guarded([&] { run_kept_case(file); });
+    }
+  }
+  return Clock::now() - start;
+}
+
+void Search::run_kept_case(const CaseFile& file) {
+  Result kept;
+  try {
+    replay_into(kept, cases_, file);
+  } catch (const DiscardedCase& error) {
+    // A test may skip every case on this machine.
+    return result_.warnings.push_back(error.what());
+  }
+  if (kept.status == Status::stale) throw InputError(file.path + ": " + kept.reason);
+  if (const std::string_view news = news_of(file, kept); !news.empty()) {
+    result_.warnings.push_back(fmt::format("{}: {}", file.path, news));
+  }
+  if (kept.findings.empty()) return;
+  const Finding& finding = kept_findings_.emplace_back(std::move(kept.findings.front()));
+  if (finding.known) {
+    // What the failure left in the process must not be blamed on another case.
+    pool_.solo().retire();
+  } else {
+    triage_->add({.outcome = Outcome::fail, .failure = finding.failure}, effort(1),
+                 [&] { return finding.item; });
+  }
+}
+
+std::vector<Finding> Search::findings() const {
+  std::vector<Finding> all = triage_ ? triage_->findings() : std::vector<Finding>();
+  for (const Finding& kept : kept_findings_) {
+    const auto is_alike = [&](const Finding& other) {
+      return other.fingerprint == kept.fingerprint &&
+             other.known.has_value() == kept.known.has_value() &&
+             place_of(other.failure) == place_of(kept.failure);
+    };
+    if (std::ranges::none_of(all, is_alike)) all.push_back(kept);
+  }
+  return all;
+}
+
+int64_t Search::new_findings() const {
+  const bool has_regressed =
+      std::ranges::any_of(kept_findings_, [](const Finding& finding) { return !finding.known; });
+  return std::max<int64_t>(triage_ ? triage_->new_findings() : 0, has_regressed ? 1 : 0);
+}
+
+Effort Search::effort(int64_t calls) const {
+  return {.calls = calls, .seconds = result_.seconds + Seconds(Clock::now() - taken_up_).count()};
+}
+
+engine::Case Search::rebuilt(BuildRequest request) {
+  std::optional<engine::Case> item = cases_.build(std::move(request)).built;
+  if (!item) {
+    throw GeneratorError(
+        "the generator gave two results for the same draws; it must take all its "
+        "variety from its Source");
+  }
+  return std::move(*item);
+}
+
+bool Search::should_stop(const Budget& budget) {
+  result_.reason = triage_->reason_to_stop();
+  if (!result_.reason.empty() && new_findings() == 0) result_.status = Status::incomplete;
+  is_spent_ = budget.ends_at_first_finding && new_findings() > 0;
+  return is_over();
+}
+
+Result Search::result() const {
+  Result result = result_;
+  result.findings = findings();
+  if (new_findings() > 0) {
+    result.status = Status::fail;
+    if (const std::string& first = triage_->first_reported_under(); !first.empty()) {
+      result.reason = fmt::format("fails as {} does{}{}", first, result.reason.empty() ? "" : "; ",
+                                  result.reason);
+    }
+    return result;
+  }
+  if (result.status != Status::pass) return result;
+  // The cases that a known fault covers may be skipped, and they end before the later checks.
+  const bool has_met_known = triage_ && !triage_->findings().empty();
+  if (has_met_known || (result.cases > 0 && !result.findings.empty())) {
+    result.status = Status::known;
+  } else if (result.cases + result.discarded == 0) {
+    result.status = Status::incomplete;
+    result.reason = "no case ran in the time given; raise --time or select fewer properties";
+  } else if (std::string reason = unchecked_.shortfall(result.cases, result.discarded);
+             !reason.empty()) {
+    result.status = Status::error;
+    result.reason = std::move(reason);
+  }
+  return result;
+}
+
+}  // namespace sf::runner

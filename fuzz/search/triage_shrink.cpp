@@ -1,0 +1,126 @@
+// How Triage shrinks one failure.
+#include <algorithm>
+
+#include "fuzz/engine/hash.h"
+#include "fuzz/engine/shrink.h"
+#include "fuzz/search/triage.h"
+
+namespace sf::runner {
+
+using engine::Case;
+
+/// One shrink. It keeps the symptom, and stays on its side of every known fault's `when`.
+class Triage::Shrink final : public engine::Oracle {
+ public:
+  Shrink(Triage& triage, const Pending& start, Seconds timeout)
+      : triage_(triage),
+        group_(triage.known_.group_of(start.failure, start.item.dims)),
+        timeout_(timeout),
+        time_allowed_(triage.time_to_shrink()),
+        failure_(start.failure) {
+    visit(start.item);
+  }
+
+  std::optional<Case> rebuild(const engine::Node& draft, int64_t max_elements) override {
+    return triage_.cases_.build({.tree = draft, .max_elements = max_elements}).built;
+  }
+
+  bool fails(const Case& candidate) override {
+    settings().progress("shrinking", ++calls_);
+    Verdict verdict = triage_.cases_.run({.tree = candidate.tree}, timeout_);
+    if (failure_.kind != FailureKind::timeout &&
+        triage_.known_.covering(verdict.failure, candidate.dims) == nullptr) {
+      verdict = triage_.cases_.unless_warming_up(std::move(verdict), candidate.tree);
+    }
+    if (verdict.outcome != Outcome::fail) return false;
+    if (triage_.known_.group_of(verdict.failure, candidate.dims) != group_) {
+      // A timeout under a shortened limit is no evidence of one under the real limit.
+      if (verdict.failure.kind != FailureKind::timeout || timeout_ == settings().timeout) {
+        triage_.queue(candidate, verdict.failure);
+      }
+      return false;
+    }
+    failure_ = verdict.failure;
+    visit(candidate);
+    return true;
+  }
+
+  bool should_stop() override {
+    out_of_time_ = elapsed() > time_allowed_;
+    return joined_known_path_ || out_of_time_;
+  }
+
+  // Every other fault behind the same check would end at a known one that has no `when`.
+  bool may_start_afresh() const override { return !triage_.known_.any_like_without_when(failure_); }
+
+  const Failure& failure() const { return failure_; }
+  Seconds elapsed() const { return Clock::now() - start_; }
+  int64_t calls() const { return calls_; }
+  bool out_of_time() const { return out_of_time_; }
+  bool joined_known_path() const { return joined_known_path_; }
+  const std::vector<uint64_t>& path() const { return path_; }
+
+ private:
+  const Settings& settings() const { return triage_.cases_.settings(); }
+
+  void visit(const Case& item) {
+    path_.push_back(engine::combine(group_, hash_of(item.tree)));
+    joined_known_path_ = triage_.leads_to_known_.contains(path_.back());
+  }
+
+  Triage& triage_;
+  uint64_t group_;
+  Seconds timeout_;
+  Seconds time_allowed_;
+  Failure failure_;
+  Clock::time_point start_ = Clock::now();
+  int64_t calls_ = 0;
+  bool out_of_time_ = false;
+  bool joined_known_path_ = false;
+  std::vector<uint64_t> path_;
+};
+
+Seconds Triage::time_to_shrink() const {
+  const Settings& settings = cases_.settings();
+  if (!settings.total_shrink_time) return settings.shrink_time;
+  // The first steps of a shrink gain the most, so no finding goes without them.
+  constexpr Seconds least(0.5);
+  return std::min(settings.shrink_time,
+                  std::max(*settings.total_shrink_time - history_.spent_shrinking, least));
+}
+
+std::optional<Finding> Triage::shrunk(const Pending& pending) {
+  const uint64_t group = known_.group_of(pending.failure, pending.item.dims);
+  const Seconds limit = cases_.settings().timeout;
+  // Each failing step of a hang costs a whole timeout, so try with a short one first.
+  Seconds timeout = limit;
+  if (pending.failure.kind == FailureKind::timeout) {
+    timeout = std::min(limit, std::max(limit / 10, Seconds(0.25)));
+  }
+  for (;; timeout = limit) {
+    Shrink shrink(*this, pending, timeout);
+    const Case smallest = engine::shrink(pending.item, shrink);
+    history_.spent_shrinking += shrink.elapsed();
+    const KnownFault* known = known_.explaining(shrink.failure(), smallest);
+    if (shrink.joined_known_path() || (known != nullptr && known->when.empty())) {
+      leads_to_known_.insert(shrink.path().begin(), shrink.path().end());
+      ++shrunk_to_known_[group];
+      if (shrink.joined_known_path()) return std::nullopt;
+    }
+    Finding finding = cases_.confirm(smallest, shrink.failure(), known);
+    if (finding.rate == 0 && timeout < limit) continue;
+    // A fault that needs what earlier cases left behind may have shrunk to nothing of itself.
+    if (finding.rate == 0) finding = cases_.confirm(pending.item, pending.failure, known);
+
+    finding.calls_to_shrink = shrink.calls();
+    finding.shrink_ran_out_of_time = shrink.out_of_time();
+    if (hash_of(finding.item.tree) != hash_of(pending.item.tree)) {
+      finding.before_shrinking = cases_.show(pending.item.tree);
+    }
+    if (known == nullptr || !known->when.empty()) settled_.insert(group);
+    if (known != nullptr) go_round(*known, pending.failure);
+    return finding;
+  }
+}
+
+}  // namespace sf::runner

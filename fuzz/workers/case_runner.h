@@ -1,0 +1,59 @@
+// Builds and runs single cases of one property, in a worker, for a supervisor.
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "fuzz/search/result.h"
+#include "fuzz/workers/worker.h"
+
+namespace sf::runner {
+
+/// Every member throws GeneratorError if the generator throws, crashes or hangs.
+class CaseRunner {
+ public:
+  CaseRunner(const Settings& settings, Worker& worker, std::string property)
+      : settings_(settings), worker_(worker), property_(std::move(property)) {}
+
+  const Settings& settings() const { return settings_; }
+  const std::string& property() const { return property_; }
+
+  /// Throws engine::CaseError for a stored case that does not fit.
+  Reply build(BuildRequest request);
+  Shown show(const engine::Node& tree);
+  Inputs inputs(const engine::Node& tree) {
+    return build({.tree = tree, .wants_inputs = true}).inputs;
+  }
+
+  Verdict run(const engine::Node& tree) { return run({.tree = tree}, settings_.timeout); }
+  Verdict run(RunRequest request, Seconds timeout);
+
+  /// With a full report, and through `unless_warming_up`.
+  Verdict run_in_full(const engine::Node& tree);
+  /// A timeout may be a lazy import, or other work that a process does once. So the case runs again
+  /// with time for that, and then under the limit in the same worker, whose verdict stands. Other
+  /// verdicts come back as they are.
+  Verdict unless_warming_up(Verdict verdict, const engine::Node& tree);
+
+  void retire_worker() { worker_.retire(); }
+  /// On the same worker.
+  CaseRunner for_property(std::string property) const {
+    return {settings_, worker_, std::move(property)};
+  }
+
+  /// The finding for a failure, with the rate at which it recurs in fresh workers.
+  Finding confirm(const engine::Case& item, const Failure& failure,
+                  const KnownFault* known = nullptr);
+
+ private:
+  const Settings& settings_;
+  Worker& worker_;
+  std::string property_;
+  /// A warm worker has hung, so more timeouts need no such proof.
+  bool has_hung_ = false;
+};
+
+/// Throws the error that an answer carries, if any. A death while checking is a verdict, not one.
+void throw_if_error(const Answer& answer);
+
+}  // namespace sf::runner

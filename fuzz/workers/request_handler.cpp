@@ -1,0 +1,136 @@
+#include "fuzz/workers/request_handler.h"
+
+#include <utility>
+
+#include "fuzz/engine/mutate.h"
+#include "fuzz/property/backend.h"
+#include "fuzz/property/features.h"
+#include "fuzz/property/registry.h"
+#include "fuzz/workers/fuzzing.h"
+
+namespace sf::runner {
+namespace {
+
+/// True outside a worker, where nothing is shrunk.
+bool full_report = true;
+
+}  // namespace
+
+Reply RequestHandler::answer(const Request& request, const Hooks& hooks) {
+  if (!tester_ || tester_->id() != request.property) {
+    tester_.emplace(find_property(request.property), settings_, state_);
+  }
+  full_report = false;
+  try {
+    return std::visit([&](const auto& work) { return this->handle(work, hooks); }, request.work);
+  } catch (...) {
+    if (std::exchange(is_between_cases_, false)) throw;
+    return reply_to_exception();
+  }
+}
+
+void RequestHandler::start_case() {
+  tester_->start_case();
+  built_hash_.reset();
+}
+
+std::optional<engine::Case> RequestHandler::build(const BuildRequest& request) {
+  switch (request.from) {
+    case BuildRequest::From::index:
+      return engine::generate(generator(), request.seed, request.index);
+    case BuildRequest::From::stored:
+      return engine::replay(generator(), request.tree);
+    case BuildRequest::From::mutant:
+      return engine::mutate(generator(), request.tree, request.seed);
+    case BuildRequest::From::fuzz_input:
+      return case_from_fuzz_input(generator(), request.input);
+    case BuildRequest::From::draft:
+      break;
+  }
+  return engine::repair(generator(), request.tree, request.max_elements);
+}
+
+Reply RequestHandler::handle(const BuildRequest& request, const Hooks& /*hooks*/) {
+  start_case();
+  Reply result{.built = build(request)};
+  if (!result.built) return result;
+  built_hash_ = hash_of(result.built->tree);
+  if (request.show) result.shown = show(*tester_->trial(), result.built->tree);
+  if (request.wants_inputs) {
+    Description description;
+    tester_->trial()->show(description);
+    result.inputs = description.rows();
+  }
+  return result;
+}
+
+Reply RequestHandler::handle(const RunRequest& request, const Hooks& /*hooks*/) {
+  const bool is_built = tester_->trial() != nullptr && built_hash_ == hash_of(request.tree);
+  start_case();
+  if (!is_built && !engine::repair(generator(), request.tree)) {
+    return {.verdict = {.outcome = Outcome::discard}};
+  }
+  full_report = request.full_report;
+  if (!request.blames_operator) return {.verdict = tester_->check()};
+  current_backend().start_operator_log();
+  Verdict verdict = tester_->check();
+  const Failure& failure = verdict.failure;
+  verdict.culprit = explain::blame(current_backend().take_operator_log(),
+                                   {.is_exception = failure.kind == FailureKind::exception,
+                                    .text = failure.cause + " " + failure.message});
+  return {.verdict = verdict};
+}
+
+bool RequestHandler::search(const SearchRequest& request,
+                            const std::vector<engine::Expression>& avoid, int64_t index) {
+  state_.index = index;
+  start_case();
+  const auto item = engine::generate(generator(), request.seed, index, /*record=*/!avoid.empty());
+  const Verdict verdict =
+      item && !any_holds(avoid, *item) ? tester_->check() : Verdict{.outcome = Outcome::discard};
+  SharedOutcomes::Slot& slot = outcomes_.slot(index);
+  slot.outcome = verdict.outcome;
+  slot.spoils_worker = verdict.spoils_worker;
+  slot.unchecked.set(verdict.unchecked);
+  if (refusal_in(verdict.unchecked)) outcomes_.stop = true;
+  if (verdict.outcome == Outcome::fail) {
+    slot.kind = verdict.failure.kind;
+    slot.site = verdict.failure.site;
+    slot.call_site = verdict.failure.call_site;
+    slot.cause.set(verdict.failure.cause);
+    slot.message.set(verdict.failure.message);
+    if (request.stops_at_failure || verdict.spoils_worker) outcomes_.stop = true;
+  }
+  return !verdict.spoils_worker;
+}
+
+Reply RequestHandler::handle(const SearchRequest& request, const Hooks& hooks) {
+  Reply result;
+  const std::vector<engine::Expression> avoid(request.avoid.begin(), request.avoid.end());
+  while (const auto index = outcomes_.claim()) {
+    if (!search(request, avoid, *index)) result.is_last = true;
+    is_between_cases_ = true;
+    hooks.between_cases();
+    is_between_cases_ = false;
+  }
+  return result;
+}
+
+Reply RequestHandler::handle(const CountRequest& request, const Hooks& /*hooks*/) {
+  FeatureTally features;
+  for (int64_t index = 0; index < request.cases; ++index) {
+    start_case();
+    if (const auto item = engine::generate(generator(), request.seed, index))
+      count_features(*item, features);
+  }
+  return {.features = {features.begin(), features.end()}};
+}
+
+Reply RequestHandler::handle(const FuzzRequest& request, const Hooks& hooks) {
+  serve_fuzzing(request, *tester_, settings_, state_, outcomes_, hooks.leave);
+  return {.is_last = true};
+}
+
+bool wants_full_report() { return full_report; }
+
+}  // namespace sf::runner

@@ -1,0 +1,106 @@
+// The memory that workers share with their supervisor. What is in it outlives a crash.
+#pragma once
+
+#include <sys/mman.h>
+
+#include <algorithm>
+#include <array>
+#include <atomic>
+#include <cstdint>
+#include <new>
+#include <optional>
+#include <string_view>
+
+#include "fuzz/property/trial.h"
+#include "fuzz/property/unchecked.h"
+#include "fuzz/workers/fuzzer.h"
+
+namespace sf::runner {
+
+template <size_t Capacity>
+class SharedText {
+ public:
+  static constexpr size_t capacity = Capacity;
+
+  void set(std::string_view text) {
+    size_ = std::min(text.size(), Capacity);
+    std::copy_n(text.begin(), size_, letters_.begin());
+  }
+  std::string_view get() const { return {letters_.data(), std::min(size_, Capacity)}; }
+
+ private:
+  size_t size_;
+  std::array<char, Capacity> letters_;
+};
+
+/// What one worker is doing.
+struct WorkerState {
+  enum class Activity : uint8_t { waiting, generating, checking };
+
+  /// Rises as each case is made and checked: a worker whose beats stand still is hanging.
+  std::atomic<uint64_t> beats;
+  std::atomic<Activity> activity;
+  std::atomic<int64_t> index;
+  /// The fuzzer's current input.
+  SharedText<max_fuzz_input_size> input;
+};
+
+/// A round of a search. Workers claim case indices in order, so whenever they stop, every index
+/// below `next` is either done or in a state.
+struct SharedOutcomes {
+  static constexpr int64_t max_round = 4096;
+
+  struct Slot {
+    Outcome outcome;
+    bool spoils_worker;
+    FailureKind kind;
+    uint64_t site;
+    uint64_t call_site;
+    SharedText<max_cause_size> cause;
+    SharedText<max_message_size> message;
+    SharedText<max_unchecked_size> unchecked;
+  };
+
+  std::optional<int64_t> claim() {
+    int64_t index = next;
+    while (!stop && index < end) {
+      if (next.compare_exchange_weak(index, index + 1)) return index;
+    }
+    return std::nullopt;
+  }
+  Slot& slot(int64_t index) { return slots.at(static_cast<size_t>(index % max_round)); }
+
+  std::atomic<int64_t> next;
+  std::atomic<int64_t> end;
+  std::atomic<bool> stop;
+  /// A fuzzer counts the cases that were not discarded, and fills only their slots' `unchecked`.
+  std::atomic<int64_t> accepted;
+  /// The most that any fuzzer has reached.
+  std::atomic<int64_t> branches;
+  std::atomic<int64_t> traits;
+  /// Tells the fuzzers to leave the rest of the working corpus unread.
+  std::atomic<bool> stop_reading;
+  std::array<Slot, max_round> slots;
+};
+
+/// A zeroed T that child processes share.
+template <class T>
+class Shared {
+ public:
+  Shared()
+      : memory_(
+            mmap(nullptr, sizeof(T), PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0)) {
+    if (memory_ == MAP_FAILED) throw std::bad_alloc();
+  }
+  ~Shared() { munmap(memory_, sizeof(T)); }
+  Shared(const Shared&) = delete;
+  Shared& operator=(const Shared&) = delete;
+
+  T& operator*() const { return *static_cast<T*>(memory_); }
+  T* operator->() const { return static_cast<T*>(memory_); }
+
+ private:
+  void* memory_;
+};
+
+}  // namespace sf::runner

@@ -1,0 +1,82 @@
+// The supervisor's hold on one worker: it starts the process, watches it and replaces it.
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <optional>
+#include <span>
+
+#include "fuzz/workers/protocol.h"
+#include "fuzz/workers/request_handler.h"
+#include "fuzz/workers/settings.h"
+#include "fuzz/workers/shared_memory.h"
+#include "fuzz/workers/worker_starter.h"
+
+namespace sf::runner {
+
+struct Answer {
+  /// If the worker died, the verdict says how.
+  Reply reply;
+  bool died = false;
+  /// What it was doing when it died.
+  WorkerState::Activity activity = WorkerState::Activity::waiting;
+};
+
+class Worker {
+ public:
+  Worker(const Settings& settings, WorkerStarter& starter)
+      : settings_(settings), starter_(starter) {}
+  Worker(const Worker&) = delete;
+  Worker& operator=(const Worker&) = delete;
+  ~Worker() { retire(); }
+
+  /// Takes a process if it has none, and does not wait for it to open the device.
+  void hire();
+  /// The same, and waits. Throws CannotRun if the device does not open.
+  void start();
+  /// The next request gets a fresh process.
+  void retire();
+  const WorkerState& state() const { return **state_; }
+
+  /// Lets every worker of the run overrun its limits by `time` in all, to warm up.
+  void allow_warm_up(Seconds time) { starter_.allow_warm_up(time); }
+  /// This process gets no more such time.
+  void count_as_warm() { overrun_ = Seconds::max(); }
+
+  /// `timeout` is for each case of the request.
+  void send(const Request& request, Seconds timeout);
+  /// Sends, and waits for the answer.
+  Answer call(const Request& request, Seconds timeout);
+
+  /// Waits until each of `workers` has answered what it was sent. Calls `on_answer` with its
+  /// position as it does, and `on_tick` many times a second. Throws Interrupted.
+  static void await(std::span<Worker* const> workers,
+                    const std::function<void(size_t, Answer)>& on_answer,
+                    const std::function<void()>& on_tick);
+
+ private:
+  Answer await_alone();
+  /// Nothing while the worker is busy and within its limits.
+  std::optional<Answer> poll(bool readable);
+  Answer death(Failure failure);
+  void watch(Seconds timeout);
+  bool is_overdue() const;
+
+  const Settings& settings_;
+  WorkerStarter& starter_;
+  /// It outlasts the process, to say what that was doing.
+  std::unique_ptr<Shared<WorkerState>> state_;
+  std::shared_ptr<Process> process_;
+  /// In its place, for Settings::in_process.
+  std::unique_ptr<RequestHandler> handler_;
+  Request unanswered_;
+  bool is_open_ = false;
+  Seconds timeout_{};
+  uint64_t last_beats_ = 0;
+  Clock::time_point last_poll_;
+  Seconds waited_{};
+  /// By how much this process's earlier cases overran their limits.
+  Seconds overrun_{};
+};
+
+}  // namespace sf::runner
