@@ -22,7 +22,7 @@ shapefuzz_add_public_library(shapefuzz_harness AS shapefuzz FILE shapefuzz
 
 # The `main` of shapefuzz_add_test's programs, and that of their twins.
 function(shapefuzz_add_main name)
-  add_library(shapefuzz_${name}_object OBJECT fuzz/verbs/main.cpp)
+  add_library(shapefuzz_${name}_object OBJECT fuzz/cli/main.cpp)
   target_link_libraries(shapefuzz_${name}_object PRIVATE shapefuzz_core ${tensor_library})
   target_compile_definitions(shapefuzz_${name}_object PRIVATE
     SHAPEFUZZ_LINKED_CORPUS $<$<BOOL:${SHAPEFUZZ_TORCH}>:SHAPEFUZZ_WITH_ATEN>)

@@ -10,7 +10,7 @@ target_link_libraries(shapefuzz_core
 shapefuzz_precompile(shapefuzz_core <fmt/format.h> <chrono> <filesystem> <ranges>)
 
 file(GLOB cli_sources CONFIGURE_DEPENDS
-  cli/*.cpp embed/*.cpp nightly/*.cpp record/*.cpp report/*.cpp verbs/*.cpp)
+  cli/*.cpp embed/*.cpp report/*.cpp run/*.cpp)
 list(FILTER cli_sources EXCLUDE REGEX "/main\\.cpp$")
 add_library(shapefuzz_cli STATIC ${cli_sources})
 target_link_libraries(shapefuzz_cli
@@ -31,7 +31,7 @@ endif()
 
 if(SHAPEFUZZ_LIBFUZZER)
   add_library(shapefuzz_libfuzzer OBJECT
-    search/drivers/allocator.cpp search/drivers/focus.cpp search/drivers/libfuzzer.cpp search/drivers/sanitizers.cpp)
+    search/drivers/allocator.cpp search/drivers/libfuzzer.cpp search/drivers/sanitizers.cpp)
   # So that a report says who allocated.
   target_compile_options(shapefuzz_libfuzzer PRIVATE -fno-omit-frame-pointer)
   target_link_libraries(shapefuzz_libfuzzer PUBLIC shapefuzz_core)

@@ -5,14 +5,14 @@ from __future__ import annotations
 import sys
 import unittest
 import warnings
-from collections.abc import Generator
+from collections.abc import Generator, Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import pytest
 
 if TYPE_CHECKING:
-    from shapefuzz._orphans import KeptCases
+    from shapefuzz._orphans import KeptCases, Lost
 
 if int(pytest.__version__.partition(".")[0]) < 7:
     raise pytest.UsageError(
@@ -56,19 +56,47 @@ def pytest_make_collect_report(collector: pytest.Collector) -> Generator[None, A
         collector.config.stash.setdefault(_COLLECTED, set()).add(collector.path)
 
 
+class LostCases(pytest.Item):
+    """Stands for the kept cases that no test runs, and fails."""
+
+    message = ""
+
+    def runtest(self) -> None:
+        pytest.fail(self.message, pytrace=False)
+
+    def reportinfo(self) -> tuple[Path, int, str]:
+        return self.path, 0, "kept cases that no test runs"
+
+
+def _certainly_lost(cases: Iterable[Lost]) -> str:
+    """It only warns of the others."""
+    messages = []
+    for message, is_certain in cases:
+        if is_certain:
+            messages.append(message)
+        else:
+            warnings.warn(message, stacklevel=1)
+    return "\n".join(messages)
+
+
 @pytest.hookimpl(tryfirst=True)
-def pytest_collection_modifyitems(config: pytest.Config, items: list[pytest.Item]) -> None:
+def pytest_collection_modifyitems(
+    session: pytest.Session, config: pytest.Config, items: list[pytest.Item]
+) -> None:
     """Before -k and -m drop any."""
     if "shapefuzz" not in sys.modules:
         return
     from shapefuzz._orphans import KeptCases
 
-    kept = config.stash[_KEPT] = KeptCases(config, items)
+    kept = config.stash[_KEPT] = KeptCases(config, items, config.stash.get(_COLLECTED, set()))
     with warnings.catch_warnings():
         # Raised in a hook, as under -W error, it would be an internal error of pytest's.
         warnings.simplefilter("always")
-        for message in kept.without_test(config.stash.get(_COLLECTED, set())):
-            warnings.warn(message, stacklevel=1)
+        message = _certainly_lost(kept.without_test())
+    if message:
+        lost = LostCases.from_parent(session, name="kept_cases", nodeid="shapefuzz::kept_cases")
+        lost.message = message
+        items.append(lost)
 
 
 @pytest.hookimpl(tryfirst=True)
@@ -83,9 +111,9 @@ def pytest_runtest_call(item: pytest.Item) -> None:
     """After pytest's own, and so only if the test has passed. One of unittest's may be skipped."""
     if issubclass(getattr(item, "cls", None) or object, unittest.TestCase):
         return
-    if kept := item.config.stash.get(_KEPT, None):
-        for message in kept.without_search(item, searches):
-            warnings.warn(message, stacklevel=1)
+    kept = item.config.stash.get(_KEPT, None)
+    if kept and (message := _certainly_lost(kept.without_search(item, searches))):
+        pytest.fail(message, pytrace=False)
 
 
 def pytest_runtest_logfinish() -> None:

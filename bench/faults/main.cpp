@@ -29,14 +29,15 @@ struct Found {
 /// Searches the properties side by side, on growing budgets. The one that finds the fault moves to
 /// the front, for the next seed.
 std::optional<Found> search(std::vector<std::string>& properties, uint64_t seed, bool shrink) {
-  runner::Settings settings{.seed = seed, .explain_time = {}};
+  runner::Settings settings{.seed = seed, .fail_fast = true, .explain_time = runner::Seconds(0)};
   if (!shrink) settings.shrink_time = {};
-  runner::WorkerPool pool(settings);
+  runner::WorkerPool pool(runner::registered_properties(), settings);
   const runner::Corpus no_known_faults;
+  runner::RunHistory history;
   for (const int64_t cases : {int64_t{250}, int64_t{2500}, most_cases}) {
     for (std::string& property : properties) {
-      const auto check = random_search(pool, property, no_known_faults);
-      check->advance({.cases = cases, .ends_at_first_finding = true});
+      const auto check = runner::random_search({pool, no_known_faults, history}, property);
+      check->advance({.cases = cases});
       runner::Result result = check->result();
       if (result.findings.empty()) continue;
       std::swap(property, properties.front());
@@ -60,11 +61,13 @@ std::string minimum_text(const Found& found) {
 
 Row measure(const Fault& fault, int seeds, report::Progress& progress) {
   active_fault = fault.id;
-  std::vector<std::string> properties = runner::select_properties({fault.domain + "/aten"});
+  std::vector<std::string> properties =
+      runner::select_properties(runner::registered_properties(), {fault.domain + "/aten"},
+                                [](const std::string&) { return true; });
   std::vector<int64_t> calls;
   std::string minimum;
   for (int seed = 0; seed < seeds; ++seed) {
-    progress.update("seed", seed);
+    progress.on_progress("seed", seed);
     const std::optional<Found> found = search(properties, seed, minimum.empty());
     if (!found) continue;
     calls.push_back(found->finding.to_find.calls);
@@ -90,7 +93,7 @@ std::vector<Row> measure_all(const std::string& prefix, int seeds) {
   report::Progress progress;
   std::vector<Row> rows;
   for (const Fault& fault : faults) {
-    progress.begin(rows.size(), faults.size(), fault.id);
+    progress.on_subject(rows.size(), faults.size(), fault.id);
     rows.push_back(measure(fault, seeds, progress));
   }
   return rows;

@@ -14,7 +14,7 @@
 #include "fuzz/corpus/corpus.h"
 #include "fuzz/corpus/files.h"
 #include "fuzz/corpus/json.h"
-#include "fuzz/nightly/child.h"
+#include "fuzz/workers/process.h"
 
 namespace sf::bench {
 namespace {
@@ -38,8 +38,9 @@ double seconds_to_find(const runner::CaseFile& fault, Words words, int seed, dou
                {fault.property, "--fail-fast", "--jobs=1", fmt::format("--seed={}", seed),
                 fmt::format("--time={}s", limit), "--out", out, "--json", out / "results.json"});
   if (std::ranges::count(fault.requirements, "simt") > 0) words.emplace_back("--device=simt");
-  if (nightly::run_child({.program = program, .arguments = words, .log = out / "log"}) > 1) {
-    throw std::runtime_error(fault.property + ": " + runner::read_file(out / "log"));
+  std::string log;
+  if (runner::run_command({program, words, [&](std::string_view text) { log += text; }}) > 1) {
+    throw std::runtime_error(fault.property + ": " + log);
   }
   const runner::Json results = runner::parse_json(runner::read_file(out / "results.json"));
   fs::remove_all(out);

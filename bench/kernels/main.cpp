@@ -51,7 +51,7 @@ int run(const Options& options) {
   Baseline baseline;
   if (!options.baseline_path.empty()) baseline = read_baseline(options.baseline_path);
   runner::set_backend(aten::backend());
-  runner::open_device(options.device);
+  runner::open_device(runner::device_named(options.device, "--device"));
   at::set_num_threads(options.threads);
   benchmark::AddCustomContext("device", options.device);
   benchmark::AddCustomContext("threads", std::to_string(options.threads));

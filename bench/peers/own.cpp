@@ -2,18 +2,22 @@
 #include <shapefuzz/expect.h>
 
 #include "bench/peers/sides.h"
-#include "fuzz/embed/search.h"
+#include "fuzz/run/run.h"
 
 namespace sf::bench {
 namespace {
 
 std::optional<runner::Finding> find(Property property, int seed, int64_t cases, bool in_process) {
   property.id = "bench/peers/holds";
-  embed::Job job{.cases = cases, .ends_at_first_finding = true};
-  job.settings.seed = seed;
-  job.settings.explain_time = {};
-  job.settings.in_process = in_process;
-  runner::Result result = std::move(embed::search({std::move(property)}, job).at(0));
+  const runner::RunOptions options{.settings = {.seed = static_cast<uint64_t>(seed),
+                                                .cases = cases,
+                                                .fail_fast = true,
+                                                .explain_time = runner::Seconds(0),
+                                                .in_process = in_process},
+                                   .ids = {property.id}};
+  runner::Listener silent;
+  runner::Result result = std::move(runner::run({&property, 1}, options, silent).results.at(0));
+  if (is_undecided(result.status)) throw std::runtime_error(result.reason);
   if (result.findings.empty()) return std::nullopt;
   return std::move(result.findings[0]);
 }
@@ -39,10 +43,13 @@ Attempts run_shapefuzz(const Fault& fault, const Effort& effort,
   Attempts attempts;
   for (int seed = 0; seed < effort.seeds; ++seed) {
     const auto found = find(fault.faulty, seed, effort.cases, /*in_process=*/!fault.crashes);
-    attempts.push_back(
-        found ? Attempt{weight_of(found->item.tree), found->to_find.calls, found->calls_to_shrink}
-              : Attempt{.to_find = effort.cases});
-    if (found) minima.push_back(found->item.tree);
+    if (!found) {
+      attempts.push_back({.to_find = effort.cases});
+      continue;
+    }
+    std::unique_ptr<detail::Trial> trial;
+    minima.push_back(engine::replay(runner::generator_of(fault.faulty, trial), found->tree)->tree);
+    attempts.push_back({weight_of(minima.back()), found->to_find.calls, found->calls_to_shrink});
   }
   return attempts;
 }

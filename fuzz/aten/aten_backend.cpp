@@ -36,11 +36,11 @@ class AtenBackend final : public runner::Backend {
  public:
   std::string torch_version() const override { return TORCH_VERSION; }
 
-  void open(const std::string& device, int worker) override {
+  void open(const runner::Device& device, int worker) override {
     // Workers already fill the cores, and an OpenMP pool does not survive a fork.
     at::set_num_threads(1);
     aten::track_call_sites();
-    if (device == "cpu") return;
+    if (device.is_cpu()) return;
     if (!at::hasCUDA()) {
       throw runner::CannotRun(
           at::globalContext().hasCUDART()
@@ -51,7 +51,9 @@ class AtenBackend final : public runner::Backend {
     }
     at::globalContext().lazyInitDevice(at::kCUDA);
     const c10::impl::VirtualGuardImpl devices(at::kCUDA);
-    devices.setDevice({at::kCUDA, static_cast<at::DeviceIndex>(worker % devices.deviceCount())});
+    if (worker != runner::any_gpu) {
+      devices.setDevice({at::kCUDA, static_cast<at::DeviceIndex>(worker % devices.deviceCount())});
+    }
     after_case();
   }
 

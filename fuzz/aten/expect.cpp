@@ -1,7 +1,7 @@
 // The assertions on tensors, for the body of a user's property.
 #include <shapefuzz/function.h>
 
-#include "fuzz/corpus/place.h"
+#include "fuzz/property/failure.h"
 
 namespace sf {
 namespace {

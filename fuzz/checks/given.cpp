@@ -9,8 +9,8 @@
 
 #include "fuzz/checks/definition.h"
 #include "fuzz/checks/precision.h"
-#include "fuzz/corpus/place.h"
 #include "fuzz/engine/drawer.h"
+#include "fuzz/property/failure.h"
 #include "fuzz/property/unchecked.h"
 
 namespace sf {

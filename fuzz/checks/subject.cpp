@@ -7,7 +7,7 @@
 #include "fuzz/engine/drawer.h"
 #include "fuzz/engine/random.h"
 #include "fuzz/property/backend.h"
-#include "fuzz/workers/tester.h"
+#include "fuzz/property/trial.h"
 
 namespace sf::checks {
 namespace {

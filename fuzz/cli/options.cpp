@@ -2,9 +2,13 @@
 
 #include <CLI/CLI.hpp>
 #include <fmt/format.h>
-#include <sched.h>
+
+#include <cmath>
+#include <regex>
 
 #include "fuzz/cli/verb_parser.h"
+#include "fuzz/corpus/escape.h"
+#include "fuzz/corpus/files.h"
 #include "fuzz/engine/suggest.h"
 #include "fuzz/property/errors.h"
 
@@ -13,10 +17,24 @@ namespace {
 
 using namespace std::string_view_literals;
 
-/// The cores that this process may use, which under a scheduler are fewer than the machine's.
-int usable_cores() {
-  cpu_set_t cores;
-  return sched_getaffinity(0, sizeof cores, &cores) == 0 ? CPU_COUNT(&cores) : 1;
+/// The sum of numbers that each have a unit; NaN if the text is anything else. Only a lone number
+/// may have the empty unit.
+double sum_of(std::string_view typed, const std::map<std::string, double>& units) {
+  const std::string text(engine::trimmed(typed).substr(0, 100));
+  const std::regex amount(R"((\d+\.?\d*|\.\d+)([^\d.]*))");
+  double total = text.empty() ? NAN : 0;
+  for (auto rest = text.begin(); rest != text.end();) {
+    std::smatch match;
+    if (!std::regex_search(rest, text.end(), match, amount, std::regex_constants::match_continuous))
+      return NAN;
+    const auto unit = units.find(engine::usual_spelling(match.str(2)));
+    if (unit == units.end() || (unit->first.empty() && match.str() != text)) return NAN;
+    double number = 0;
+    std::from_chars(&*rest, &*rest + match.length(1), number);
+    total += number * unit->second;
+    rest = match[0].second;
+  }
+  return total;
 }
 
 void add_corpus_verbs(CLI::App& app, Options& options) {
@@ -52,7 +70,10 @@ void add_nightly_verbs(CLI::App& app, Options& options) {
   nightly.app().get_option("--device")->description("Only this one (default: all that there are)");
   nightly.add_night("What the shards of one night share (default: the date)");
   nightly.flag("--no-benchmarks", "Leave out the kernel benchmarks", options.no_benchmarks);
-  nightly.app().add_option("--lane", options.lane)->group("");
+  // For the program that `nightly` starts to work on one device.
+  nightly.text("--night-device", "", "",
+               [&](const auto& name) { options.settings.device = runner::device_named(name); });
+  nightly.app().get_option("--night-device")->group("");
 
   VerbParser merge(app, options, Verb::merge, "merge", "Join the folders of shards in one report");
   merge.arguments("DIR", "The --out of a shard, of a whole run or of a merge").required();
@@ -96,13 +117,14 @@ void add_verbs(CLI::App& app, Options& options) {
 
   VerbParser check(app, options, Verb::check, "check", "Search at random, and shrink what fails");
   check.add_search_options("out");
-  check.add_limits(default_check_cases);
+  check.add_limits(runner::default_check_cases);
   check.flag("--stats", "Show how often each feature was drawn", options.settings.count_features);
   check.add_compute_sanitizer();
 
-  VerbParser fuzz(app, options, Verb::fuzz, "fuzz", "Search with libFuzzer, under sanitizers");
+  VerbParser fuzz(app, options, Verb::fuzz, "fuzz",
+                  "Search where coverage leads; in C++, under sanitizers");
   fuzz.add_search_options("out");
-  fuzz.add_limits(default_fuzz_cases);
+  fuzz.add_limits(runner::default_fuzz_cases);
   fuzz.app().add_flag_callback(
       "--no-shape-counters", [&] { options.settings.shape_counters = false; },
       "Guide by branches alone, and not by shapes and operators");
@@ -130,31 +152,26 @@ std::vector<std::string> verb_names() {
   return verbs;
 }
 
-/// Each worker on a GPU holds a context of several hundred megabytes, and is slow to start.
-void fit_to_device(Options& options) {
-  runner::Settings& settings = options.settings;
-  if (!options.lane.empty()) settings.device = options.lane;
-  const bool is_gpu = settings.device == "cuda";
-  if (settings.jobs == 0) settings.jobs = is_gpu ? std::min(usable_cores(), 4) : usable_cores();
-  const bool shrinks = options.verb != Verb::replay && options.verb != Verb::corpus_add;
-  if (is_gpu && shrinks) settings.spare_workers = runner::spare_gpu_workers;
-}
-
 void choose_explain_time(Options& options) {
   runner::Settings& settings = options.settings;
   settings.explains_known = options.verb == Verb::explain;
+  if (settings.explain_time) return;
   if (settings.explains_known) settings.explain_time = runner::Seconds(thorough_explain_seconds);
-  // A short run with many findings must still keep to its time.
-  if (options.time) settings.explain_time = std::min(settings.explain_time, *options.time / 50);
-  settings.explain_time = options.explain_time.value_or(settings.explain_time);
+  // A short run of many properties must still keep to its time.
+  if (settings.time)
+    settings.explain_time = std::min(runner::default_explain_time, *settings.time / 50);
 }
 
 }  // namespace
 
 bool is_verb(const std::string& word) { return std::ranges::count(verb_names(), word) > 0; }
 
-std::optional<Options> parse_options(int argc, char** argv) {
-  Options options;
+std::optional<Options> parse_options(std::vector<std::string> words,
+                                     const runner::Settings& settings) {
+  const std::vector<char*> argv = runner::argv_of(words);
+  const auto argc = static_cast<int>(words.size());
+  Options options{.settings = settings};
+  if (settings.command.empty()) options.settings.command = runner::shell_word(words[0]);
   options.settings.jobs = 0;
   CLI::App app("Finds the shapes that break tensor code, and shrinks each to the smallest.",
                argv[0]);
@@ -173,17 +190,50 @@ std::optional<Options> parse_options(int argc, char** argv) {
         argv[2]));
   }
   try {
-    app.parse(argc, argv);
+    app.parse(argc, argv.data());
   } catch (const CLI::Success& request) {
     app.exit(request);
     return std::nullopt;
   } catch (const CLI::ParseError& error) {
     throw runner::InputError(fmt::format("{}; see --help", error.what()));
   }
-  fit_to_device(options);
   choose_explain_time(options);
-  if (options.time) options.settings.total_shrink_time = runner::shrink_time_for(*options.time);
   return options;
+}
+
+report::TextStyle Options::text_style() const {
+  return {.program = settings.command,
+          .replay_options = property.empty() ? "" : " --property " + runner::shell_word(property)};
+}
+
+void remove_requested_files(const Options& options) {
+  if (options.json != "-") runner::remove_old_output(options.json);
+  runner::remove_old_output(options.junit);
+}
+
+runner::Seconds parse_duration(std::string_view option, std::string_view text, bool may_be_zero) {
+  std::map<std::string, double> units = {{"", 1},   {"ms", 1e-3}, {"s", 1},
+                                         {"m", 60}, {"h", 3600},  {"d", 86400}};
+  for (const std::string word : {"sec", "second", "min", "minute", "hr", "hour", "day"}) {
+    units[word] = units[word + "s"] = units.at(word.substr(0, 1));
+  }
+  const double seconds = sum_of(text, units);
+  if (!(seconds <= 365 * units["d"]))
+    reject_value(option, text, "a duration within a year, such as 250ms, 90s, 10m or 8h");
+  if (seconds == 0 && !may_be_zero) reject_value(option, text, "a duration above zero");
+  return runner::Seconds(seconds);
+}
+
+int64_t parse_bytes(std::string_view option, std::string_view text) {
+  const double bytes = sum_of(text, {{"m", 0x1p20},
+                                     {"mb", 0x1p20},
+                                     {"mib", 0x1p20},
+                                     {"g", 0x1p30},
+                                     {"gb", 0x1p30},
+                                     {"gib", 0x1p30}});
+  if (!(bytes >= 0x1p20 && bytes <= 0x1p60))
+    reject_value(option, text, "a size with its unit, such as 512M or 4G");
+  return static_cast<int64_t>(bytes);
 }
 
 }  // namespace sf::cli

@@ -1,14 +1,11 @@
 // The command line, parsed: docs/command-line.md.
 #pragma once
 
-#include <cstdint>
 #include <cstdio>
-#include <optional>
-#include <string>
-#include <vector>
+#include <set>
 
-#include "fuzz/cli/shard.h"
-#include "fuzz/workers/settings.h"
+#include "fuzz/report/text.h"
+#include "fuzz/run/run.h"
 
 namespace sf::cli {
 
@@ -26,9 +23,6 @@ enum class Verb : uint8_t {
   report
 };
 
-inline constexpr int64_t default_check_cases = 1000;
-inline constexpr int64_t default_fuzz_cases = 2000;
-
 /// For the verb `explain`, which is asked for nothing else.
 inline constexpr int thorough_explain_seconds = 30;
 
@@ -38,14 +32,10 @@ struct Options {
   /// Patterns or paths, as the verb takes.
   std::vector<std::string> arguments;
   runner::Settings settings;
-  bool is_device_given = false;
-  Shard shard;
-  bool fail_fast = false;
-  std::optional<int64_t> cases;
-  std::optional<runner::Seconds> time;
-  std::optional<runner::Seconds> explain_time;
+  runner::Shard shard;
+  /// The names of the options that the command line has, such as "--device".
+  std::set<std::string> given;
   std::optional<std::string> corpus;
-  std::string out;
   std::string json;
   std::string junit;
   /// Of a crash file that does not name its own.
@@ -56,9 +46,8 @@ struct Options {
   /// For `repro`; empty for the program's own.
   std::string language;
 
-  // For `nightly`, which gives `lane` to the child that is to work on that device.
+  // For `nightly`.
   std::string night;
-  std::string lane;
   bool no_benchmarks = false;
 
   // For `corpus add`.
@@ -69,13 +58,27 @@ struct Options {
   std::string statement;
   bool expect_pass = false;
 
+  bool has(const std::string& option) const { return given.contains(option); }
+  report::TextStyle text_style() const;
   /// Standard error when the JSON takes standard output.
   std::FILE* text_out() const { return json == "-" ? stderr : stdout; }
 };
 
 bool is_verb(const std::string& word);
 
-/// Gives nothing if it has printed the help instead. Throws runner::InputError.
-std::optional<Options> parse_options(int argc, char** argv);
+/// `settings` has the defaults. Gives nothing if it has printed the help instead. Throws
+/// InputError.
+std::optional<Options> parse_options(std::vector<std::string> words,
+                                     const runner::Settings& settings);
+
+/// Those of `--json` and `--junit`, so that a run that is killed leaves no earlier results on show.
+void remove_requested_files(const Options& options);
+
+// Both throw InputError, which starts with `option`.
+/// "250ms", "90s", "1.5h", "1h30m"; a bare number is seconds.
+runner::Seconds parse_duration(std::string_view option, std::string_view text,
+                               bool may_be_zero = false);
+/// "512M", "4G", "4GiB", in powers of 1024.
+int64_t parse_bytes(std::string_view option, std::string_view text);
 
 }  // namespace sf::cli

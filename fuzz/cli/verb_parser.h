@@ -5,14 +5,30 @@
 #include <CLI/CLI.hpp>
 #include <fmt/format.h>
 
+#include <charconv>
 #include <limits>
 
 #include "fuzz/cli/options.h"
-#include "fuzz/cli/quantity.h"
+#include "fuzz/engine/spelling.h"
 #include "fuzz/property/errors.h"
-#include "fuzz/record/part.h"
+#include "fuzz/run/record.h"
 
 namespace sf::cli {
+
+[[noreturn]] inline void reject_value(std::string_view option, std::string_view text,
+                                      std::string_view expected) {
+  throw runner::InputError(fmt::format("{}: expected {}, found \"{}\"", option, expected, text));
+}
+
+/// Decimal digits alone: CLI11 would read 010 as octal.
+inline uint64_t parse_count(std::string_view option, std::string_view text, uint64_t lo,
+                            uint64_t hi) {
+  uint64_t count = 0;
+  text = engine::trimmed(text);
+  const auto [end, error] = std::from_chars(text.begin(), text.end(), count);
+  if (error == std::errc() && end == text.end() && count >= lo && count <= hi) return count;
+  reject_value(option, text, fmt::format("a whole number in {}..{}", lo, hi));
+}
 
 /// One verb's options.
 class VerbParser {
@@ -20,9 +36,10 @@ class VerbParser {
   VerbParser(CLI::App& parent, Options& options, Verb verb, const std::string& name,
              const std::string& help)
       : app_(*parent.add_subcommand(name, help)), options_(options) {
-    app_.callback([&options, verb, name] {
+    app_.callback([&options, &app = app_, verb, name] {
       options.verb = verb;
       options.verb_name = name;
+      for (const CLI::Option* option : app.parse_order()) options.given.insert(option->get_name());
     });
   }
 
@@ -57,36 +74,31 @@ class VerbParser {
     Options& to = options_;
     text("--device", "cpu|cuda|simt",
          "Where tensors live; simt runs CUDA kernels on the CPU (default: cpu)",
-         [&to](const auto& name) {
-           if (name != "cpu" && name != "cuda" && name != "simt") {
-             throw runner::InputError(
-                 fmt::format("--device: expected cpu, cuda or simt, found \"{}\"", name));
-           }
-           to.settings.device = name;
-           to.is_device_given = true;
-         });
+         [&to](const auto& name) { to.settings.device = runner::device_named(name, "--device"); });
   }
 
   void add_case_options() {
     Options& to = options_;
     add_device();
-    text("--timeout", "DURATION", "The limit for one case (default: 10s)",
+    text("--timeout", "DURATION",
+         fmt::format("The limit for one case (default: {:g}s)", to.settings.timeout.count()),
          [&to](const auto& value) { to.settings.timeout = parse_duration("--timeout", value); });
-    text("--memory", "SIZE", "The limit for one worker (default: 4G)",
+    text("--memory", "SIZE",
+         fmt::format("The limit for one worker (default: {}G)", to.settings.memory_limit >> 30),
          [&to](const auto& value) { to.settings.memory_limit = parse_bytes("--memory", value); });
     text("--corpus", "DIR", "The folder of kept cases and known faults",
          [&to](const auto& folder) { to.corpus = folder; });
   }
 
-  void add_explaining(int seconds = 3) {
+  void add_explaining(double seconds = runner::default_explain_time.count()) {
     Options& to = options_;
     text("--explain-time", "DURATION",
-         fmt::format("Time to explain each finding (default: {}s)", seconds),
+         fmt::format("Time to explain each finding (default: {:g}s)", seconds),
          [&to](const auto& value) {
-           to.explain_time = parse_duration("--explain-time", value, Zero::allowed);
+           to.settings.explain_time = parse_duration("--explain-time", value, /*may_be_zero=*/true);
          });
     app_.add_flag_callback(
-        "--no-explain", [&to] { to.explain_time = runner::Seconds(0); },
+        "--no-explain", [&to] { to.settings.explain_time = runner::Seconds(0); },
         "Give no rule and no operator");
   }
 
@@ -107,15 +119,15 @@ class VerbParser {
     text("--out", "DIR", fmt::format("The folder for findings and reports (default: {})", folder),
          [&to = options_](const auto& path) {
            if (path.empty()) throw runner::InputError("--out: expected a folder, found nothing");
-           to.out = path;
+           to.settings.out = path;
          });
-    app_.preparse_callback([&to = options_, folder](size_t) { to.out = folder; });
+    app_.preparse_callback([&to = options_, folder](size_t) { to.settings.out = folder; });
     add_report_files();
   }
 
   void add_night(const std::string& help) {
     text("--night", "NAME", help, [&to = options_](const auto& name) {
-      if (!record::is_night_name(name)) {
+      if (!runner::is_night_name(name)) {
         throw runner::InputError(fmt::format(
             "--night: expected up to 64 letters, digits, dots, - and _, found \"{}\"", name));
       }
@@ -125,7 +137,15 @@ class VerbParser {
 
   void add_shard() {
     text("--shard", "I/N", "Do the I-th of N parts, from 1/N to N/N; `merge` joins them",
-         [&to = options_](const auto& value) { to.shard = parse_shard(value); });
+         [&to = options_](const auto& value) {
+           const size_t slash = value.find('/');
+           if (slash == std::string::npos) reject_value("--shard", value, "I/N, such as 1/4");
+           const uint64_t count =
+               parse_count("--shard, after the /", value.substr(slash + 1), 1, runner::most_shards);
+           to.shard = {static_cast<int>(
+                           parse_count("--shard, before the /", value.substr(0, slash), 1, count)),
+                       static_cast<int>(count)};
+         });
   }
 
   void add_search_options(const std::string& folder) {
@@ -136,7 +156,7 @@ class VerbParser {
     add_shard();
     add_explaining();
     text("--time", "DURATION", "Time for the whole search, such as 90s or 8h",
-         [&to](const auto& value) { to.time = parse_duration("--time", value); });
+         [&to](const auto& value) { to.settings.time = parse_duration("--time", value); });
     add_seed_and_jobs();
   }
 
@@ -164,9 +184,10 @@ class VerbParser {
          fmt::format("Cases for each property (default: up to {}; no limit with --time)",
                      default_cases),
          [&to = options_](const auto& value) {
-           to.cases = static_cast<int64_t>(parse_count("--cases", value, 1, uint64_t{1} << 60));
+           to.settings.cases =
+               static_cast<int64_t>(parse_count("--cases", value, 1, uint64_t{1} << 60));
          });
-    flag("--fail-fast", "End the run at the first new finding", options_.fail_fast);
+    flag("--fail-fast", "End the run at the first new finding", options_.settings.fail_fast);
   }
 
   CLI::App& app() { return app_; }

@@ -6,15 +6,14 @@
 #include <string>
 #include <string_view>
 
-#include "fuzz/engine/excerpt.h"
+#include "fuzz/property/errors.h"
 
 namespace sf::runner {
 
 /// A file that is missing, unreadable or malformed. The message names it.
-class BadFile : public std::runtime_error {
+class BadFile : public InputError {
  public:
-  explicit BadFile(std::string_view message)
-      : std::runtime_error(engine::excerpt(message, engine::longest_message)) {}
+  using InputError::InputError;
 };
 
 /// Throws BadFile.

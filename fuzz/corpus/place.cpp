@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "fuzz/engine/spelling.h"
+#include "fuzz/property/backend.h"
 
 namespace sf::runner {
 namespace {
@@ -37,13 +38,13 @@ std::string throw_statement(const std::string& message) {
 
 /// The one to store comes first, and is empty if the failure has none. The list is empty if the
 /// source cannot be read.
-std::vector<std::string> statements_of(const Failure& failure, const Settings& settings) {
+std::vector<std::string> statements_of(const Failure& failure) {
   if (failure.kind == FailureKind::mismatch && failure.source_line.empty()) {
     return {"fails " + failure.cause + failure.other_labels};
   }
   if (place_of(failure) == 0 || failure.call_site == any_call_site) return {""};
   if (!failure.source_line.empty()) return read_source_line(failure.source_line);
-  if (settings.host != nullptr) return settings.host->statements_in(failure.trace);
+  if (auto statements = current_backend().statements_in(failure.trace)) return *statements;
   return {failure.call_site == 0 ? throw_statement(failure.message) : ""};
 }
 
@@ -73,15 +74,14 @@ bool is_the_targets_own(const Failure& failure) {
   return failure.kind != FailureKind::mismatch && place_of(failure) != 0;
 }
 
-std::string statement_of(const Failure& failure, const Settings& settings) {
-  const std::vector<std::string> statements = statements_of(failure, settings);
+std::string statement_of(const Failure& failure) {
+  const std::vector<std::string> statements = statements_of(failure);
   return statements.empty() ? "" : stored_form(statements.front());
 }
 
-bool is_at_statement(const Failure& failure, const std::string& statement,
-                     const Settings& settings) {
+bool is_at_statement(const Failure& failure, const std::string& statement) {
   if (statement.empty()) return true;
-  const std::vector<std::string> now = statements_of(failure, settings);
+  const std::vector<std::string> now = statements_of(failure);
   return now.empty() || std::ranges::count(now, essence_of(statement), essence_of) > 0;
 }
 

@@ -4,23 +4,9 @@
 #include <cstdint>
 #include <string>
 
-#include <shapefuzz/expect.h>
-
 #include "fuzz/property/failure.h"
-#include "fuzz/workers/settings.h"
 
 namespace sf::runner {
-
-/// What an assertion without a label throws, since only its line tells it from the others.
-struct MismatchAtLine : Mismatch {
-  std::string source_line;
-};
-
-/// A check's failure in a case that fails later checks too. It is not the same as that failure
-/// alone.
-struct MismatchAmongOthers : Mismatch {
-  std::string other_labels;
-};
 
 /// Tells apart the failures of one fingerprint, within one run. 0 where the fingerprint says all
 /// that is known, as for a labelled check or a hang.
@@ -32,10 +18,9 @@ bool is_the_targets_own(const Failure& failure);
 
 /// The place as a case file holds it: the text of the statement that failed, which stays the same
 /// when lines move. Empty if there is none. The failure must come from a full report.
-std::string statement_of(const Failure& failure, const Settings& settings);
+std::string statement_of(const Failure& failure);
 
 /// Whether the failure is at a stored statement. True if either side cannot say.
-bool is_at_statement(const Failure& failure, const std::string& statement,
-                     const Settings& settings);
+bool is_at_statement(const Failure& failure, const std::string& statement);
 
 }  // namespace sf::runner

@@ -1,6 +1,7 @@
 #include "fuzz/property/backend.h"
 
 #include <cxxabi.h>
+#include <fmt/format.h>
 
 #include <cstdlib>
 #include <memory>
@@ -16,7 +17,7 @@ namespace sf {
 namespace runner {
 namespace {
 
-std::string opened_device = "cpu";
+Device opened_device;
 int cpu_scopes = 0;
 
 Backend*& backend_slot() {
@@ -35,16 +36,37 @@ std::string current_exception_type() {
 
 }  // namespace
 
-void Backend::open(const std::string& device, int /*worker*/) {
-  if (device != "cpu") throw CannotRun("--device " + device + ": this program has no LibTorch");
+Device device_named(std::string_view name, std::string_view option) {
+  const auto* found = std::ranges::find(all_devices, name, &Device::name);
+  if (found != all_devices.end()) return *found;
+  throw InputError(fmt::format("{}: expected cpu, cuda or simt, found \"{}\"", option, name));
+}
+
+void Backend::open(const Device& device, int /*worker*/) {
+  if (device.is_cpu()) return;
+  throw CannotRun(fmt::format("--device {}: this program has no LibTorch", device.name));
 }
 
 Backend& current_backend() { return *backend_slot(); }
 void set_backend(Backend& backend) { backend_slot() = &backend; }
 
-void open_device(const std::string& device, int worker) {
+void open_device(const Device& device, int worker) {
   opened_device = device;
   current_backend().open(device, worker);
+}
+
+uint64_t broadcast_pattern(std::span<const int64_t> first, std::span<const int64_t> second) {
+  uint64_t pattern = first.size() < second.size() ? 1 : 0;
+  if (second.size() < first.size()) pattern |= 2;
+  for (size_t back = 1; back <= std::min(first.size(), second.size()); ++back) {
+    const int64_t one = first[first.size() - back];
+    const int64_t other = second[second.size() - back];
+    if (one == other) continue;
+    if (one == 1) pattern |= 4;
+    if (other == 1) pattern |= 8;
+    if (one != 1 && other != 1) pattern |= 16;
+  }
+  return pattern;
 }
 
 Thrown read_current_exception() {
@@ -70,7 +92,7 @@ Thrown read_current_exception() {
 }  // namespace runner
 
 std::string_view device_name() {
-  return runner::cpu_scopes > 0 ? "cpu" : std::string_view(runner::opened_device);
+  return (runner::cpu_scopes > 0 ? runner::cpu : runner::opened_device).name;
 }
 
 OnCpu::OnCpu() { ++runner::cpu_scopes; }

@@ -5,10 +5,12 @@
 #include <exception>
 #include <functional>
 #include <optional>
+#include <span>
 #include <string>
 #include <vector>
 
 #include "fuzz/explain/operators.h"
+#include "fuzz/property/device.h"
 
 namespace sf::runner {
 
@@ -26,6 +28,8 @@ struct Thrown {
   std::string source_line;
 };
 
+inline constexpr int any_gpu = -1;
+
 /// By itself it is the backend for properties that use no tensor library.
 class Backend {
  public:
@@ -33,11 +37,17 @@ class Backend {
 
   /// For `requires`. Empty if there is no LibTorch.
   virtual std::string torch_version() const { return {}; }
+  /// The source text at a Failure::trace: the user's innermost statement ("" for none), and then
+  /// those of the libraries below it; an empty list if the user's source cannot be read. Nothing
+  /// from a backend that has no traces.
+  virtual std::optional<std::vector<std::string>> statements_in(const std::string& /*trace*/) {
+    return std::nullopt;
+  }
 
   // The rest run in a worker alone, because a device does not survive a fork.
   /// Throws CannotRun, with the reason. Living workers have different numbers, the lowest that
-  /// there are, by which to spread over several GPUs.
-  virtual void open(const std::string& device, int worker);
+  /// there are, by which to spread over several GPUs. With `any_gpu`, the current one stays.
+  virtual void open(const Device& device, int worker);
   /// From now on, gives `add` a hash of each operator that is called and of how it broadcasts.
   virtual void trace_operators(const std::function<void(uint64_t)>& /*add*/) {}
   /// From now until they are taken, keeps the operators that are called.
@@ -63,7 +73,11 @@ Backend& current_backend();
 void set_backend(Backend& backend);
 
 /// Opens it in the current backend, and makes it the `device_name()`.
-void open_device(const std::string& device, int worker = 0);
+void open_device(const Device& device, int worker = 0);
+
+/// For `trace_operators`: which of these occur among the axes, counted from the last. One side
+/// lacks it, one side has 1 there, or they disagree.
+uint64_t broadcast_pattern(std::span<const int64_t> first, std::span<const int64_t> second);
 
 /// Describes the exception being handled.
 Thrown read_current_exception();

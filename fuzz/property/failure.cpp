@@ -49,12 +49,6 @@ void add_blank(std::string& text) {
 
 }  // namespace
 
-std::string_view name_of(FailureKind kind) {
-  constexpr std::array<std::string_view, 6> names = {"mismatch", "exception", "crash",
-                                                     "timeout",  "memory",    "sanitizer"};
-  return names.at(static_cast<size_t>(kind));
-}
-
 std::string fingerprint(std::string_view property, const Failure& failure) {
   using engine::combine;
   return versioned_hash(

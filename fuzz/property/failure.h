@@ -1,14 +1,21 @@
 // How a case failed, and when two failures are the same.
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <string>
 #include <string_view>
 
+#include <shapefuzz/expect.h>
+
 namespace sf::runner {
 
 enum class FailureKind : uint8_t { mismatch, exception, crash, timeout, memory, sanitizer };
-std::string_view name_of(FailureKind kind);
+inline constexpr std::array<std::string_view, 6> failure_kind_names = {
+    "mismatch", "exception", "crash", "timeout", "memory", "sanitizer"};
+inline std::string_view name_of(FailureKind kind) {
+  return failure_kind_names.at(static_cast<size_t>(kind));
+}
 
 struct Failure {
   FailureKind kind = FailureKind::mismatch;
@@ -30,6 +37,17 @@ struct Failure {
 
   /// Whether each such failure costs a whole limit of time or memory.
   bool is_slow() const { return kind == FailureKind::timeout || kind == FailureKind::memory; }
+};
+
+/// What an assertion without a label throws, since only its line tells it from the others.
+struct MismatchAtLine : Mismatch {
+  std::string source_line;
+};
+
+/// A check's failure in a case that fails later checks too. It is not the same as that failure
+/// alone.
+struct MismatchAmongOthers : Mismatch {
+  std::string other_labels;
 };
 
 /// The `call_site` of an error on a device, which surfaces at whatever call comes later.

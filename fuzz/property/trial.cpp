@@ -6,11 +6,10 @@
 
 #include <shapefuzz/expect.h>
 
-#include "fuzz/corpus/place.h"
 #include "fuzz/engine/bytes.h"
 #include "fuzz/engine/hash.h"
 #include "fuzz/property/backend.h"
-#include "fuzz/property/device_fault.h"
+#include "fuzz/property/errors.h"
 #include "fuzz/property/unchecked.h"
 #include "fuzz/tensor/picture.h"
 #include "fuzz/tensor/storage.h"
@@ -19,6 +18,8 @@ namespace sf::runner {
 namespace {
 
 using engine::combine;
+
+bool is_full_report_wanted = true;
 
 Verdict failed(FailureKind kind, std::string cause, std::string message, bool spoils = false) {
   cause.resize(std::min(cause.size(), max_cause_size));
@@ -106,6 +107,10 @@ Verdict judge(std::unique_ptr<detail::Trial> trial) {
   }
   return verdict;
 }
+
+bool wants_full_report() { return is_full_report_wanted; }
+
+void set_full_report(bool wanted) { is_full_report_wanted = wanted; }
 
 Shown show(const detail::Trial& trial, const engine::Node& tree) {
   Description description;

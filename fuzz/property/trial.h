@@ -1,6 +1,10 @@
-// Makes, checks and shows one case, in this process.
+// What a property is, and how one case of it runs in this process. Start reading here:
+// `generator_of` draws a case, `judge` runs its check and says how that went, and `show` describes
+// its input. failure.h says when two failures are the same, registry.h finds properties by id, and
+// backend.h is all that the runner knows of a tensor library.
 #pragma once
 
+#include <atomic>
 #include <cstdint>
 #include <memory>
 #include <string>
@@ -10,7 +14,6 @@
 
 #include "fuzz/engine/build.h"
 #include "fuzz/property/failure.h"
-#include "fuzz/property/row.h"
 
 namespace sf::runner {
 
@@ -33,9 +36,31 @@ engine::Generator generator_of(const Property& property, std::unique_ptr<detail:
 /// Runs the check, and then frees the input, which is when its guard bytes are read.
 Verdict judge(std::unique_ptr<detail::Trial> trial);
 
+/// What the supervisor watches to tell a hang; null outside a worker's check.
+inline std::atomic<uint64_t>* heartbeat = nullptr;
+/// A check that calls the function many times gives each call the whole timeout.
+inline void restart_timeout() {
+  if (heartbeat != nullptr) ++*heartbeat;
+}
+
+/// Whether a sanitizer should print its whole report for the running case, and Python keep its
+/// traceback. Both are slow, so a worker asks for them only as it confirms a finding.
+bool wants_full_report();
+void set_full_report(bool wanted);
+
+/// One line of a finding.
+struct Row {
+  std::string name;
+  /// Such as "f32[B=1, L=2]"; empty in a row of text.
+  std::string type;
+  /// It may have several lines.
+  std::string text;
+};
+using Rows = std::vector<Row>;
+
 /// A case's input as text.
 struct Shown {
-  std::vector<Row> rows;
+  Rows rows;
   Picture picture;
   std::string digest;
 };

@@ -13,6 +13,7 @@ namespace {
 
 /// Each line is "check\tcause". A refusal comes first, and has no check.
 std::string notes_of_case;
+constexpr std::string_view skip_mark = "(skipped)\t";
 
 bool is_next_to_none(int64_t part, int64_t whole) { return part * 20 < whole; }
 
@@ -28,6 +29,16 @@ void refuse_property(std::string_view reason) {
   throw engine::Discard{};
 }
 
+void skip_case(std::string_view reason) {
+  notes_of_case.assign(skip_mark).append(reason);
+  throw engine::Discard{};
+}
+
+std::optional<std::string> skip_in(std::string_view notes) {
+  if (!notes.starts_with(skip_mark)) return std::nullopt;
+  return std::string(notes.substr(skip_mark.size()));
+}
+
 std::string take_unchecked() { return std::exchange(notes_of_case, {}); }
 
 std::optional<std::string> refusal_in(std::string_view notes) {
@@ -37,6 +48,7 @@ std::optional<std::string> refusal_in(std::string_view notes) {
 
 void UncheckedCounts::add(bool was_accepted, std::string_view notes) {
   if (const auto reason = refusal_in(notes)) throw GeneratorError(*reason);
+  if (const auto reason = skip_in(notes)) skip_reason_ = *reason;
   if (!was_accepted) return;
   ++cases_;
   for (size_t end = notes.find('\n'); end != std::string_view::npos; end = notes.find('\n')) {

@@ -15,10 +15,16 @@ inline constexpr size_t max_unchecked_size = 512;
 void note_unchecked(std::string_view check, std::string_view cause);
 /// Discards the running case, and ends its search: the property cannot be judged as it is written.
 [[noreturn]] void refuse_property(std::string_view reason);
+/// Discards the running case because its test skips itself, as `pytest.skip` does.
+[[noreturn]] void skip_case(std::string_view reason);
+
 /// The notes since the last call, one on each line.
 std::string take_unchecked();
 /// The reason, if the notes are those of `refuse_property`.
 std::optional<std::string> refusal_in(std::string_view notes);
+
+/// The same for `skip_case`.
+std::optional<std::string> skip_in(std::string_view notes);
 
 /// Adds up the notes of a search's cases.
 class UncheckedCounts {
@@ -29,7 +35,11 @@ class UncheckedCounts {
   /// Why the cases so far make no pass. Empty if they do.
   std::string shortfall(int64_t accepted, int64_t discarded) const;
 
+  /// Why the test last skipped a case; empty if it never did.
+  const std::string& skip_reason() const { return skip_reason_; }
+
  private:
+  std::string skip_reason_;
   int64_t cases_ = 0;
   /// The cases with each cause, for each check.
   std::map<std::string, std::map<std::string, int64_t>> causes_;

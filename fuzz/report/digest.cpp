@@ -6,19 +6,18 @@
 #include <map>
 #include <set>
 
-#include "fuzz/report/recorded.h"
 #include "fuzz/report/run.h"
 #include "fuzz/report/text.h"
 
 namespace sf::report {
 namespace {
 
-using record::Part;
-using record::Result;
+using runner::Result;
+using runner::RunRecord;
 using runner::Status;
 
 Entry entry_of(Section section, const Result& result, std::string symptom,
-               const record::View& view = {}) {
+               const runner::Shown& view = {}) {
   return {.section = section,
           .subject = result.id,
           .device = result.device,
@@ -28,12 +27,12 @@ Entry entry_of(Section section, const Result& result, std::string symptom,
 }
 
 /// By identity.
-std::map<std::string, std::string> first_nights(std::vector<Part> history) {
-  std::ranges::sort(history, {}, &Part::started);
+std::map<std::string, std::string> first_nights(runner::Records history) {
+  std::ranges::sort(history, {}, &RunRecord::started);
   std::map<std::string, std::string> nights;
-  for (const Part& part : history) {
-    for (const Result& result : part.results) {
-      for (const auto& finding : result.findings) nights.emplace(finding.identity, part.night);
+  for (const RunRecord& record : history) {
+    for (const Result& result : record.results) {
+      for (const auto& finding : result.findings) nights.emplace(finding.identity, record.night);
     }
   }
   return nights;
@@ -47,16 +46,17 @@ void add_findings(const Run& run, std::vector<Entry>& entries) {
   for (const bool replays : {true, false}) {
     for (const Result& result : run.results) {
       if (result.file.empty() == replays) continue;
-      for (const record::Finding& finding : result.findings) {
-        const bool is_known = !finding.known_as.empty();
-        if (!listed.insert(is_known ? finding.known_as : finding.identity).second) continue;
+      for (const runner::Finding& finding : result.findings) {
+        const bool is_known = finding.known.has_value();
+        if (!listed.insert(is_known ? finding.known->file : finding.identity).second) continue;
         const Section fresh = replays ? Section::regression : Section::new_finding;
         Entry entry =
-            entry_of(is_known ? Section::known : fresh, result, finding.symptom, finding.view);
+            entry_of(is_known ? Section::known : fresh, result, symptom_text(finding.failure),
+                     {rows_of(finding), finding.shown.picture});
         if (is_known) {
           // A property may have several, with one symptom.
           entry.symptom +=
-              fmt::format(" ({})", std::filesystem::path(finding.known_as).stem().string());
+              fmt::format(" ({})", std::filesystem::path(finding.known->file).stem().string());
         } else {
           entry.since = since[finding.identity];
         }
@@ -70,7 +70,7 @@ void add_findings(const Run& run, std::vector<Entry>& entries) {
 void add_fixed(const Run& run, std::vector<Entry>& entries) {
   for (const Result& result : run.results) {
     if (result.status != Status::fixed) continue;
-    entries.push_back(entry_of(Section::fixed, result, "passes now", result.view));
+    entries.push_back(entry_of(Section::fixed, result, "passes now", result.shown));
     entries.back().command =
         fmt::format("{} replay {}{}", run.program, shell_word(result.file),
                     result.device == "cpu" ? "" : " --device " + result.device);
@@ -110,8 +110,8 @@ void add_unfinished(const Run& run, std::vector<Entry>& entries) {
 
 int64_t add_slower_benchmarks(const Run& run, std::vector<Entry>& entries) {
   const size_t before = entries.size();
-  for (const Part& part : run.parts) {
-    for (const record::Ratio& ratio : part.ratios) {
+  for (const RunRecord& record : run.records) {
+    for (const runner::Ratio& ratio : record.ratios) {
       if (!ratio.worse) continue;
       entries.push_back(
           {.section = Section::regression,
@@ -163,20 +163,20 @@ std::vector<std::string> facts_of(const Run& run, const std::vector<Searched>& s
       counted(std::ssize(properties), "property"), counted(cases, "case"),
       fmt::format("{:.0f} s of search", seconds), fmt::format("{} replayed", replayed)};
   if (!devices.empty()) facts.push_back(fmt::format("on {}", fmt::join(devices, " and ")));
-  if (run.parts.front().shards > 1) facts.push_back(counted(run.parts.front().shards, "shard"));
+  if (run.records.front().shards > 1) facts.push_back(counted(run.records.front().shards, "shard"));
   return facts;
 }
 
 }  // namespace
 
-std::string replay_command(const Run& run, const record::Finding& finding) {
+std::string replay_command(const Run& run, const runner::Finding& finding) {
   if (finding.file.empty()) return {};
-  return fmt::format("{} replay {}{}", run.program, shell_word(file_of(finding, run.folder)),
+  return fmt::format("{} replay {}{}", run.program, shell_word(finding.file),
                      finding.replay_options);
 }
 
 Digest digest_of(const Run& run) {
-  const Part& first = run.parts.at(0);
+  const RunRecord& first = run.records.at(0);
   Digest digest{.title = first.night.empty() ? "Run of " + first.verb : "Night " + first.night,
                 .coverage = coverage_plots(run),
                 .benchmarks = benchmark_plots(run)};
@@ -196,8 +196,8 @@ Digest digest_of(const Run& run) {
                                result.cases, result.seconds, result.branches + result.traits});
   }
   digest.facts = facts_of(run, digest.searched);
-  for (const Part& part : run.parts) {
-    for (const std::string& note : part.notes) {
+  for (const RunRecord& record : run.records) {
+    for (const std::string& note : record.notes) {
       if (std::ranges::count(digest.notes, note) == 0) digest.notes.push_back(note);
     }
   }

@@ -8,7 +8,7 @@
 
 #include <shapefuzz/picture.h>
 
-#include "fuzz/property/row.h"
+#include "fuzz/property/trial.h"
 
 namespace sf::report {
 

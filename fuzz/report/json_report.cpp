@@ -1,5 +1,4 @@
 #include "fuzz/corpus/json.h"
-#include "fuzz/report/recorded.h"
 #include "fuzz/report/run.h"
 
 namespace sf::report {
@@ -9,27 +8,27 @@ using runner::Json;
 
 constexpr int results_format = 1;
 
-Json finding_json(const Run& run, const record::Finding& finding) {
+Json finding_json(const runner::Finding& finding) {
   Json dims = Json::object();
   for (const auto& [name, value] : finding.dims) dims[name] = value;
-  return {{"kind", finding.kind},
-          {"cause", finding.cause},
-          {"message", finding.message},
+  return {{"kind", name_of(finding.failure.kind)},
+          {"cause", finding.failure.cause},
+          {"message", finding.failure.message},
           {"rate", finding.rate},
           {"fingerprint", finding.fingerprint},
-          {"known", !finding.known_as.empty()},
-          {"shrunk", finding.shrunk},
-          {"case", Json::parse(finding.tree)},
+          {"known", finding.known.has_value()},
+          {"shrunk", finding.is_shrunk},
+          {"case", runner::to_json(finding.tree)},
           {"dims", dims},
-          {"rule", finding.rule.empty() ? Json() : Json(finding.rule)},
+          {"rule", finding.explanation.rule.empty() ? Json() : Json(finding.explanation.rule)},
           {"op", finding.op.empty() ? Json() : Json(finding.op)},
-          {"file", finding.file.empty() ? Json() : Json(file_of(finding, run.folder))},
-          {"calls_to_find", finding.calls_to_find},
-          {"seconds_to_find", finding.seconds_to_find},
+          {"file", finding.file.empty() ? Json() : Json(finding.file)},
+          {"calls_to_find", finding.to_find.calls},
+          {"seconds_to_find", finding.to_find.seconds},
           {"calls_to_shrink", finding.calls_to_shrink}};
 }
 
-Json result_json(const Run& run, const record::Result& result) {
+Json result_json(const runner::Result& result) {
   Json json = {{"id", result.id},
                {"device", result.device},
                {"status", name_of(result.status)},
@@ -37,8 +36,8 @@ Json result_json(const Run& run, const record::Result& result) {
                {"discarded", result.discarded},
                {"seconds", result.seconds},
                {"findings", Json::array()}};
-  for (const record::Finding& finding : result.findings) {
-    json["findings"].push_back(finding_json(run, finding));
+  for (const runner::Finding& finding : result.findings) {
+    json["findings"].push_back(finding_json(finding));
   }
   if (!result.reason.empty()) json["reason"] = result.reason;
   if (!result.warnings.empty()) json["warnings"] = result.warnings;
@@ -53,13 +52,13 @@ Json result_json(const Run& run, const record::Result& result) {
 }  // namespace
 
 std::string json_report(const Run& run) {
-  const record::Part& first = run.parts.at(0);
+  const runner::RunRecord& first = run.records.at(0);
   Json json = {{"format", results_format},
                {"seed", first.seed},
-               {"device", first.lanes.empty() ? "cpu" : first.lanes.front().device},
+               {"device", first.devices.empty() ? "cpu" : first.devices.front().device},
                {"results", Json::array()}};
-  for (const record::Result& result : run.results) {
-    json["results"].push_back(result_json(run, result));
+  for (const runner::Result& result : run.results) {
+    json["results"].push_back(result_json(result));
   }
   return runner::to_text(json);
 }

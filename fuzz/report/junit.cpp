@@ -19,12 +19,12 @@ void set(pugi::xml_node node, const char* name, std::string_view text) {
   node.append_attribute(name) = printable(text).c_str();
 }
 
-std::string details_of(const Run& run, const record::Result& result) {
+std::string details_of(const Run& run, const runner::Result& result) {
   std::string text;
-  for (const record::Finding& finding : result.findings) {
-    text +=
-        fmt::format("{}{}\n{}{}\n\n", finding.known_as.empty() ? "" : "known: ", finding.symptom,
-                    table_text(finding.view.rows), replay_command(run, finding));
+  for (const runner::Finding& finding : result.findings) {
+    text += fmt::format("{}{}\n{}{}\n\n",
+                        !finding.known ? "" : "known: ", symptom_text(finding.failure),
+                        table_text(rows_of(finding)), replay_command(run, finding));
   }
   return text + result.reason;
 }
@@ -36,15 +36,15 @@ const char* element_for(Status status) {
   return status == Status::skip || status == Status::known ? "skipped" : nullptr;
 }
 
-std::string message_of(const record::Result& result) {
+std::string message_of(const runner::Result& result) {
   if (result.status == Status::known) return "known fault";
-  for (const record::Finding& finding : result.findings) {
-    if (finding.known_as.empty()) return finding.symptom;
+  for (const runner::Finding& finding : result.findings) {
+    if (!finding.known) return symptom_text(finding.failure);
   }
   return result.reason;
 }
 
-void add_test(pugi::xml_node suite, const Run& run, const record::Result& result) {
+void add_test(pugi::xml_node suite, const Run& run, const runner::Result& result) {
   pugi::xml_node test = suite.append_child("testcase");
   set(test, "classname", suite.attribute("name").value());
   set(test, "name", result.file.empty() ? result.id : result.file);
@@ -57,10 +57,10 @@ void add_test(pugi::xml_node suite, const Run& run, const record::Result& result
   }
 }
 
-void set_totals(pugi::xml_node node, const std::vector<const record::Result*>& results) {
+void set_totals(pugi::xml_node node, const std::vector<const runner::Result*>& results) {
   std::map<std::string, int64_t> counts;
   double seconds = 0;
-  for (const record::Result* result : results) {
+  for (const runner::Result* result : results) {
     if (const char* element = element_for(result->status)) ++counts[element];
     seconds += result->seconds;
   }
@@ -74,9 +74,9 @@ void set_totals(pugi::xml_node node, const std::vector<const record::Result*>& r
 }  // namespace
 
 std::string junit_report(const Run& run) {
-  std::map<std::string, std::vector<const record::Result*>> suites;
-  std::vector<const record::Result*> all;
-  for (const record::Result& result : run.results) {
+  std::map<std::string, std::vector<const runner::Result*>> suites;
+  std::vector<const runner::Result*> all;
+  for (const runner::Result& result : run.results) {
     const std::string stage = result.file.empty() ? "search." : "replay.";
     suites[result.device.empty() ? "run" : stage + result.device].push_back(&result);
     all.push_back(&result);
@@ -91,7 +91,7 @@ std::string junit_report(const Run& run) {
     const pugi::xml_node suite = root.append_child("testsuite");
     set(suite, "name", name);
     set_totals(suite, results);
-    for (const record::Result* result : results) add_test(suite, run, *result);
+    for (const runner::Result* result : results) add_test(suite, run, *result);
   }
   std::ostringstream text;
   document.save(text, "  ");

@@ -8,17 +8,18 @@
 namespace sf::report {
 namespace {
 
-using record::Lane;
-using record::Part;
+using runner::DeviceWork;
+using runner::RunRecord;
 
 /// A device's curve is the sum of its shards' curves, each of which holds its last value.
-Plot over_time(const Run& run, std::string title, std::string unit, int64_t Lane::Sample::* count) {
+Plot over_time(const Run& run, std::string title, std::string unit,
+               int64_t DeviceWork::Sample::* count) {
   std::map<std::string, std::map<double, double>> gains;
-  for (const Part& part : run.parts) {
-    for (const Lane& lane : part.lanes) {
+  for (const RunRecord& record : run.records) {
+    for (const DeviceWork& work : record.devices) {
       int64_t before = 0;
-      for (const Lane::Sample& sample : lane.coverage) {
-        gains[lane.device][sample.seconds] += static_cast<double>(sample.*count - before);
+      for (const DeviceWork::Sample& sample : work.coverage) {
+        gains[work.device][sample.seconds] += static_cast<double>(sample.*count - before);
         before = sample.*count;
       }
     }
@@ -34,29 +35,31 @@ Plot over_time(const Run& run, std::string title, std::string unit, int64_t Lane
   return plot;
 }
 
-/// The parts of the last nights, and a plot for each title with those nights along x.
+/// The records of the last nights, and a plot for each title with those nights along x.
 class Nights {
  public:
   explicit Nights(const Run& run) {
-    for (const auto* parts : {&run.history, &run.parts}) {
-      for (const Part& part : *parts) {
-        if (!part.night.empty()) parts_.push_back(&part);
+    for (const auto* records : {&run.history, &run.records}) {
+      for (const RunRecord& record : *records) {
+        if (!record.night.empty()) records_.push_back(&record);
       }
     }
-    std::ranges::stable_sort(parts_, {}, &Part::started);
-    for (const Part* part : parts_) {
-      if (std::ranges::count(names_, part->night) == 0) names_.push_back(part->night);
+    std::ranges::stable_sort(records_, {}, &RunRecord::started);
+    for (const RunRecord* record : records_) {
+      if (std::ranges::count(names_, record->night) == 0) names_.push_back(record->night);
     }
     constexpr int64_t most_nights = 60;
     names_.erase(names_.begin(), names_.end() - std::min(std::ssize(names_), most_nights));
-    std::erase_if(parts_, [&](const Part* part) { return x_of(*part) == std::ssize(names_); });
+    std::erase_if(records_,
+                  [&](const RunRecord* record) { return x_of(*record) == std::ssize(names_); });
   }
 
-  const std::vector<const Part*>& parts() const { return parts_; }
+  const std::vector<const RunRecord*>& records() const { return records_; }
   size_t count() const { return names_.size(); }
 
-  void add(const std::string& title, const std::string& series, const Part& part, double value) {
-    values_[title][series][x_of(part)] += value;
+  void add(const std::string& title, const std::string& series, const RunRecord& record,
+           double value) {
+    values_[title][series][x_of(record)] += value;
   }
 
   std::vector<Plot> plots(const std::string& unit) const {
@@ -72,11 +75,11 @@ class Nights {
   }
 
  private:
-  int64_t x_of(const Part& part) const {
-    return std::ranges::find(names_, part.night) - names_.begin();
+  int64_t x_of(const RunRecord& record) const {
+    return std::ranges::find(names_, record.night) - names_.begin();
   }
 
-  std::vector<const Part*> parts_;
+  std::vector<const RunRecord*> records_;
   std::vector<std::string> names_;
   std::map<std::string, std::map<std::string, std::map<int64_t, double>>> values_;
 };
@@ -85,17 +88,17 @@ class Nights {
 
 std::vector<Plot> coverage_plots(const Run& run) {
   std::vector<Plot> plots = {over_time(run, "Through the run, summed over properties", "branches",
-                                       &Lane::Sample::branches),
+                                       &DeviceWork::Sample::branches),
                              over_time(run, "Through the run, summed over properties",
-                                       "traits of shapes", &Lane::Sample::traits)};
+                                       "traits of shapes", &DeviceWork::Sample::traits)};
   std::erase_if(plots, [](const Plot& plot) { return plot.series.empty(); });
   Nights nights(run);
   if (nights.count() < 2) return plots;
-  for (const Part* part : nights.parts()) {
-    for (const Lane& lane : part->lanes) {
-      if (lane.coverage.empty()) continue;
-      const Lane::Sample& last = lane.coverage.back();
-      nights.add("At the end of each night", lane.device, *part,
+  for (const RunRecord* record : nights.records()) {
+    for (const DeviceWork& work : record->devices) {
+      if (work.coverage.empty()) continue;
+      const DeviceWork::Sample& last = work.coverage.back();
+      nights.add("At the end of each night", work.device, *record,
                  static_cast<double>(last.branches + last.traits));
     }
   }
@@ -105,11 +108,11 @@ std::vector<Plot> coverage_plots(const Run& run) {
 
 std::vector<Plot> benchmark_plots(const Run& run) {
   Nights nights(run);
-  for (const Part* part : nights.parts()) {
-    for (const record::Ratio& ratio : part->ratios) {
+  for (const RunRecord* record : nights.records()) {
+    for (const runner::Ratio& ratio : record->ratios) {
       const size_t slash = ratio.name.rfind('/');
       if (ratio.unit != "x" || slash == std::string::npos) continue;
-      nights.add(ratio.name.substr(0, slash), ratio.name.substr(slash + 1), *part, ratio.value);
+      nights.add(ratio.name.substr(0, slash), ratio.name.substr(slash + 1), *record, ratio.value);
     }
   }
   return nights.plots("times as fast");

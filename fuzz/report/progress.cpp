@@ -18,9 +18,10 @@ bool is_terminal(int descriptor) {
 
 Progress::Progress(bool may_redraw) : redraws_(may_redraw && is_terminal(STDERR_FILENO)) {}
 
-void Progress::begin(size_t position, size_t total, std::string_view subject) {
+void Progress::on_subject(size_t position, size_t total, const std::string& subject) {
   subject_ = fmt::format("[{}/{}] {}", position + 1, total, printable(subject));
   next_line_.reset();
+  on_progress("starting", 0);
 }
 
 void Progress::report_long_shrink(int64_t calls) {
@@ -34,7 +35,7 @@ void Progress::report_long_shrink(int64_t calls) {
              stderr);
 }
 
-void Progress::update(std::string_view activity, int64_t count) {
+void Progress::on_progress(std::string_view activity, int64_t count) {
   if (!redraws_) {
     if (activity == "shrinking") report_long_shrink(count);
     return;

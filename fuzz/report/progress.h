@@ -7,19 +7,21 @@
 #include <string>
 #include <string_view>
 
+#include "fuzz/run/run.h"
+
 namespace sf::report {
 
 /// Where it cannot redraw a line, it prints only that a long shrink goes on, every few seconds.
-class Progress {
+class Progress : public runner::Listener {
  public:
   /// Inside another program, the terminal's last line is not ours to redraw.
   explicit Progress(bool may_redraw = true);
-  ~Progress() { clear(); }
+  ~Progress() override { clear(); }
   Progress(const Progress&) = delete;
   Progress& operator=(const Progress&) = delete;
 
-  void begin(size_t position, size_t total, std::string_view subject);
-  void update(std::string_view activity, int64_t count);
+  void on_subject(size_t position, size_t total, const std::string& subject) override;
+  void on_progress(std::string_view activity, int64_t count) override;
   /// Before anything else is printed.
   void clear();
 

@@ -6,7 +6,6 @@
 #include <string_view>
 #include <vector>
 
-#include "fuzz/record/part.h"
 #include "fuzz/report/escape.h"
 #include "fuzz/search/result.h"
 
@@ -14,8 +13,8 @@ namespace sf::report {
 
 struct TextStyle {
   bool colour = false;
-  /// The shell words that started the program, and the options that a replay needs as well. No
-  /// program for a search inside a test, which replays its findings by itself.
+  /// The shell words that started the program, and options that a replay needs beside the finding's
+  /// own. No program for a search inside a test, which replays its findings by itself.
   std::string program = "shapefuzz";
   std::string replay_options;
 };
@@ -34,18 +33,12 @@ class ResultWriter {
 };
 
 /// The closing lines. `unit` is what a result stands for: "property" or "case".
-std::string summary_text(const std::vector<record::Result>& results, std::string_view unit,
+std::string summary_text(const std::vector<runner::Result>& results, std::string_view unit,
                          double seconds);
 
-/// "1 case", "2 properties"
-std::string counted(int64_t count, std::string_view thing);
-/// Empty if there is no rule.
-std::string rule_text(const explain::Explanation& explanation);
-std::string symptom_text(const runner::Failure& failure);
+using runner::counted;
+using runner::Rows;
 
-using Rows = std::vector<runner::Row>;
-/// The input, the error and how it was found.
-Rows rows_of(const runner::Finding& finding);
 std::string table_text(const Rows& rows);
 
 }  // namespace sf::report

@@ -1,8 +1,8 @@
-#include "fuzz/search/explanation.h"
-
+// Explains a finding with the help of a worker.
 #include <algorithm>
 
 #include "fuzz/property/errors.h"
+#include "fuzz/search/findings.h"
 
 namespace sf::runner {
 namespace {
@@ -29,13 +29,15 @@ class WorkerLab final : public explain::Lab {
     const Settings& settings = cases_.settings();
     settings.progress("explaining", ++calls_);
     const Verdict verdict =
-        cases_.run({.tree = item.tree}, std::min(settings.timeout, settings.explain_time));
+        cases_.run({.tree = item.tree}, std::min(settings.timeout, settings.time_to_explain()));
     if (verdict.outcome == runner::Outcome::pass) return Outcome::passes;
     if (verdict.outcome == runner::Outcome::discard) return Outcome::discarded;
     return symptom_of(verdict.failure) == symptom_ ? Outcome::fails : Outcome::other;
   }
 
-  double time_spent() override { return (Clock::now() - start_) / cases_.settings().explain_time; }
+  double time_spent() override {
+    return (Clock::now() - start_) / cases_.settings().time_to_explain();
+  }
 
  private:
   CaseRunner& cases_;
@@ -46,17 +48,17 @@ class WorkerLab final : public explain::Lab {
 
 }  // namespace
 
-void add_explanation(CaseRunner& cases, Finding& finding) {
+void add_explanation(CaseRunner& cases, const Case& item, Finding& finding) {
   // Experiments on a hang cost a limit each, and those on a flaky failure tell nothing.
-  if (cases.settings().explain_time.count() <= 0 || finding.failure.is_slow() || finding.rate < 1)
+  if (cases.settings().time_to_explain().count() <= 0 || finding.failure.is_slow() ||
+      finding.rate < 1)
     return;
   try {
-    finding.culprit =
-        cases.run({.tree = finding.item.tree, .blames_operator = true}, cases.settings().timeout)
-            .culprit;
-    if (finding.item.dims.empty()) return;
+    finding.op =
+        cases.run({.tree = item.tree, .blames_operator = true}, cases.settings().timeout).culprit;
+    if (item.dims.empty()) return;
     WorkerLab lab(cases, finding.failure);
-    finding.explanation = explain::explain(finding.item, lab);
+    finding.explanation = explain::explain(item, lab);
   } catch (const GeneratorError&) {
     // A generator that breaks on an experiment takes nothing from the finding.
     return;

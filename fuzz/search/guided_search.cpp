@@ -11,11 +11,8 @@ namespace {
 
 class GuidedSearch final : public Search {
  public:
-  GuidedSearch(WorkerPool& pool, const std::string& property, const Corpus& corpus,
-               std::string folder)
-      : Search(pool, property, corpus),
-        folder_(std::move(folder)),
-        seed_(engine::combine(pool.settings().seed, property)) {}
+  GuidedSearch(const SearchContext& context, const std::string& property, std::string folder)
+      : Search(context, property), folder_(std::move(folder)) {}
 
   void minimise(const Budget& budget) override {
     if (!is_over()) guarded([&] { run_round(budget, /*minimise=*/true); });
@@ -25,13 +22,13 @@ class GuidedSearch final : public Search {
   void run(const Budget& budget) override {
     do {
       run_round(budget, /*minimise=*/false);
-    } while (!should_stop(budget) && runs_ < budget.cases && !budget.out_of_time());
+    } while (!should_stop() && runs_ < budget.cases && !budget.out_of_time());
   }
 
   void run_round(const Budget& budget, bool minimise) {
     const int64_t first = tally().cases;
     const std::vector<Answer> answers = run_workers(budget, minimise);
-    // The outcomes keeps the notes of the last few thousand cases, which stand for all.
+    // The slots keep the notes of the last few thousand cases, which stand for all.
     for (int64_t index = std::max(first, tally().cases - SharedOutcomes::max_round);
          index < tally().cases; ++index) {
       unchecked().add(/*was_accepted=*/true, pool().outcomes().slot(index).unchecked.get());
@@ -39,6 +36,7 @@ class GuidedSearch final : public Search {
     for (size_t position = 0; position < answers.size(); ++position) {
       const Answer& answer = answers[position];
       throw_if_error(answer);
+      unchecked().add(/*was_accepted=*/false, answer.reply.discarded);
       for (const auto& [verdict, input] : answer.reply.known_failures) take(verdict, input);
       if (answer.reply.verdict.outcome != Outcome::fail) continue;
       // It spends a run even if its input was a stored one, so that the search ends.
@@ -63,14 +61,16 @@ class GuidedSearch final : public Search {
     const Clock::time_point start = Clock::now();
     const int64_t first = runs_;
     const auto request = [&] {
-      return Request{id(), FuzzRequest{.seed = seed_ = engine::mix(seed_ + 1),
-                                       .folder = folder_,
-                                       .known = triage().known().all(),
-                                       .settled = triage().settled_groups(),
-                                       .avoid = triage().conditions_to_avoid(/*or_crash=*/true),
-                                       .minimise = minimise}};
+      return Request{
+          id(), FuzzRequest{.seed = engine::combine(engine::combine(pool().settings().seed, id()),
+                                                    ++starts_),
+                            .folder = folder_,
+                            .known = triage().known().all(),
+                            .settled = triage().settled_groups(),
+                            .avoid = triage().conditions_to_avoid(/*or_crash=*/true),
+                            .minimise = minimise}};
     };
-    return pool().run(minimise ? 1 : pool().settings().jobs, request, [&] {
+    return pool().run(minimise ? 1 : pool().jobs(), request, [&] {
       // A large working corpus must leave time for new cases.
       if (budget.deadline && Clock::now() - start > (*budget.deadline - start) / 2) {
         outcomes.stop_reading = true;
@@ -94,15 +94,16 @@ class GuidedSearch final : public Search {
   }
 
   std::string folder_;
-  uint64_t seed_;
+  /// Each start of a fuzzer has a seed of its own.
+  uint64_t starts_ = 0;
   int64_t runs_ = 0;
 };
 
 }  // namespace
 
-std::unique_ptr<Search> guided_search(WorkerPool& pool, const std::string& property,
-                                      const Corpus& corpus, const std::string& folder) {
-  return std::make_unique<GuidedSearch>(pool, property, corpus, folder);
+std::unique_ptr<Search> guided_search(const SearchContext& context, const std::string& property,
+                                      const std::string& folder) {
+  return std::make_unique<GuidedSearch>(context, property, folder);
 }
 
 }  // namespace sf::runner

@@ -13,18 +13,15 @@ namespace {
 /// Nothing if the case passes, or fails in another way.
 std::optional<Failure> expected_failure(CaseRunner& cases, const CaseFile& file,
                                         const engine::Case& item) {
-  if (file.fingerprint.empty()) return std::nullopt;
-  // These have no place, and a run would cost a whole limit.
-  if (expects_kind(file, FailureKind::timeout) || expects_kind(file, FailureKind::memory)) {
-    return std::nullopt;
-  }
+  // A slow failure has no place, and a run would cost a whole limit.
+  if (file.fingerprint.empty() || expects_slow_failure(file)) return std::nullopt;
   constexpr int tries_for_a_flaky_fault = 8;
   for (int tries = 0; tries < tries_for_a_flaky_fault; ++tries) {
     const Verdict verdict = cases.run_in_full(item.tree);
     if (verdict.outcome != Outcome::fail) continue;
     // What the failure left in the process must not be blamed on another case.
-    cases.retire_worker();
-    if (!is_expected(file, verdict.failure, cases.settings())) break;
+    cases.stop_worker();
+    if (status_of(file, verdict) != Status::known) break;
     return verdict.failure;
   }
   return std::nullopt;
@@ -41,7 +38,7 @@ KnownFault own_fault(CaseRunner& cases, const CaseFile& file) {
 /// An exception is reported under one property of a contract, so one file must cover it under all.
 std::optional<KnownFault> shared_fault(CaseRunner& cases, const CaseFile& file) {
   try {
-    CaseRunner owner = cases.for_property(file.property);
+    CaseRunner owner(cases.pool(), file.property);
     const engine::Case item = build_stored(owner, file).item;
     const std::optional<Failure> failure = expected_failure(owner, file, item);
     if (!failure || !is_the_targets_own(*failure)) return std::nullopt;
@@ -60,12 +57,14 @@ std::optional<KnownFault> shared_fault(CaseRunner& cases, const CaseFile& file) 
 }  // namespace
 
 KnownFaults known_faults(CaseRunner& cases, const Corpus& corpus) {
+  const Properties properties = cases.pool().properties();
   std::vector<KnownFault> faults;
   std::vector<KnownFault> shared;
   for (const CaseFile& file : corpus) {
     const bool is_own = file.property == cases.property();
-    if (!file.expects_failure || !(is_own || share_a_contract(file.property, cases.property())) ||
-        !unmet_requirement(file, cases.settings()).empty()) {
+    if (!file.expects_failure ||
+        !(is_own || share_a_contract(properties, file.property, cases.property())) ||
+        !unmet_requirement(file, properties, cases.settings()).empty()) {
       continue;
     }
     if (is_own) {

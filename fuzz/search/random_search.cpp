@@ -10,11 +10,12 @@ namespace {
 
 class RandomSearch final : public Search {
  public:
-  RandomSearch(WorkerPool& pool, const std::string& property, const Corpus& corpus)
-      : Search(pool, property, corpus), seed_(engine::combine(pool.settings().seed, property)) {}
+  RandomSearch(const SearchContext& context, const std::string& property)
+      : Search(context, property) {}
 
  private:
   void run(const Budget& budget) override {
+    seed_ = engine::combine(pool().settings().seed, id());
     while (index_ < budget.cases && run_round(budget) && !budget.out_of_time()) {
     }
     if (pool().settings().count_features) count_features();
@@ -31,8 +32,8 @@ class RandomSearch final : public Search {
     outcomes.end =
         first + std::min({(16 * first) + 64, SharedOutcomes::max_round, budget.cases - first});
     const std::vector<Answer> answers = pool().run(
-        pool().settings().jobs,
-        [&] { return Request{id(), SearchRequest{seed_, avoid, budget.ends_at_first_finding}}; },
+        pool().jobs(),
+        [&] { return Request{id(), SearchRequest{seed_, avoid, pool().settings().fail_fast}}; },
         [&] {
           // A failure is saved only after its round.
           const bool is_late = budget.out_of_time() || Clock::now() - start > Seconds(1);
@@ -62,7 +63,7 @@ class RandomSearch final : public Search {
       triage().add(verdict, effort(tally().cases), [&] {
         return rebuilt({.from = BuildRequest::From::index, .seed = seed_, .index = index});
       });
-      if (should_stop(budget)) return false;
+      if (should_stop()) return false;
     }
     return true;
   }
@@ -86,15 +87,14 @@ class RandomSearch final : public Search {
     tally().features = {counted.reply.features.begin(), counted.reply.features.end()};
   }
 
-  uint64_t seed_;
+  uint64_t seed_ = 0;
   int64_t index_ = 0;
 };
 
 }  // namespace
 
-std::unique_ptr<Search> random_search(WorkerPool& pool, const std::string& property,
-                                      const Corpus& corpus) {
-  return std::make_unique<RandomSearch>(pool, property, corpus);
+std::unique_ptr<Search> random_search(const SearchContext& context, const std::string& property) {
+  return std::make_unique<RandomSearch>(context, property);
 }
 
 }  // namespace sf::runner

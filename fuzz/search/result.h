@@ -1,18 +1,14 @@
-// What a run found.
+// What a search found. The terminal, the run's folder, GoogleTest and Python all present these.
 #pragma once
 
 #include <cstdint>
 #include <optional>
 #include <string>
-#include <string_view>
 #include <vector>
 
-#include "fuzz/corpus/known.h"
-#include "fuzz/engine/node.h"
+#include "fuzz/corpus/expectation.h"
 #include "fuzz/explain/explain.h"
 #include "fuzz/property/features.h"
-#include "fuzz/property/trial.h"
-#include "fuzz/search/status.h"
 
 namespace sf::runner {
 
@@ -27,8 +23,14 @@ struct Finding {
   std::string fingerprint;
   /// See statement_of. Empty until it is confirmed.
   std::string statement;
-  engine::Case item;
+  /// Equal when property, fingerprint and case are.
+  std::string identity;
+  /// The case, as a case file holds it.
+  engine::Node tree;
+  engine::Dims dims;
   Shown shown;
+  /// See Settings::keeps_inputs.
+  Inputs inputs;
   /// The share of fresh workers in which it recurred.
   double rate = 1;
   /// The corpus case that makes it known.
@@ -36,24 +38,36 @@ struct Finding {
 
   Effort to_find;
   /// False while its shrink has not ended. It is then not confirmed either.
-  bool is_settled = true;
+  bool is_shrunk = true;
   int64_t calls_to_shrink = 0;
-  /// The case as it was found; no rows if it was not shrunk.
+  /// The case as it was found; no rows if shrinking changed nothing.
   Shown before_shrinking;
   bool shrink_ran_out_of_time = false;
+
   explain::Explanation explanation;
   /// The operator to blame; empty if none stands out.
-  std::string culprit;
-  /// See Settings::keeps_inputs.
-  Inputs inputs;
-  /// Where it is stored.
+  std::string op;
+
+  /// Where it is stored, and whether that is in the run's folder, with which it moves.
   std::string file;
+  bool is_in_folder = false;
+  /// Those that a replay needs to fail as the run did, each after a space.
+  std::string replay_options;
+  /// For one that was read from a run's folder, which keeps its `rows_of` and not all the above.
+  Rows recorded_rows;
 };
 
-/// Of one property, or in a replay of one case file.
+/// Of one property on one device, or in a replay of one case file.
 struct Result {
   std::string id;
+  std::string device;
+  /// The case file that was replayed; empty for a search.
+  std::string file;
   Status status = Status::pass;
+  /// Why it was skipped, is stale, is an error or stopped early.
+  std::string reason;
+  /// About kept cases whose files need a look. Each starts with the path.
+  std::vector<std::string> warnings;
   /// Those that were checked. The discarded ones are not among them.
   int64_t cases = 0;
   int64_t discarded = 0;
@@ -62,15 +76,21 @@ struct Result {
   int64_t branches = 0;
   int64_t traits = 0;
   std::vector<Finding> findings;
-  /// Why it was skipped, is stale, is an error or stopped early.
-  std::string reason;
-  /// About kept cases whose files need a look. Each starts with the path.
-  std::vector<std::string> warnings;
-  /// The case file that was replayed.
-  std::string file;
+  FeatureTally features;
   /// The input of a case that was fixed.
   Shown shown;
-  FeatureTally features;
 };
+
+/// The most urgent of their statuses.
+Status status_of(const std::vector<Result>& results);
+
+/// "1 case", "2 properties"
+std::string counted(int64_t count, std::string_view thing);
+/// Such as "wrong result, no exception".
+std::string symptom_text(const Failure& failure);
+/// Empty if there is no rule.
+std::string rule_text(const explain::Explanation& explanation);
+/// The input, the error and how it was found.
+Rows rows_of(const Finding& finding);
 
 }  // namespace sf::runner

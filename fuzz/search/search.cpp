@@ -6,7 +6,7 @@
 
 #include "fuzz/corpus/place.h"
 #include "fuzz/property/errors.h"
-#include "fuzz/workers/interrupt.h"
+#include "fuzz/workers/process.h"
 
 namespace sf::runner {
 namespace {
@@ -21,25 +21,23 @@ std::string_view news_of(const CaseFile& file, const Result& kept) {
 
 }  // namespace
 
-Search::Search(WorkerPool& pool, const std::string& property, const Corpus& corpus)
-    : pool_(pool),
-      corpus_(corpus),
-      cases_(pool.settings(), pool.solo(), property),
-      result_{.id = property} {}
+Search::Search(const SearchContext& context, const std::string& property)
+    : context_(context), cases_(context.pool, property), result_{.id = property} {}
 
 void Search::guarded(const std::function<void()>& work) {
   taken_up_ = Clock::now();
-  pool_.turn_to(id());
+  pool().turn_to(id());
   try {
-    if (!triage_) triage_.emplace(cases_, known_faults(cases_, corpus_), pool_.history());
+    if (!triage_) triage_.emplace(cases_, known_faults(cases_, context_.corpus), context_.history);
     work();
   } catch (const GeneratorError& error) {
     give_up(error.what());
+  } catch (const InputError& error) {
+    give_up(error.what(), Status::stale);
   } catch (const Interrupted&) {
-    result_.status = Status::incomplete;
-    result_.reason = "interrupted";
+    give_up("interrupted", Status::incomplete);
   }
-  if (result_.status != Status::pass || !triage_->findings().empty()) pool_.mark_suspect();
+  if (result_.status != Status::pass || !triage_->findings().empty()) pool().mark_suspect();
   result_.seconds = effort(0).seconds;
 }
 
@@ -49,59 +47,62 @@ void Search::give_up(std::string reason, Status status) {
 }
 
 void Search::advance(const Budget& budget) {
-  if (is_over()) return;
+  if (is_over() || (pool().settings().fail_fast && new_findings() > 0)) return;
   guarded([&] {
     run(budget);
     is_spent_ = is_spent_ || result_.cases + result_.discarded >= budget.cases;
-    if (result_.cases == 0 && (is_spent_ || result_.discarded >= 1000)) {
+    if (result_.cases > 0 || !(is_spent_ || result_.discarded >= 1000)) return;
+    if (unchecked_.skip_reason().empty())
       throw GeneratorError(unchecked_.shortfall(0, result_.discarded));
-    }
+    give_up(unchecked_.skip_reason(), Status::skip);
   });
 }
 
-bool Search::take_up(const CaseFile& file) {
-  bool passes = false;
+Result Search::take_up(const CaseFile& file, int tries) {
+  std::optional<Result> taken;
   guarded([&] {
-    engine::Case item = build_stored(cases_, file).item;
-    const Verdict verdict = run_stored(cases_, file, item);
-    passes = verdict.outcome == Outcome::pass;
-    if (!passes) triage_->add(verdict, effort(1), [&] { return item; });
+    taken = result_for(cases_, file, [&](Result& result) {
+      if (triage_->is_full()) throw Skipped("the property has too many findings to take up more");
+      const Stored stored = build_stored(cases_, file, true);
+      result.cases = 1;
+      for (int tried = 0; tried < tries; ++tried) {
+        const Verdict verdict = cases_.run_in_full(stored.item.tree);
+        result.status = status_of({.path = file.path}, verdict);
+        if (result.status != Status::fail) continue;
+        triage_->add(verdict, effort(1), [&] { return stored.item; });
+        if (!triage_->findings().empty() || triage_->new_findings() > 0) return;
+      }
+      // A pass on another input clears nothing.
+      result.reason = why_stale(file, stored.shown);
+      result.status = result.reason.empty() ? Status::fixed : Status::stale;
+      result.shown = stored.shown;
+    });
   });
-  return !passes;
+  return taken.value_or(
+      Result{.id = id(), .file = file.path, .status = result_.status, .reason = result_.reason});
 }
 
-Clock::duration Search::run_kept_cases() {
-  const Clock::time_point start = Clock::now();
-  for (const CaseFile& file : corpus_) {
-    if (is_over()) break;
-    if (file.property == id() && unmet_requirement(file, pool_.settings()).empty()) {
-      guarded([&] { run_kept_case(file); });
-    }
+void Search::run_kept_cases() {
+  for (const CaseFile& file : context_.corpus) {
+    if (file.property == id() && !is_over()) guarded([&] { run_kept_case(file); });
   }
-  return Clock::now() - start;
 }
 
 void Search::run_kept_case(const CaseFile& file) {
-  Result kept;
-  try {
-    replay_into(kept, cases_, file);
-  } catch (const DiscardedCase& error) {
-    // A test may skip every case on this machine.
-    return result_.warnings.push_back(error.what());
+  Result kept = replay(cases_, file);
+  if (kept.status == Status::stale) {
+    throw InputError(kept.reason.starts_with(file.path) ? kept.reason
+                                                        : file.path + ": " + kept.reason);
   }
-  if (kept.status == Status::stale) throw InputError(file.path + ": " + kept.reason);
   if (const std::string_view news = news_of(file, kept); !news.empty()) {
     result_.warnings.push_back(fmt::format("{}: {}", file.path, news));
   }
   if (kept.findings.empty()) return;
   const Finding& finding = kept_findings_.emplace_back(std::move(kept.findings.front()));
-  if (finding.known) {
-    // What the failure left in the process must not be blamed on another case.
-    pool_.solo().retire();
-  } else {
-    triage_->add({.outcome = Outcome::fail, .failure = finding.failure}, effort(1),
-                 [&] { return finding.item; });
-  }
+  // What the failure left in the process must not be blamed on another case.
+  if (finding.known) return cases_.stop_worker();
+  triage_->add({.outcome = Outcome::fail, .failure = finding.failure}, effort(1),
+               [&] { return build_stored(cases_, file).item; });
 }
 
 std::vector<Finding> Search::findings() const {
@@ -137,10 +138,10 @@ engine::Case Search::rebuilt(BuildRequest request) {
   return std::move(*item);
 }
 
-bool Search::should_stop(const Budget& budget) {
+bool Search::should_stop() {
   result_.reason = triage_->reason_to_stop();
   if (!result_.reason.empty() && new_findings() == 0) result_.status = Status::incomplete;
-  is_spent_ = budget.ends_at_first_finding && new_findings() > 0;
+  is_spent_ = pool().settings().fail_fast && new_findings() > 0;
   return is_over();
 }
 

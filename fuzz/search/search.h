@@ -1,4 +1,7 @@
-// The search of one property. It can be put down and taken up again.
+// The search of one property, which can be put down and taken up again. Start reading here.
+// random_search.cpp and guided_search.cpp choose the cases. triage.h takes each failure: it shrinks
+// it (triage_shrink.cpp), and has it confirmed, saved and explained (findings.h). kept_cases.h runs
+// case files, mutator.h makes a fuzzer's inputs, and drivers/ holds libFuzzer and RapidCheck.
 #pragma once
 
 #include <cstdint>
@@ -9,12 +12,27 @@
 
 #include "fuzz/search/kept_cases.h"
 #include "fuzz/search/triage.h"
-#include "fuzz/workers/pool.h"
 
 namespace sf::runner {
 
-/// A fault in a generator ends it with the status `error`, and an interrupt with `incomplete`. A
-/// case file that does not fit its generator throws InputError. The corpus must outlive it.
+/// A search ends when either is spent.
+struct Budget {
+  /// From the start of the search.
+  int64_t cases = 0;
+  std::optional<Clock::time_point> deadline;
+
+  bool out_of_time() const { return deadline && Clock::now() >= *deadline; }
+};
+
+/// What the searches of one run share. All of it must outlive them.
+struct SearchContext {
+  WorkerPool& pool;
+  const Corpus& corpus;
+  RunHistory& history;
+};
+
+/// A fault in a generator ends it with the status `error`, a kept case that does not fit with
+/// `stale`, and an interrupt with `incomplete`.
 class Search {
  public:
   virtual ~Search() = default;
@@ -23,13 +41,12 @@ class Search {
 
   const std::string& id() const { return result_.id; }
 
-  /// The budget's cases count from the start of the search.
+  /// Replays the corpus's cases for this property.
+  void run_kept_cases();
+  /// Runs a stored case until it fails, at most `tries` times, and takes that failure as one that
+  /// the search met. The status is then `fail`, and `fixed` if it passed each time.
+  Result take_up(const CaseFile& file, int tries);
   void advance(const Budget& budget);
-  /// Runs a stored case, and takes its failure as one that the search met. False if it passes.
-  bool take_up(const CaseFile& file);
-  /// Replays the corpus's cases for this property, and returns the time that took. Throws
-  /// InputError if one is stale.
-  Clock::duration run_kept_cases();
   /// Deletes the kept inputs that add nothing, as far as time allows.
   virtual void minimise(const Budget& /*budget*/) {}
 
@@ -42,14 +59,13 @@ class Search {
   Result result() const;
 
  protected:
-  Search(WorkerPool& pool, const std::string& property, const Corpus& corpus);
+  Search(const SearchContext& context, const std::string& property);
 
   virtual void run(const Budget& budget) = 0;
   /// Runs `work` with workers that are fit for this property, and counts its time.
   void guarded(const std::function<void()>& work);
 
-  WorkerPool& pool() const { return pool_; }
-  CaseRunner& cases() { return cases_; }
+  WorkerPool& pool() const { return context_.pool; }
   Triage& triage() { return *triage_; }
   Result& tally() { return result_; }
   UncheckedCounts& unchecked() { return unchecked_; }
@@ -57,15 +73,14 @@ class Search {
   /// Throws GeneratorError if the generator does not make the case again.
   engine::Case rebuilt(BuildRequest request);
   /// Says whether to stop after a failure, and notes why.
-  bool should_stop(const Budget& budget);
+  bool should_stop();
 
  private:
   void run_kept_case(const CaseFile& file);
   /// The triage's, and those of kept cases that they do not stand for.
   std::vector<Finding> findings() const;
 
-  WorkerPool& pool_;
-  const Corpus& corpus_;
+  SearchContext context_;
   CaseRunner cases_;
   std::optional<Triage> triage_;
   /// A regression counts even where a known fault covers it, which the triage would not allow.
@@ -78,10 +93,10 @@ class Search {
 };
 
 /// Seeded random search. The result is the same for any number of jobs.
-std::unique_ptr<Search> random_search(WorkerPool& pool, const std::string& property,
-                                      const Corpus& corpus);
+std::unique_ptr<Search> random_search(const SearchContext& context, const std::string& property);
+
 /// Coverage-guided search, which keeps its working corpus in `folder`.
-std::unique_ptr<Search> guided_search(WorkerPool& pool, const std::string& property,
-                                      const Corpus& corpus, const std::string& folder);
+std::unique_ptr<Search> guided_search(const SearchContext& context, const std::string& property,
+                                      const std::string& folder);
 
 }  // namespace sf::runner

@@ -7,15 +7,12 @@
 #include "fuzz/corpus/place.h"
 #include "fuzz/engine/hash.h"
 #include "fuzz/property/registry.h"
-#include "fuzz/search/explanation.h"
 
 namespace sf::runner {
 
 using engine::Case;
 
 namespace {
-
-constexpr int64_t most_new_findings = 12;
 
 uint64_t key_in_history(const std::string& property, const Failure& failure) {
   using engine::combine;
@@ -69,12 +66,9 @@ bool Triage::add_as_known(const Verdict& verdict, const MakeCase& make_case) {
     return false;
   }
   go_round(*fault, own.failure);
-  findings_.push_back({.failure = own.failure,
-                       .fingerprint = fault->fingerprint,
-                       .item = fault->item,
-                       .shown = cases_.show(fault->item.tree),
-                       .known = *fault,
-                       .file = fault->file});
+  Finding& finding = findings_.emplace_back(finding_of(cases_, fault->item, own.failure));
+  finding.known = *fault;
+  finding.file = fault->file;
   return true;
 }
 
@@ -91,7 +85,7 @@ std::vector<std::string> Triage::conditions_to_avoid(bool or_crash) const {
 }
 
 void Triage::keep(Finding finding) {
-  if (Keeper* keeper = cases_.settings().keeper) keeper->keep(cases_.property(), finding);
+  save(cases_, finding, history_);
   findings_.push_back(std::move(finding));
 }
 
@@ -109,7 +103,7 @@ bool Triage::take_as_repeat(const Pending& pending) {
   const auto first =
       history_.reported_under.find(key_in_history(cases_.property(), pending.failure));
   if (first == history_.reported_under.end() || first->second == cases_.property() ||
-      !share_a_contract(first->second, cases_.property()) ||
+      !share_a_contract(cases_.pool().properties(), first->second, cases_.property()) ||
       known_.any_like_without_when(pending.failure)) {
     return false;
   }
@@ -119,37 +113,37 @@ bool Triage::take_as_repeat(const Pending& pending) {
 }
 
 void Triage::settle(const Pending& pending, const Effort& effort) {
-  if (new_findings() >= most_new_findings) return;
+  if (is_full()) return;
   const bool may_be_new = known_.covering(pending.failure, pending.item.dims) == nullptr;
   if (may_be_new && take_as_repeat(pending)) return;
   if (may_be_new) {
     // It stands until its shrink ends, which a signal may prevent.
-    keep({.failure = pending.failure,
-          .fingerprint = fingerprint(cases_.property(), pending.failure),
-          .item = pending.item,
-          .shown = cases_.show(pending.item.tree),
-          .to_find = effort,
-          .is_settled = false});
+    Finding as_found = finding_of(cases_, pending.item, pending.failure);
+    as_found.to_find = effort;
+    as_found.is_shrunk = false;
+    keep(std::move(as_found));
   }
-  std::optional<Finding> finding = shrunk(pending);
-  std::optional<Finding> unsettled;
+  auto smallest = shrunk(pending);
+  std::string unshrunk_file;
   if (may_be_new) {
-    unsettled = std::move(findings_.back());
+    unshrunk_file = findings_.back().file;
     findings_.pop_back();
   }
-  const bool was_kept = finding.has_value();
-  if (finding) {
-    finding->to_find = effort;
-    if (!finding->known && is_the_targets_own(pending.failure)) {
+  if (smallest) {
+    Finding& finding = smallest->second;
+    finding.to_find = effort;
+    if (!finding.known && is_the_targets_own(pending.failure)) {
       history_.reported_under.emplace(key_in_history(cases_.property(), pending.failure),
                                       cases_.property());
     }
-    keep(std::move(*finding));
+    keep(std::move(finding));
   }
-  Keeper* keeper = cases_.settings().keeper;
-  if (unsettled && keeper != nullptr) keeper->drop(*unsettled);
-  if (was_kept && (!findings_.back().known || cases_.settings().explains_known))
-    add_explanation(cases_, findings_.back());
+  // It stays if its smaller form could not be saved.
+  if (std::error_code ignored; !history_.save_error)
+    std::filesystem::remove(unshrunk_file, ignored);
+  if (smallest && (!findings_.back().known || cases_.settings().explains_known)) {
+    add_explanation(cases_, smallest->first, findings_.back());
+  }
 }
 
 std::vector<uint64_t> Triage::settled_groups() const {
@@ -175,8 +169,7 @@ std::string Triage::reason_to_stop() const {
                : "stopped early: give the known hang or memory fault a `when`, to search round it";
   }
   if (has_news && crashes_ >= 20) return fmt::format("stopped early after {} crashes", crashes_);
-  if (new_findings() >= most_new_findings)
-    return fmt::format("stopped early after {} findings", new_findings());
+  if (is_full()) return fmt::format("stopped early after {} findings", new_findings());
   return {};
 }
 

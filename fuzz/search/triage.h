@@ -9,10 +9,7 @@
 #include <unordered_set>
 #include <vector>
 
-#include "fuzz/corpus/known.h"
-#include "fuzz/search/result.h"
-#include "fuzz/search/run_history.h"
-#include "fuzz/workers/case_runner.h"
+#include "fuzz/search/findings.h"
 
 namespace sf::runner {
 
@@ -45,6 +42,8 @@ class Triage {
   const std::vector<Finding>& findings() const { return findings_; }
   /// With those that another property has reported, which are not among `findings`.
   int64_t new_findings() const;
+  /// Whether it has as many as it takes.
+  bool is_full() const { return new_findings() >= 12; }
   /// The property that has reported one of those; empty if there is none.
   const std::string& first_reported_under() const { return first_reported_under_; }
 
@@ -62,7 +61,7 @@ class Triage {
   bool take_as_repeat(const Pending& pending);
   void settle(const Pending& pending, const Effort& effort);
   /// Nothing if it turns out to be a known fault that has been met already.
-  std::optional<Finding> shrunk(const Pending& pending);
+  std::optional<std::pair<engine::Case, Finding>> shrunk(const Pending& pending);
   Seconds time_to_shrink() const;
   void keep(Finding finding);
   void go_round(const KnownFault& fault, const Failure& failure);

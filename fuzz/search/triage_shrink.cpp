@@ -82,14 +82,14 @@ class Triage::Shrink final : public engine::Oracle {
 
 Seconds Triage::time_to_shrink() const {
   const Settings& settings = cases_.settings();
-  if (!settings.total_shrink_time) return settings.shrink_time;
+  if (!settings.time) return settings.shrink_time;
+  const Seconds total = std::max(*settings.time, Seconds(5));
   // The first steps of a shrink gain the most, so no finding goes without them.
   constexpr Seconds least(0.5);
-  return std::min(settings.shrink_time,
-                  std::max(*settings.total_shrink_time - history_.spent_shrinking, least));
+  return std::min(settings.shrink_time, std::max(total - history_.spent_shrinking, least));
 }
 
-std::optional<Finding> Triage::shrunk(const Pending& pending) {
+std::optional<std::pair<Case, Finding>> Triage::shrunk(const Pending& pending) {
   const uint64_t group = known_.group_of(pending.failure, pending.item.dims);
   const Seconds limit = cases_.settings().timeout;
   // Each failing step of a hang costs a whole timeout, so try with a short one first.
@@ -99,7 +99,7 @@ std::optional<Finding> Triage::shrunk(const Pending& pending) {
   }
   for (;; timeout = limit) {
     Shrink shrink(*this, pending, timeout);
-    const Case smallest = engine::shrink(pending.item, shrink);
+    Case smallest = engine::shrink(pending.item, shrink);
     history_.spent_shrinking += shrink.elapsed();
     const KnownFault* known = known_.explaining(shrink.failure(), smallest);
     if (shrink.joined_known_path() || (known != nullptr && known->when.empty())) {
@@ -107,19 +107,20 @@ std::optional<Finding> Triage::shrunk(const Pending& pending) {
       ++shrunk_to_known_[group];
       if (shrink.joined_known_path()) return std::nullopt;
     }
-    Finding finding = cases_.confirm(smallest, shrink.failure(), known);
+    Finding finding = confirm(cases_, smallest, shrink.failure(), known);
     if (finding.rate == 0 && timeout < limit) continue;
     // A fault that needs what earlier cases left behind may have shrunk to nothing of itself.
-    if (finding.rate == 0) finding = cases_.confirm(pending.item, pending.failure, known);
+    if (finding.rate == 0)
+      finding = confirm(cases_, smallest = pending.item, pending.failure, known);
 
     finding.calls_to_shrink = shrink.calls();
     finding.shrink_ran_out_of_time = shrink.out_of_time();
-    if (hash_of(finding.item.tree) != hash_of(pending.item.tree)) {
+    if (hash_of(smallest.tree) != hash_of(pending.item.tree)) {
       finding.before_shrinking = cases_.show(pending.item.tree);
     }
     if (known == nullptr || !known->when.empty()) settled_.insert(group);
     if (known != nullptr) go_round(*known, pending.failure);
-    return finding;
+    return std::pair(std::move(smallest), std::move(finding));
   }
 }
 

@@ -1,9 +1,9 @@
 #include "fuzz/simt/backend.h"
 
 #include "fuzz/property/errors.h"
+#include "fuzz/property/trial.h"
 #include "fuzz/simt/coverage.h"
 #include "fuzz/simt/fault.h"
-#include "fuzz/workers/request_handler.h"
 
 namespace sf::simt {
 namespace {
@@ -14,11 +14,11 @@ class SimtBackend final : public runner::Backend {
 
   std::string torch_version() const override { return host_.torch_version(); }
 
-  void open(const std::string& device, int worker) override {
-    if (device == "cuda") {
+  void open(const runner::Device& device, int worker) override {
+    if (device.is_gpu) {
       throw runner::CannotRun("--device cuda: this program runs its kernels on the CPU");
     }
-    host_.open("cpu", worker);
+    host_.open(runner::cpu, worker);
   }
 
   void trace_operators(const std::function<void(uint64_t)>& add) override {

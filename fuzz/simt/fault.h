@@ -7,7 +7,7 @@
 #include <string_view>
 #include <vector>
 
-#include "fuzz/property/device_fault.h"
+#include "fuzz/property/errors.h"
 
 namespace sf::simt {
 

@@ -1,7 +1,5 @@
 #include "fuzz/workers/case_runner.h"
 
-#include "fuzz/corpus/place.h"
-#include "fuzz/engine/order.h"
 #include "fuzz/property/errors.h"
 
 namespace sf::runner {
@@ -60,33 +58,6 @@ Verdict CaseRunner::unless_warming_up(Verdict verdict, const engine::Node& tree)
   // Twice, since the load of the machine changes.
   worker_.allow_warm_up(2 * warm_up);
   return warm;
-}
-
-Finding CaseRunner::confirm(const engine::Case& item, const Failure& failure,
-                            const KnownFault* known) {
-  Finding finding{.failure = failure, .fingerprint = fingerprint(property_, failure), .item = item};
-  const bool is_slow = failure.is_slow();
-  const int runs_to_trust = is_slow || known != nullptr ? 1 : 4;
-  const int runs_for_a_rate = is_slow ? 4 : 20;
-  int runs = 0;
-  int recurred = 0;
-  for (; runs < (recurred == runs ? runs_to_trust : runs_for_a_rate); ++runs) {
-    settings_.progress("confirming", runs);
-    worker_.retire();
-    Verdict verdict = run({.tree = item.tree, .full_report = recurred == 0}, settings_.timeout);
-    if (failure.kind != FailureKind::timeout) verdict = unless_warming_up(verdict, item.tree);
-    if (verdict.outcome != Outcome::fail || symptom_of(verdict.failure) != symptom_of(failure))
-      continue;
-    if (recurred++ == 0) finding.failure = verdict.failure;
-  }
-  finding.rate = static_cast<double>(recurred) / runs;
-  finding.statement = statement_of(finding.failure, settings_);
-  finding.shown = show(item.tree);
-  constexpr int64_t most_kept_elements = 1 << 20;
-  if (settings_.keeps_inputs && complexity(item.tree).array_elements <= most_kept_elements)
-    finding.inputs = inputs(item.tree);
-  if (known != nullptr) finding.known = *known;
-  return finding;
 }
 
 }  // namespace sf::runner

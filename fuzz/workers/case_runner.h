@@ -4,17 +4,20 @@
 #include <optional>
 #include <string>
 
-#include "fuzz/search/result.h"
-#include "fuzz/workers/worker.h"
+#include "fuzz/workers/pool.h"
 
 namespace sf::runner {
 
 /// Every member throws GeneratorError if the generator throws, crashes or hangs.
 class CaseRunner {
  public:
-  CaseRunner(const Settings& settings, Worker& worker, std::string property)
-      : settings_(settings), worker_(worker), property_(std::move(property)) {}
+  CaseRunner(WorkerPool& pool, std::string property)
+      : pool_(pool),
+        settings_(pool.settings()),
+        worker_(pool.solo()),
+        property_(std::move(property)) {}
 
+  WorkerPool& pool() const { return pool_; }
   const Settings& settings() const { return settings_; }
   const std::string& property() const { return property_; }
 
@@ -35,17 +38,11 @@ class CaseRunner {
   /// verdicts come back as they are.
   Verdict unless_warming_up(Verdict verdict, const engine::Node& tree);
 
-  void retire_worker() { worker_.retire(); }
-  /// On the same worker.
-  CaseRunner for_property(std::string property) const {
-    return {settings_, worker_, std::move(property)};
-  }
-
-  /// The finding for a failure, with the rate at which it recurs in fresh workers.
-  Finding confirm(const engine::Case& item, const Failure& failure,
-                  const KnownFault* known = nullptr);
+  /// The next case gets a fresh process.
+  void stop_worker() { worker_.stop(); }
 
  private:
+  WorkerPool& pool_;
   const Settings& settings_;
   Worker& worker_;
   std::string property_;

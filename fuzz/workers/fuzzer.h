@@ -1,6 +1,7 @@
 // What the runner needs from a coverage-guided fuzzer, without knowing it.
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <functional>
 #include <optional>
@@ -23,14 +24,25 @@ struct FuzzJob {
   std::function<std::optional<std::string>()> next_stored = [] { return std::nullopt; };
   /// Checks one input, and says whether it is worth keeping. It may end the process.
   std::function<bool(std::string_view input)> test;
+  uint64_t seed = 0;
+  /// A user's own command line for libFuzzer, in place of the seed.
+  std::vector<std::string> arguments;
 };
 
 struct Fuzzer {
-  /// Runs libFuzzer with this command line, and does not return.
-  void (*run)(const FuzzJob& job, std::vector<std::string> arguments);
-  /// The compiler's counters, and ours for traits. The fuzzer clears both before each input.
+  /// Does not return.
+  void (*run)(const FuzzJob& job);
+  /// The counters of the code under test, and ours for traits. `run` clears both before each input.
   std::span<uint8_t> branches;
   std::span<uint8_t> traits;
+  /// For branches that no compiler has instrumented.
+  void (*start_counting)() = nullptr;
+  bool has_sanitizers = false;
+
+  void clear_counters() const {
+    std::ranges::fill(branches, 0);
+    std::ranges::fill(traits, 0);
+  }
 };
 
 }  // namespace sf::runner

@@ -1,6 +1,4 @@
-#include "fuzz/workers/fuzzing.h"
-
-#include <fmt/format.h>
+// A worker's side of a guided search.
 #include <unistd.h>
 
 #include <algorithm>
@@ -8,27 +6,10 @@
 
 #include "fuzz/corpus/working_corpus.h"
 #include "fuzz/workers/coverage.h"
+#include "fuzz/workers/request_handler.h"
 
 namespace sf::runner {
 namespace {
-
-/// The supervisor watches time, memory and signals, so that `fuzz` reports them as `check` does.
-std::vector<std::string> fuzzer_arguments(uint64_t seed) {
-  std::vector<std::string> arguments = {"shapefuzz-fuzz",
-                                        fmt::format("-seed={}", 1 + (seed >> 34)),
-                                        "-timeout=0",
-                                        "-rss_limit_mb=0",
-                                        "-malloc_limit_mb=0",
-                                        "-verbosity=0",
-                                        "-print_funcs=0",
-                                        "-report_slow_units=1000000",
-                                        "-exact_artifact_path=/dev/null"};
-  for (const char* signal :
-       {"segv", "bus", "abrt", "ill", "fpe", "int", "term", "xfsz", "usr1", "usr2"}) {
-    arguments.push_back(fmt::format("-handle_{}=0", signal));
-  }
-  return arguments;
-}
 
 void raise_to(std::atomic<int64_t>& highest, int64_t value) {
   for (int64_t old = highest; old < value && !highest.compare_exchange_weak(old, value);) {
@@ -51,6 +32,7 @@ class Fuzzing {
         corpus_(request.folder),
         coverage_(fuzzer_) {
     if (settings.shape_counters) shapes_.emplace(fuzzer_);
+    if (fuzzer_.start_counting != nullptr) fuzzer_.start_counting();
     corpus_.scan();
   }
 
@@ -66,8 +48,8 @@ class Fuzzing {
     fuzzer_.run({.property = tester_.id(),
                  .generator = generator,
                  .next_stored = [this] { return next_stored(); },
-                 .test = [&](std::string_view input) { return test(generator, input); }},
-                fuzzer_arguments(request_.seed));
+                 .test = [&](std::string_view input) { return test(generator, input); },
+                 .seed = request_.seed});
   }
 
   /// Shortest first, as `-merge=1` does it, but without starting the program twice for each
@@ -76,8 +58,7 @@ class Fuzzing {
     // A copy could seem new, since the first run of an input also initialises what it uses.
     std::set<std::string> seen;
     while (const std::optional<std::string> input = corpus_.next()) {
-      std::ranges::fill(fuzzer_.branches, 0);
-      std::ranges::fill(fuzzer_.traits, 0);
+      fuzzer_.clear_counters();
       if (!seen.insert(*input).second || !passes(tester_.generator(), *input, /*is_stored=*/true) ||
           !adds_coverage()) {
         corpus_.remove_last();
@@ -132,6 +113,7 @@ class Fuzzing {
       outcomes_.slot(outcomes_.accepted++).unchecked.set(verdict.unchecked);
     }
     if (is_refused) stop({});
+    if (verdict.outcome == Outcome::discard) discarded_ = verdict.unchecked;
     if (verdict.outcome == Outcome::fail) note_failure(verdict, *item, input);
     state_.activity = WorkerState::Activity::generating;
     return verdict.outcome == Outcome::pass;
@@ -172,6 +154,7 @@ class Fuzzing {
 
   void stop(Reply reply) {
     reply.known_failures = known_failures_;
+    reply.discarded = discarded_;
     finish_(std::move(reply));
   }
 
@@ -191,6 +174,7 @@ class Fuzzing {
   KnownFaults known_;
   std::vector<Odds> odds_;
   std::vector<std::pair<Verdict, std::string>> known_failures_;
+  std::string discarded_;
   std::vector<engine::Expression> avoid_;
   WorkingCorpus corpus_;
   Clock::time_point last_scan_ = Clock::now();

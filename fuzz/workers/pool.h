@@ -1,4 +1,7 @@
-// The workers of one run.
+// The processes in which cases run. The supervisor never runs a generator or a target, so that a
+// crash or a hang is a finding like any other. Start reading here, then worker.h (watching one) and
+// worker_starter.h (starting one). protocol.h has what a worker is asked, request_handler.h how it
+// answers, and case_runner.h runs single cases for the supervisor.
 #pragma once
 
 #include <functional>
@@ -6,39 +9,43 @@
 #include <string>
 #include <vector>
 
-#include "fuzz/search/run_history.h"
 #include "fuzz/workers/worker.h"
 
 namespace sf::runner {
 
 class WorkerPool {
  public:
-  /// Throws CannotRun if the device does not open.
-  explicit WorkerPool(Settings settings);
+  /// Spares repay their start only where failures are shrunk. The properties must outlive it.
+  WorkerPool(Properties properties, Settings settings, bool keeps_spares = false);
 
+  Properties properties() const { return starter_.properties(); }
   const Settings& settings() const { return settings_; }
-  SharedOutcomes& outcomes() const { return *outcomes_; }
-  RunHistory& history() { return history_; }
+  SharedOutcomes& outcomes() const { return starter_.outcomes(); }
+
   /// For single cases: shrinking, confirming and replay.
   Worker& solo() { return solo_; }
   const WorkerState& state(size_t position) const { return searchers_[position]->state(); }
+  /// How many search at once.
+  int jobs() const;
 
   /// What another target, or a failure, did to a process must not be blamed on this property.
   void turn_to(const std::string& property);
   void mark_suspect() { is_suspect_ = true; }
+  /// Stops every process. Those that start later have the new settings.
+  void restart_with(Settings settings);
 
   /// Sends `request()` to each of `count` workers, and returns their answers by position. The first
-  /// answer stops the outcomes. `on_tick` is called many times a second.
+  /// answer stops the others. `on_tick` is called many times a second.
   std::vector<Answer> run(int count, const std::function<Request()>& request,
                           const std::function<void()>& on_tick);
 
  private:
+  void stop_workers();
+
   Settings settings_;
-  Shared<SharedOutcomes> outcomes_;
   WorkerStarter starter_;
   Worker solo_;
   std::vector<std::unique_ptr<Worker>> searchers_;
-  RunHistory history_;
   std::string last_target_;
   bool is_suspect_ = false;
 };

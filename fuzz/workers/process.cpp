@@ -4,8 +4,6 @@
 #include <fmt/format.h>
 #include <poll.h>
 #include <sys/mman.h>
-#include <sys/prctl.h>
-#include <sys/resource.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -17,10 +15,9 @@
 #include <cstdio>
 #include <cstring>
 #include <fstream>
+#include <thread>
 
 #include "fuzz/property/errors.h"
-#include "fuzz/workers/interrupt.h"
-#include "fuzz/workers/process_group.h"
 
 namespace sf::runner {
 namespace {
@@ -29,29 +26,28 @@ constexpr off_t kept_output = 1 << 16;
 
 int checked(int result, std::string_view call) {
   if (result < 0) {
-    throw CannotRun(fmt::format("cannot start a worker: {}: {}", call, std::strerror(errno)));
+    throw CannotRun(fmt::format("cannot start a process: {}: {}", call, std::strerror(errno)));
   }
   return result;
 }
 
-void become_child(pid_t parent, int output) {
-  lead_process_group(parent);
-  ignore_interrupts();
-  // Shrinking a crash would leave a core file for each step.
-  const rlimit no_core{};
-  setrlimit(RLIMIT_CORE, &no_core);
-  dup2(output, STDOUT_FILENO);
-  dup2(output, STDERR_FILENO);
-}
+volatile std::sig_atomic_t interrupted = 0;
 
 }  // namespace
 
-void die_with(pid_t parent) {
-  prctl(PR_SET_PDEATHSIG, SIGKILL);
-  if (getppid() != parent) _exit(0);
+void catch_interrupts() {
+  for (const int signal : {SIGINT, SIGTERM}) std::signal(signal, [](int) { interrupted = 1; });
 }
 
-Process::Process(const std::function<pid_t()>& fork, const std::function<void(int)>& main)
+bool was_interrupted() { return interrupted != 0; }
+
+std::vector<char*> argv_of(std::vector<std::string>& words) {
+  std::vector<char*> argv(words.size() + 1);
+  std::ranges::transform(words, argv.begin(), [](std::string& word) { return word.data(); });
+  return argv;
+}
+
+Process::Process(const std::function<pid_t()>& fork, const std::function<void(int, int)>& main)
     : output_(checked(memfd_create("shapefuzz-output", MFD_CLOEXEC), "memfd_create")) {
   fcntl(output_, F_SETFL, O_APPEND);
   std::array<int, 2> ends{};
@@ -61,8 +57,8 @@ Process::Process(const std::function<pid_t()>& fork, const std::function<void(in
   id_ = checked(fork(), "fork");
   if (id_ == 0) {
     close(ends[0]);
-    become_child(parent, output_);
-    main(ends[1]);
+    lead_process_group(parent);
+    main(ends[1], output_);
     _exit(0);
   }
   close(ends[1]);
@@ -128,5 +124,29 @@ void Process::trim_output() const {
 }
 
 void Process::clear_output() const { std::ignore = ftruncate(output_, 0); }
+
+void become(const std::string& program, std::vector<std::string> words) {
+  execvp(program.c_str(), argv_of(words).data());
+  std::perror(program.c_str());
+  _exit(127);
+}
+
+int run_command(const Command& command) {
+  Process child(fork, [&](int socket, int /*output*/) {
+    if (command.on_output) dup2(socket, STDOUT_FILENO);
+    if (command.on_output && command.with_errors) dup2(socket, STDERR_FILENO);
+    become(command.program, command.words);
+  });
+  std::array<char, 4096> text{};
+  for (;; std::this_thread::sleep_for(std::chrono::milliseconds(20))) {
+    const std::optional<int> status = child.ended();
+    for (ssize_t size = 0; command.on_output && (size = recv(child.socket(), text.data(),
+                                                             text.size(), MSG_DONTWAIT)) > 0;) {
+      command.on_output({text.data(), static_cast<size_t>(size)});
+    }
+    if (status) return WIFEXITED(*status) ? WEXITSTATUS(*status) : 128 + WTERMSIG(*status);
+    if (was_interrupted()) kill(child.id(), SIGTERM);
+  }
+}
 
 }  // namespace sf::runner

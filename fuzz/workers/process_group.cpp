@@ -1,5 +1,4 @@
-#include "fuzz/workers/process_group.h"
-
+// A child leads a process group, so that whatever a target starts ends with it.
 #include <fmt/format.h>
 #include <sys/prctl.h>
 #include <unistd.h>
@@ -11,6 +10,8 @@
 #include <fstream>
 #include <sstream>
 #include <vector>
+
+#include "fuzz/workers/process.h"
 
 namespace sf::runner {
 namespace {

@@ -57,7 +57,7 @@ struct RunRequest {
   bool blames_operator = false;
 };
 
-/// Checks cases from the outcomes until it has no more.
+/// Checks cases until SharedOutcomes has none left to claim.
 struct SearchRequest {
   uint64_t seed = 0;
   /// Cases for which one of these holds are discarded unchecked.
@@ -71,7 +71,7 @@ struct CountRequest {
   int64_t cases = 0;
 };
 
-/// Fuzzes until the outcomes has no more runs, or until a failure that is not in `settled`.
+/// Fuzzes until no run is left to claim, or until a failure that is not in `settled`.
 struct FuzzRequest {
   uint64_t seed = 0;
   std::string folder;
@@ -102,12 +102,19 @@ struct Reply {
   FeatureCounts features;
   /// For each known fault that a fuzzer met and did not stop for, the first such input.
   std::vector<std::pair<Verdict, std::string>> known_failures;
+  /// The notes of the last case that a fuzzer discarded.
+  std::string discarded;
   /// The worker is of no more use, whatever the verdict.
   bool is_last = false;
 };
 
 /// Describes the exception being handled.
 Reply reply_to_exception();
+
+/// A whole message over a stream socket. False if the other end has gone.
+bool send_message(int socket, std::string_view message);
+/// Waits for one. Gives nothing if the other end has gone.
+std::optional<std::string> receive_message(int socket);
 
 using engine::Bytes;
 
@@ -137,7 +144,7 @@ inline void transfer(Bytes& bytes, FuzzRequest& it) {
 inline void transfer(Bytes& bytes, Request& it) { bytes(it.property, it.work); }
 inline void transfer(Bytes& bytes, Reply& it) {
   bytes(it.error, it.error_message, it.built, it.shown, it.inputs, it.verdict, it.features,
-        it.known_failures, it.is_last);
+        it.known_failures, it.discarded, it.is_last);
 }
 
 }  // namespace sf::runner

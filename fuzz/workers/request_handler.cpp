@@ -6,21 +6,14 @@
 #include "fuzz/property/backend.h"
 #include "fuzz/property/features.h"
 #include "fuzz/property/registry.h"
-#include "fuzz/workers/fuzzing.h"
 
 namespace sf::runner {
-namespace {
-
-/// True outside a worker, where nothing is shrunk.
-bool full_report = true;
-
-}  // namespace
 
 Reply RequestHandler::answer(const Request& request, const Hooks& hooks) {
   if (!tester_ || tester_->id() != request.property) {
-    tester_.emplace(find_property(request.property), settings_, state_);
+    tester_.emplace(find_property(properties_, request.property), settings_, state_);
   }
-  full_report = false;
+  set_full_report(false);
   try {
     return std::visit([&](const auto& work) { return this->handle(work, hooks); }, request.work);
   } catch (...) {
@@ -70,7 +63,7 @@ Reply RequestHandler::handle(const RunRequest& request, const Hooks& /*hooks*/) 
   if (!is_built && !engine::repair(generator(), request.tree)) {
     return {.verdict = {.outcome = Outcome::discard}};
   }
-  full_report = request.full_report;
+  set_full_report(request.full_report);
   if (!request.blames_operator) return {.verdict = tester_->check()};
   current_backend().start_operator_log();
   Verdict verdict = tester_->check();
@@ -130,7 +123,5 @@ Reply RequestHandler::handle(const FuzzRequest& request, const Hooks& hooks) {
   serve_fuzzing(request, *tester_, settings_, state_, outcomes_, hooks.leave);
   return {.is_last = true};
 }
-
-bool wants_full_report() { return full_report; }
 
 }  // namespace sf::runner

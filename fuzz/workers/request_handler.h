@@ -4,6 +4,7 @@
 #include <functional>
 #include <optional>
 
+#include "fuzz/property/registry.h"
 #include "fuzz/workers/protocol.h"
 #include "fuzz/workers/tester.h"
 
@@ -18,8 +19,9 @@ class RequestHandler {
     std::function<void(Reply)> leave;
   };
 
-  RequestHandler(const Settings& settings, WorkerState& state, SharedOutcomes& outcomes)
-      : settings_(settings), state_(state), outcomes_(outcomes) {}
+  RequestHandler(Properties properties, const Settings& settings, WorkerState& state,
+                 SharedOutcomes& outcomes)
+      : properties_(properties), settings_(settings), state_(state), outcomes_(outcomes) {}
 
   Reply answer(const Request& request, const Hooks& hooks);
 
@@ -37,6 +39,7 @@ class RequestHandler {
   Reply handle(const CountRequest& request, const Hooks& hooks);
   Reply handle(const FuzzRequest& request, const Hooks& hooks);
 
+  Properties properties_;
   const Settings& settings_;
   WorkerState& state_;
   SharedOutcomes& outcomes_;
@@ -46,8 +49,11 @@ class RequestHandler {
   bool is_between_cases_ = false;
 };
 
-/// Whether a sanitizer should print its whole report for the case now running, and Python keep
-/// its traceback.
-bool wants_full_report();
+/// A worker's side of a guided search. It works until `outcomes` has no more runs, or until a
+/// failure that may be new. A fuzzer cannot be run twice in one process, so `finish` gets the reply
+/// and must end the process.
+void serve_fuzzing(const FuzzRequest& request, Tester& tester, const Settings& settings,
+                   WorkerState& state, SharedOutcomes& outcomes,
+                   const std::function<void(Reply)>& finish);
 
 }  // namespace sf::runner

@@ -2,14 +2,15 @@
 #pragma once
 
 #include <sys/mman.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <array>
 #include <atomic>
 #include <cstdint>
-#include <new>
 #include <optional>
 #include <string_view>
+#include <system_error>
 
 #include "fuzz/property/trial.h"
 #include "fuzz/property/unchecked.h"
@@ -46,7 +47,7 @@ struct WorkerState {
 };
 
 /// A round of a search. Workers claim case indices in order, so whenever they stop, every index
-/// below `next` is either done or in a state.
+/// below `next` is either done or in a WorkerState.
 struct SharedOutcomes {
   static constexpr int64_t max_round = 4096;
 
@@ -83,23 +84,31 @@ struct SharedOutcomes {
   std::array<Slot, max_round> slots;
 };
 
-/// A zeroed T that child processes share.
+/// A zeroed T that forks share. With a descriptor, which it owns, so do programs that inherit that.
 template <class T>
 class Shared {
  public:
-  Shared()
-      : memory_(
-            mmap(nullptr, sizeof(T), PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0)) {
-    if (memory_ == MAP_FAILED) throw std::bad_alloc();
+  explicit Shared(int descriptor = -1)
+      : descriptor_(descriptor),
+        memory_(mmap(nullptr, sizeof(T), PROT_READ | PROT_WRITE,
+                     MAP_SHARED | (descriptor < 0 ? MAP_ANONYMOUS : 0), descriptor, 0)) {
+    if (memory_ == MAP_FAILED || (descriptor >= 0 && ftruncate(descriptor, sizeof(T)) != 0)) {
+      throw std::system_error(errno, std::generic_category(), "cannot share memory with workers");
+    }
   }
-  ~Shared() { munmap(memory_, sizeof(T)); }
+  ~Shared() {
+    munmap(memory_, sizeof(T));
+    if (descriptor_ >= 0) close(descriptor_);
+  }
   Shared(const Shared&) = delete;
   Shared& operator=(const Shared&) = delete;
 
+  int descriptor() const { return descriptor_; }
   T& operator*() const { return *static_cast<T*>(memory_); }
   T* operator->() const { return static_cast<T*>(memory_); }
 
  private:
+  int descriptor_;
   void* memory_;
 };
 

@@ -9,17 +9,12 @@
 #include "fuzz/workers/death.h"
 
 namespace sf::runner {
-namespace {
-
-WorkerState* checking_state = nullptr;
 
 int64_t peak_memory() {
   rusage usage{};
   getrusage(RUSAGE_SELF, &usage);
   return int64_t{usage.ru_maxrss} * 1024;
 }
-
-}  // namespace
 
 void Tester::start_case() {
   state_.activity = WorkerState::Activity::generating;
@@ -30,21 +25,17 @@ Verdict Tester::check() {
   ++state_.beats;
   state_.activity = WorkerState::Activity::checking;
   const auto start = Clock::now();
-  checking_state = &state_;
+  heartbeat = &state_.beats;
   Verdict verdict = judge(std::move(trial_));
-  checking_state = nullptr;
+  heartbeat = nullptr;
   // The supervisor's polling can miss a peak, and only a slow case has the time to make one.
   if (!settings_.in_process && Clock::now() - start > std::chrono::milliseconds(1) &&
-      peak_memory() > settings_.memory_limit) {
+      peak_memory() - settings_.inherited_memory > settings_.memory_limit) {
     verdict = {.outcome = Outcome::fail,
                .failure = out_of_memory(settings_.memory_limit),
                .spoils_worker = true};
   }
   return verdict;
-}
-
-void restart_timeout() {
-  if (checking_state != nullptr) ++checking_state->beats;
 }
 
 bool any_holds(const std::vector<engine::Expression>& conditions, const engine::Case& item) {

@@ -1,4 +1,5 @@
-// Makes and checks the cases of one property inside a worker, and shows its state what it is doing.
+// Makes and checks the cases of one property inside a worker, and tells the supervisor what it is
+// doing.
 #pragma once
 
 #include <memory>
@@ -39,8 +40,8 @@ class Tester {
   engine::Generator generator_;
 };
 
-/// A check that calls the function many times gives each call the whole timeout.
-void restart_timeout();
+/// Of this process, in bytes.
+int64_t peak_memory();
 
 bool any_holds(const std::vector<engine::Expression>& conditions, const engine::Case& item);
 

@@ -9,13 +9,13 @@
 
 #include "fuzz/property/backend.h"
 #include "fuzz/property/errors.h"
-#include "fuzz/workers/channel.h"
 #include "fuzz/workers/death.h"
-#include "fuzz/workers/interrupt.h"
+#include "fuzz/workers/process.h"
+#include "fuzz/workers/protocol.h"
 
 namespace sf::runner {
 
-void Worker::hire() {
+void Worker::launch() {
   if (process_ || settings_.in_process) return;
   NewWorker started = starter_.take();
   state_ = std::move(started.state);
@@ -24,9 +24,9 @@ void Worker::hire() {
   waited_ = overrun_ = {};
 }
 
-void Worker::retire() {
+void Worker::stop() {
   // NVIDIA's tools take a process that was killed for an error.
-  if (process_ && is_open_ && settings_.device == "cuda" &&
+  if (process_ && is_open_ && settings_.device.is_gpu &&
       state().activity == WorkerState::Activity::waiting) {
     process_->let_finish();
   }
@@ -34,22 +34,26 @@ void Worker::retire() {
 }
 
 void Worker::start() {
-  hire();
+  launch();
   if (is_open_) return;
   if (settings_.in_process) {
     state_ = std::make_unique<Shared<WorkerState>>();
     open_device(settings_.device);
-    handler_ = std::make_unique<RequestHandler>(settings_, **state_, starter_.outcomes());
+    handler_ = std::make_unique<RequestHandler>(starter_.properties(), settings_, **state_,
+                                                starter_.outcomes());
     is_open_ = true;
     return;
   }
   // A GPU's context can take far longer to start than a case may take to run.
   watch(std::max(settings_.timeout, Seconds(120)));
   const Answer hello = await_alone();
-  if (hello.died)
-    throw CannotRun("a worker could not start: " + hello.reply.verdict.failure.message);
+  if (hello.died) {
+    const Failure& failure = hello.reply.verdict.failure;
+    throw WorkerDidNotStart("a worker could not start: " + failure.message +
+                            (failure.output.empty() ? "" : "\n" + failure.output));
+  }
   if (hello.reply.error != Reply::Error::none) {
-    retire();
+    stop();
     throw CannotRun(hello.reply.error_message);
   }
   is_open_ = true;
@@ -67,7 +71,7 @@ bool Worker::is_overdue() const {
   // A generator may import lazily too, and its timeout would end the search.
   if (state().activity == WorkerState::Activity::generating)
     return waited_ > warm_up_limit(timeout_);
-  return waited_ > timeout_ + std::max(starter_.warm_up() - overrun_, Seconds(0));
+  return waited_ > timeout_ + std::max(starter_.warm_up - overrun_, Seconds(0));
 }
 
 void Worker::send(const Request& request, Seconds timeout) {
@@ -95,7 +99,7 @@ Answer Worker::await_alone() {
 }
 
 Answer Worker::death(Failure failure) {
-  retire();
+  stop();
   return {.reply = {.verdict = {.outcome = Outcome::fail,
                                 .failure = std::move(failure),
                                 .spoils_worker = true}},
@@ -110,7 +114,7 @@ std::optional<Answer> Worker::poll(bool readable) {
       if (answer.reply.verdict.outcome == Outcome::fail) {
         answer.reply.verdict.failure.output = last_lines(process_->output());
       }
-      if (answer.reply.is_last || answer.reply.verdict.spoils_worker) retire();
+      if (answer.reply.is_last || answer.reply.verdict.spoils_worker) stop();
       return answer;
     }
     // The socket closes a moment before the process can be waited for.
@@ -121,7 +125,7 @@ std::optional<Answer> Worker::poll(bool readable) {
     if (!readable && ::poll(&last_words, 1, 0) > 0) return poll(true);
     return death(read_death(*status, process_->output()));
   }
-  if (process_->resident_bytes() > settings_.memory_limit) {
+  if (process_->resident_bytes() - settings_.inherited_memory > settings_.memory_limit) {
     return death(out_of_memory(settings_.memory_limit));
   }
   // A long gap between polls means that the run was suspended, perhaps with the worker.

@@ -6,10 +6,7 @@
 #include <optional>
 #include <span>
 
-#include "fuzz/workers/protocol.h"
 #include "fuzz/workers/request_handler.h"
-#include "fuzz/workers/settings.h"
-#include "fuzz/workers/shared_memory.h"
 #include "fuzz/workers/worker_starter.h"
 
 namespace sf::runner {
@@ -24,22 +21,21 @@ struct Answer {
 
 class Worker {
  public:
-  Worker(const Settings& settings, WorkerStarter& starter)
-      : settings_(settings), starter_(starter) {}
+  explicit Worker(WorkerStarter& starter) : settings_(starter.settings()), starter_(starter) {}
   Worker(const Worker&) = delete;
   Worker& operator=(const Worker&) = delete;
-  ~Worker() { retire(); }
+  ~Worker() { stop(); }
 
   /// Takes a process if it has none, and does not wait for it to open the device.
-  void hire();
+  void launch();
   /// The same, and waits. Throws CannotRun if the device does not open.
   void start();
   /// The next request gets a fresh process.
-  void retire();
+  void stop();
   const WorkerState& state() const { return **state_; }
 
   /// Lets every worker of the run overrun its limits by `time` in all, to warm up.
-  void allow_warm_up(Seconds time) { starter_.allow_warm_up(time); }
+  void allow_warm_up(Seconds time) { starter_.warm_up = std::max(starter_.warm_up, time); }
   /// This process gets no more such time.
   void count_as_warm() { overrun_ = Seconds::max(); }
 

@@ -4,12 +4,11 @@
 
 #include <shapefuzz/expect.h>
 
-#include "fuzz/corpus/files.h"
 #include "fuzz/engine/drawer.h"
 #include "fuzz/engine/hash.h"
 #include "fuzz/property/errors.h"
+#include "fuzz/property/trial.h"
 #include "fuzz/property/unchecked.h"
-#include "fuzz/workers/request_handler.h"
 
 namespace sf::python {
 namespace {
@@ -41,8 +40,6 @@ void translate(std::exception_ptr error) {  // NOLINT(performance-unnecessary-va
     unwind_python(error);
   } catch (const runner::InputError& bad) {
     PyErr_SetObject(PyExc_ValueError, text_of(bad.what()).ptr());
-  } catch (const runner::BadFile& bad) {
-    PyErr_SetObject(PyExc_ValueError, text_of(bad.what()).ptr());
   }
 }
 
@@ -57,7 +54,9 @@ void throw_natively(py::error_already_set& error) {
     const py::capsule carrier = exception.attr("args")[py::int_(0)];
     std::rethrow_exception(*carrier.get_pointer<std::exception_ptr>());
   }
-  if (raised.attr("is_skip")(exception).cast<bool>()) throw engine::Discard{};
+  if (const py::object reason = raised.attr("skip_reason")(exception); !reason.is_none()) {
+    runner::skip_case(reason.cast<std::string>());
+  }
   const py::object read = raised.attr("read")(exception, frames);
   if (read.is_none()) {
     user_left = std::make_exception_ptr(error);

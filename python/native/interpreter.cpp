@@ -4,8 +4,9 @@
 
 #include <cerrno>
 
-#include "fuzz/embed/search.h"
+#include "fuzz/engine/hash.h"
 #include "fuzz/property/errors.h"
+#include "fuzz/search/mutator.h"
 
 namespace sf::python {
 
@@ -29,14 +30,30 @@ std::string Interpreter::torch_version() const {
   return worker_.attr("torch_version").cast<std::string>();
 }
 
-void Interpreter::open(const std::string& device, int worker) {
-  is_on_gpu_ = device != "cpu";
+void Interpreter::open(const runner::Device& device, int worker) {
+  is_on_gpu_ = device.is_gpu;
   try {
-    const py::object contracts = call(worker_.attr("open"), device, worker);
-    if (!contracts.is_none()) loaded_.emplace(properties_of(contracts));
+    call(worker_.attr("open"), device.is_gpu,
+         worker == runner::any_gpu ? std::nullopt : std::optional(worker));
   } catch (const Raised& error) {
     throw runner::CannotRun(error.what());
   }
+}
+
+std::optional<std::vector<Property>> Interpreter::load() {
+  const py::object contracts = call(worker_.attr("load"));
+  return contracts.is_none() ? std::nullopt : std::optional(properties_of(contracts));
+}
+
+void Interpreter::trace_operators(const std::function<void(uint64_t)>& add) {
+  const auto on_call = [add](const std::string& name, const std::vector<Shape>& shapes) {
+    uint64_t trait = engine::combine(0, name);
+    for (const Shape& shape : shapes)
+      trait = engine::combine(trait, runner::broadcast_pattern(shapes[0], shape));
+    add(trait);
+  };
+  call(worker_.attr("trace_operators"), py::cpp_function(on_call));
+  is_tracing_ = true;
 }
 
 void Interpreter::start_operator_log() { call(worker_.attr("start_operator_log")); }
@@ -64,6 +81,7 @@ void Interpreter::before_case() {
 }
 
 void Interpreter::after_case() {
+  if (is_tracing_) call(worker_.attr("after_traced_case"));
   if (is_on_gpu_) call(worker_.attr("wait_for_device"));
   call(after_case_);
 }
@@ -108,7 +126,7 @@ void Interpreter::tick() {
   if (PyErr_CheckSignals() != 0) throw py::error_already_set();
 }
 
-std::vector<std::string> Interpreter::statements_in(const std::string& trace) {
+std::optional<std::vector<std::string>> Interpreter::statements_in(const std::string& trace) {
   return py::module_::import("shapefuzz._statements")
       .attr("statements_in")(text_of(trace))
       .cast<std::vector<std::string>>();
@@ -118,9 +136,30 @@ std::vector<Property> properties_of(const py::handle& contracts) {
   std::vector<Property> properties;
   for (const auto& [id, contract] :
        contracts.cast<std::vector<std::pair<std::string, Contract>>>()) {
-    for (Property& property : embed::named(contract, id)) properties.push_back(std::move(property));
+    for (Property& property : runner::named(contract, id))
+      properties.push_back(std::move(property));
   }
-  return properties;
+  return runner::sorted_and_checked(std::move(properties));
+}
+
+const runner::Fuzzer& fuzzer() {
+  static std::array<uint8_t, 1 << 14> branches;
+  static std::array<uint8_t, 1 << 15> traits;
+  static constexpr auto coverage = [] { return py::module_::import("shapefuzz._coverage"); };
+  static const runner::Fuzzer instance{
+      .run =
+          [](const runner::FuzzJob& job) {
+            coverage().attr("OperatorTrace").attr("skips_cases") = true;
+            fuzz_without_libfuzzer(job, fuzzer());
+          },
+      .branches = branches,
+      .traits = traits,
+      .start_counting =
+          [] {
+            coverage().attr("count_branches")(
+                py::memoryview::from_memory(branches.data(), branches.size()));
+          }};
+  return instance;
 }
 
 }  // namespace sf::python

@@ -4,6 +4,7 @@
 #include <optional>
 
 #include "fuzz/property/registry.h"
+#include "fuzz/workers/fuzzer.h"
 #include "fuzz/workers/settings.h"
 #include "python/native/errors.h"
 
@@ -18,7 +19,9 @@ class Interpreter final : public runner::Backend, public runner::Host {
   ~Interpreter() override;
 
   std::string torch_version() const override;
-  void open(const std::string& device, int worker) override;
+  std::optional<std::vector<std::string>> statements_in(const std::string& trace) override;
+  void open(const runner::Device& device, int worker) override;
+  void trace_operators(const std::function<void(uint64_t)>& add) override;
   void start_operator_log() override;
   std::vector<explain::OperatorCall> take_operator_log() override;
   void before_case() override;
@@ -30,7 +33,7 @@ class Interpreter final : public runner::Backend, public runner::Host {
 
   int fork() override;
   void tick() override;
-  std::vector<std::string> statements_in(const std::string& trace) override;
+  std::optional<std::vector<Property>> load() override;
 
  private:
   py::object worker_;
@@ -38,12 +41,14 @@ class Interpreter final : public runner::Backend, public runner::Host {
   py::object watch_;
   py::object after_case_;
   runner::Backend& outer_;
-  /// In a worker whose supervisor knows the properties by name alone.
-  std::optional<runner::ScopedProperties> loaded_;
   bool is_on_gpu_ = false;
+  bool is_tracing_ = false;
 };
 
-/// From a list of pairs of an id and a Contract, as embed::named takes them.
+/// From a list of pairs of an id and a Contract, as runner::named takes them.
 std::vector<Property> properties_of(const py::handle& contracts);
+
+/// Guided by Python's branches, which shapefuzz/_coverage.py counts.
+const runner::Fuzzer& fuzzer();
 
 }  // namespace sf::python

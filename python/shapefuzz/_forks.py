@@ -13,19 +13,18 @@ from typing import NoReturn
 
 import torch
 
-#: Starts the error of a search whose workers have to come from a new interpreter instead.
-SPOILT_BY_FORK = "this process has started CUDA, and a fork of it cannot use that"
+from shapefuzz import _core
 
-#: What CUDA says there, through torch and through other libraries.
-_ERRORS_OF_A_FORK = (
-    "Cannot re-initialize CUDA",
-    "initialization error",
-    "InitializationError",
-    "NOT_INITIALIZED",
-    "CUDA driver initialization failed",
-)
 #: Each `step` of an optimizer calls one, to ask CUDA whether a graph is being captured.
 _CAPTURE_CHECKS = ("_cuda_graph_capture_health_check", "_accelerator_graph_capture_health_check")
+
+
+class SpoiltByForkError(Exception):
+    """The workers of this search have to come from a new interpreter."""
+
+
+def has_started_cuda() -> bool:
+    return bool(torch.cuda.is_initialized()) or _core.has_started_cuda()
 
 
 class ForkGuard:
@@ -35,15 +34,15 @@ class ForkGuard:
         self._may_hold_cuda_tensors = torch.cuda.is_initialized()
         self._is_cuda_needed = mmap.mmap(-1, 1)
 
-    def enter_worker(self, device: str) -> None:
-        if device == "cuda" or self._may_hold_cuda_tensors:
-            raise RuntimeError(SPOILT_BY_FORK)
+    def enter_worker(self, is_on_gpu: bool) -> None:
+        if is_on_gpu or self._may_hold_cuda_tensors:
+            self._give_up()
         try:
             # Where there is a GPU, the first backward pass starts threads that a fork lacks.
             with torch.inference_mode(False), torch.enable_grad():
                 torch.ones((), requires_grad=True).backward()
-        except RuntimeError as error:
-            raise RuntimeError(f"{SPOILT_BY_FORK}: {error}") from None
+        except RuntimeError:
+            self._give_up()
         # Not left to torch's own error, which the code under test might catch.
         for name, module in list(sys.modules.items()):
             if name.split(".")[:2] == ["torch", "cuda"] and "_lazy_init" in vars(module):
@@ -54,13 +53,13 @@ class ForkGuard:
 
     def on_error(self, message: str) -> None:
         """In a worker."""
-        if any(phrase in message for phrase in _ERRORS_OF_A_FORK):
+        if _core.is_error_of_a_fork(message):
             self._give_up()
 
     def raise_if_given_up(self) -> None:
         """In the supervisor."""
         if self._is_cuda_needed[0]:
-            raise RuntimeError(SPOILT_BY_FORK)
+            raise SpoiltByForkError
 
     def _give_up(self) -> NoReturn:
         """Waits to be killed, since any answer would be a false one."""

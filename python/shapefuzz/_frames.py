@@ -36,7 +36,7 @@ def is_ours(file: str) -> bool:
 
 def starts_search(file: str, function: str) -> bool:
     """Whether it is a frame from which this package calls the engine."""
-    return function in ("search", "serve", "main") and file.startswith(_PACKAGE)
+    return function in ("search", "serve") and file.startswith(_PACKAGE)
 
 
 def to_text(innermost_first: Iterable[Frame]) -> str:

@@ -4,7 +4,9 @@ from __future__ import annotations
 
 import functools
 import inspect
+import sys
 from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -12,7 +14,7 @@ from shapefuzz import _core
 from shapefuzz._checks import Check, tolerance_of
 from shapefuzz._contract import Contract
 from shapefuzz._function import Function, function_contract
-from shapefuzz._options import Options, settings_of
+from shapefuzz._options import Checked, Options, checked
 from shapefuzz._search import expect_nothing
 from shapefuzz._source import Generator, Source
 from shapefuzz._test_context import id_part
@@ -22,15 +24,31 @@ if TYPE_CHECKING:
 
 __tracebackhide__ = True
 
-#: By `domain/target`: the contracts that need no fixture.
-declared: dict[str, Contract] = {}
+
+@dataclass(eq=False)
+class Declared:
+    """An `sf.target`, or a test of `sf.given`."""
+
+    prefix: str
+    #: None if it needs fixtures or parameters.
+    contract: Contract | None
+    file: str
+    line: int
+    #: A file may be imported under two names, and then declares everything twice.
+    module: str
+    options: Checked = field(default_factory=dict)
+
+
+declared: list[Declared] = []
 
 
 def target(prefix: str, contract: Contract) -> Contract:
     """Names a contract `domain/target` for the command line, and returns it."""
     if prefix.count("/") != 1:
         raise ValueError(f'expected a name of two parts, such as "collate/mine"; got "{prefix}"')
-    declared[prefix] = contract
+    caller = sys._getframe(1)
+    place = caller.f_code.co_filename, caller.f_lineno, caller.f_globals.get("__name__", "")
+    declared.append(Declared(prefix, contract, *place))
     return contract
 
 
@@ -71,7 +89,7 @@ def given(
     A signature's arguments are bound by name, and a generator's value to the first parameter. The
     other parameters are left to fixtures and `parametrize`.
     """
-    settings_of(options)
+    own_options = checked(options)
     drawn = inputs if isinstance(inputs, str) else _as_one_argument(inputs)
     checks = list(props) if isinstance(props, Iterable) else props
 
@@ -81,8 +99,10 @@ def given(
         rest = whole.replace(
             parameters=[one for one in whole.parameters.values() if one.name not in names]
         )
-        file = Path(inspect.getfile(inspect.unwrap(test))).stem
-        prefix = f"{id_part(file)}/{id_part(test.__qualname__.replace('.', '-'))}"
+        code = inspect.unwrap(test).__code__
+        prefix = (
+            f"{id_part(Path(code.co_filename).stem)}/{id_part(test.__qualname__.replace('.', '-'))}"
+        )
 
         def contract_with(fixtures: dict[str, object]) -> Contract:
             def bound(*values: object) -> object:
@@ -104,8 +124,10 @@ def given(
         vars(run)["__signature__"] = rest
         # Also for a test with fixtures, so that a mistake shows as the module is imported.
         without_fixtures = contract_with({})
-        if not rest.parameters:
-            declared[prefix] = without_fixtures
+        alone = None if rest.parameters else without_fixtures
+        place = code.co_filename, code.co_firstlineno, test.__module__
+        declared.append(Declared(prefix, alone, *place, own_options))
+        vars(run)["_shapefuzz_declared"] = declared[-1]
         return run
 
     return decorate

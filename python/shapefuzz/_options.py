@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import difflib
 import os
-from dataclasses import dataclass, fields
 from datetime import timedelta
 from pathlib import Path
 from typing import Any, Literal, TypedDict
@@ -15,6 +14,8 @@ CORPUS = "shapefuzz-corpus"
 OUT = ".shapefuzz"
 
 Folder = str | os.PathLike[str] | None
+#: Options that were given, checked, and as the engine takes them. It has the defaults.
+Checked = dict[str, Any]
 Duration = float | str | timedelta
 
 
@@ -35,34 +36,6 @@ class Options(TypedDict, total=False):
     isolate: bool | Literal["spawn"]
 
 
-@dataclass
-class Settings:
-    """Options, checked and with their defaults."""
-
-    seed: int = 0
-    cases: int | None = None
-    time: float | None = None
-    timeout: float = 10.0
-    jobs: int = 1
-    device: str = "cpu"
-    memory: int = 4 << 30
-    corpus: str = ""
-    out: str = ""
-    fail_fast: bool = False
-    explain_time: float = 3.0
-    isolate: bool | Literal["spawn"] = True
-
-    def for_engine(self, *, is_a_selection: bool) -> dict[str, object]:
-        # A forked worker starts with all the pages of this process.
-        resident = int(Path("/proc/self/statm").read_text().split()[1]) * os.sysconf("SC_PAGE_SIZE")
-        return {
-            **vars(self),
-            "memory": self.memory + resident,
-            "in_process": not self.isolate,
-            "is_a_selection": is_a_selection,
-        }
-
-
 def _seconds(name: str, value: Any) -> float:
     if isinstance(value, str):
         return _core.parse_duration(name, value)
@@ -76,7 +49,9 @@ def _seconds(name: str, value: Any) -> float:
 
 
 def _checked(name: str, value: Any) -> object:
-    if name in ("corpus", "out"):
+    if name == "corpus":
+        return [] if value in (None, "") else [os.fspath(value)]
+    if name == "out":
         return "" if value is None else os.fspath(value)
     if value is None and name in ("cases", "time"):
         return None
@@ -95,9 +70,9 @@ def _checked(name: str, value: Any) -> object:
     return str(value) if name == "device" else value
 
 
-def settings_of(options: Options) -> Settings:
-    known = [field.name for field in fields(Settings)]
-    values: dict[str, Any] = {}
+def checked(options: Options) -> Checked:
+    known = list(Options.__annotations__)
+    values: Checked = {}
     for name, value in options.items():
         if name not in known:
             keywords = ["ref", "props", "rtol", "atol", *known]
@@ -105,4 +80,9 @@ def settings_of(options: Options) -> Settings:
             hint = f"did you mean {near[0]}?" if near else "there are " + ", ".join(keywords)
             raise TypeError(f"there is no option {name}; {hint}")
         values[name] = _checked(name, value)
-    return Settings(**values)
+    return {name: value for name, value in values.items() if value is not None}
+
+
+def resident_memory() -> int:
+    """A forked worker starts with all the pages of this process, which `memory` leaves out."""
+    return int(Path("/proc/self/statm").read_text().split()[1]) * os.sysconf("SC_PAGE_SIZE")

@@ -2,16 +2,19 @@
 
 from __future__ import annotations
 
+import contextlib
 import difflib
+import functools
 import itertools
 import os
 from collections.abc import Iterator
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from shapefuzz import _core
+from shapefuzz._given import declared
 from shapefuzz._options import CORPUS
-from shapefuzz._test_context import given_folder, id_part, prefix_of
+from shapefuzz._test_context import folders_named, given_folder, id_part, prefix_of
 
 if TYPE_CHECKING:
     import pytest
@@ -46,47 +49,67 @@ def _wholly_known(modules: set[str], collected: set[Path], root: Path) -> set[st
     return known - {id_part(file.stem) for file in files - collected}
 
 
-def _prefixes_by_file(config: pytest.Config) -> dict[str, str]:
-    corpus = given_folder(config, "corpus") or config.rootpath / CORPUS
-    try:
-        cases = _core.properties_in(str(corpus)) if corpus.is_dir() else []
-    except ValueError:
-        return {}  # Each search says what is wrong with the file.
-    return {file: property_id.rpartition("/")[0] for file, property_id in cases}
+class _Case(NamedTuple):
+    file: str
+    #: Which of its test's searches it is for, from 1.
+    search: int
+    #: The folder that holds its corpus.
+    root: Path
+    #: The test may then exist, or search, only on a machine that has one.
+    needs_gpu: bool
+
+
+class Lost(NamedTuple):
+    message: str
+    is_certain: bool
 
 
 class KeptCases:
     """The corpus beside the tests that pytest has collected."""
 
-    def __init__(self, config: pytest.Config, items: list[pytest.Item]) -> None:
+    def __init__(self, config: pytest.Config, items: list[pytest.Item], files: set[Path]) -> None:
+        """`files` are those whose tests pytest has listed."""
         self._config = config
-        self._tests = {prefix_of(item) for item in items}
-        #: For each test, its files with the number of their search.
-        self._cases: dict[str, list[tuple[str, int]]] = {}
-        for file, prefix in _prefixes_by_file(config).items():
-            test, search = _test_and_search(prefix, self._tests)
-            self._cases.setdefault(test, []).append((file, search))
+        self._files = files
+        self._tests = {prefix_of(item) for item in items} | {one.prefix for one in declared}
+        self._cases: dict[str, list[_Case]] = {}
+        given = given_folder(config, "corpus")
+        beside = {one for file in files for one in folders_named(CORPUS, config.rootpath, file)}
+        for corpus in [given] if given else sorted(beside):
+            root = config.rootpath if given else corpus.absolute().parent
+            # Each search says what is wrong with a file.
+            with contextlib.suppress(ValueError):
+                for file, property_id, device in _core.cases_in(str(corpus)):
+                    test, search = _test_and_search(property_id.rpartition("/")[0], self._tests)
+                    case = _Case(file, search, root, device == "cuda")
+                    self._cases.setdefault(test, []).append(case)
 
-    def without_test(self, collected: set[Path]) -> Iterator[str]:
-        """A warning for each. `collected` are the files whose tests pytest has listed."""
+    def without_test(self) -> Iterator[Lost]:
         config = self._config
         modules = {test: test.partition("/")[0] for test in self._cases.keys() - self._tests}
-        if not modules or config.getoption("lf", False) or "::" in "".join(config.args):
+        if config.getoption("lf", False) or "::" in "".join(config.args):
             return
-        known = _wholly_known(set(modules.values()), collected, config.rootpath)
+        known = functools.cache(
+            functools.partial(_wholly_known, set(modules.values()), self._files)
+        )
         for test, module in sorted(modules.items()):
-            if module not in known:
-                continue
             near = difflib.get_close_matches(test, self._tests, 1)
-            for file, _ in self._cases[test]:
-                yield (
-                    f"{file} is never run: there is no test {test}. If that was renamed"
-                    + (f", perhaps to {near[0]}" if near else "")
-                    + ', change the file\'s "property" and delete its "fingerprint"'
-                )
+            for case in self._cases[test]:
+                if module in known(case.root):
+                    yield Lost(
+                        f"{case.file} is never run: there is no test {test}. If that was renamed"
+                        + (f", perhaps to {near[0]}" if near else "")
+                        + ', change the file\'s "property" and delete its "fingerprint". If it is '
+                        "gone, delete the file",
+                        not case.needs_gpu,
+                    )
 
-    def without_search(self, item: pytest.Item, searches: int) -> Iterator[str]:
-        """A warning for each case of a test that has passed after so many searches."""
-        for file, search in self._cases.get(prefix_of(item), []):
-            if search > searches:
-                yield f"{file} was not run: it is for search {search}, and the test made {searches}"
+    def without_search(self, item: pytest.Item, searches: int) -> Iterator[Lost]:
+        """For a test that has passed after so many searches."""
+        for case in self._cases.get(prefix_of(item), []):
+            if case.search > searches:
+                yield Lost(
+                    f"{case.file} was not run: it is for search {case.search}, and the test made "
+                    f'{searches}. Change its "property" and delete its "fingerprint", or delete it',
+                    not case.needs_gpu,
+                )

@@ -7,7 +7,6 @@ import dis
 import functools
 import itertools
 import linecache
-import mmap
 import sys
 from dataclasses import dataclass
 from types import CodeType, TracebackType
@@ -36,24 +35,11 @@ _INTERNAL_ERRORS = (
 live_tracebacks: dict[str, TracebackType | None] | None = None
 
 
-#: Why a case last called pytest.skip, in memory that forks share.
-_skip_reason = mmap.mmap(-1, 256)
-
-
-def take_skip_reason() -> str:
-    """Empty if no case has been skipped."""
-    reason = _skip_reason[:].rstrip(b"\0").decode(errors="ignore")
-    _skip_reason[:] = bytes(len(_skip_reason))
-    return reason
-
-
-def is_skip(error: BaseException) -> bool:
-    """Such a case is discarded."""
+def skip_reason(error: BaseException) -> str | None:
+    """None unless it comes from `pytest.skip`."""
     if "pytest" not in sys.modules or not isinstance(error, sys.modules["pytest"].skip.Exception):
-        return False
-    size = len(_skip_reason)
-    _skip_reason[:] = (str(error) or "skipped").encode(errors="replace")[:size].ljust(size, b"\0")
-    return True
+        return None
+    return (str(error) or "skipped").encode(errors="backslashreplace").decode()
 
 
 @dataclass

@@ -16,9 +16,9 @@ import torch
 from shapefuzz import _core, _frames, _raised, _spawn, _test_context
 from shapefuzz._checks import Check, tolerance_of
 from shapefuzz._contract import Contract
-from shapefuzz._forks import SPOILT_BY_FORK
+from shapefuzz._forks import ForkGuard, SpoiltByForkError, has_started_cuda
 from shapefuzz._function import Function, function_contract
-from shapefuzz._options import OUT, Options, Settings, settings_of
+from shapefuzz._options import OUT, Checked, Options, checked, resident_memory
 from shapefuzz._results import Failure, Finding, Result
 from shapefuzz._source import Generator
 from shapefuzz._worker import Worker
@@ -49,20 +49,27 @@ def _borrowing_this_process(live: LiveTracebacks) -> Iterator[None]:
 
 
 def search(
-    property_id: str, contract: Contract, settings: Settings, live: LiveTracebacks
+    property_id: str, contract: Contract, options: Checked, live: LiveTracebacks
 ) -> list[dict[str, Any]]:
     contracts = [(property_id, contract._build())]
-    job = settings.for_engine(is_a_selection=contract._is_a_selection)
-    if not settings.isolate:
+    isolate = options.get("isolate", True)
+    job = {"corpus": [], "out": "", **options, "inherited_memory": resident_memory()}
+    job.update(in_process=not isolate, is_a_selection=contract._is_a_selection)
+    if not isolate:
         with _borrowing_this_process(live):
             return _core.search(contracts, Worker(in_process=True), job)
-    if settings.isolate != "spawn":
-        try:
-            return _core.search(contracts, Worker(), job)
-        except RuntimeError as error:
-            if not str(error).startswith(SPOILT_BY_FORK):
-                raise
-    return _spawn.search(property_id, contract, settings)
+    if isolate != "spawn":
+        with contextlib.suppress(SpoiltByForkError):
+            guard = ForkGuard() if has_started_cuda() else None
+            return _core.search(contracts, Worker(guard=guard), job)
+    return _spawn.search(property_id, contract, job)
+
+
+def _skip_reason(properties: list[dict[str, Any]]) -> str | None:
+    """That of a property whose every case called `pytest.skip`, unless another has a finding."""
+    if any(one["status"] == "fail" for one in properties):
+        return None
+    return next((one["reason"] for one in properties if one["status"] == "skip"), None)
 
 
 def _notes_of(properties: list[dict[str, Any]]) -> list[str]:
@@ -127,7 +134,9 @@ def find(
     """
     contract = _contract_of(target, inputs, ref, rtol, atol, props)
     property_id = f"{contract.domain}/{contract.name}/holds"
-    properties = search(property_id, contract, settings_of(options), {})
+    properties = search(property_id, contract, checked(options), {})
+    if reason := _skip_reason(properties):
+        raise RuntimeError(f"{property_id}: no case was accepted: each was skipped ({reason})")
     _warn(_notes_of(properties))
     return _result_of(properties)
 
@@ -150,18 +159,18 @@ def check(
 
 def expect_nothing(contract: Contract, prefix: str, options: Options) -> None:
     """The properties are filed under `prefix`, unless a test is running."""
-    settings = settings_of(_test_context.with_context(options))
+    prefix = _test_context.next_prefix() or prefix
+    if _test_context.on_search:
+        _test_context.on_search(prefix, contract, checked(options))
+        return
+    in_context = _test_context.with_context(checked(options))
     live: LiveTracebacks = {}
-    property_id = f"{_test_context.next_prefix() or prefix}/holds"
-    _raised.take_skip_reason()
     try:
-        properties = search(property_id, contract, settings, live)
-    except RuntimeError as error:
-        if "no case was accepted" in str(error) and (reason := _raised.take_skip_reason()):
-            sys.modules["pytest"].skip(reason)
-        raise
+        properties = search(f"{prefix}/holds", contract, in_context, live)
     finally:
-        _keep_out_of_git(Path(settings.out))
+        _keep_out_of_git(Path(in_context["out"]))
+    if reason := _skip_reason(properties):
+        sys.modules["pytest"].skip(reason)
     result, notes = _result_of(properties), _notes_of(properties)
     _test_context.note_known([finding.fingerprint for finding in result.known])
     findings = result.findings

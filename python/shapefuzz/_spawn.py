@@ -18,14 +18,14 @@ import cloudpickle  # type: ignore[import-untyped]
 
 from shapefuzz import _core
 from shapefuzz._contract import Contract
-from shapefuzz._options import Settings
+from shapefuzz._options import Checked, resident_memory
 from shapefuzz._worker import Contracts, Worker
 
 _PR_SET_PDEATHSIG = 1
 _START = "import sys; sys.path[:] = sys.argv[1:]; from shapefuzz import _spawn; _spawn.serve()"
 
 
-def search(property_id: str, contract: Contract, settings: Settings) -> list[dict[str, Any]]:
+def search(property_id: str, contract: Contract, job: Checked) -> list[dict[str, Any]]:
     try:
         pickled = cloudpickle.dumps((property_id, contract))
     except Exception as error:
@@ -34,7 +34,7 @@ def search(property_id: str, contract: Contract, settings: Settings) -> list[dic
             "make what it needs inside it, or pass isolate=False"
         ) from error
     outline = contract._build().outline()
-    request = pickle.dumps((property_id, outline, contract._is_a_selection, pickled, settings))
+    request = pickle.dumps((property_id, outline, pickled, job))
     command = [sys.executable, "-c", _START, *map(os.fspath, sys.path)]
     ended = subprocess.run(command, input=request, capture_output=True, check=False)
     if ended.returncode != 0:
@@ -54,11 +54,11 @@ def _unpickled(pickled: bytes) -> Contracts:
 
 def serve() -> None:
     ctypes.CDLL(None).prctl(_PR_SET_PDEATHSIG, signal.SIGKILL)
-    property_id, outline, is_a_selection, pickled, settings = pickle.load(sys.stdin.buffer)
+    property_id, outline, pickled, job = pickle.load(sys.stdin.buffer)
     answer: object
     try:
         contracts = [(property_id, _core.outlined(outline))]
-        job = settings.for_engine(is_a_selection=is_a_selection)
+        job["inherited_memory"] = resident_memory()
         answer = _core.search(contracts, Worker(load=lambda: _unpickled(pickled)), job)
     except (ValueError, RuntimeError) as error:
         answer = error

@@ -56,7 +56,7 @@ def _statement_at(frame: _frames.Frame) -> str | None:
 
 
 def statements_in(trace: str) -> list[str]:
-    """As `Host::statements_in` in fuzz/workers/settings.h.
+    """As `Backend::statements_in` in fuzz/property/backend.h.
 
     A library's count too, since the user's own package is one wherever it is installed.
     """

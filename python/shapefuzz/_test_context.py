@@ -4,16 +4,23 @@ from __future__ import annotations
 
 import hashlib
 import sys
+import tempfile
+from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, cast
 
 from shapefuzz import _core
-from shapefuzz._options import CORPUS, OUT, Options
+from shapefuzz._options import CORPUS, OUT, Checked, Options, checked
 
 if TYPE_CHECKING:
     import pytest
 
+    from shapefuzz._contract import Contract
+
 _LONGEST_PART = 80
+
+#: While the command line runs a test, it takes each search in place of `check`.
+on_search: Callable[[str, Contract, Checked], None] | None = None
 
 
 def id_part(name: str) -> str:
@@ -58,29 +65,41 @@ def given_folder(config: pytest.Config, name: str) -> Path | None:
     return None if value is None else config.invocation_params.dir / value
 
 
-def with_context(options: Options) -> Options:
-    """With the usual folders where none is given, and the command line's options above all."""
+def folders_named(name: str, root: Path, test_file: Path | None) -> list[Path]:
+    """Those in `root` and above a test's file, since pytest's root depends on where it starts."""
+    places = [root]
+    for place in test_file.parents if test_file else ():
+        if place in (Path.home(), Path(tempfile.gettempdir())):
+            break
+        places.append(place)
+        if (place / ".git").exists():
+            break
+    found = [place / name for place in dict.fromkeys(places) if (place / name).is_dir()]
+    return [Path(name) if folder.parent == Path.cwd() else folder for folder in found]
+
+
+def _options_of_pytest(config: pytest.Config) -> Checked:
+    names = ("time", "seed", "cases", "timeout", "explain_time", "device")
+    given: dict[str, Any] = {name: config.getoption(f"shapefuzz_{name}") for name in names}
+    given.update({name: given_folder(config, name) for name in ("corpus", "out")})
+    if config.getoption("shapefuzz_no_explain"):
+        given["explain_time"] = 0
+    if config.getoption("shapefuzz_in_process"):
+        given["isolate"] = False
+    return checked(cast("Options", {name: one for name, one in given.items() if one is not None}))
+
+
+def overridden(options: Checked, names: set[str]) -> Checked:
+    """Without those that a command line gives. Its time also lifts the test's limit on cases."""
+    dropped = names | ({"cases"} if "time" in names else set())
+    return {name: value for name, value in options.items() if name not in dropped}
+
+
+def with_context(options: Checked) -> Checked:
+    """With the usual folders where none is given, and pytest's options above all."""
     item = _running_test()
-    root = item.config.rootpath if item else Path.cwd()
-    shown = Path() if root == Path.cwd() else root
-    merged: dict[str, Any] = {"out": shown / OUT}
-    if (root / CORPUS).is_dir():
-        merged["corpus"] = shown / CORPUS
-    merged.update(options)
-    if item is None:
-        return cast("Options", merged)
-    for name in ("time", "seed", "cases", "timeout", "explain_time", "device"):
-        value = item.config.getoption(f"shapefuzz_{name}")
-        if value is None:
-            continue
-        if name == "time":
-            merged["cases"] = None
-        merged[name] = value
-    for name in ("corpus", "out"):
-        if folder := given_folder(item.config, name):
-            merged[name] = folder
-    if item.config.getoption("shapefuzz_no_explain"):
-        merged["explain_time"] = 0
-    if item.config.getoption("shapefuzz_in_process"):
-        merged["isolate"] = False
-    return cast("Options", merged)
+    root, file = (item.config.rootpath, item.path) if item else (Path.cwd(), None)
+    out = [*folders_named(OUT, root, file), Path(OUT) if root == Path.cwd() else root / OUT][0]
+    usual = {"out": str(out), "corpus": list(map(str, folders_named(CORPUS, root, file)))}
+    above = _options_of_pytest(item.config) if item else {}
+    return {**usual, **overridden(options, set(above)), **above}

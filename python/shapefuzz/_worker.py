@@ -11,6 +11,7 @@ from collections.abc import Callable
 import torch
 
 from shapefuzz import _core
+from shapefuzz._coverage import OperatorTrace
 from shapefuzz._forks import ForkGuard
 from shapefuzz._operators import OperatorCall, OperatorLog
 
@@ -34,38 +35,41 @@ class Worker:
     torch_version = str(torch.__version__).partition("+")[0]
 
     def __init__(
-        self, *, in_process: bool = False, load: Callable[[], Contracts] | None = None
+        self,
+        *,
+        in_process: bool = False,
+        load: Callable[[], Contracts | None] = lambda: None,
+        guard: ForkGuard | None = None,
     ) -> None:
-        """With `load`, each worker loads the properties, and the supervisor has their names."""
+        """`load` gives a worker the properties, where the supervisor has only their names."""
         self._in_process = in_process
-        self._load = load
-        has_started_cuda = torch.cuda.is_initialized() or _core.has_started_cuda()
-        self._guard = ForkGuard() if has_started_cuda and not in_process else None
+        self.load = load
+        self._guard = guard
+        self._trace: OperatorTrace | None = None
         # Held, since freeing one that a worker has replaced would close its descriptor.
         self._outer_streams = sys.stdout, sys.stderr
         self._log = OperatorLog()
         self._logging = contextlib.ExitStack()
 
-    def open(self, device: str, number: int) -> Contracts | None:
-        """Returns the properties, if it had to load them."""
+    def open(self, is_on_gpu: bool, number: int | None) -> None:
+        """`number` chooses among several GPUs."""
         if not self._in_process:
-            self._take_over_process(device)
-        if device == "cuda":
+            self._take_over_process(is_on_gpu)
+        if is_on_gpu:
             if not torch.cuda.is_available():
                 raise RuntimeError(f'device="cuda": torch {torch.__version__} finds no GPU to use')
-            if not self._in_process:
+            if not self._in_process and number is not None:
                 torch.cuda.set_device(number % torch.cuda.device_count())
             self.wait_for_device()
-        return self._load() if self._load else None
 
-    def _take_over_process(self, device: str) -> None:
+    def _take_over_process(self, is_on_gpu: bool) -> None:
         # An OpenMP pool does not survive a fork, and the first parallel operator would hang.
         torch.set_num_threads(1)
         # The supervisor reads the descriptors, not what pytest or a notebook puts in their place.
         sys.stdout = sys.stderr = open(2, "w", 1, errors="backslashreplace", closefd=False)  # noqa: SIM115
         faulthandler.enable(2, all_threads=False)
         if self._guard:
-            self._guard.enter_worker(device)
+            self._guard.enter_worker(is_on_gpu)
 
     def on_error(self, message: str) -> None:
         """For each exception of the code under test."""
@@ -76,6 +80,13 @@ class Worker:
         """In the supervisor, many times a second. What it raises ends the search."""
         if self._guard:
             self._guard.raise_if_given_up()
+
+    def trace_operators(self, on_call: Callable[[str, list[torch.Size]], None]) -> None:
+        self._trace = OperatorTrace(on_call)
+
+    def after_traced_case(self) -> None:
+        if self._trace:
+            self._trace.end_case()
 
     def start_operator_log(self) -> None:
         self._log.calls = []
@@ -89,6 +100,8 @@ class Worker:
         """Every case has one seed, so that a case keeps its behaviour as it is shrunk."""
         torch._C._set_grad_enabled(True)
         seed_everything(0)
+        if self._trace:
+            self._trace.begin_case()
 
     def wait_for_device(self) -> None:
         torch.cuda.synchronize()

@@ -1,7 +1,6 @@
-#include "fuzz/cli/quantity.h"
-
 #include <gtest/gtest.h>
 
+#include "fuzz/cli/options.h"
 #include "fuzz/property/errors.h"
 
 namespace sf::cli {
@@ -15,8 +14,8 @@ TEST(Duration, AsPeopleTypeIt) {
 }
 
 TEST(Duration, OfZeroWhereThatMeansNever) {
-  EXPECT_EQ(parse_duration("--explain-time", "0s", Zero::allowed).count(), 0);
-  EXPECT_THROW(parse_duration("--explain-time", " ", Zero::allowed), runner::InputError);
+  EXPECT_EQ(parse_duration("--explain-time", "0s", /*may_be_zero=*/true).count(), 0);
+  EXPECT_THROW(parse_duration("--explain-time", " ", /*may_be_zero=*/true), runner::InputError);
 }
 
 TEST(Duration, ThatIsAmbiguousIsRefused) {

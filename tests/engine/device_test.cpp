@@ -15,7 +15,7 @@ const Shared<std::array<std::atomic<int>, 3>> workers_on_gpu;
 
 class FakeDevice final : public Backend {
  public:
-  void open(const std::string& /*device*/, int worker) override {
+  void open(const Device& /*device*/, int worker) override {
     ++workers_on_gpu->at(worker % workers_on_gpu->size());
     ++*contexts;
   }
@@ -35,55 +35,60 @@ SHAPEFUZZ_TARGET("fake/kernel",
                        "launch", [](Source& src) { return src.dim("L", 1, 4096); }, launch),
                    property("idle", [](Source& src) { return src.flag("any"); }, [](bool) {})}});
 
-Result check(const Settings& settings, const std::string& property = "fake/kernel/launch") {
-  WorkerPool pool(settings);
+Result check(const Settings& settings, bool spares,
+             const std::string& property = "fake/kernel/launch") {
+  WorkerPool pool(registered_properties(), settings, spares);
+  pool.solo().start();
   const Corpus corpus;
-  const auto search = random_search(pool, property, corpus);
+  RunHistory history;
+  const auto search = random_search({pool, corpus, history}, property);
   search->advance({.cases = 1000});
   return search->result();
 }
 
-class Device : public testing::Test {
+class OnADevice : public testing::Test {
  protected:
-  Device() {
+  OnADevice() {
     *contexts = 0;
     for (auto& workers : *workers_on_gpu) workers = 0;
     set_backend(device_);
   }
-  ~Device() override { set_backend(usual_); }
+  ~OnADevice() override { set_backend(usual_); }
 
  private:
   FakeDevice device_;
   Backend& usual_ = current_backend();
 };
 
-TEST_F(Device, ALateErrorIsBlamedOnItsOwnCaseAndShrunkInFreshWorkers) {
-  const Result result = check({.device = "cuda", .jobs = 2, .spare_workers = 2});
+TEST_F(OnADevice, ALateErrorIsBlamedOnItsOwnCaseAndShrunkInFreshWorkers) {
+  const Result result = check({.device = cuda, .jobs = 2}, /*spares=*/true);
 
   ASSERT_EQ(result.findings.size(), 1);
-  EXPECT_EQ(engine::find_dim(result.findings[0].item.dims, "L"), 5);
+  EXPECT_EQ(engine::find_dim(result.findings[0].dims, "L"), 5);
   EXPECT_EQ(result.findings[0].rate, 1);
   EXPECT_EQ(result.findings[0].failure.message, "illegal address");
   EXPECT_EQ(result.reason, "stopped early after 20 crashes");
 }
 
-TEST_F(Device, SparesAndJobsChangeNoResult) {
+TEST_F(OnADevice, SparesAndJobsChangeNoResult) {
   const auto search = [](int workers) {
-    const Result result = check({.device = "cuda", .jobs = workers, .spare_workers = workers - 1});
+    const Result result = check({.device = cuda, .jobs = workers}, /*spares=*/workers > 1);
     return std::tuple(result.cases, result.findings.at(0).to_find.calls,
                       result.findings[0].calls_to_shrink);
   };
   EXPECT_EQ(search(1), search(3));
 }
 
-TEST_F(Device, WorkersSpreadOverTheGpus) {
+TEST_F(OnADevice, WorkersSpreadOverTheGpus) {
   // The sixth is the one for single cases.
-  EXPECT_EQ(check({.device = "cuda", .jobs = 5}, "fake/kernel/idle").status, Status::pass);
+  EXPECT_EQ(check({.device = cuda, .jobs = 5}, /*spares=*/false, "fake/kernel/idle").status,
+            Status::pass);
   for (const auto& workers : *workers_on_gpu) EXPECT_EQ(workers, 2);
 }
 
-TEST_F(Device, ASpareOpensTheDeviceBeforeItIsNeeded) {
-  const WorkerPool idle({.device = "cuda", .spare_workers = 2});
+TEST_F(OnADevice, ASpareOpensTheDeviceBeforeItIsNeeded) {
+  WorkerPool idle({}, {.device = cuda}, /*keeps_spares=*/true);
+  idle.solo().start();
   // The test's own timeout ends this wait if no spare ever starts.
   while (*contexts < 3) std::this_thread::yield();
   EXPECT_EQ(*contexts, 3);

@@ -6,8 +6,8 @@
 #include "fuzz/corpus/files.h"
 #include "fuzz/engine/bytes.h"
 #include "fuzz/engine/random.h"
-#include "fuzz/record/folder.h"
 #include "fuzz/report/escape.h"
+#include "fuzz/run/folder.h"
 #include "tests/nightly/night.h"
 #include "tests/support/started.h"
 
@@ -18,17 +18,17 @@ namespace fs = std::filesystem;
 
 class NothingLost : public Night {
  protected:
-  record::Folder folder() const { return record::Folder(box.path("night")); }
+  runner::Folder folder() const { return runner::Folder(box.path("night")); }
 
   double seconds_spent() const {
-    const auto parts = folder().parts();
-    return parts.empty() ? 0 : parts[0].lanes[0].seconds_spent;
+    const auto parts = folder().records();
+    return parts.empty() ? 0 : parts[0].devices[0].seconds_spent;
   }
 
   /// Reads every file. Gives the names of the shrunk findings, and the fingerprints of all.
   std::set<std::string> saved() const {
     std::set<std::string> all;
-    folder().parts();
+    folder().records();
     folder().history();
     if (!fs::exists(box.path("night/findings"))) return all;
     for (const runner::CaseFile& file : runner::read_cases(box.path("night/findings"))) {
@@ -78,7 +78,7 @@ TEST_F(NothingLost, TheSameCommandResumesAfterAKill) {
   wait_until([&] { return seconds_spent() > 2; });
   night.signal(SIGKILL);
   night.wait();
-  const std::string name = folder().parts()[0].night;
+  const std::string name = folder().records()[0].night;
   EXPECT_THAT(box.read("night/summary.md"), HasSubstr("Incomplete"));
   EXPECT_EQ(run({"report", "night"}).status, 0);
   EXPECT_EQ(statuses()["the run"], "incomplete");
@@ -95,8 +95,8 @@ TEST_F(NothingLost, TheSameCommandResumesAfterAKill) {
 TEST_F(NothingLost, ResumingKeepsAnError) {
   const Words command = nightly("1s", {"*/survivor"});
   ASSERT_EQ(run(command).status, 0);
-  std::vector<record::Part> parts = folder().parts();
-  parts[0].finished = parts[0].lanes[0].done = false;
+  std::vector<runner::RunRecord> parts = folder().records();
+  parts[0].finished = parts[0].devices[0].done = false;
   parts[0].results[0].status = runner::Status::error;
   folder().save(parts);
   EXPECT_EQ(run(command).status, 3);
@@ -132,13 +132,13 @@ TEST_F(Thorough, FiftyKillsLoseNoFindingAndLeaveNoUnreadableFileOrWorker) {
 
 TEST_F(NothingLost, ASecondRunOnAFolderIsTurnedAway) {
   const Started first(box, "planted", nightly("1h", {"*/survivor"}));
-  wait_until([&] { return !folder().parts().empty(); });
+  wait_until([&] { return !folder().records().empty(); });
   const Finished second = run(nightly("1s", {"*/one"}));
   EXPECT_EQ(second.status, 3);
   EXPECT_THAT(second.err, HasSubstr("another run is using night"));
 
   EXPECT_EQ(run({"check", "*/one", "--out", "night"}).status, 1);
-  EXPECT_EQ(folder().parts()[0].verb, "nightly");
+  EXPECT_EQ(folder().records()[0].verb, "nightly");
 }
 
 TEST_F(NothingLost, AFullDiskIsAnErrorThatNamesTheFile) {

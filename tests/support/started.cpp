@@ -9,7 +9,7 @@
 #include <sstream>
 #include <thread>
 
-#include "fuzz/workers/argv.h"
+#include "fuzz/workers/process.h"
 
 namespace sf::test {
 

@@ -77,14 +77,16 @@ struct TestRun {
   int64_t started = 0;
   /// The working directory when the program started.
   std::string folder = ".";
+  /// By which to tell the kept cases of a test that is gone.
+  std::vector<std::string> tests_of_suite;
 
   bool operator==(const TestRun&) const = default;
 };
 
 /// Options that save findings under the name of a test, numbered from its second search on.
 FindOptions for_test(const TestRun& run, FindOptions options);
-/// Calls `search` with those. If this process's forks cannot use CUDA, the test runs again in a new
-/// process, which calls it.
+/// Calls `search` with those. If this process's forks cannot use CUDA, each worker is a new process
+/// that runs the test as far as this call.
 FindResult search_for_test(const TestRun& run, FindOptions options,
                            const std::function<FindResult(const FindOptions&)>& search);
 
@@ -108,9 +110,15 @@ inline FindResult find(const std::string& pattern, const FindOptions& options = 
 namespace detail {
 
 /// `throws` is GoogleTest's flag. An assertion that fails in a worker must throw, to be seen.
-template <class Subject>
-FindResult find_in_test(bool& throws, const TestRun& run, Subject subject,
+template <class UnitTest, class Subject>
+FindResult find_in_test(bool& throws, const UnitTest& tests, Subject subject,
                         FindOptions options = {}) {
+  const auto* test = tests.current_test_info();
+  TestRun run{test->test_suite_name(), test->name(), test->result()->start_timestamp(),
+              tests.original_working_dir()};
+  for (int index = 0; index < tests.current_test_suite()->total_test_count(); ++index) {
+    run.tests_of_suite.emplace_back(tests.current_test_suite()->GetTestInfo(index)->name());
+  }
   struct Restore {
     bool& flag;
     bool value;
@@ -126,14 +134,10 @@ FindResult find_in_test(bool& throws, const TestRun& run, Subject subject,
 }  // namespace sf
 
 /// In a GoogleTest test: the arguments of `sf::find`. A finding fails the test.
-#define SHAPEFUZZ_EXPECT(...)                                                                    \
-  do {                                                                                           \
-    const auto* shapefuzz_test = ::testing::UnitTest::GetInstance()->current_test_info();        \
-    const ::sf::FindResult shapefuzz_result =                                                    \
-        ::sf::detail::find_in_test(::testing::GTEST_FLAG(throw_on_failure),                      \
-                                   {shapefuzz_test->test_suite_name(), shapefuzz_test->name(),   \
-                                    shapefuzz_test->result()->start_timestamp(),                 \
-                                    ::testing::UnitTest::GetInstance()->original_working_dir()}, \
-                                   __VA_ARGS__);                                                 \
-    if (!shapefuzz_result.findings.empty()) ADD_FAILURE() << shapefuzz_result.report;            \
+#define SHAPEFUZZ_EXPECT(...)                                                         \
+  do {                                                                                \
+    const ::sf::FindResult shapefuzz_result =                                         \
+        ::sf::detail::find_in_test(::testing::GTEST_FLAG(throw_on_failure),           \
+                                   *::testing::UnitTest::GetInstance(), __VA_ARGS__); \
+    if (!shapefuzz_result.findings.empty()) ADD_FAILURE() << shapefuzz_result.report; \
   } while (false)

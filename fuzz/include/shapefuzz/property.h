@@ -88,6 +88,8 @@ struct Property {
   int64_t cost = 1;
   /// It compares another device with the CPU, so a search on the CPU leaves it out.
   bool needs_device = false;
+  /// It calls the same code as the other properties of its target. Set as it gets its id.
+  bool in_contract = false;
 };
 
 /// The property that `check(generate(source))` neither throws nor crashes.

@@ -4,7 +4,7 @@
 
 #include <cstdio>
 
-#include "fuzz/workers/request_handler.h"
+#include "fuzz/property/trial.h"
 
 // NOLINTBEGIN(bugprone-reserved-identifier,readability-identifier-naming)
 

@@ -17,8 +17,8 @@ void use_cuda() {
 }
 
 class CudaBackend final : public sf::runner::Backend {
-  void open(const std::string& device, int /*worker*/) override {
-    if (device == "cuda") use_cuda();
+  void open(const sf::runner::Device& device, int /*worker*/) override {
+    if (device.is_gpu) use_cuda();
   }
 };
 

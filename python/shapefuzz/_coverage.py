@@ -1,0 +1,112 @@
+"""What guides `fuzz`: the branches that Python code takes, and the operators that it calls."""
+
+from __future__ import annotations
+
+import functools
+import os
+import sys
+from collections.abc import Callable
+from types import CodeType, FrameType
+from typing import Any
+
+import torch
+from torch.overrides import TorchFunctionMode
+
+from shapefuzz import _frames
+
+_TORCH = os.path.dirname(torch.__file__) + os.sep
+#: The parts of torch that people test. The rest dispatches, compiles and prints.
+_TESTED_IN_TORCH = tuple(_TORCH + part for part in ("nn", "optim", "distributions", "utils/data"))
+
+
+@functools.cache
+def _is_under_test(file: str) -> bool:
+    """The user's code, and installed libraries other than the machinery around a case."""
+    if file.startswith(_TORCH):
+        return file.startswith(_TESTED_IN_TORCH)
+    library = file.rpartition("-packages" + os.sep)[2]
+    is_machinery = _frames.is_ours(file) or library.startswith(("_pytest", "pluggy", "numpy"))
+    return not is_machinery and (_frames.is_users(file) or library != file)
+
+
+def count_branches(counters: memoryview) -> None:
+    """From now on, each step from one place in the code to another raises a counter of its own."""
+    slots: dict[tuple[int, int, int], int] = {}
+
+    def count(code: CodeType, source: int, target: int) -> None:
+        slot = slots.setdefault((id(code), source, target), len(slots) % len(counters))
+        counters[slot] = min(counters[slot] + 1, 255)
+
+    monitoring = getattr(sys, "monitoring", None)
+    if monitoring is None:
+        sys.settrace(functools.partial(_trace_lines, count))
+        return
+
+    def on_event(code: CodeType, source: int, target: int = -1) -> object:
+        return count(code, source, target) if _is_under_test(code.co_filename) else disable
+
+    disable, events = monitoring.DISABLE, monitoring.events
+    # 0 to 2 and 5 are meant for debuggers, coverage, profilers and optimizers.
+    tool = 3 if monitoring.get_tool(3) is None else 4
+    monitoring.use_tool_id(tool, "shapefuzz")
+    for event in (events.BRANCH, events.PY_START):
+        monitoring.register_callback(tool, event, on_event)
+    monitoring.set_events(tool, events.BRANCH | events.PY_START)
+
+
+def _trace_lines(
+    count: Callable[[CodeType, int, int], None], frame: FrameType, _event: str, _argument: object
+) -> Callable[..., Any] | None:
+    """Before Python 3.12, which has no event for a branch. It misses those within one line."""
+    if not _is_under_test(frame.f_code.co_filename):
+        return None
+    last = 0
+
+    def on_line(frame: FrameType, _event: str, _argument: object) -> Callable[..., Any]:
+        nonlocal last
+        count(frame.f_code, last, frame.f_lineno)
+        last = frame.f_lineno
+        return on_line
+
+    return on_line
+
+
+def _has_shape(tensor: torch.Tensor) -> bool:
+    return type(tensor) in (torch.Tensor, torch.nn.Parameter) and not tensor.is_nested
+
+
+class OperatorTrace(TorchFunctionMode):
+    """Reports each operator with the shapes of its tensors."""
+
+    #: Torch avoids some of its fast paths while it is watched, so a search skips every other case.
+    skips_cases = False
+
+    def __init__(self, on_call: Callable[[str, list[torch.Size]], None]) -> None:
+        super().__init__()
+        self._on_call = on_call
+        self._cases = 0
+        self._is_on = False
+
+    def begin_case(self) -> None:
+        self._cases += 1
+        # Watching would make torch.compile compile each function again.
+        counters = getattr(sys.modules.get("torch._dynamo.utils"), "counters", {})
+        is_skipped = self.skips_cases and self._cases % 2 == 1
+        self._is_on = not (is_skipped or counters.get("frames") or counters.get("stats"))
+        if self._is_on:
+            self.__enter__()
+
+    def end_case(self) -> None:
+        if self._is_on:
+            self.__exit__(None, None, None)
+
+    def __torch_function__(
+        self,
+        func: Callable[..., Any],
+        types: object,
+        args: tuple[object, ...] = (),
+        kwargs: dict[str, object] | None = None,
+    ) -> object:
+        shapes = [one.shape for one in args if isinstance(one, torch.Tensor) and _has_shape(one)]
+        self._on_call(getattr(func, "__name__", ""), shapes)
+        return func(*args, **(kwargs or {}))

@@ -1,0 +1,161 @@
+"""Runs pytest's tests for the command line.
+
+pytest collects them, and then hands over its loop. Each test runs once with its searches left out,
+which tells what they are. It runs again whenever the engine turns to one of them, and waits inside
+that search, so that workers inherit its fixtures.
+"""
+
+from __future__ import annotations
+
+import contextlib
+import functools
+import io
+import os
+import sys
+import tempfile
+from collections.abc import Callable, Generator
+from pathlib import Path
+from typing import Any
+
+import pytest
+
+import pytest_shapefuzz
+from shapefuzz import _core, _test_context
+from shapefuzz._contract import Contract
+from shapefuzz._given import Declared
+from shapefuzz._options import Checked
+from shapefuzz._targets import Missed, Target, UsageError, missed_target
+
+_EXPECTED_TO_FAIL = Missed("its test expects it to fail, which only pytest can judge", True)
+
+
+def _why_missed(report: pytest.TestReport) -> Missed:
+    if hasattr(report, "wasxfail") or report.longreprtext.startswith("[XPASS"):
+        return _EXPECTED_TO_FAIL
+    if isinstance(report.longrepr, tuple):
+        return Missed(report.longrepr[2].removeprefix("Skipped: "), is_skip=True)
+    crash = getattr(report.longrepr, "reprcrash", None)
+    lines = [line[1:].strip() for line in report.longreprtext.splitlines() if line[:2] == "E "]
+    cause = crash.message if crash else "\n".join(lines) or report.longreprtext
+    if "DID NOT RAISE" in cause and ("Failure" in cause or "AssertionError" in cause):
+        return _EXPECTED_TO_FAIL
+    text = f"{report.nodeid} fails by itself, in its {report.when}: {cause}"
+    return Missed(text.encode(errors="backslashreplace").decode())
+
+
+class Suite:
+    """A pytest plugin. `work` runs in place of the tests, and gives the exit status."""
+
+    def __init__(self, work: Callable[[Suite], int]) -> None:
+        self._work = work
+        self.outcome: int | BaseException | None = None
+        self.items: list[pytest.Item] = []
+        self.collected: set[Declared] = set()
+        self.lost_cases = ""
+        self._missed: Missed | None = None
+
+    @pytest.hookimpl(hookwrapper=True, tryfirst=True)
+    def pytest_cmdline_main(self, config: pytest.Config) -> Generator[None, Any, None]:
+        """The project's own options stay, but for those that are about a run of pytest's."""
+        vars(config.option).update(numprocesses=0, dist="no", xmlpath=None, usepdb=False)
+        for name in ("timeout", "rerunfailures"):
+            config.pluginmanager.set_blocked(name)
+        yield
+
+    def pytest_itemcollected(self, item: pytest.Item) -> None:
+        if declared := getattr(getattr(item, "obj", None), "_shapefuzz_declared", None):
+            self.collected.add(declared)
+
+    def pytest_collectreport(self, report: pytest.CollectReport) -> None:
+        if isinstance(report.longrepr, tuple) and not _core.is_fresh_worker():
+            print(f"shapefuzz: {report.nodeid}: {report.longrepr[2]}", file=sys.stderr)
+
+    def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:
+        if not self._missed and (not report.passed or hasattr(report, "wasxfail")):
+            self._missed = _why_missed(report)
+
+    @pytest.hookimpl(tryfirst=True)
+    def pytest_runtestloop(self, session: pytest.Session) -> bool:
+        if session.testsfailed:
+            return True
+        for item in session.items:
+            if isinstance(item, pytest_shapefuzz.LostCases):
+                self.lost_cases = item.message
+            else:
+                self.items.append(item)
+        try:
+            self.outcome = self._work(self)
+        except (Exception, KeyboardInterrupt) as error:
+            # pytest would take it for an error of its own.
+            self.outcome = error
+        return True
+
+    def _run(
+        self, item: pytest.Item, on_search: Callable[[str, Contract, Checked], None]
+    ) -> Missed | None:
+        self._missed = None
+        _test_context.on_search = on_search
+        try:
+            # Fixtures of a wider scope stay from one test to the next, if the two share them.
+            item.session._setupstate.teardown_exact(item)
+            item.ihook.pytest_runtest_protocol(item=item, nextitem=item.parent)
+        finally:
+            _test_context.on_search = None
+        return self._missed
+
+    def visit(
+        self, item: pytest.Item, number: int, work: Callable[[_core.Contract], None]
+    ) -> Missed | None:
+        has_come = False
+
+        def search(_prefix: str, contract: Contract, _options: Checked) -> None:
+            nonlocal has_come
+            if pytest_shapefuzz.searches == number:
+                has_come, _test_context.on_search = True, None
+                work(contract._build())
+                pytest.skip("the rest of the test is not needed")
+
+        missed = self._run(item, search)
+        return None if has_come else missed or Missed(f"{item.nodeid} searches only now and then")
+
+    def targets_of(self, item: pytest.Item) -> list[Target]:
+        targets: list[Target] = []
+        place = "::".join([os.path.relpath(item.path), *item.nodeid.split("::")[1:]])
+
+        def note(prefix: str, contract: Contract, options: Checked) -> None:
+            number = pytest_shapefuzz.searches
+            names = _core.outlined(contract._build().outline())
+            visit = functools.partial(self.visit, item, number)
+            address = f"{prefix} {number} {item.nodeid}"
+            targets.append(Target(prefix, names, place, item.path, options, visit, address))
+
+        missed = self._run(item, note)
+        if missed is _EXPECTED_TO_FAIL:
+            # With pytest.raises it is the last search, and under xfail it may be any.
+            for target in targets if item.get_closest_marker("xfail") else targets[-1:]:
+                target.visit = lambda _: _EXPECTED_TO_FAIL
+        is_given = hasattr(getattr(item, "obj", None), "_shapefuzz_declared")
+        # A test that fails may not have come to all its searches.
+        if missed and (not missed.is_skip or (is_given and not targets)):
+            prefix = _test_context.prefix_of(item) + (f"-{len(targets) + 1}" if targets else "")
+            targets.append(missed_target(prefix, place, item.path, missed))
+        return targets
+
+
+def run_with_pytest(paths: list[str], corpus: str | None, work: Callable[[Suite], int]) -> int:
+    files = {Path(path.partition("::")[0]).resolve() for path in paths}
+    options = ["--capture=no", "--quiet", "-p", "shapefuzz"]
+    if len({file.name for file in files}) < len(files):
+        options.append("--import-mode=importlib")
+    if corpus:
+        options.append(f"--shapefuzz-corpus={corpus}")
+    suite = Suite(work)
+    # These runs of the tests must not pass for real ones, in pytest's cache or on the terminal.
+    with tempfile.TemporaryDirectory() as cache, contextlib.redirect_stdout(io.StringIO()) as said:
+        pytest.main([*options, "-o", f"cache_dir={cache}", *paths], plugins=[suite])
+    if isinstance(suite.outcome, BaseException):
+        raise suite.outcome
+    if suite.outcome is None:
+        print(said.getvalue(), file=sys.stderr)
+        raise UsageError(f"{', '.join(paths)} cannot be imported, or pytest cannot collect it")
+    return suite.outcome

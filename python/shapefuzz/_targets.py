@@ -1,0 +1,83 @@
+"""What the command line searches: the files' `sf.target`s, and their tests' searches."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import NamedTuple
+
+from shapefuzz import _core
+from shapefuzz._given import Declared, declared
+from shapefuzz._options import Checked
+
+
+class UsageError(Exception):
+    """The command cannot run these files. It exits with status 2."""
+
+
+class Missed(NamedTuple):
+    """Why a test did not come to a search."""
+
+    reason: str
+    is_skip: bool = False
+
+
+#: Runs a test as far as its search, and calls the function there with the search's contract.
+Visit = Callable[[Callable[[_core.Contract], None]], Missed | None]
+
+
+@dataclass
+class Target:
+    """python/native/search.cpp reads `prefix`, `options`, `enter` and `worker_command`."""
+
+    prefix: str
+    #: With names alone if it has a `visit`.
+    contract: _core.Contract
+    #: Where it is declared, for messages.
+    place: str
+    file: Path
+    options: Checked = field(default_factory=dict)
+    visit: Visit | None = None
+    #: By which another process finds it.
+    address: str = ""
+    enter: Callable[[Callable[[], None]], Missed | None] | None = None
+    worker_command: Callable[[], list[str]] = list
+
+
+def missed_target(prefix: str, place: str, file: Path, missed: Missed) -> Target:
+    return Target(prefix, _core.outlined([("", 1, False)]), place, file, visit=lambda _: missed)
+
+
+def declared_targets(files: Iterable[str], collected: set[Declared]) -> list[Target]:
+    """Those that are not among the tests that pytest has collected."""
+    named = {Path(file).resolve() for file in files}
+    first_import = {one.file: one.module for one in reversed(declared)}
+    in_tests = {(one.file, one.line) for one in collected}
+    targets = []
+    for one in declared:
+        if one.module != first_import[one.file] or (one.file, one.line) in in_tests:
+            continue
+        place, file = f"{os.path.relpath(one.file)}:{one.line}", Path(one.file).resolve()
+        if one.contract:
+            contract, address = one.contract._build(), one.prefix
+            targets.append(Target(one.prefix, contract, place, file, one.options, address=address))
+        elif file in named:
+            why = (
+                f"{place} needs fixtures or parameters, and pytest does not collect it. Install "
+                "pytest, and name it and its class as pytest expects"
+            )
+            targets.append(missed_target(one.prefix, place, file, Missed(why)))
+    return targets
+
+
+def refuse_shared_ids(targets: list[Target]) -> None:
+    places: dict[str, str] = {}
+    for target in targets:
+        if target.prefix in places:
+            raise UsageError(
+                f"{places[target.prefix]} and {target.place} are both {target.prefix}, and could "
+                "not keep their cases apart; rename one"
+            )
+        places[target.prefix] = target.place
