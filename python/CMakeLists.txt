@@ -27,6 +27,7 @@ file(MAKE_DIRECTORY "${site}/shapefuzz")
 foreach(module IN LISTS modules)
   file(CREATE_LINK "${CMAKE_CURRENT_SOURCE_DIR}/${module}" "${site}/${module}" SYMBOLIC)
 endforeach()
+# pytest finds the plugin by this. scikit-build-core would write it, but a build must not need that.
 set(metadata "${site}/shapefuzz-${PROJECT_VERSION}.dist-info")
 file(WRITE "${metadata}/METADATA" "Metadata-Version: 2.1\nName: shapefuzz\nVersion: ${PROJECT_VERSION}\n")
 file(WRITE "${metadata}/entry_points.txt" "[pytest11]\nshapefuzz = pytest_shapefuzz\n")

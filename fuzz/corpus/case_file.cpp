@@ -7,7 +7,6 @@
 #include "fuzz/corpus/files.h"
 #include "fuzz/corpus/json.h"
 #include "fuzz/corpus/requirement.h"
-#include "fuzz/corpus/strict_json.h"
 #include "fuzz/engine/bytes.h"
 #include "fuzz/engine/excerpt.h"
 #include "fuzz/engine/expression.h"
@@ -117,7 +116,7 @@ bool has_case_file_name(const std::filesystem::path& path) {
 
 CaseFile parse_case_file(std::string_view text, const std::string& path) {
   try {
-    CaseFile file = from_json(parse_json(to_strict_json(text)));
+    CaseFile file = from_json(parse_json(text));
     file.path = path;
     return file;
   } catch (const CaseError& error) {

@@ -2,9 +2,8 @@
 
 #include <fmt/format.h>
 
-#include <array>
-#include <bit>
 #include <cstdint>
+#include <locale>
 
 namespace sf::runner {
 namespace {
@@ -13,24 +12,21 @@ bool is_printable(uint32_t code) {
   const auto within = [code](uint32_t lo, uint32_t hi) { return code >= lo && code <= hi; };
   const bool is_control = (code < ' ' && code != '\n' && code != '\t') || within(0x7f, 0x9f);
   const bool reorders = within(0x2028, 0x202e) || within(0x2066, 0x2069);
-  const bool is_no_character = within(0xd800, 0xdfff) || within(0xfffe, 0xffff) || code > 0x10ffff;
+  const bool is_no_character = within(0xd800, 0xdfff) || within(0xfffe, 0xffff);
   return !is_control && !reorders && !is_no_character;
 }
 
 /// The bytes of the first character, or 0 if it is not printable.
 size_t printable_length(std::string_view text) {
-  const auto first = static_cast<uint8_t>(text.front());
-  const auto length = static_cast<size_t>(std::countl_one(first));
-  if (length == 0) return is_printable(first) ? 1 : 0;
-  if (length == 1 || length > 4 || length > text.size()) return 0;
-  uint32_t code = first & (0xffU >> length);
-  for (const char letter : text.substr(1, length - 1)) {
-    const auto byte = static_cast<uint8_t>(letter);
-    if (std::countl_one(byte) != 1) return 0;
-    code = (code << 6) | (byte & 0x3fU);
-  }
-  constexpr std::array<uint32_t, 3> least_of_length = {0x80, 0x800, 0x10000};
-  return code >= least_of_length.at(length - 2) && is_printable(code) ? length : 0;
+  static const auto& utf8 =
+      std::use_facet<std::codecvt<char32_t, char8_t, std::mbstate_t>>(std::locale::classic());
+  const auto* bytes = reinterpret_cast<const char8_t*>(text.data());
+  std::mbstate_t state{};
+  char32_t code = 0;
+  const char8_t* read = nullptr;
+  char32_t* written = nullptr;
+  utf8.in(state, bytes, bytes + text.size(), read, &code, &code + 1, written);
+  return is_printable(code) ? read - bytes : 0;
 }
 
 std::string replaced(std::string_view text, char old_letter, std::string_view replacement) {

@@ -12,8 +12,12 @@ namespace sf::runner {
 
 using Json = nlohmann::ordered_json;
 
-/// Throws engine::CaseError for bad syntax, a repeated key or deep nesting.
-Json parse_json(std::string_view text);
+/// A value takes about 200 bytes as a node of a tree, where it may take two in the file.
+inline constexpr int64_t max_case_values = 2'000'000;
+
+/// Reads JSON as people save it: "Typing a case" in docs/formats.md. Throws engine::CaseError for
+/// bad syntax, a repeated key, or anything past the limits there.
+Json parse_json(std::string_view saved);
 /// Indented, but with whatever fits on one line kept on it. Invalid UTF-8 is replaced.
 std::string to_text(const Json& json);
 

@@ -2,11 +2,9 @@
 
 #include <fmt/format.h>
 
-#include <algorithm>
-#include <charconv>
-#include <optional>
-#include <string_view>
-#include <vector>
+#include <cctype>
+#include <cstring>
+#include <regex>
 
 #include "fuzz/engine/excerpt.h"
 #include "fuzz/engine/node.h"
@@ -14,36 +12,13 @@
 namespace sf::runner {
 namespace {
 
-/// The leading numbers of "2.14.1+cpu". `text` keeps the rest.
-std::vector<int> take_version(std::string_view& text) {
-  std::vector<int> parts;
-  for (std::string_view rest = text;; rest.remove_prefix(1)) {
-    int part = 0;
-    const auto [end, error] = std::from_chars(rest.begin(), rest.end(), part);
-    if (error != std::errc() || part < 0) break;
-    parts.push_back(part);
-    rest.remove_prefix(static_cast<size_t>(end - rest.begin()));
-    text = rest;
-    if (!rest.starts_with('.')) break;
+/// Compares as many parts as the bound has, so 2.14.1 meets both <=2.14 and ==2.14.
+bool version_meets(const std::string& have, const std::string& op, const std::string& bound) {
+  if (have.starts_with(bound) &&
+      std::isdigit(static_cast<unsigned char>(have[bound.size()])) == 0) {
+    return op.ends_with('=') && op != "!=";
   }
-  return parts;
-}
-
-/// Whether `have` meets a bound such as ">=2.14", compared in as many parts as the bound has.
-std::optional<bool> version_meets(std::string_view bound, std::string_view have) {
-  const std::string_view op = bound.substr(0, bound.find_first_not_of("<>=!"));
-  bound.remove_prefix(op.size());
-  const std::vector<int> wanted = take_version(bound);
-  if (wanted.empty() || !bound.empty()) return std::nullopt;
-  std::vector<int> version = take_version(have);
-  version.resize(wanted.size());
-  if (op == ">=") return version >= wanted;
-  if (op == "<=") return version <= wanted;
-  if (op == ">") return version > wanted;
-  if (op == "<") return version < wanted;
-  if (op == "==") return version == wanted;
-  if (op == "!=") return version != wanted;
-  return std::nullopt;
+  return op == "!=" || op.starts_with(strverscmp(have.c_str(), bound.c_str()) < 0 ? '<' : '>');
 }
 
 }  // namespace
@@ -59,15 +34,14 @@ std::string why_unmet(const std::string& requirement, const Abilities& abilities
   }
   std::string compact = requirement;
   std::erase(compact, ' ');
-  constexpr std::string_view torch = "torch";
-  if (compact.starts_with(torch)) {
-    if (const auto met = version_meets(compact.substr(torch.size()), abilities.torch_version)) {
-      if (abilities.torch_version.empty())
-        return "requires " + engine::excerpt(compact) + ", and there is no LibTorch";
-      return *met ? ""
-                  : fmt::format("requires {}, and this is {}", engine::excerpt(compact),
-                                abilities.torch_version);
-    }
+  // strverscmp would read a number with a leading zero as a fraction.
+  static const std::regex bound(
+      R"(torch([<>]=?|[=!]=)((0|[1-9]\d{0,8})(\.(0|[1-9]\d{0,8})){0,2}))");
+  if (std::smatch parts; std::regex_match(compact, parts, bound)) {
+    const std::string& have = abilities.torch_version;
+    if (have.empty()) return "requires " + compact + ", and there is no LibTorch";
+    if (version_meets(have, parts[1], parts[2])) return "";
+    return fmt::format("requires {}, and this is {}", compact, have);
   }
   throw engine::CaseError(
       fmt::format("requires: \"{}\" is not known; expected cpu, cuda, simt, sanitizers or a bound "

@@ -4,7 +4,7 @@
 
 #include "fuzz/corpus/corpus.h"
 #include "fuzz/corpus/files.h"
-#include "fuzz/corpus/strict_json.h"
+#include "fuzz/corpus/json.h"
 #include "tests/support/program.h"
 #include "tests/support/shrinking.h"
 
@@ -133,6 +133,28 @@ TEST(SavedForms, PastALimitAreRefused) {
       read_as(with("\"expect\"", R"("when": ")" + repeated("1+", 9000) + R"(1", "expect")")),
       HasSubstr("longer than 16384 bytes"));
   EXPECT_LT(read_as(with("f32", repeated("f", 1 << 20))).size(), 1000);
+}
+
+TEST(SavedForms, AtTheLimitsAreRead) {
+  EXPECT_EQ(runner::parse_json(repeated("[", 200) + repeated("]", 200)).size(), 1);
+  // In quadratic time, this would outlast the test's timeout.
+  EXPECT_EQ(runner::parse_json("[" + repeated("{},", 300'000) + "]").size(), 300'000);
+  EXPECT_EQ(runner::parse_json(R"({"a": {"a": 1, "b": 2}, "b": [{"a": 1}, {"a": 2}]})").size(), 2);
+  EXPECT_THAT(read_as(R"({"b": [{"a": {"c": []}, "\u0061": 2}]})"), HasSubstr("appears twice"));
+}
+
+TEST(SavedForms, KeepTheLayoutThatNamesAFinding) {
+  const std::string text = fmt::format(R"({{
+  "short": {{"a": [1, 2.5], "b": "x,\n", "c": {{}}}},
+  "rows": [
+    [{0}0],
+    []
+  ],
+  "{1}": {{
+  }}
+}})",
+                                       repeated("10, ", 30), repeated("k", 100));
+  EXPECT_EQ(runner::tree_text(runner::parse_tree(text)), text);
 }
 
 TEST(SavedForms, AFolderGivesEveryCaseFileAndNoHiddenOne) {

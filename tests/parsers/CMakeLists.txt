@@ -1,6 +1,6 @@
 # libFuzzer on our own parsers. The harness has no coverage, so its readers are compiled again.
 set(engine bytes drawer drawer_values expression fill node number plain spelling suggest)
-set(corpus case_file json json_limits requirement strict_json)
+set(corpus case_file json requirement)
 list(TRANSFORM engine REPLACE ".+" "${PROJECT_SOURCE_DIR}/fuzz/engine/\\0.cpp")
 list(TRANSFORM corpus REPLACE ".+" "${PROJECT_SOURCE_DIR}/fuzz/corpus/\\0.cpp")
 file(GLOB signature CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/fuzz/signature/*.cpp")
