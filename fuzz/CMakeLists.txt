@@ -17,6 +17,12 @@ target_link_libraries(shapefuzz_cli
   PUBLIC shapefuzz_core
   PRIVATE CLI11::CLI11 nlohmann_json::nlohmann_json pugixml::pugixml ${CMAKE_DL_LIBS} pthread)
 target_compile_definitions(shapefuzz_cli PRIVATE "SHAPEFUZZ_VERSION=\"${PROJECT_VERSION}\"")
+# The report's page is compiled in, so that no program has to find it.
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS report/page.html)
+file(READ report/page.html page)
+file(CONFIGURE OUTPUT page.cpp @ONLY CONTENT
+  [[namespace sf::report { extern const char* const page_template = R"page(@page@)page"; }]])
+target_sources(shapefuzz_cli PRIVATE "${CMAKE_CURRENT_BINARY_DIR}/page.cpp")
 shapefuzz_precompile(shapefuzz_cli <fmt/format.h> <chrono> <filesystem>)
 
 if(SHAPEFUZZ_TORCH)

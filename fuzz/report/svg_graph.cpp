@@ -3,14 +3,13 @@
 
 #include <algorithm>
 
-#include "fuzz/report/html_text.h"
 #include "fuzz/report/svg.h"
 #include "fuzz/report/svg_layers.h"
 
 namespace sf::report::html {
 namespace {
 
-constexpr int64_t max_nodes = 80;
+constexpr size_t max_nodes = 80;
 constexpr size_t max_edges = 200;
 constexpr int64_t max_letters = 24;
 constexpr double node_height = 24;
@@ -68,15 +67,8 @@ std::string loop_shapes(const Picture::Edge& edge, double x, double y) {
   return edge_shapes(edge, line, x + loop_width, y);
 }
 
-std::string node_shapes(const Picture::Node& node, double x, double y) {
-  return fmt::format(
-      R"(<g class="node{}"><rect x="{:.1f}" y="{:.1f}" width="{:.1f}" height="{}" rx="8"/>{}</g>)",
-      node.marked ? " marked" : "", x - (width_of(node) / 2), y - (node_height / 2), width_of(node),
-      node_height, Label(node.label, max_letters).at(x, y, "middle"));
-}
-
-std::string graph_drawing(const std::vector<Picture::Node>& nodes,
-                          const std::vector<Picture::Edge>& edges) {
+std::string graph_svg(std::span<const Picture::Node> nodes,
+                      const std::vector<Picture::Edge>& edges) {
   std::vector<double> widths(nodes.size());
   std::ranges::transform(nodes, widths.begin(), width_of);
   std::vector<Link> links;
@@ -100,32 +92,30 @@ std::string graph_drawing(const std::vector<Picture::Node>& nodes,
                   ? loop_shapes(edge, end.x + (width_of(nodes[edge.to]) / 2), y_of(end, pitch))
                   : route_shapes(edge, *route++, pitch);
   }
-  for (size_t node = 0; node < nodes.size(); ++node) {
-    shapes += node_shapes(nodes[node], layers.nodes[node].x, y_of(layers.nodes[node], pitch));
+  auto spot = layers.nodes.begin();
+  for (const Picture::Node& node : nodes) {
+    shapes += box(node.marked ? "node marked" : "node", spot->x - (width_of(node) / 2),
+                  y_of(*spot, pitch) - (node_height / 2), width_of(node), node_height, 8,
+                  Label(node.label, max_letters));
+    ++spot;
   }
   const double height = y_of({.layer = layers.last_layer}, pitch) + (node_height / 2) + margin;
-  return drawing(layers.width, height, "graph", shapes);
+  return svg_of(layers.width, height, "graph", shapes);
 }
 
 }  // namespace
 
-std::string graph_markup(const Picture& picture) {
+Drawing draw_graph(const Picture& picture) {
   if (picture.nodes.empty()) return {};
-  const int64_t count = std::min<int64_t>(std::ssize(picture.nodes), max_nodes);
-  const auto is_shown = [&](int64_t node) { return node >= 0 && node < count; };
+  const std::span<const Picture::Node> nodes = at_most(picture.nodes, max_nodes);
+  const auto is_shown = [&](int64_t node) { return node >= 0 && node < std::ssize(nodes); };
   std::vector<Picture::Edge> edges;
   for (const Picture::Edge& edge : picture.edges) {
     if (edges.size() < max_edges && is_shown(edge.from) && is_shown(edge.to)) edges.push_back(edge);
   }
-  std::string markup = graph_drawing({picture.nodes.begin(), picture.nodes.begin() + count}, edges);
-  if (count < std::ssize(picture.nodes)) {
-    markup += element("p", "more", fmt::format("{} more nodes", picture.nodes.size() - count));
-  }
-  if (edges.size() < picture.edges.size()) {
-    markup +=
-        element("p", "more", fmt::format("{} more edges", picture.edges.size() - edges.size()));
-  }
-  return R"(<div class="graph">)" + markup + "</div>";
+  return {graph_svg(nodes, edges),
+          {more(picture.nodes.size() - nodes.size(), "nodes"),
+           more(picture.edges.size() - edges.size(), "edges")}};
 }
 
 }  // namespace sf::report::html

@@ -7,7 +7,7 @@
 namespace sf::report::html {
 namespace {
 
-constexpr double gap = 12;
+constexpr double slot_gap = 12;
 constexpr int sweeps = 4;
 
 using Indices = std::vector<int64_t>;
@@ -82,7 +82,7 @@ void align(const Indices& layer, Indices Slot::* side, Slots& slots) {
     Slot& slot = slots[index];
     const double wish = mean_x(slots, slot.*side, slot.spot.x);
     slot.spot.x = packed + (slot.width / 2);
-    packed += slot.width + gap;
+    packed += slot.width + slot_gap;
     Block block{wish - slot.spot.x, 1};
     for (; !blocks.empty() && blocks.back().shift() > block.shift(); blocks.pop_back()) {
       block = {block.sum + blocks.back().sum, block.count + blocks.back().count};
@@ -134,10 +134,10 @@ Layers lay_out(const std::vector<double>& node_widths, const std::vector<Link>& 
   }
 
   double left = std::numeric_limits<double>::max();
-  for (const Slot& slot : slots) left = std::min(left, slot.spot.x - ((slot.width + gap) / 2));
+  for (const Slot& slot : slots) left = std::min(left, slot.spot.x - ((slot.width + slot_gap) / 2));
   for (Slot& slot : slots) {
     slot.spot.x -= left;
-    result.width = std::max(result.width, slot.spot.x + ((slot.width + gap) / 2));
+    result.width = std::max(result.width, slot.spot.x + ((slot.width + slot_gap) / 2));
   }
   for (size_t node = 0; node < node_widths.size(); ++node) result.nodes.push_back(slots[node].spot);
   for (const Indices& route : routes) {

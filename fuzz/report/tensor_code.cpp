@@ -28,86 +28,71 @@ double shortest(double value, DType dtype) {
                                                                                      : value;
 }
 
-class Code {
- public:
-  Code(DType dtype, Language language) : dtype_(dtype), language_(language) {}
-
-  std::string list(const Words& words) const {
-    constexpr size_t line_width = 80;
-    std::string text;
-    size_t line_start = 0;
-    for (const std::string& word : words) {
-      if (!text.empty()) text += text.size() - line_start > line_width ? ",\n        " : ", ";
-      if (text.ends_with("\n        ")) line_start = text.size();
-      text += word;
-    }
-    return is_cpp() ? "{" + text + "}" : "[" + text + "]";
+std::string list_code(const Words& words, Language language) {
+  constexpr size_t line_width = 80;
+  std::string text;
+  size_t line_start = 0;
+  for (const std::string& word : words) {
+    if (!text.empty()) text += text.size() - line_start > line_width ? ",\n        " : ", ";
+    if (text.ends_with("\n        ")) line_start = text.size();
+    text += word;
   }
+  return language == Language::cpp ? "{" + text + "}" : "[" + text + "]";
+}
 
-  std::string sizes(const Shape& shape) const {
-    Words words;
-    for (const int64_t size : shape) words.push_back(std::to_string(size));
-    return list(words);
+std::string sizes_code(const Shape& shape, Language language) {
+  return list_code({fmt::to_string(fmt::join(shape, ", "))}, language);
+}
+
+/// A call of one of torch's functions that make a tensor.
+std::string factory_code(std::string_view name, const std::string& arguments, DType dtype,
+                         Language language) {
+  const auto index = static_cast<size_t>(dtype);
+  return language == Language::cpp
+             ? fmt::format("torch::{}({}, torch::{})", name, arguments, cpp_dtypes.at(index))
+             : fmt::format("torch.{}({}, dtype=torch.{})", name, arguments,
+                           python_dtypes.at(index));
+}
+
+std::string values_code(const Words& values, DType dtype, Language language) {
+  const char* type = is_floating(dtype) ? "std::vector<double>" : "std::vector<int64_t>";
+  return factory_code("tensor",
+                      (language == Language::cpp ? type : "") + list_code(values, language), dtype,
+                      language);
+}
+
+/// In one axis. A storage that is mostly one value lists only the others.
+std::string storage_code(const Array& whole, Language language) {
+  constexpr size_t most_listed_plainly = 24;
+  const DType dtype = whole.dtype();
+  Words values;
+  if (is_floating(dtype)) {
+    for (const double value : whole.reals())
+      values.push_back(number_code(shortest(value, dtype), language));
+  } else {
+    for (const int64_t value : whole.integers()) values.push_back(number_code(value, language));
   }
-
-  /// In one axis. A storage that is mostly one value lists only the others.
-  std::string storage(const Array& whole) const {
-    constexpr size_t most_listed_plainly = 24;
-    const Words values = words_of(whole);
-    std::map<std::string_view, size_t> counts;
-    for (const std::string& value : values) ++counts[value];
-    const auto commonest =
-        std::ranges::max_element(counts, {}, [](const auto& entry) { return entry.second; });
-    if (values.empty()) return filled(0, "0");
-    if (values.size() <= most_listed_plainly || 3 * commonest->second < 2 * values.size())
-      return listed(values, dtype_);
-    Words places;
-    Words others;
-    for (size_t place = 0; place < values.size(); ++place) {
-      if (values[place] == commonest->first) continue;
-      places.push_back(std::to_string(place));
-      others.push_back(values[place]);
-    }
-    const std::string base = filled(values.size(), commonest->first);
-    return others.empty()
-               ? base
-               : fmt::format("{}.put_({}, {})", base, listed(places, i64), listed(others, dtype_));
+  const std::string size = sizes_code({whole.numel()}, language);
+  if (values.empty()) return factory_code("full", size + ", 0", dtype, language);
+  std::map<std::string, size_t> counts;
+  for (const std::string& value : values) ++counts[value];
+  const auto& [commonest, count] =
+      *std::ranges::max_element(counts, {}, [](const auto& entry) { return entry.second; });
+  if (values.size() <= most_listed_plainly || 3 * count < 2 * values.size()) {
+    return values_code(values, dtype, language);
   }
-
- private:
-  bool is_cpp() const { return language_ == Language::cpp; }
-
-  std::string dtype_code(DType dtype) const {
-    const auto index = static_cast<size_t>(dtype);
-    return is_cpp() ? fmt::format("torch::{}", cpp_dtypes.at(index))
-                    : fmt::format("dtype=torch.{}", python_dtypes.at(index));
+  Words places;
+  Words others;
+  for (size_t place = 0; place < values.size(); ++place) {
+    if (values[place] == commonest) continue;
+    places.push_back(std::to_string(place));
+    others.push_back(values[place]);
   }
-
-  Words words_of(const Array& array) const {
-    Words words;
-    if (is_floating(dtype_)) {
-      for (const double value : array.reals())
-        words.push_back(number_code(shortest(value, dtype_), language_));
-    } else {
-      for (const int64_t value : array.integers()) words.push_back(number_code(value, language_));
-    }
-    return words;
-  }
-
-  std::string filled(size_t count, std::string_view value) const {
-    return fmt::format("torch{}full({}, {}, {})", is_cpp() ? "::" : ".",
-                       sizes({static_cast<int64_t>(count)}), value, dtype_code(dtype_));
-  }
-
-  std::string listed(const Words& values, DType dtype) const {
-    if (!is_cpp()) return fmt::format("torch.tensor({}, {})", list(values), dtype_code(dtype));
-    return fmt::format("torch::tensor(std::vector<{}>{}, {})",
-                       is_floating(dtype) ? "double" : "int64_t", list(values), dtype_code(dtype));
-  }
-
-  DType dtype_;
-  Language language_;
-};
+  std::string base = factory_code("full", size + ", " + commonest, dtype, language);
+  if (others.empty()) return base;
+  return fmt::format("{}.put_({}, {})", base, values_code(places, i64, language),
+                     values_code(others, dtype, language));
+}
 
 }  // namespace
 
@@ -125,17 +110,16 @@ std::string number_code(int64_t value, Language language) {
 }
 
 std::string tensor_code(const Array& array, bool requires_grad, Language language, bool on_gpu) {
-  const Code code(array.dtype(), language);
   const Array whole = array.storage();
-  std::string text = code.storage(whole);
+  std::string text = storage_code(whole, language);
   if (on_gpu) text += ".cuda()";
   const bool is_plain = array.offset() == 0 && whole.numel() == array.numel() &&
                         array.strides() == Array(u8, array.shape()).strides();
   if (!is_plain) {
-    text += fmt::format(".as_strided({}, {}, {})", code.sizes(array.shape()),
-                        code.sizes(array.strides()), array.offset());
+    text += fmt::format(".as_strided({}, {}, {})", sizes_code(array.shape(), language),
+                        sizes_code(array.strides(), language), array.offset());
   } else if (array.rank() != 1) {
-    text += fmt::format(".reshape({})", code.sizes(array.shape()));
+    text += fmt::format(".reshape({})", sizes_code(array.shape(), language));
   }
   return requires_grad ? text + ".requires_grad_()" : text;
 }

@@ -8,9 +8,8 @@
 #include <random>
 
 #include "fuzz/report/escape.h"
-#include "fuzz/report/svg.h"
-#include "fuzz/report/svg_axis.h"
 #include "fuzz/report/svg_layers.h"
+#include "fuzz/report/svg_plot.h"
 #include "tests/report/sample_digest.h"
 
 namespace sf::report::html {
@@ -27,6 +26,18 @@ int64_t occurrences(std::string_view text, std::string_view part) {
   for (size_t at = text.find(part); at != std::string::npos; at = text.find(part, at + 1)) ++count;
   return count;
 }
+
+/// The page without its style sheet.
+std::string body_of(const Digest& digest) {
+  const std::string page = html_page(digest);
+  return page.substr(page.find("<body>"));
+}
+
+std::string picture_markup(const Picture& picture) {
+  return body_of({.entries = {{.picture = picture}}});
+}
+
+std::string plot_markup(const Plot& plot) { return body_of({.coverage = {plot}}); }
 
 std::vector<std::string> names_of(const Axis& axis) {
   std::vector<std::string> names;
@@ -54,6 +65,11 @@ TEST(Page, HoldsNoMarkupOrRawBytesOfItsText) {
   EXPECT_EQ(printable(page), page);
 }
 
+TEST(Page, ReadsNoTagInItsText) {
+  EXPECT_THAT(html_page(test::sample_digest("{{&title}}")), HasSubstr("<h3>{{&#38;title}}</h3>"));
+  EXPECT_THAT(html_page(test::sample_digest("text")), Not(ContainsRegex("[{]{2}|[}]{2}")));
+}
+
 TEST(Page, CutsLabelsBetweenLetters) {
   std::string accents;
   for (int count = 0; count < 40; ++count) accents += "é";
@@ -64,15 +80,16 @@ TEST(Page, CutsLabelsBetweenLetters) {
 
 TEST(Grid, SaysWhatItLeavesOut) {
   const Picture::Row row{.cells = std::vector<Picture::Cell>(100)};
-  const std::string markup = grid_markup({.rows = std::vector<Picture::Row>(50, row)});
+  const std::string markup =
+      picture_markup({.grids = {{.rows = std::vector<Picture::Row>(50, row)}}});
   EXPECT_EQ(occurrences(markup, "<rect"), 16 * 32);
   EXPECT_THAT(markup, AllOf(HasSubstr(">68 more<"), HasSubstr("34 more rows")));
 }
 
 TEST(Graph, DrawsCyclesAndCountsWhatItLeavesOut) {
   const std::string markup =
-      graph_markup({.nodes = std::vector<Picture::Node>(100),
-                    .edges = {{0, 1}, {1, 2}, {2, 0, "", true}, {3, 3}, {-1, 0}, {0, 1000}}});
+      picture_markup({.nodes = std::vector<Picture::Node>(100),
+                      .edges = {{0, 1}, {1, 2}, {2, 0, "", true}, {3, 3}, {-1, 0}, {0, 1000}}});
   EXPECT_EQ(occurrences(markup, "class=\"edge"), 4);
   EXPECT_EQ(occurrences(markup, "class=\"cross"), 1);
   EXPECT_THAT(markup, AllOf(HasSubstr("20 more nodes"), HasSubstr("2 more edges")));

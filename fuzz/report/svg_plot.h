@@ -1,10 +1,17 @@
-// The ranges and ticks of a plot.
+// A line chart as inline SVG, and the ranges and ticks of its axes.
 #pragma once
 
 #include <string>
 #include <vector>
 
+#include "fuzz/report/digest.h"
+#include "fuzz/report/svg.h"
+
 namespace sf::report::html {
+
+Drawing draw_plot(const Plot& plot);
+/// For the legend. Empty if it cannot be drawn.
+std::string last_value(const Plot::Series& series);
 
 struct Axis {
   struct Tick {
@@ -21,16 +28,10 @@ struct Axis {
   std::vector<Tick> ticks;
 };
 
-/// Whether an axis can hold it: not NaN, nor so large that a range would overflow.
-bool is_plottable(double value);
-
-/// Each of these covers `lo` to `hi`, which are plottable and may be equal.
+/// Each of these covers `lo` to `hi`, which may be equal.
 Axis value_axis(double lo, double hi);
 Axis time_axis(double lo, double hi);
 /// `names` are those of 0, 1, 2 and so on.
 Axis named_axis(double lo, double hi, const std::vector<std::string>& names);
-
-/// "0.25", "1200", "35k"
-std::string short_number(double value);
 
 }  // namespace sf::report::html
