@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "fuzz/engine/suggest.h"
+#include "fuzz/engine/text.h"
 #include "fuzz/signature/solve.h"
 
 namespace sf::checks {

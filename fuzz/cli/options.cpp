@@ -5,7 +5,7 @@
 #include <sched.h>
 
 #include "fuzz/cli/verb_parser.h"
-#include "fuzz/engine/suggest.h"
+#include "fuzz/engine/text.h"
 #include "fuzz/property/errors.h"
 
 namespace sf::cli {

@@ -8,7 +8,7 @@
 #include <optional>
 #include <string>
 
-#include "fuzz/engine/spelling.h"
+#include "fuzz/engine/text.h"
 #include "fuzz/property/errors.h"
 #include "fuzz/record/part.h"
 

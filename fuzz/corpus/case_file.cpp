@@ -8,10 +8,8 @@
 #include "fuzz/corpus/json.h"
 #include "fuzz/corpus/requirement.h"
 #include "fuzz/engine/bytes.h"
-#include "fuzz/engine/excerpt.h"
 #include "fuzz/engine/expression.h"
-#include "fuzz/engine/spelling.h"
-#include "fuzz/engine/suggest.h"
+#include "fuzz/engine/text.h"
 
 namespace sf::runner {
 namespace {

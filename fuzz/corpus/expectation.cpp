@@ -4,7 +4,7 @@
 
 #include "fuzz/corpus/escape.h"
 #include "fuzz/corpus/place.h"
-#include "fuzz/engine/excerpt.h"
+#include "fuzz/engine/text.h"
 
 namespace sf::runner {
 namespace {

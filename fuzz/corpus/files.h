@@ -6,7 +6,7 @@
 #include <string>
 #include <string_view>
 
-#include "fuzz/engine/excerpt.h"
+#include "fuzz/engine/text.h"
 
 namespace sf::runner {
 

@@ -13,7 +13,7 @@
 #include <utility>
 #include <vector>
 
-#include "fuzz/engine/spelling.h"
+#include "fuzz/engine/text.h"
 
 namespace sf::runner {
 namespace {

@@ -6,7 +6,7 @@
 #include <sstream>
 #include <vector>
 
-#include "fuzz/engine/spelling.h"
+#include "fuzz/engine/text.h"
 
 namespace sf::runner {
 namespace {

@@ -6,8 +6,8 @@
 #include <cstring>
 #include <regex>
 
-#include "fuzz/engine/excerpt.h"
 #include "fuzz/engine/node.h"
+#include "fuzz/engine/text.h"
 
 namespace sf::runner {
 namespace {

@@ -7,7 +7,7 @@
 #include <cmath>
 
 #include "fuzz/engine/plain.h"
-#include "fuzz/engine/suggest.h"
+#include "fuzz/engine/text.h"
 
 namespace sf::engine {
 

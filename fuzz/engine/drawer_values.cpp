@@ -6,8 +6,7 @@
 
 #include "fuzz/engine/drawer.h"
 #include "fuzz/engine/plain.h"
-#include "fuzz/engine/spelling.h"
-#include "fuzz/engine/suggest.h"
+#include "fuzz/engine/text.h"
 
 namespace sf::engine {
 namespace {

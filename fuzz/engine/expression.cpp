@@ -9,7 +9,7 @@
 #include <limits>
 #include <span>
 
-#include "fuzz/engine/spelling.h"
+#include "fuzz/engine/text.h"
 
 namespace sf::engine {
 

@@ -6,8 +6,7 @@
 #include <cmath>
 #include <limits>
 
-#include "fuzz/engine/spelling.h"
-#include "fuzz/engine/suggest.h"
+#include "fuzz/engine/text.h"
 
 namespace sf::engine {
 namespace {

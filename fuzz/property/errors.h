@@ -4,7 +4,7 @@
 #include <stdexcept>
 #include <string_view>
 
-#include "fuzz/engine/excerpt.h"
+#include "fuzz/engine/text.h"
 
 namespace sf::runner {
 

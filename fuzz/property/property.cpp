@@ -6,7 +6,7 @@
 
 #include <shapefuzz/property.h>
 
-#include "fuzz/engine/suggest.h"
+#include "fuzz/engine/text.h"
 
 namespace sf {
 

@@ -7,9 +7,7 @@
 #include <set>
 #include <utility>
 
-#include "fuzz/engine/excerpt.h"
-#include "fuzz/engine/spelling.h"
-#include "fuzz/engine/suggest.h"
+#include "fuzz/engine/text.h"
 #include "fuzz/property/errors.h"
 
 namespace sf {

@@ -7,8 +7,8 @@
 #include <map>
 
 #include "fuzz/corpus/case_file.h"
-#include "fuzz/engine/excerpt.h"
 #include "fuzz/engine/plain.h"
+#include "fuzz/engine/text.h"
 #include "fuzz/property/registry.h"
 
 namespace sf::report {

@@ -9,7 +9,7 @@
 #include "fuzz/corpus/place.h"
 #include "fuzz/corpus/requirement.h"
 #include "fuzz/engine/plain.h"
-#include "fuzz/engine/suggest.h"
+#include "fuzz/engine/text.h"
 #include "fuzz/property/backend.h"
 #include "fuzz/property/errors.h"
 #include "fuzz/property/registry.h"

@@ -3,7 +3,7 @@
 
 #include <algorithm>
 
-#include "fuzz/engine/suggest.h"
+#include "fuzz/engine/text.h"
 #include "fuzz/signature/resolve.h"
 #include "fuzz/signature/scanner.h"
 #include "fuzz/tensor/dtype_names.h"

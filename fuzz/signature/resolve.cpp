@@ -7,7 +7,7 @@
 #include <cmath>
 #include <limits>
 
-#include "fuzz/engine/suggest.h"
+#include "fuzz/engine/text.h"
 #include "fuzz/signature/values.h"
 #include "fuzz/tensor/dtype_names.h"
 

@@ -6,7 +6,7 @@
 #include <charconv>
 
 #include "fuzz/engine/expression.h"
-#include "fuzz/engine/spelling.h"
+#include "fuzz/engine/text.h"
 #include "fuzz/tensor/dtype_names.h"
 
 namespace sf::signature {

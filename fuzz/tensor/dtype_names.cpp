@@ -1,6 +1,6 @@
 #include "fuzz/tensor/dtype_names.h"
 
-#include "fuzz/engine/spelling.h"
+#include "fuzz/engine/text.h"
 
 namespace sf::tensor {
 namespace {

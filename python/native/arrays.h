@@ -8,7 +8,7 @@
 
 #include <shapefuzz/array.h>
 
-#include "fuzz/engine/suggest.h"
+#include "fuzz/engine/text.h"
 #include "python/native/errors.h"
 
 namespace sf::python {

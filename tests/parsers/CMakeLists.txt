@@ -1,5 +1,5 @@
 # libFuzzer on our own parsers. The harness has no coverage, so its readers are compiled again.
-set(engine bytes drawer drawer_values expression fill node number plain spelling suggest)
+set(engine bytes drawer drawer_values expression fill node number plain text)
 set(corpus case_file json requirement)
 list(TRANSFORM engine REPLACE ".+" "${PROJECT_SOURCE_DIR}/fuzz/engine/\\0.cpp")
 list(TRANSFORM corpus REPLACE ".+" "${PROJECT_SOURCE_DIR}/fuzz/corpus/\\0.cpp")
