@@ -9,7 +9,7 @@
 #include "fuzz/cli/verb_parser.h"
 #include "fuzz/corpus/escape.h"
 #include "fuzz/corpus/files.h"
-#include "fuzz/engine/suggest.h"
+#include "fuzz/engine/text.h"
 #include "fuzz/property/errors.h"
 
 namespace sf::cli {

@@ -9,7 +9,7 @@
 #include <limits>
 
 #include "fuzz/cli/options.h"
-#include "fuzz/engine/spelling.h"
+#include "fuzz/engine/text.h"
 #include "fuzz/property/errors.h"
 #include "fuzz/run/record.h"
 

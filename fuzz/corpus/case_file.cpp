@@ -7,12 +7,9 @@
 #include "fuzz/corpus/files.h"
 #include "fuzz/corpus/json.h"
 #include "fuzz/corpus/requirement.h"
-#include "fuzz/corpus/strict_json.h"
 #include "fuzz/engine/bytes.h"
-#include "fuzz/engine/excerpt.h"
 #include "fuzz/engine/expression.h"
-#include "fuzz/engine/spelling.h"
-#include "fuzz/engine/suggest.h"
+#include "fuzz/engine/text.h"
 
 namespace sf::runner {
 namespace {
@@ -117,7 +114,7 @@ bool has_case_file_name(const std::filesystem::path& path) {
 
 CaseFile parse_case_file(std::string_view text, const std::string& path) {
   try {
-    CaseFile file = from_json(parse_json(to_strict_json(text)));
+    CaseFile file = from_json(parse_json(text));
     file.path = path;
     return file;
   } catch (const CaseError& error) {

@@ -6,8 +6,7 @@
 
 #include "fuzz/corpus/escape.h"
 #include "fuzz/corpus/place.h"
-#include "fuzz/engine/excerpt.h"
-#include "fuzz/engine/suggest.h"
+#include "fuzz/engine/text.h"
 #include "fuzz/property/errors.h"
 #include "fuzz/property/unchecked.h"
 

@@ -8,7 +8,7 @@
 #include <shapefuzz/find.h>
 
 #include "fuzz/embed/embed.h"
-#include "fuzz/engine/suggest.h"
+#include "fuzz/engine/text.h"
 #include "fuzz/property/backend.h"
 #include "fuzz/property/errors.h"
 #include "fuzz/report/text.h"

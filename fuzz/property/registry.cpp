@@ -7,10 +7,8 @@
 #include <set>
 #include <utility>
 
-#include "fuzz/engine/excerpt.h"
+#include "fuzz/engine/text.h"
 #include "fuzz/engine/expression.h"
-#include "fuzz/engine/spelling.h"
-#include "fuzz/engine/suggest.h"
 #include "fuzz/property/errors.h"
 
 namespace sf::runner {

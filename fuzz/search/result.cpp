@@ -3,7 +3,7 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
-#include "fuzz/engine/excerpt.h"
+#include "fuzz/engine/text.h"
 
 namespace sf::runner {
 namespace {
