@@ -47,7 +47,7 @@ if(SHAPEFUZZ_SIMT)
   target_link_options(shapefuzz_simt INTERFACE -fsanitize=address,undefined)
   target_link_libraries(shapefuzz_simt PRIVATE "${SHAPEFUZZ_PROFILE_ARCHIVE}")
 
-  add_library(shapefuzz_simt_rewrite STATIC simt/rewrite/rewrite.cpp simt/rewrite/tokens.cpp)
+  add_library(shapefuzz_simt_rewrite STATIC simt/rewrite/rewrite.cpp)
   target_link_libraries(shapefuzz_simt_rewrite PUBLIC shapefuzz_options)
   add_executable(simt-rewrite simt/rewrite/main.cpp)
   target_link_libraries(simt-rewrite PRIVATE shapefuzz_simt_rewrite)

@@ -5,31 +5,47 @@
 #include <c10/core/AutogradState.h>
 #include <c10/core/GradMode.h>
 #include <c10/core/impl/VirtualGuardImpl.h>
+#include <c10/util/ScopeExit.h>
 #include <torch/version.h>
 
-#include <algorithm>
 #include <cstdlib>
-#include <initializer_list>
-#include <string_view>
+#include <cstring>
 
 #include <shapefuzz/aten.h>
 #include <shapefuzz/device.h>
 #include <shapefuzz/find.h>
 
-#include "fuzz/aten/call_site.h"
 #include "fuzz/aten/guarded_tensors.h"
-#include "fuzz/aten/operator_log.h"
-#include "fuzz/aten/operator_trace.h"
-#include "fuzz/aten/tf32.h"
 #include "fuzz/property/errors.h"
+#include "fuzz/tensor/tensor.h"
 
 namespace sf {
 namespace {
 
-bool mentions(std::string_view message, std::initializer_list<std::string_view> phrases) {
-  return std::ranges::any_of(phrases, [&](std::string_view phrase) {
-    return message.find(phrase) != std::string_view::npos;
-  });
+/// LibTorch's switches for computing float32 with fewer digits.
+struct Switches {
+  bool for_convolutions;
+  bool for_products;
+  bool is_medium;
+};
+
+/// LibTorch refuses to read these once a program has used its switches for single operators. Such a
+/// program has chosen its precision, and states its tolerance.
+std::optional<Switches> read_switches() {
+  try {
+    const at::Float32MatmulPrecision products = at::globalContext().float32MatmulPrecision();
+    return Switches{.for_convolutions = at::globalContext().allowTF32CuDNN(),
+                    .for_products = products != at::Float32MatmulPrecision::HIGHEST,
+                    .is_medium = products == at::Float32MatmulPrecision::MEDIUM};
+  } catch (const c10::Error&) {
+    return std::nullopt;
+  }
+}
+
+void set_switches(const Switches& switches) {
+  const char* lowered = switches.is_medium ? "medium" : "high";
+  at::globalContext().setAllowTF32CuDNN(switches.for_convolutions);
+  at::globalContext().setFloat32MatmulPrecision(switches.for_products ? lowered : "highest");
 }
 
 class AtenBackend final : public runner::Backend {
@@ -84,8 +100,20 @@ class AtenBackend final : public runner::Backend {
     devices.synchronizeDevice(devices.getDevice().index());
   }
 
-  bool allows_tf32() override { return aten::allows_tf32(); }
-  void without_tf32(const std::function<void()>& work) override { aten::without_tf32(work); }
+  /// Convolutions on a GPU do by default, and matrix products once they are asked to.
+  bool allows_tf32() override {
+    const std::optional<Switches> now = read_switches();
+    return now && (now->for_products || (now->for_convolutions && device_name() == "cuda"));
+  }
+
+  void without_tf32(const std::function<void()>& work) override {
+    const std::optional<Switches> before = read_switches();
+    const auto restore = c10::make_scope_exit([&] {
+      if (before) set_switches(*before);
+    });
+    if (before) set_switches({});
+    work();
+  }
 
   bool take_guard_hit() override { return guarded_ && guarded_->take_hit(); }
 
@@ -93,23 +121,18 @@ class AtenBackend final : public runner::Backend {
     const auto* torch_error = dynamic_cast<const c10::Error*>(&error);
     if (torch_error == nullptr) {
       // A kernel's own launcher reports in an exception of its own.
-      if (!mentions(error.what(), {"CUDA error"})) return std::nullopt;
+      if (std::strstr(error.what(), "CUDA error") == nullptr) return std::nullopt;
       return runner::Thrown{.message = error.what(), .is_refusal = false, .spoils_device = true};
     }
     // what() would spend milliseconds on a backtrace.
-    runner::Thrown thrown{.message = torch_error->what_without_backtrace(),
+    const char* message = torch_error->what_without_backtrace();
+    const tensor::ErrorKind kind = tensor::kind_of_error(
+        message, dynamic_cast<const c10::OutOfMemoryError*>(&error) != nullptr);
+    return runner::Thrown{.message = message,
+                          .is_refusal = kind.is_refusal,
+                          .is_out_of_memory = kind.is_out_of_memory,
+                          .spoils_device = kind.spoils_device,
                           .call_site = aten::last_call_site()};
-    thrown.is_out_of_memory = dynamic_cast<const c10::OutOfMemoryError*>(&error) != nullptr ||
-                              mentions(thrown.message, {"DefaultCPUAllocator: "});
-    thrown.spoils_device = mentions(
-        thrown.message,
-        {"CUDA error", "CUDA driver error", "CUBLAS_STATUS", "CUDNN_STATUS", "CUSOLVER_STATUS"});
-    thrown.is_refusal =
-        !thrown.is_out_of_memory && !thrown.spoils_device &&
-        !mentions(thrown.message, {"INTERNAL ASSERT FAILED", "undefined Tensor", "undefined tensor",
-                                   "UndefinedTensorImpl", "tensor does not have a device",
-                                   "fork-based multiprocessing"});
-    return thrown;
   }
 
  private:

@@ -1,5 +1,3 @@
-#include "fuzz/aten/call_site.h"
-
 #include <c10/util/Backtrace.h>
 #include <c10/util/Logging.h>
 #include <link.h>
@@ -10,6 +8,8 @@
 #include <span>
 #include <string_view>
 #include <vector>
+
+#include "fuzz/aten/aten_backend.h"
 
 namespace sf::aten {
 namespace {

@@ -1,17 +1,74 @@
 #include "fuzz/checks/arguments.h"
 
 #include <algorithm>
+#include <array>
+#include <ranges>
+
+#include "fuzz/engine/random.h"
+#include "fuzz/tensor/element.h"
 
 namespace sf::checks {
 namespace {
 
-bool any_array(const Arguments& arguments, const std::function<bool(const Array&)>& test) {
-  return std::ranges::any_of(arguments, [&](const Argument& argument) {
-    return std::ranges::any_of(argument.operands, test, &Operand::array);
-  });
+auto arrays_in(const Arguments& arguments) {
+  using namespace std::views;
+  return arguments | transform(&Argument::operands) | join | transform(&Operand::array);
 }
 
+/// A copy in the same layout, in which each element is `change(value, position)`.
+template <class Change>
+Array changed(const Array& array, const Change& change) {
+  const Array copy = array.clone();
+  tensor::with_element_type(array.dtype(), [&]<class T>(T) {
+    auto* elements = reinterpret_cast<T*>(copy.data());
+    tensor::walk(copy, [&](int64_t position, int64_t offset) {
+      elements[offset] =
+          tensor::convert<T>(change(tensor::convert<double>(elements[offset]), position));
+    });
+  });
+  return copy;
+}
+
+/// In 0..<1.
+double fraction_of(uint64_t bits) { return static_cast<double>(bits >> 11) * 0x1p-53; }
+
+/// With `change(operand)` for each array, and for each real scalar as an array of one element.
+Arguments with_numbers(Arguments arguments, const std::function<Array(const Operand&)>& change) {
+  for (Argument& argument : arguments) {
+    for (Operand& operand : argument.operands) operand.array = change(operand);
+    if (argument.kind != detail::ArgumentKind::real) continue;
+    const double lo = argument.real_lo;
+    const double hi = argument.real_hi;
+    const Array number = Array::from_reals(f64, {}, std::span(&argument.real, 1));
+    argument.real =
+        change({number, {}, std::min(lo, argument.real), std::max(hi, argument.real), lo, hi})
+            .reals()[0];
+  }
+  return arguments;
+}
+
+struct Reach {
+  /// In epsilons.
+  double full;
+  double half;
+  /// A value moves as if it were at least this share of its ordinary range.
+  double least_size;
+};
+
+/// In the order of Nudge.
+constexpr std::array<Reach, 5> reaches = {
+    {{4, 0.5, 0}, {256, 4, 0}, {256, 4, 1.0 / 16}, {4096, 6, 0}, {4096, 6, 0.5}}};
+
 }  // namespace
+
+std::vector<OperandPlace> places_in(const Arguments& arguments) {
+  std::vector<OperandPlace> places;
+  for (size_t argument = 0; argument < arguments.size(); ++argument) {
+    for (size_t position = 0; position < arguments[argument].operands.size(); ++position)
+      places.push_back({argument, position});
+  }
+  return places;
+}
 
 Arguments with_arrays(Arguments arguments, const std::function<Array(const Operand&)>& change) {
   for (Argument& argument : arguments) {
@@ -36,7 +93,7 @@ Arguments widened(const Arguments& arguments, DType dtype) {
 }
 
 bool is_contiguous(const Arguments& arguments) {
-  return !any_array(arguments, [](const Array& array) {
+  return std::ranges::none_of(arrays_in(arguments), [](const Array& array) {
     int64_t stride = 1;
     for (int64_t axis = array.rank(); axis-- > 0;) {
       if (array.strides()[axis] != stride) return true;
@@ -58,7 +115,7 @@ Arguments contiguous(const Arguments& arguments) {
 }
 
 bool has_array(const Arguments& arguments, const std::function<bool(DType)>& test) {
-  return any_array(arguments, [&](const Array& array) { return test(array.dtype()); });
+  return std::ranges::any_of(arrays_in(arguments), test, &Array::dtype);
 }
 
 bool has_reals(const Arguments& arguments) {
@@ -68,9 +125,7 @@ bool has_reals(const Arguments& arguments) {
 
 int64_t count_elements(const Arguments& arguments) {
   int64_t count = 0;
-  for (const Argument& argument : arguments) {
-    for (const Operand& operand : argument.operands) count += operand.array.numel();
-  }
+  for (const Array& array : arrays_in(arguments)) count += array.numel();
   return count;
 }
 
@@ -81,9 +136,7 @@ DType coarsest(DType one, DType other) {
 
 DType coarsest_dtype(const Arguments& arguments) {
   DType found = f64;
-  for (const Argument& argument : arguments) {
-    for (const Operand& operand : argument.operands) found = coarsest(found, operand.array.dtype());
-  }
+  for (const Array& array : arrays_in(arguments)) found = coarsest(found, array.dtype());
   return found;
 }
 
@@ -95,7 +148,75 @@ bool is_finite(const Array& array) {
 bool is_finite(const Arguments& arguments) {
   return std::ranges::all_of(
              arguments, [](const Argument& argument) { return std::isfinite(argument.real); }) &&
-         !any_array(arguments, [](const Array& array) { return !is_finite(array); });
+         std::ranges::all_of(arrays_in(arguments),
+                             [](const Array& array) { return is_finite(array); });
+}
+
+Arguments nudged(const Arguments& arguments, Nudge kind, DType least, uint64_t trial) {
+  const Reach reach = reaches.at(static_cast<size_t>(kind));
+  engine::Random random(trial / 2);
+  return with_numbers(arguments, [&](const Operand& operand) {
+    const DType dtype = operand.array.dtype();
+    if (!is_floating(dtype)) return operand.array;
+    const DType precision = coarsest(dtype, least);
+    const double longest =
+        (sf::size_of(precision) == 2 ? reach.half : reach.full) * epsilon_of(precision);
+    // At least to the next value of its dtype.
+    const double shortest = 0.51 * epsilon_of(dtype);
+    const double lo = std::max(operand.lo, -max_of(dtype));
+    const double hi = std::min(operand.hi, max_of(dtype));
+    const double width = operand.ordinary_hi - operand.ordinary_lo;
+    const double size_of_zero = std::min(1.0, width);
+    const double smallest = std::max(tiny_of(dtype), reach.least_size * std::min(width, 16.0));
+    return changed(operand.array, [&](double value, int64_t) {
+      const uint64_t bits = random.bits();
+      if (!std::isfinite(value)) return value;
+      const double size = std::max(value == 0 ? size_of_zero : std::abs(value), smallest);
+      const double move = std::max(shortest, longest * fraction_of(bits)) * size;
+      return std::clamp((bits + trial) % 2 == 0 ? value + move : value - move, lo, hi);
+    });
+  });
+}
+
+Arguments ordinary(const Arguments& arguments, const Selection& selected, uint64_t trial) {
+  constexpr uint64_t parts = 8;
+  engine::Random orders(engine::combine(1, trial / parts));
+  engine::Random places(engine::combine(2, trial));
+  return with_numbers(arguments, [&](const Operand& operand) {
+    if (!selected(operand.array.dtype())) return operand.array;
+    const bool is_whole = !is_floating(operand.array.dtype());
+    const double lo = operand.ordinary_lo;
+    const double hi = operand.ordinary_hi;
+    return changed(operand.array, [&](double, int64_t) {
+      // An odd step visits every part.
+      const uint64_t order = orders.bits();
+      const uint64_t part = (order + (trial * ((order >> 32) | 1))) % parts;
+      const double share = (static_cast<double>(part) + fraction_of(places.bits())) / parts;
+      const double value = (lo * (1 - share)) + ((is_whole ? hi + 1 : hi) * share);
+      return std::clamp(is_whole ? std::floor(value) : value, lo, hi);
+    });
+  });
+}
+
+Arguments small(const Arguments& arguments, double divisor) {
+  return with_arrays(ordinary(arguments, is_floating, 0), [&](const Operand& operand) {
+    if (!is_floating(operand.array.dtype())) return operand.array;
+    return changed(operand.array, [&](double value, int64_t) {
+      return std::clamp(value / divisor, operand.lo, operand.hi);
+    });
+  });
+}
+
+Arguments mixed(const Arguments& base, const Arguments& other, int64_t period) {
+  Arguments result = base;
+  engine::Random random(static_cast<uint64_t>(period));
+  for (const OperandPlace place : places_in(base)) {
+    const std::vector<double> others = place.in(other).reals();
+    place.in(result) = changed(place.in(base), [&](double value, int64_t position) {
+      return random.below(period) == 0 ? others[position] : value;
+    });
+  }
+  return result;
 }
 
 }  // namespace sf::checks

@@ -4,14 +4,11 @@
 #include <algorithm>
 
 #include "fuzz/checks/batch_window.h"
-#include "fuzz/checks/comparison.h"
-#include "fuzz/checks/definition.h"
+#include "fuzz/checks/checks.h"
 
-namespace sf {
-namespace checks {
+namespace sf::checks {
 namespace {
 
-constexpr std::string_view label = "batch_independent";
 constexpr std::string_view shape_label = "batch_independent: shape";
 
 /// A call on part of the batch.
@@ -45,12 +42,8 @@ enum class Effort : uint8_t { glance, measure };
 
 class BatchCheck {
  public:
-  BatchCheck(Subject& subject, const BatchDim& dim, std::optional<Tolerance> tolerance)
-      : subject_(subject),
-        dim_(dim),
-        rules_{.tolerance = tolerance, .precision = subject.precision},
-        whole_(subject.outputs()),
-        batch_(dim.size(subject)) {
+  BatchCheck(Subject& subject, const BatchDim& dim)
+      : subject_(subject), dim_(dim), whole_(subject.outputs()), batch_(dim.size(subject)) {
     subject.evidence.cause = "the signature allows no smaller batch";
     for (const Window window : dim.windows(subject)) {
       // If a smaller batch is refused, that is a case of its own.
@@ -93,7 +86,7 @@ class BatchCheck {
     Comparison comparison{.arguments = subject_.arguments(),
                           .got = take(whole_[in_whole]),
                           .want = part.alone[output],
-                          .rules = rules_};
+                          .rules = subject_.rules};
     if (effort == Effort::measure) {
       comparison.got_for = [&](const Arguments& arguments) {
         const Array whole = output_of(subject_.function(), in_whole)(arguments);
@@ -153,7 +146,7 @@ class BatchCheck {
       if (!wrong) return;
       if (!first) first = wrong;
     }
-    fail(label, first.value_or(""));
+    fail("batch_independent", first.value_or(""));
   }
 
   [[noreturn]] void fail_on_shape(size_t output, const Part& part) const {
@@ -243,23 +236,20 @@ class BatchCheck {
 
   Subject& subject_;
   const BatchDim& dim_;
-  Rules rules_;
   const Outputs& whole_;
   int64_t batch_;
   std::vector<Part> parts_;
 };
 
 }  // namespace
-}  // namespace checks
 
-Check batch_independent(std::string dim, std::optional<Tolerance> tolerance) {
-  const auto prepare = [name = std::move(dim),
-                        tolerance](const signature::Signature& signature) -> checks::Run {
-    return [batch = checks::BatchDim(signature, name), tolerance](checks::Subject& subject) {
-      checks::BatchCheck(subject, batch, tolerance).run();
+std::vector<Definition> batch_checks() {
+  const auto prepare = [](const Signature& signature, const Check& check) -> Run {
+    return [dim = BatchDim(signature, check.text)](Subject& subject) {
+      BatchCheck(subject, dim).run();
     };
   };
-  return checks::make_check({.name = "batch_independent", .prepare = prepare});
+  return {{.name = "batch_independent", .prepare = prepare, .takes_text = true}};
 }
 
-}  // namespace sf
+}  // namespace sf::checks

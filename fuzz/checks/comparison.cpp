@@ -5,9 +5,7 @@
 #include <algorithm>
 #include <cstring>
 
-#include "fuzz/checks/precision.h"
 #include "fuzz/checks/tolerance/model.h"
-#include "fuzz/engine/fill.h"
 #include "fuzz/tensor/print.h"
 
 namespace sf::checks {
@@ -103,13 +101,8 @@ std::vector<Suspect> beyond_rounding(const Comparison& comparison, DType precisi
 }
 
 std::string describe(const Comparison& comparison, const std::vector<Suspect>& wrong) {
-  const Array& got = comparison.got;
-  const int64_t first = wrong.front().position;
-  std::string text = fmt::format("got {}, want {}", tensor::element_string(got, first),
-                                 tensor::element_string(comparison.want, first));
-  if (got.numel() > 1) text += " at " + to_string(engine::coordinates_of(first, got.shape()));
-  if (wrong.size() > 1) text += fmt::format("; {} of {} differ", wrong.size(), got.numel());
-  return text;
+  return tensor::difference_string(comparison.got, comparison.want, wrong.front().position,
+                                   std::ssize(wrong));
 }
 
 /// What `got`'s dtype cannot hold is rightly infinite there.

@@ -4,13 +4,12 @@
 #include <malloc.h>
 
 #include <algorithm>
+#include <ranges>
 
-#include "fuzz/checks/comparison.h"
-#include "fuzz/checks/definition.h"
+#include "fuzz/checks/checks.h"
 #include "fuzz/property/backend.h"
 
-namespace sf {
-namespace checks {
+namespace sf::checks {
 namespace {
 
 /// A Mismatch of `expect` fails the check `label`, with `prefix` before its message.
@@ -23,30 +22,20 @@ void check_unchanged(Subject& subject) {
   const Arguments& after = subject.arguments_after_call();
   subject.evidence = {.has_compared = count_elements(after) > 0,
                       .cause = "the arguments hold no tensor element"};
-  for (size_t index = 0; index < after.size(); ++index) {
-    const std::vector<Operand>& before = subject.arguments()[index].operands;
-    for (size_t position = 0; position < before.size(); ++position) {
-      expect_of("inputs_unchanged",
-                operand_name(subject.signature().parameters[index], position) + ": ", [&] {
-                  expect_unchanged("", after[index].operands[position].array,
-                                   before[position].array);
-                });
-    }
+  for (const OperandPlace place : places_in(after)) {
+    expect_of("inputs_unchanged", subject.name_at(place) + ": ",
+              [&] { expect_unchanged("", place.in(after), place.in(subject.arguments())); });
   }
 }
 
 void check_finite_gradients(const Subject& subject) {
   const Arguments& arguments = subject.arguments();
   const Outputs gradients = call(subject.function(), arguments, Backward{}).gradients;
-  size_t next = 0;
-  for (size_t index = 0; index < arguments.size(); ++index) {
-    for (size_t position = 0; position < arguments[index].operands.size(); ++position) {
-      const Array& gradient = gradients[next++];
-      if (!gradient.defined()) continue;
-      const std::string name = operand_name(subject.signature().parameters[index], position);
-      expect_of("finite: gradient", fmt::format("gradient of {}: ", name),
-                [&] { expect_finite("", gradient); });
-    }
+  for (size_t index = 0; const OperandPlace place : places_in(arguments)) {
+    const Array& gradient = gradients[index++];
+    if (!gradient.defined()) continue;
+    expect_of("finite: gradient", fmt::format("gradient of {}: ", subject.name_at(place)),
+              [&] { expect_finite("", gradient); });
   }
 }
 
@@ -96,13 +85,11 @@ void check_type(const Subject& subject, const signature::TensorType& type, const
   const std::optional<DType> named = named_dtype(type, subject.signature(), input);
   const std::vector<DType> allowed = named ? std::vector{*named} : type.dtypes;
   if (allowed.empty() || std::ranges::count(allowed, got.dtype()) > 0) return;
-  std::vector<std::string_view> names;
-  std::ranges::transform(allowed, std::back_inserter(names),
-                         [](DType dtype) { return name_of(dtype); });
+  const auto names = std::views::transform(allowed, [](DType dtype) { return name_of(dtype); });
   fail("", fmt::format("got dtype {}, want {}", name_of(got.dtype()), fmt::join(names, " or ")));
 }
 
-void check_types(Subject& subject, const std::vector<signature::TensorType>& types) {
+void check_types(const std::vector<signature::TensorType>& types, Subject& subject) {
   const Outputs& outputs = subject.outputs();
   subject.evidence.has_compared = true;
   if (outputs.size() != types.size()) {
@@ -114,35 +101,22 @@ void check_types(Subject& subject, const std::vector<signature::TensorType>& typ
   }
 }
 
+Run prepare_returns(const Signature& signature, const Check& check) {
+  return std::bind_front(check_types, parse_results(check.text, signature));
+}
+
 }  // namespace
-}  // namespace checks
 
-Check inputs_unchanged() {
-  return checks::make_check({.name = "inputs_unchanged",
-                             .prepare = checks::always(checks::check_unchanged),
-                             .needs_outputs = false,
-                             .is_exact = true});
-}
-
-Check finite() {
-  return checks::make_check(
-      {.name = "finite", .prepare = checks::always(checks::check_finite), .is_exact = true});
-}
-
-Check repeatable() {
-  return checks::make_check({.name = "repeatable",
-                             .prepare = checks::always(checks::check_repeatable),
-                             .is_exact = true});
-}
-
-Check returns(std::string types) {
-  const auto prepare =
-      [text = std::move(types)](const signature::Signature& signature) -> checks::Run {
-    return [parsed = parse_results(text, signature)](checks::Subject& subject) {
-      checks::check_types(subject, parsed);
-    };
+std::vector<Definition> exact_checks() {
+  return {
+      {.name = "finite", .prepare = always(check_finite), .is_exact = true},
+      {.name = "repeatable", .prepare = always(check_repeatable), .is_exact = true},
+      {.name = "returns", .prepare = prepare_returns, .takes_text = true, .is_exact = true},
+      {.name = "inputs_unchanged",
+       .prepare = always(check_unchanged),
+       .is_exact = true,
+       .needs_outputs = false},
   };
-  return checks::make_check({.name = "returns", .prepare = prepare, .is_exact = true});
 }
 
-}  // namespace sf
+}  // namespace sf::checks

@@ -4,13 +4,14 @@
 
 #include <algorithm>
 #include <array>
+#include <ranges>
 
 #include <shapefuzz/device.h>
 
-#include "fuzz/checks/definition.h"
-#include "fuzz/checks/precision.h"
+#include "fuzz/checks/checks.h"
 #include "fuzz/corpus/place.h"
 #include "fuzz/engine/drawer.h"
+#include "fuzz/engine/suggest.h"
 #include "fuzz/property/unchecked.h"
 
 namespace sf {
@@ -25,14 +26,15 @@ std::string_view noun_for(ArgumentKind kind) {
 }
 
 struct Step {
-  std::shared_ptr<const Definition> definition;
+  const Definition* definition;
+  std::optional<Tolerance> tolerance;
   Run run;
   /// Unlike that of any other step.
   std::string name;
 };
 
 struct Plan {
-  signature::Signature signature;
+  Signature signature;
   Function function;
   std::vector<Step> steps;
   bool varies_incoming = false;
@@ -106,11 +108,12 @@ class SignatureTrial final : public detail::Trial {
     if (step.definition->is_exact) return step.run(subject);
     allowing_tf32(
         [&](DType precision) {
-          subject.precision = precision;
+          subject.rules = {.tolerance = step.tolerance, .precision = precision};
           step.run(subject);
         },
         [&] {
           Subject precise = new_subject();
+          precise.rules.tolerance = step.tolerance;
           step.run(precise);
         });
   }
@@ -120,12 +123,15 @@ class SignatureTrial final : public detail::Trial {
   Incoming incoming_ = Incoming::contiguous;
 };
 
-Run prepared(const Definition& check, const Plan& plan) {
+Run prepared(const Definition& definition, const Check& check, const Plan& plan) {
   try {
-    if (check.needs_outputs && !plan.function.returns_values) {
+    if (!check.text.empty() && !definition.takes_text) throw runner::InputError("it takes no text");
+    if (check.tolerance && definition.is_exact)
+      throw runner::InputError("it is exact, and takes no tolerance");
+    if (definition.needs_outputs && !plan.function.returns_values) {
       throw runner::InputError("it needs a function that returns tensors or numbers");
     }
-    return check.prepare(plan.signature);
+    return definition.prepare(plan.signature, check);
   } catch (const runner::InputError& error) {
     throw runner::InputError(fmt::format("{}: {}", check.name, error.what()));
   }
@@ -133,8 +139,29 @@ Run prepared(const Definition& check, const Plan& plan) {
 
 }  // namespace
 
-void require_fit(const signature::Signature& signature, const Function& function,
-                 std::string_view who) {
+Prepare always(Run run) {
+  return [run = std::move(run)](const Signature&, const Check&) { return run; };
+}
+
+Prepare needing(std::string_view what, bool (*fits)(const signature::Parameter&), Run run) {
+  return [=, run = std::move(run)](const Signature& signature, const Check&) {
+    if (std::ranges::any_of(signature.parameters, fits)) return run;
+    throw runner::InputError(fmt::format("it needs {}", what));
+  };
+}
+
+const Definition& definition_of(std::string_view name) {
+  static const std::array lists = {exact_checks(), comparing_checks(), batch_checks(),
+                                   gradient_checks(), reference_checks()};
+  std::vector<std::string> names;
+  for (const Definition& definition : std::views::join(lists)) {
+    if (definition.name == name) return definition;
+    names.emplace_back(definition.name);
+  }
+  throw runner::InputError(fmt::format("no check \"{}\"; {}", name, engine::suggest(name, names)));
+}
+
+void require_fit(const Signature& signature, const Function& function, std::string_view who) {
   if (!function.parameters) return;
   const std::vector<ArgumentKind>& taken = *function.parameters;
   const std::vector<signature::Parameter>& given = signature.parameters;
@@ -172,18 +199,20 @@ Property detail::given(std::string signature, Function function, const std::vect
   const bool has_gradients =
       std::ranges::any_of(plan->signature.parameters, &signature::Parameter::requires_grad);
   for (const Check& check : checks) {
-    std::string name = check.definition->name;
+    const checks::Definition& definition = checks::definition_of(check.name);
+    std::string name = check.name;
     if (std::ranges::count(plan->steps, name, &checks::Step::name) > 0)
       name += fmt::format(" (check {})", plan->steps.size() + 1);
-    plan->steps.push_back({check.definition, checks::prepared(*check.definition, *plan), name});
-    plan->varies_incoming |= has_gradients && check.definition->varies_incoming;
+    plan->steps.push_back(
+        {&definition, check.tolerance, checks::prepared(definition, check, *plan), name});
+    plan->varies_incoming |= has_gradients && definition.varies_incoming;
   }
-  const auto needs_device = [](const Check& check) { return check.definition->needs_device; };
+  const auto needs_device = [](const checks::Step& step) { return step.definition->needs_device; };
   return {.generate =
               [plan](Source& source) {
                 return std::make_unique<checks::SignatureTrial>(*plan, source);
               },
-          .needs_device = !checks.empty() && std::ranges::all_of(checks, needs_device)};
+          .needs_device = !checks.empty() && std::ranges::all_of(plan->steps, needs_device)};
 }
 
 }  // namespace sf

@@ -1,5 +1,3 @@
-#include "fuzz/checks/gradient_comparisons.h"
-
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -7,7 +5,7 @@
 #include <shapefuzz/detail/gradients.h>
 
 #include "fuzz/checks/comparison.h"
-#include "fuzz/checks/variations.h"
+#include "fuzz/checks/gradients.h"
 
 namespace sf::checks {
 namespace {
@@ -39,21 +37,21 @@ double squared_distance(const Array& one, const Array& other) {
 
 /// How far the outputs move for each unit that an operand moves, between ordinary values. Where a
 /// function saturates, its gradient is a small difference of terms of this size.
-double mean_slope(const Subject& subject, size_t argument, size_t position) {
+double mean_slope(const Subject& subject, OperandPlace place) {
   constexpr uint64_t trials = 8;
   double outputs = 0;
   double inputs = 0;
   for (uint64_t trial = 0; trial < trials; ++trial) {
     const Arguments here = ordinary(subject.arguments(), is_floating, trial);
     Arguments there = here;
-    Array& moved = there[argument].operands[position].array;
-    moved = ordinary(here, is_floating, trials + trial)[argument].operands[position].array;
+    const Arguments others = ordinary(here, is_floating, trials + trial);
+    place.in(there) = place.in(others);
     const std::optional<Returned> before = try_call(subject.function(), here);
     const std::optional<Returned> after = try_call(subject.function(), there);
     if (!before || !after || before->outputs.size() != after->outputs.size()) continue;
     for (size_t output = 0; output < before->outputs.size(); ++output)
       outputs += squared_distance(before->outputs[output], after->outputs[output]);
-    inputs += squared_distance(here[argument].operands[position].array, moved);
+    inputs += squared_distance(place.in(here), place.in(there));
   }
   return inputs > 0 ? std::sqrt(outputs / inputs) : 0;
 }
@@ -85,68 +83,59 @@ Side gradient_of(const Pass& pass, size_t index, const Array& array) {
 }
 
 /// `wanted` says in words where `want` comes from.
-void expect_like(Subject& subject, const Pass& got, const Pass& want,
-                 std::optional<Tolerance> tolerance, std::string_view label,
-                 std::string_view wanted) {
+void expect_same_gradients(Subject& subject, const Pass& got, const Pass& want,
+                           std::string_view label, std::string_view wanted, Evidence& evidence) {
   // The gradient has passed through each output's dtype.
-  DType precision = subject.precision;
+  DType precision = subject.rules.precision;
   for (const size_t output : got.returned.tracked)
     precision = coarsest(precision, got.returned.outputs[output].dtype());
   const Arguments arguments = with_weights(subject.arguments(), got.returned.outputs);
-  size_t next = 0;
-  for (size_t argument = 0; argument < arguments.size(); ++argument) {
-    for (size_t position = 0; position < arguments[argument].operands.size(); ++position) {
-      const size_t index = next++;
-      if (!arguments[argument].requires_grad) continue;
-      const Array& array = arguments[argument].operands[position].array;
-      const Comparison comparison{
-          .arguments = arguments,
-          .got = gradient_in(got.returned, index, array),
-          .want = gradient_in(want.returned, index, array),
-          .got_for = gradient_of(got, index, array),
-          .want_for = gradient_of(want, index, array),
-          .rules = {.tolerance = tolerance,
-                    .is_gradient = true,
-                    .precision = coarsest(precision, array.dtype())},
-          .other_size = [&] { return mean_slope(subject, argument, position); }};
-      if (const auto wrong = difference(comparison, subject.evidence)) {
-        fail(label, fmt::format("gradient of {}: {}, as {}",
-                                operand_name(subject.signature().parameters[argument], position),
-                                *wrong, wanted));
-      }
-    }
+  for (size_t next = 0; const OperandPlace place : places_in(arguments)) {
+    const size_t index = next++;
+    if (!arguments[place.argument].requires_grad) continue;
+    const Array& array = place.in(arguments);
+    const Comparison comparison{.arguments = arguments,
+                                .got = gradient_in(got.returned, index, array),
+                                .want = gradient_in(want.returned, index, array),
+                                .got_for = gradient_of(got, index, array),
+                                .want_for = gradient_of(want, index, array),
+                                .rules = {.tolerance = subject.rules.tolerance,
+                                          .is_gradient = true,
+                                          .precision = coarsest(precision, array.dtype())},
+                                .other_size = [&] { return mean_slope(subject, place); }};
+    if (const auto wrong = difference(comparison, evidence))
+      fail(label, fmt::format("gradient of {}: {}, as {}", subject.name_at(place), *wrong, wanted));
   }
 }
 
 }  // namespace
 
-void compare_gradient_precisions(Subject& subject, DType dtype, const Returned& wanted,
-                                 std::optional<Tolerance> tolerance) {
-  const Function wide = preceded_by(
-      subject.function(), [&](const Arguments& arguments) { return widened(arguments, dtype); });
+void compare_gradient_precisions(Subject& subject, DType dtype, const Returned& wanted) {
+  const Function wide = widened(subject.function(), dtype);
   const Returned own = call(subject.function(), subject.arguments(), Backward{});
-  expect_like(subject, {subject.function(), {}, own}, {wide, {}, wanted}, tolerance,
-              "gradients_match: own dtype", dtype == f64 ? "in float64" : "in float32");
+  // Two runs of one backward pass can agree and both be wrong, so they are no evidence.
+  Evidence unused;
+  expect_same_gradients(subject, {subject.function(), {}, own}, {wide, {}, wanted},
+                        "gradients_match: own dtype", dtype == f64 ? "in float64" : "in float32",
+                        unused);
 }
 
 bool is_same_function_in(DType dtype, Subject& subject) {
   const Function& function = subject.function();
-  const Function wide =
-      preceded_by(function, [&](const Arguments& arguments) { return widened(arguments, dtype); });
+  const Function wide = widened(function, dtype);
   const auto agrees = [&](const Arguments& arguments) {
     const std::optional<Returned> got = try_call(function, arguments);
     const std::optional<Returned> want = try_call(wide, arguments);
     Evidence unused;
     return !got || !want ||
            !difference(arguments, function, got->outputs, wide, want->outputs,
-                       {.precision = subject.precision}, unused);
+                       {.precision = subject.rules.precision}, unused);
   };
   // An epsilon shows on small values.
   return agrees(subject.arguments()) && agrees(small(subject.arguments(), 8192));
 }
 
-void compare_gradient_layouts(Subject& subject, std::optional<Tolerance> tolerance,
-                              std::string_view check) {
+void compare_gradient_layouts(Subject& subject, std::string_view check, Evidence& evidence) {
   const Arguments& arguments = subject.arguments();
   if (std::ranges::none_of(arguments, &Argument::requires_grad) ||
       (subject.incoming() == Incoming::contiguous && is_contiguous(arguments))) {
@@ -161,8 +150,9 @@ void compare_gradient_layouts(Subject& subject, std::optional<Tolerance> toleran
   const Backward strided{.incoming = subject.incoming()};
   const Returned got = call_or_fail(subject.function(), arguments, label,
                                     "in a backward pass that takes contiguous copies,", strided);
-  expect_like(subject, {subject.function(), strided, got}, {on_copies, copied, *want}, tolerance,
-              label, "for contiguous copies of the arguments and of the incoming gradient");
+  expect_same_gradients(
+      subject, {subject.function(), strided, got}, {on_copies, copied, *want}, label,
+      "for contiguous copies of the arguments and of the incoming gradient", evidence);
 }
 
 }  // namespace sf::checks

@@ -1,15 +1,14 @@
 // gradients_match.
+#include "fuzz/checks/gradients.h"
+
 #include <fmt/format.h>
 
 #include <algorithm>
 
-#include "fuzz/checks/definition.h"
-#include "fuzz/checks/gradient_comparisons.h"
-#include "fuzz/checks/slope.h"
-#include "fuzz/engine/fill.h"
+#include "fuzz/checks/checks.h"
+#include "fuzz/tensor/print.h"
 
-namespace sf {
-namespace checks {
+namespace sf::checks {
 namespace {
 
 /// A larger argument is moved as a whole, and at its two ends.
@@ -39,18 +38,17 @@ std::string direction_name(const Subject& subject, Direction direction) {
   int64_t element = *direction.element;
   size_t position = 0;
   while (element >= operands[position].array.numel()) element -= operands[position++].array.numel();
-  const Array& array = operands[position].array;
   return operand_name(parameter, position) +
-         (array.numel() == 1 ? ""
-                             : " at " + to_string(engine::coordinates_of(element, array.shape())));
+         tensor::place_string(operands[position].array, element);
 }
 
-void compare_with_finite_differences(Subject& subject, const Point& point,
-                                     std::optional<Tolerance> tolerance) {
+void compare_with_finite_differences(Subject& subject, const Point& point) {
+  const std::optional<Tolerance> tolerance = subject.rules.tolerance;
+  std::vector<double> sizes;
   for (const Direction direction : directions_of(subject.arguments())) {
     if (!point.disagreement(direction, tolerance, {}, subject.evidence)) continue;
     // Only now is the size worth the calls.
-    const std::vector<double> sizes = point.ordinary_sizes();
+    if (sizes.empty()) sizes = point.ordinary_sizes();
     const std::optional<Slopes> slopes =
         point.disagreement(direction, tolerance, sizes, subject.evidence);
     if (!slopes) continue;
@@ -75,28 +73,25 @@ void compare_with_finite_differences(Subject& subject, const Point& point,
 
 /// The formula is checked in the widest dtype that the function takes, and the backward pass in the
 /// arguments' own dtypes against that. False if no wider dtype can stand for their own.
-bool check_in_a_wider_dtype(Subject& subject, std::optional<Tolerance> tolerance) {
+bool check_in_a_wider_dtype(Subject& subject) {
   for (const DType dtype : {f64, f32}) {
     if (epsilon_of(dtype) >= epsilon_of(coarsest_dtype(subject.arguments()))) break;
     const Arguments wide = widened(subject.arguments(), dtype);
     const std::optional<Returned> wanted = try_call(subject.function(), wide, Backward{});
     if (!wanted) continue;
-    compare_with_finite_differences(subject, {subject.function(), wide, *wanted}, tolerance);
-    // Two runs of one backward pass can agree and both be wrong, so they are no evidence.
-    const Evidence measured = subject.evidence;
+    compare_with_finite_differences(subject, {subject.function(), wide, *wanted});
     try {
-      compare_gradient_precisions(subject, dtype, *wanted, tolerance);
+      compare_gradient_precisions(subject, dtype, *wanted);
     } catch (const Mismatch&) {
       if (is_same_function_in(dtype, subject)) throw;
       return false;
     }
-    subject.evidence = measured;
     return true;
   }
   return false;
 }
 
-void check_gradients(Subject& subject, std::optional<Tolerance> tolerance) {
+void check_gradients(Subject& subject) {
   subject.outputs();
   const Function& function = subject.function();
   const Arguments& arguments = subject.arguments();
@@ -105,29 +100,24 @@ void check_gradients(Subject& subject, std::optional<Tolerance> tolerance) {
     return;
   }
   subject.evidence.cause = "no finite slope could be measured";
-  if (!check_in_a_wider_dtype(subject, tolerance)) {
-    compare_with_finite_differences(
-        subject, {function, arguments, call(function, arguments, Backward{})}, tolerance);
+  if (!check_in_a_wider_dtype(subject)) {
+    compare_with_finite_differences(subject,
+                                    {function, arguments, call(function, arguments, Backward{})});
   }
   if (subject.incoming() == Incoming::contiguous) return;
-  const Evidence measured = subject.evidence;
-  compare_gradient_layouts(subject, tolerance, "gradients_match");
-  subject.evidence = measured;
+  // Two runs of one backward pass can agree and both be wrong, so they are no evidence.
+  Evidence unused;
+  compare_gradient_layouts(subject, "gradients_match", unused);
 }
 
 }  // namespace
-}  // namespace checks
 
-Check gradients_match(std::optional<Tolerance> tolerance) {
-  const auto prepare = [=](const signature::Signature& signature) -> checks::Run {
-    if (std::ranges::none_of(signature.parameters, &signature::Parameter::requires_grad)) {
-      throw runner::InputError(
-          "it needs a tensor that is marked `grad`, as in \"x: f32[B,C] grad\"");
-    }
-    return [=](checks::Subject& subject) { checks::check_gradients(subject, tolerance); };
-  };
-  return checks::make_check(
-      {.name = "gradients_match", .prepare = prepare, .varies_incoming = true});
+std::vector<Definition> gradient_checks() {
+  const auto has_gradient = [](const signature::Parameter& one) { return one.requires_grad; };
+  return {{.name = "gradients_match",
+           .prepare = needing("a tensor that is marked `grad`, as in \"x: f32[B,C] grad\"",
+                              has_gradient, check_gradients),
+           .varies_incoming = true}};
 }
 
-}  // namespace sf
+}  // namespace sf::checks

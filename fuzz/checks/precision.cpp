@@ -1,7 +1,6 @@
-#include "fuzz/checks/precision.h"
-
 #include <algorithm>
 
+#include "fuzz/checks/comparison.h"
 #include "fuzz/property/backend.h"
 
 namespace sf::checks {
@@ -11,6 +10,13 @@ bool is_same(const Array& one, const Array& other) {
   const auto is_equal = [](double a, double b) { return distance(a, b, f64) == 0; };
   return one.defined() && other.defined() &&
          std::ranges::equal(one.reals(), other.reals(), is_equal);
+}
+
+/// Whether there are floating arguments, and none has more digits than `dtype`.
+bool is_finest(DType dtype, const Arguments& arguments) {
+  return has_array(arguments, is_floating) && !has_array(arguments, [&](DType other) {
+           return is_floating(other) && epsilon_of(other) < epsilon_of(dtype);
+         });
 }
 
 }  // namespace
@@ -25,12 +31,6 @@ bool depends_on(const Comparison& comparison, const Selection& selected) {
     if (!is_same(side(others), side(ordinary(others, selected, (2 * trial) + 3)))) return true;
   }
   return false;
-}
-
-bool is_finest(DType dtype, const Arguments& arguments) {
-  return has_array(arguments, is_floating) && !has_array(arguments, [&](DType other) {
-           return is_floating(other) && epsilon_of(other) < epsilon_of(dtype);
-         });
 }
 
 DType evident_precision(const Comparison& comparison) {

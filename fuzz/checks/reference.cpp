@@ -1,18 +1,16 @@
-#include "fuzz/checks/reference.h"
+// matches: compares a function with its reference.
 
 #include <fmt/format.h>
 
 #include <algorithm>
 
-#include "fuzz/checks/precision.h"
+#include "fuzz/checks/checks.h"
 
 namespace sf::checks {
 namespace {
 
-constexpr std::string_view label = "reference";
-
 /// The part of `text` around where it first differs from `other`.
-std::string excerpt(std::string_view text, std::string_view other) {
+std::string around_difference(std::string_view text, std::string_view other) {
   constexpr size_t context = 60;
   if (text.empty()) return "tensor";
   const auto common = static_cast<size_t>(std::ranges::mismatch(text, other).in1 - text.begin());
@@ -60,6 +58,20 @@ std::optional<std::string> wrong_value(Comparison comparison, Evidence& evidence
   return std::nullopt;
 }
 
+Run prepare_matches(const Signature& signature, const Check& check) {
+  if (!check.reference) throw runner::InputError("it needs a reference; use sf::matches, or ref=");
+  require_fit(signature, *check.reference, "the reference");
+  if (!check.reference->returns_values)
+    throw runner::InputError("the reference returns no tensor or number");
+  return [reference = *check.reference](Subject& subject) {
+    const Returned& got = subject.returned();
+    const Returned want =
+        call_or_fail(reference, subject.arguments(), "reference", "as the reference ran,");
+    expect_match(subject.arguments(), {subject.function(), got}, {reference, want}, subject.rules,
+                 subject.evidence);
+  };
+}
+
 }  // namespace
 
 void expect_match(const Arguments& arguments, const Answer& got, const Answer& want, Rules rules,
@@ -70,8 +82,8 @@ void expect_match(const Arguments& arguments, const Answer& got, const Answer& w
   const detail::Structure& own = got.returned.structure;
   const detail::Structure& other = want.returned.structure;
   if (own.text != other.text || gots.size() != wants.size()) {
-    fail(label, fmt::format("got {}, want {}", excerpt(own.text, other.text),
-                            excerpt(other.text, own.text)));
+    fail("reference", fmt::format("got {}, want {}", around_difference(own.text, other.text),
+                                  around_difference(other.text, own.text)));
   }
   for (size_t output = 0; output < gots.size(); ++output) {
     const Comparison comparison{arguments,
@@ -87,8 +99,12 @@ void expect_match(const Arguments& arguments, const Answer& got, const Answer& w
       wrong = fmt::format("got dtype {}, want {}", name_of(gots[output].dtype()),
                           name_of(wants[output].dtype()));
     }
-    if (wrong) fail(label, output_prefix(output, gots) + *wrong);
+    if (wrong) fail("reference", output_prefix(output, gots) + *wrong);
   }
+}
+
+std::vector<Definition> reference_checks() {
+  return {{.name = "matches", .prepare = prepare_matches}};
 }
 
 }  // namespace sf::checks

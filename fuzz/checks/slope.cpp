@@ -1,9 +1,7 @@
-#include "fuzz/checks/slope.h"
-
 #include <algorithm>
 
-#include "fuzz/checks/precision.h"
-#include "fuzz/checks/tolerance/ordinary_values.h"
+#include "fuzz/checks/gradients.h"
+#include "fuzz/checks/tolerance/model.h"
 #include "fuzz/engine/random.h"
 
 namespace sf::checks {

@@ -2,8 +2,6 @@
 
 #include <fmt/format.h>
 
-#include <shapefuzz/expect.h>
-
 #include "fuzz/engine/drawer.h"
 #include "fuzz/engine/random.h"
 #include "fuzz/property/backend.h"
@@ -103,6 +101,10 @@ Function preceded_by(const Function& function, std::function<Arguments(const Arg
   }};
 }
 
+Function widened(const Function& function, DType dtype) {
+  return preceded_by(function, [dtype](const Arguments& given) { return widened(given, dtype); });
+}
+
 double weight(size_t output, int64_t position) {
   if (output == 0 && position == 0) return 1;
   // Sixty-fourths, which every floating dtype holds.
@@ -121,11 +123,6 @@ Array weights_for(size_t output, DType dtype, const Shape& shape) {
 
 std::string output_prefix(size_t output, const Outputs& outputs) {
   return outputs.size() == 1 ? "" : fmt::format("output {}: ", output);
-}
-
-std::string operand_name(const signature::Parameter& parameter, size_t position) {
-  if (parameter.kind != detail::ArgumentKind::list) return parameter.name;
-  return fmt::format("{}[{}]", parameter.name, position);
 }
 
 }  // namespace sf::checks

@@ -4,6 +4,8 @@
 #include <optional>
 #include <string>
 
+#include <shapefuzz/expect.h>
+
 #include "fuzz/checks/arguments.h"
 #include "fuzz/signature/draw.h"
 
@@ -32,6 +34,19 @@ struct Evidence {
   }
 };
 
+/// What a comparison allows.
+struct Rules {
+  std::optional<Tolerance> tolerance;
+  /// Whether a tie or a threshold within a few roundings of the input excuses any difference.
+  bool excuses_jumps = true;
+  /// The wanted side is another function, whose own error against float64 is worth measuring.
+  bool has_reference = false;
+  /// A backward pass cancels far more than its result shows.
+  bool is_gradient = false;
+  /// Both sides may round to this dtype, whatever their arguments and results are.
+  DType precision = f64;
+};
+
 /// The layout of the gradient that comes into each output. `expanded` is what `sum()` sends back.
 enum class Incoming : uint8_t { contiguous, expanded, transposed, sliced, expanded_rows };
 
@@ -47,6 +62,9 @@ class Subject {
   const Arguments& arguments() const { return input_.arguments; }
   const Function& function() const { return function_; }
   Incoming incoming() const { return incoming_; }
+  std::string name_at(OperandPlace place) const {
+    return operand_name(signature_.parameters[place.argument], place.position);
+  }
 
   const Returned& returned();
   bool has_returned() const { return returned_.has_value(); }
@@ -54,10 +72,9 @@ class Subject {
   /// The copies that the first call was given.
   const Arguments& arguments_after_call();
 
-  /// Of the running check.
+  /// Of the running check. The rules have its tolerance.
+  Rules rules;
   Evidence evidence;
-  /// The dtype to which the function is known to round, whatever its arguments and results are.
-  DType precision = f64;
 
  private:
   const signature::Signature& signature_;
@@ -92,6 +109,8 @@ Returned call_or_fail(const Function& function, const Arguments& arguments, std:
 
 /// `function`, given `change(arguments)`. The function must outlive it.
 Function preceded_by(const Function& function, std::function<Arguments(const Arguments&)> change);
+/// The same, given its arguments `widened` to `dtype`.
+Function widened(const Function& function, DType dtype);
 
 /// Unequal, so that no error cancels in the sum. The very first is 1.
 double weight(size_t output, int64_t position);
@@ -101,7 +120,5 @@ Array weights_for(size_t output, DType dtype, const Shape& shape);
 
 /// "output 1: ", or nothing if there is but one.
 std::string output_prefix(size_t output, const Outputs& outputs);
-/// "x", or "samples[2]"
-std::string operand_name(const signature::Parameter& parameter, size_t position);
 
 }  // namespace sf::checks

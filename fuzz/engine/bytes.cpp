@@ -14,55 +14,23 @@ constexpr std::string_view label_start = "shapefuzz ";
 constexpr std::array plain_kinds = {Kind::group, Kind::list, Kind::integer,
                                     Kind::real,  Kind::flag, Kind::text};
 
-/// A plain node. Reading can make no other kind, so bytes from a fuzzer are safe to draw from.
-struct PlainNode {
-  size_t kind = 0;
-  std::string name;
-  int64_t value = 0;
-  double real = 0;
-  std::string text;
-  std::vector<PlainNode> children;
+/// Reading can make only the plain kinds, so bytes from a fuzzer are safe to draw from.
+void transfer_plain(Bytes& bytes, Node& node) {
+  auto kind = static_cast<size_t>(std::ranges::find(plain_kinds, node.kind) - plain_kinds.begin());
+  bytes(kind, node.name);
+  if (kind >= plain_kinds.size()) throw BytesError();
+  node.kind = plain_kinds.at(kind);
+  if (node.kind == Kind::integer || node.kind == Kind::flag) return bytes(node.value);
+  if (node.kind == Kind::real) return bytes(node.real);
+  if (node.kind == Kind::text) return bytes(node.text);
+  bytes.list(node.children, [&](Node& child) { transfer_plain(bytes, child); });
+}
+
+struct PlainTree {
+  Node root;
 };
 
-void transfer(Bytes& bytes, PlainNode& node) {
-  bytes(node.kind, node.name);
-  if (node.kind >= plain_kinds.size()) throw BytesError();
-  switch (plain_kinds.at(node.kind)) {
-    case Kind::integer:
-    case Kind::flag:
-      bytes(node.value);
-      break;
-    case Kind::real:
-      bytes(node.real);
-      break;
-    case Kind::text:
-      bytes(node.text);
-      break;
-    default:
-      bytes(node.children);
-  }
-}
-
-PlainNode pack(Node&& node) {
-  PlainNode packed{
-      .kind = static_cast<size_t>(std::ranges::find(plain_kinds, node.kind) - plain_kinds.begin()),
-      .name = std::move(node.name),
-      .value = node.value,
-      .real = node.real,
-      .text = std::move(node.text)};
-  for (Node& child : node.children) packed.children.push_back(pack(std::move(child)));
-  return packed;
-}
-
-Node unpack(PlainNode&& packed) {
-  Node node{.kind = plain_kinds.at(packed.kind),
-            .name = std::move(packed.name),
-            .value = packed.value,
-            .real = packed.real,
-            .text = std::move(packed.text)};
-  for (PlainNode& child : packed.children) node.children.push_back(unpack(std::move(child)));
-  return node;
-}
+void transfer(Bytes& bytes, PlainTree& tree) { transfer_plain(bytes, tree.root); }
 
 }  // namespace
 
@@ -118,7 +86,7 @@ void transfer(Bytes& bytes, Node& node) {
 void transfer(Bytes& bytes, Case& item) { bytes(item.tree, item.dims); }
 
 std::string to_fuzz_input(const Node& recorded) {
-  return std::string(fuzz_input_magic) + to_bytes(pack(to_plain(recorded)));
+  return std::string(fuzz_input_magic) + to_bytes(PlainTree{to_plain(recorded)});
 }
 
 std::string to_fuzz_input(const Node& recorded, std::string_view property) {
@@ -135,7 +103,7 @@ std::optional<Node> from_fuzz_input(std::string_view input) {
   if (!property_of_fuzz_input(input).empty()) input.remove_prefix(input.find('\n') + 1);
   if (!input.starts_with(fuzz_input_magic)) return std::nullopt;
   try {
-    return unpack(from_bytes<PlainNode>(input.substr(fuzz_input_magic.size())));
+    return from_bytes<PlainTree>(input.substr(fuzz_input_magic.size())).root;
   } catch (const BytesError&) {
     return std::nullopt;
   }

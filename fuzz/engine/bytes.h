@@ -39,6 +39,16 @@ class Bytes {
     (one(values), ...);
   }
 
+  /// A vector whose items `each` transfers.
+  template <class T, class Each>
+  void list(std::vector<T>& items, const Each& each) {
+    constexpr int max_nesting = 256;
+    if (++nesting_ > max_nesting) throw BytesError();
+    const size_t count = length(items.size());
+    for (size_t i = 0; i < count; ++i) each(reading_ ? items.emplace_back() : items[i]);
+    --nesting_;
+  }
+
  private:
   void varint(uint64_t& value);
   /// A length, which cannot exceed the bytes that are left.
@@ -64,11 +74,7 @@ class Bytes {
 
   template <class T>
   void one(std::vector<T>& items) {
-    constexpr int max_nesting = 256;
-    if (++nesting_ > max_nesting) throw BytesError();
-    const size_t count = length(items.size());
-    for (size_t i = 0; i < count; ++i) one(reading_ ? items.emplace_back() : items[i]);
-    --nesting_;
+    list(items, [this](T& item) { this->one(item); });
   }
 
   template <class T>

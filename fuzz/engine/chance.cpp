@@ -28,18 +28,18 @@ Chance::Chance(uint64_t seed, int64_t index)
   may_reach_bounds_ = index >= 8;
   max_depth_ = static_cast<size_t>(std::min<int64_t>(5 + budget_bits, 14));
   constexpr std::array levels = {15, 35, 60, 90};
-  richness_ = random_.one_of(levels);
+  percent_enabled_ = random_.one_of(levels);
 }
 
-int Chance::temperament(std::string_view name, uint64_t aspect) const {
+int Chance::case_roll(std::string_view name, uint64_t aspect) const {
   return static_cast<int>(scale_bits(combine(salt_ + aspect, name), 0, 99));
 }
 
 int64_t Chance::reach_bounds() {
-  reaches_bounds_ = may_reach_bounds_ && temperament("bounds") < 14;
+  reaches_bounds_ = may_reach_bounds_ && case_roll("bounds") < 14;
   if (!reaches_bounds_) return max_elements();
   // The larger the cases, the fewer of them.
-  const int roll = temperament("bounds", 1);
+  const int roll = case_roll("bounds", 1);
   return std::max(max_elements(), int64_t{1} << (roll < 75 ? 16 : 18 + (roll < 90 ? 0 : 2)));
 }
 
@@ -67,8 +67,7 @@ int64_t Chance::up_to(int64_t lo, int64_t top) {
 }
 
 int64_t Chance::size(const Range& range) {
-  if (range.hi == 0 || (range.lo == 0 && temperament("empty") < 25 && random_.percent(25)))
-    return 0;
+  if (range.hi == 0 || (range.lo == 0 && case_roll("empty") < 25 && random_.percent(25))) return 0;
   const int64_t lo = std::max<int64_t>(range.lo, 1);
   // The first few sizes are never denied to a small case, whatever its budget.
   const int64_t slack = volume_ > std::max<int64_t>(budget_, 256) ? 1 : 2;
@@ -130,23 +129,23 @@ Number Chance::element(const Range& range) {
 
 // Swarm testing: a feature that is off for a whole case cannot mask the others.
 bool Chance::feature(std::string_view name) {
-  return temperament(name) < richness_ && random_.percent(temperament(name, 1) < 40 ? 95 : 50);
+  return case_roll(name) < percent_enabled_ && random_.percent(case_roll(name, 1) < 40 ? 95 : 50);
 }
 
 int64_t Chance::choice(std::string_view name, int64_t count) {
-  if (temperament(name) >= 60 + (richness_ / 2)) return 0;
+  if (case_roll(name) >= 60 + (percent_enabled_ / 2)) return 0;
   // A case prefers a subset of the labels, so that the elements of a list often agree.
   int64_t index = 0;
   for (int attempt = 0; attempt < 4; ++attempt) {
     index = random_.between(0, count - 1);
-    if (temperament(name, 2 + index) < 55) break;
+    if (case_roll(name, 2 + index) < 55) break;
   }
   return index;
 }
 
 int64_t Chance::reference(std::string_view name, int64_t count) {
   // A case leans one way throughout, which makes chains and stars as well as bushes.
-  const int lean = temperament(name);
+  const int lean = case_roll(name);
   if (lean < 35 && random_.percent(lean < 10 ? 100 : 70)) return count - 1;
   if (lean >= 85 && random_.percent(lean >= 95 ? 100 : 60)) return 0;
   return random_.between(0, count - 1);

@@ -12,9 +12,6 @@
 
 namespace sf::engine {
 
-/// The bound of a size for which the user stated none.
-inline constexpr int64_t default_max_size = 4096;
-
 /// The draws of one case.
 class Chance {
  public:
@@ -64,7 +61,7 @@ class Chance {
   };
 
   /// A number in 0..99 that is the same for `name` throughout the case.
-  int temperament(std::string_view name, uint64_t aspect = 0) const;
+  int case_roll(std::string_view name, uint64_t aspect = 0) const;
   /// In a case that reaches its bounds, mostly a value in the upper two thirds of a stated range.
   std::optional<int64_t> near_bound(const Range& range);
   int64_t up_to(int64_t lo, int64_t top);
@@ -76,7 +73,7 @@ class Chance {
   int64_t volume_ = 1;
   size_t max_depth_ = 0;
   /// The percentage of features that are switched on in this case.
-  int richness_ = 0;
+  int percent_enabled_ = 0;
   bool wants_long_axes_ = false;
   bool may_reach_bounds_ = false;
   bool reaches_bounds_ = false;

@@ -34,18 +34,16 @@ const std::array<Level, 7>& levels() {
   return table;
 }
 
-class Parser {
+class Parser : Tokens {
  public:
-  Parser(std::string_view text, std::vector<std::string>& names) : text_(text), names_(names) {}
+  Parser(std::string_view text, std::vector<std::string>& names) : Tokens(text), names_(names) {}
 
   Term part(size_t& position, Expression::Grammar grammar) {
     constexpr size_t level_of_sums = 4;
     next_ = position;
     Term term = at_level(grammar == Expression::Grammar::logic ? 0 : level_of_sums);
-    if (rest().find_first_of("&|!=/") == 0 && grammar == Expression::Grammar::logic) {
+    if (rest().find_first_of(grammar == Expression::Grammar::logic ? "&|!=/" : "/") == 0)
       reject("an operator");
-    }
-    if (rest().starts_with('/')) reject("an operator");
     position = token_end_;
     return term;
   }
@@ -59,13 +57,6 @@ class Parser {
   }
 
  private:
-  std::string_view rest() {
-    next_ = past_blanks(text_, next_);
-    return text_.substr(next_);
-  }
-
-  void advance(size_t length) { token_end_ = next_ += length; }
-
   /// The ".0" of "3.0". The two dots of a range are no part of a number.
   void skip_zero_fraction() {
     const std::string_view ahead = text_.substr(next_);
@@ -74,17 +65,9 @@ class Parser {
     if (end == ahead.size() || !is_word_letter(ahead[end])) advance(end);
   }
 
-  std::string_view word() {
-    const std::string_view ahead = rest();
-    return ahead.substr(0, std::ranges::find_if_not(ahead, is_word_letter) - ahead.begin());
-  }
-
-  std::optional<std::string_view> take(const Operators& tokens) {
+  std::optional<std::string_view> take_one_of(const Operators& tokens) {
     for (const std::string_view token : tokens) {
-      if (is_word_letter(token[0]) ? word() == token : rest().starts_with(token)) {
-        advance(token.size());
-        return token;
-      }
+      if (take(token)) return token;
     }
     return std::nullopt;
   }
@@ -102,14 +85,14 @@ class Parser {
     const Level& here = levels().at(level);
     Term run;
     if (here.is_prefix) {
-      const auto prefix = take(here.operators);
+      const auto prefix = take_one_of(here.operators);
       if (!prefix) return at_level(level + 1);
       run.operators.push_back(*prefix);
       run.operands.push_back(nested(level));
       return run;
     }
     run.operands.push_back(at_level(level + 1));
-    while (const auto infix = take(here.operators)) {
+    while (const auto infix = take_one_of(here.operators)) {
       run.operators.push_back(*infix);
       run.operands.push_back(at_level(level + 1));
     }
@@ -118,9 +101,9 @@ class Parser {
   }
 
   Term atom() {
-    if (take({"("})) {
+    if (take("(")) {
       Term inner = nested(0);
-      if (!take({")"})) reject("\")\"");
+      if (!take(")")) reject("\")\"");
       return inner;
     }
     const std::string_view token = word();
@@ -148,24 +131,16 @@ class Parser {
   [[noreturn]] void reject(std::string_view expected) {
     constexpr std::array<std::pair<char, std::string_view>, 5> python_spellings = {
         {{'&', "and"}, {'|', "or"}, {'!', "not"}, {'=', "=="}, {'/', "//"}}};
-    if (rest().empty()) fail(fmt::format("expected {}, found the end", expected));
-    if (static_cast<unsigned char>(rest()[0]) >= 0x80U) {
-      fail(fmt::format("expected {}, found a character that is not ASCII", expected));
-    }
-    const std::string_view found = word().empty() ? rest().substr(0, 1) : word();
-    std::string cause = fmt::format("expected {}, found \"{}\"", expected, found);
+    std::string cause = unexpected(expected);
     for (const auto& [letter, spelling] : python_spellings) {
-      if (found[0] == letter) cause += fmt::format("; did you mean \"{}\"?", spelling);
+      if (rest().starts_with(letter)) cause += fmt::format("; did you mean \"{}\"?", spelling);
     }
     fail(cause);
   }
 
   [[noreturn]] void fail(const std::string& cause) const { throw ExpressionError(next_, cause); }
 
-  std::string_view text_;
   std::vector<std::string>& names_;
-  size_t next_ = 0;
-  size_t token_end_ = 0;
   int nesting_ = 0;
 };
 
@@ -220,6 +195,31 @@ Value value_of(const Term& term, const Dims& dims) {
 }
 
 }  // namespace
+
+size_t Tokens::place() { return next_ = past_blanks(text_, next_); }
+
+std::string_view Tokens::word() {
+  const std::string_view ahead = rest();
+  return ahead.substr(0, std::ranges::find_if_not(ahead, is_word_letter) - ahead.begin());
+}
+
+bool Tokens::sees(std::string_view token) {
+  return is_word_letter(token.back()) ? word() == token : rest().starts_with(token);
+}
+
+bool Tokens::take(std::string_view token) {
+  if (!sees(token)) return false;
+  advance(token.size());
+  return true;
+}
+
+std::string Tokens::unexpected(std::string_view what) {
+  if (at_end()) return fmt::format("expected {}, found the end", what);
+  if (static_cast<unsigned char>(rest()[0]) >= 0x80U)
+    return fmt::format("expected {}, found a character that is not ASCII", what);
+  return fmt::format("expected {}, found \"{}\"", what,
+                     word().empty() ? rest().substr(0, 1) : word());
+}
 
 ExpressionError::ExpressionError(size_t position, const std::string& cause)
     : std::runtime_error(fmt::format("column {}: {}", position + 1, cause)),

@@ -19,6 +19,32 @@ inline bool is_word_letter(char letter) {
   return std::isalnum(static_cast<unsigned char>(letter)) != 0 || letter == '_';
 }
 
+/// Reads a text from left to right, and skips blanks and comments before every token.
+class Tokens {
+ public:
+  explicit Tokens(std::string_view text) : text_(text) {}
+
+  /// The offset of the next token.
+  size_t place();
+  void go_to(size_t place) { next_ = place; }
+  bool at_end() { return rest().empty(); }
+  /// The next word, which stays there; empty if something else comes.
+  std::string_view word();
+  bool sees(std::string_view token);
+  bool take(std::string_view token);
+  /// `expected WHAT, found "x"`.
+  std::string unexpected(std::string_view what);
+
+ protected:
+  std::string_view rest() { return text_.substr(place()); }
+  void advance(size_t length) { token_end_ = next_ += length; }
+
+  std::string_view text_;
+  size_t next_ = 0;
+  /// Of the last token that was taken.
+  size_t token_end_ = 0;
+};
+
 /// The message gives the column and the cause.
 class ExpressionError : public std::runtime_error {
  public:

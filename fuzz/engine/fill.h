@@ -4,7 +4,9 @@
 
 #include <array>
 #include <cstdint>
+#include <functional>
 #include <limits>
+#include <span>
 #include <string_view>
 #include <vector>
 
@@ -79,5 +81,18 @@ Shape coordinates_of(int64_t position, const Shape& shape);
 int64_t position_of(const Shape& coordinates, const Shape& shape);
 /// Saturates instead of overflowing.
 int64_t element_count(const Shape& shape);
+
+// These two write an array's memory without a list of its values.
+
+/// The value of each element that is not overridden, for a pattern that does not vary.
+Number constant_value(const Fill& fill);
+
+template <class T>
+using TakeBlock = std::function<void(std::span<const T>)>;
+
+/// For a pattern that varies: its elements in row-major order, a block at a time and without the
+/// overrides. T is `double` for a range of reals, and else `int64_t`.
+template <class T>
+void varying_values(const Fill& fill, const TakeBlock<T>& take);
 
 }  // namespace sf::engine

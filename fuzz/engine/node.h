@@ -1,4 +1,8 @@
-// The case tree.
+// The engine: a case is a tree of named draws, and this folder makes, stores and shrinks such
+// trees. It does no I/O and starts no process.
+//
+// Start with Node below, then build.h, which has the ways to run a generator. drawer.h serves its
+// draws, chance.h makes the random ones, and shrink.h and mutate.h edit the tree that it records.
 #pragma once
 
 #include <cstdint>
@@ -74,6 +78,10 @@ class CaseError : public std::runtime_error {
 /// Child indices from the root down.
 using Path = std::vector<size_t>;
 using NodeFilter = std::function<bool(const Node&)>;
+
+inline NodeFilter of_kind(Kind kind) {
+  return [kind](const Node& node) { return node.kind == kind; };
+}
 
 /// Null if the tree has no such node.
 const Node* node_at(const Node& tree, const Path& path);

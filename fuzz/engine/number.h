@@ -9,6 +9,9 @@
 
 namespace sf::engine {
 
+/// The bound of a size for which the user stated none.
+inline constexpr int64_t default_max_size = 4096;
+
 struct Range {
   bool is_real = false;
   /// Allows NaN, the infinities and -0.

@@ -1,11 +1,10 @@
 // What each fill pattern produces. Stored cases depend on every constant here.
-#include "fuzz/engine/patterns.h"
-
 #include <algorithm>
 #include <cmath>
 #include <limits>
 #include <utility>
 
+#include "fuzz/engine/fill.h"
 #include "fuzz/engine/random.h"
 
 namespace sf::engine {

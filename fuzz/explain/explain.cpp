@@ -7,10 +7,7 @@
 #include <array>
 #include <cmath>
 
-#include "fuzz/explain/gap.h"
-#include "fuzz/explain/growth.h"
-#include "fuzz/explain/learn.h"
-#include "fuzz/explain/probes.h"
+#include "fuzz/explain/trials.h"
 
 namespace sf::explain {
 namespace {
@@ -23,10 +20,10 @@ constexpr int64_t fewest_a_side = 25;
 constexpr int most_rounds = 40;
 
 /// Guesses a rule, and tries to refute it, until one stands.
-class Inquiry {
+class RuleSearch {
  public:
-  Inquiry(const Case& minimum, Lab& lab)
-      : lab_(lab), trials_(minimum, lab), probes_(trials_, lab) {}
+  RuleSearch(const Case& minimum, Executor& executor)
+      : executor_(executor), trials_(minimum, executor), probes_(trials_, executor) {}
 
   Explanation run() {
     explore();
@@ -48,7 +45,7 @@ class Inquiry {
 
   void scan(const Case& base, double until) {
     for (const engine::Node& draft : probes_.scan(base)) {
-      if (lab_.time_spent() < until) try_if_new(probes_.build(draft));
+      if (executor_.time_spent() < until) try_if_new(probes_.build(draft));
     }
   }
 
@@ -56,11 +53,11 @@ class Inquiry {
     constexpr int random_probes = 500;
     scan(trials_.failing().front(), 0.15);
     for (const engine::Node& draft : grown_together(trials_.failing().front().tree)) {
-      if (lab_.time_spent() < 0.22) try_if_new(probes_.build(draft));
+      if (executor_.time_spent() < 0.22) try_if_new(probes_.build(draft));
     }
     // From a case that passes, another way to fail may lie along one dim.
     if (!trials_.passing().empty()) scan(Case(trials_.passing().front()), 0.3);
-    for (int count = 0; count < random_probes && lab_.time_spent() < 0.4; ++count)
+    for (int count = 0; count < random_probes && executor_.time_spent() < 0.4; ++count)
       try_if_new(probes_.any());
   }
 
@@ -69,8 +66,8 @@ class Inquiry {
     constexpr int64_t most_elements = 1 << 20;
     for (const engine::Node& draft : grown_together(trials_.failing().front().tree)) {
       if (!evidence().passing.empty()) break;
-      try_if_new(lab_.rebuild(draft, most_elements));
-      if (lab_.time_spent() >= 1) return Verdict::unknown;
+      try_if_new(executor_.rebuild(draft, most_elements));
+      if (executor_.time_spent() >= 1) return Verdict::unknown;
     }
     if (!evidence().passing.empty()) return Verdict::refuted;
     return trials_.has_other_failures() ? Verdict::unknown : Verdict::stands;
@@ -91,7 +88,7 @@ class Inquiry {
     constexpr int enough_refutations = 6;
     int refutations = 0;
     for (int64_t draws = 0; draws < 24 * fresh_cases_a_side && refutations < enough_refutations &&
-                            lab_.time_spent() < 1;
+                            executor_.time_spent() < 1;
          ++draws) {
       if (sides[1] == fresh_cases_a_side && (!has_outside || sides[0] == fresh_cases_a_side)) break;
       const std::optional<Case> item = probes_.any();
@@ -136,7 +133,7 @@ class Inquiry {
   }
 
   Explanation conclude() {
-    for (int round = 0; round < most_rounds && lab_.time_spent() < 1; ++round) {
+    for (int round = 0; round < most_rounds && executor_.time_spent() < 1; ++round) {
       const std::optional<Rule> rule = evidence().passing.empty() ? Rule{{}} : learn(evidence());
       if (clear_unlucky_passes(rule)) continue;
       if (!rule) break;
@@ -150,7 +147,7 @@ class Inquiry {
               .needs_values = trials_.needs_values(),
               .fresh_cases = sides[0] + sides[1]};
     }
-    return {.ran_out_of_time = lab_.time_spent() >= 1};
+    return {.ran_out_of_time = executor_.time_spent() >= 1};
   }
 
   /// Null if no case has passed.
@@ -193,7 +190,7 @@ class Inquiry {
     return fmt::to_string(fmt::join(changes, ", "));
   }
 
-  Lab& lab_;
+  Executor& executor_;
   Trials trials_;
   Probes probes_;
   bool only_values_pass_ = false;
@@ -201,6 +198,8 @@ class Inquiry {
 
 }  // namespace
 
-Explanation explain(const Case& minimum, Lab& lab) { return Inquiry(minimum, lab).run(); }
+Explanation explain(const Case& minimum, Executor& executor) {
+  return RuleSearch(minimum, executor).run();
+}
 
 }  // namespace sf::explain

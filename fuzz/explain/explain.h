@@ -1,4 +1,8 @@
-// Says when a shrunk case fails, by experiments around it.
+// Says when a shrunk case fails, by experiments around it. No I/O and no processes.
+//
+// Start at `RuleSearch::run` in explain.cpp: it runs cases near the minimum (trials.h), learns the
+// simplest rule over dims that fits them (rule.h), and tries to refute it with fresh cases.
+// operators.h is separate: it picks the operator to blame from the log of one case.
 #pragma once
 
 #include <cstdint>
@@ -10,11 +14,11 @@
 namespace sf::explain {
 
 /// Runs the generator and the check, in this process or another.
-class Lab {
+class Executor {
  public:
   enum class Outcome : uint8_t { passes, fails, discarded, other };
 
-  virtual ~Lab() = default;
+  virtual ~Executor() = default;
   // As `repair` and `generate` in engine/build.h, and `mutate` in engine/mutate.h.
   virtual std::optional<engine::Case> rebuild(const engine::Node& draft, int64_t max_elements) = 0;
   virtual std::optional<engine::Case> generate(uint64_t seed, int64_t index) = 0;
@@ -40,6 +44,6 @@ struct Explanation {
   std::string passes_with;
 };
 
-Explanation explain(const engine::Case& minimum, Lab& lab);
+Explanation explain(const engine::Case& minimum, Executor& executor);
 
 }  // namespace sf::explain

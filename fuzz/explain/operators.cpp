@@ -63,7 +63,7 @@ std::string line_of(const OperatorCall& call, std::string_view what) {
     std::vector<std::string> texts;
     for (const Shape& shape : shapes) {
       if (texts.size() <= most_shapes)
-        texts.push_back(texts.size() < most_shapes ? to_string(shape) : "...");
+        texts.push_back(texts.size() < most_shapes ? sf::to_string(shape) : "...");
     }
     return fmt::to_string(fmt::join(texts, between));
   };
@@ -73,15 +73,15 @@ std::string line_of(const OperatorCall& call, std::string_view what) {
   return fmt::format("{}: {}{}{}", line, what, call.place.empty() ? "" : ", at ", call.place);
 }
 
-/// A line for each of the first few operators for which `charge` has words. Which of them reaches
+/// A line for each of the first few operators for which `reason` has words. Which of them reaches
 /// the failure is not known.
 std::string lines_of(const std::vector<OperatorCall>& calls,
-                     const std::function<const char*(const OperatorCall&)>& charge) {
+                     const std::function<const char*(const OperatorCall&)>& reason) {
   constexpr size_t most_lines = 3;
   std::set<std::pair<std::string, std::string>> seen;
   std::string lines;
   for (const OperatorCall& call : calls) {
-    const char* what = charge(call);
+    const char* what = reason(call);
     if (what == nullptr || !seen.emplace(call.name, call.place).second) continue;
     lines += (lines.empty() ? "" : "\nand ") + line_of(call, what);
     if (seen.size() == most_lines) break;
@@ -91,9 +91,9 @@ std::string lines_of(const std::vector<OperatorCall>& calls,
 
 }  // namespace
 
-std::string blame(const std::vector<OperatorCall>& calls, const Complaint& complaint) {
+std::string blame(const std::vector<OperatorCall>& calls, const FailureText& failure) {
   const auto says = [&](const char* pattern) {
-    return std::regex_search(complaint.text, std::regex(pattern));
+    return std::regex_search(failure.text, std::regex(pattern));
   };
   const auto made = [&](Values values, const char* what) {
     return lines_of(calls, [&](const OperatorCall& call) {
@@ -110,7 +110,7 @@ std::string blame(const std::vector<OperatorCall>& calls, const Complaint& compl
       return call.under_no_grad ? "cut the gradient, under no_grad" : "cut the gradient";
     });
   }
-  if (complaint.is_exception && cuts.empty() && !calls.empty() && calls.back().raised)
+  if (failure.is_exception && cuts.empty() && !calls.empty() && calls.back().raised)
     return line_of(calls.back(), "raised");
   std::string lines;
   if (says(R"(\b(nan|NaN)\b|isnan|isfinite)") && !says("want nan"))

@@ -28,13 +28,13 @@ struct OperatorCall {
 };
 
 /// What is known of the failure.
-struct Complaint {
+struct FailureText {
   bool is_exception = false;
   std::string text;
 };
 
 /// "mul [2,1] x [2] -> [2,2]: both sides were broadcast". A line for each of up to three, the
 /// first first; empty if no call stands out.
-std::string blame(const std::vector<OperatorCall>& calls, const Complaint& complaint);
+std::string blame(const std::vector<OperatorCall>& calls, const FailureText& failure);
 
 }  // namespace sf::explain

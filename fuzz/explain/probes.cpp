@@ -1,5 +1,3 @@
-#include "fuzz/explain/probes.h"
-
 #include <algorithm>
 #include <array>
 #include <bit>
@@ -8,7 +6,8 @@
 #include <set>
 
 #include "fuzz/engine/edit.h"
-#include "fuzz/explain/gap.h"
+#include "fuzz/engine/order.h"
+#include "fuzz/explain/trials.h"
 
 namespace sf::explain {
 namespace {
@@ -41,7 +40,7 @@ void set_amount(Node& node, int64_t amount) {
   node.children.resize(static_cast<size_t>(amount), last);
 }
 
-std::set<int64_t> landmarks(const Node& node) {
+std::set<int64_t> edge_values(const Node& node) {
   const engine::Range range = range_of(node);
   std::set<int64_t> values = {range.lo, range.hi};
   const auto add_around = [&](int64_t centre, int64_t reach) {
@@ -82,17 +81,18 @@ void aim_at(int64_t aim, const Atom& bound, Point& point, size_t dim, const engi
 
 }  // namespace
 
-Probes::Probes(const Trials& trials, Lab& lab)
+Probes::Probes(const Trials& trials, Executor& executor)
     : trials_(trials),
-      lab_(lab),
-      usual_elements_(std::max<int64_t>(2048, 4 * elements_of(trials.failing().front().tree))),
+      executor_(executor),
+      usual_elements_(
+          std::max<int64_t>(2048, 4 * complexity(trials.failing().front().tree).array_elements)),
       most_elements_(std::max<int64_t>(1 << 17, 2 * usual_elements_)) {}
 
 std::optional<Case> Probes::build(const Node& draft) const {
-  return lab_.rebuild(draft, most_elements_);
+  return executor_.rebuild(draft, most_elements_);
 }
 
-std::vector<std::pair<size_t, size_t>> Probes::handles(const Node& tree) const {
+std::vector<std::pair<size_t, size_t>> Probes::settable_dims(const Node& tree) const {
   const std::vector<std::string>& names = trials_.evidence().names;
   std::vector<std::pair<size_t, size_t>> found;
   for (size_t child = 0; child < tree.children.size(); ++child) {
@@ -105,9 +105,9 @@ std::vector<std::pair<size_t, size_t>> Probes::handles(const Node& tree) const {
 
 std::vector<Node> Probes::scan(const Case& base) const {
   std::vector<std::tuple<double, size_t, int64_t>> changes;
-  for (const auto& [dim, child] : handles(base.tree)) {
+  for (const auto& [dim, child] : settable_dims(base.tree)) {
     const Node& node = base.tree.children[child];
-    for (const int64_t value : landmarks(node)) {
+    for (const int64_t value : edge_values(node)) {
       changes.emplace_back(
           std::abs(static_cast<double>(value) - static_cast<double>(amount_of(node))), child,
           value);
@@ -145,7 +145,7 @@ int64_t Probes::other_value(int64_t value, int64_t another, const engine::Range&
 void Probes::edit(Node& tree) {
   std::vector<engine::Path> paths = paths_where(tree, is_amount);
   // A long list has most of the draws, and the draws at the top have most of the meaning.
-  if (random_.percent(65) && !handles(tree).empty()) {
+  if (random_.percent(65) && !settable_dims(tree).empty()) {
     std::erase_if(paths, [](const engine::Path& path) { return path.size() > 1; });
   }
   if (paths.empty()) return;
@@ -166,19 +166,20 @@ void Probes::edit(Node& tree) {
 
 std::optional<Case> Probes::any() {
   const int64_t way = random_.between(0, 99);
-  if (way < 15) return lab_.generate(random_.bits(), random_.between(0, 200));
+  if (way < 15) return executor_.generate(random_.bits(), random_.between(0, 200));
   const bool starts_passing = random_.percent(20) && !trials_.passing().empty();
   const Case& parent = random_.one_of(starts_passing ? trials_.passing() : trials_.failing());
-  if (way < 35) return lab_.mutate(parent.tree, random_.bits());
+  if (way < 35) return executor_.mutate(parent.tree, random_.bits());
   Node draft = parent.tree;
   do {
     edit(draft);
   } while (random_.percent(45));
   // Or no case that passes could be made, where only large ones do.
   const int64_t usual =
-      starts_passing ? std::max(usual_elements_, 4 * elements_of(trials_.passing().front().tree))
-                     : usual_elements_;
-  return lab_.rebuild(draft, random_.percent(6) ? most_elements_ : usual);
+      starts_passing
+          ? std::max(usual_elements_, 4 * complexity(trials_.passing().front().tree).array_elements)
+          : usual_elements_;
+  return executor_.rebuild(draft, random_.percent(6) ? most_elements_ : usual);
 }
 
 /// Searches among points, which costs no call.
@@ -191,7 +192,7 @@ std::optional<Node> Probes::near_miss(const Rule& rule, const Clause& clause, co
   for (int attempt = 0; attempt < tries; ++attempt) {
     const size_t parent = random_.below(evidence.failing.size());
     const Node& tree = trials_.failing()[parent].tree;
-    const auto settable = handles(tree);
+    const auto settable = settable_dims(tree);
     if (settable.empty()) return std::nullopt;
     Point point = evidence.failing[parent];
     do {
@@ -230,7 +231,7 @@ std::vector<Node> Probes::near_misses(const Rule& rule) {
   std::vector<Node> drafts;
   for (const Clause& clause : rule) {
     for (const Atom& atom : clause) {
-      if (atom.feature.form == Feature::Form::flag) continue;
+      if (atom.feature.form == Form::flag) continue;
       // The true bound lies in the gap, and each round narrows that fourfold.
       const int64_t wall = nearest_passing_value(trials_.evidence(), clause, atom);
       for (int count = 0; count < each; ++count) {

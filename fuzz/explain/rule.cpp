@@ -11,8 +11,6 @@
 namespace sf::explain {
 namespace {
 
-using Form = Feature::Form;
-using Relation = Atom::Relation;
 using engine::saturating_add;
 using engine::saturating_multiply;
 
@@ -85,27 +83,33 @@ std::string to_string(const Atom& atom, Names names) {
   return fmt::format("{} {} {}", first, sign, right);
 }
 
+/// The multiple of the greatest power of two or of ten. Both ends are 0 or more.
+int64_t roundest(int64_t lo, int64_t hi) {
+  int64_t best = hi;
+  int64_t best_unit = 1;
+  for (const int64_t base : {2, 10}) {
+    for (int64_t unit = 1; unit <= hi / base && hi / (unit * base) * (unit * base) >= lo;) {
+      unit *= base;
+      if (unit > best_unit) {
+        best_unit = unit;
+        best = hi / unit * unit;
+      }
+    }
+  }
+  return best;
+}
+
 }  // namespace
 
 int64_t Feature::at(const Point& point) const {
-  int64_t value = point[dims[0]];
+  const auto join = form == Form::sum ? saturating_add : saturating_multiply;
   int64_t rest = form == Form::sum ? 0 : factor;
-  for (size_t index = 1; index < dims.size(); ++index) {
-    rest = form == Form::sum ? saturating_add(rest, point[dims[index]])
-                             : saturating_multiply(rest, point[dims[index]]);
-  }
-  switch (form) {
-    case Form::flag:
-      break;
-    case Form::product:
-      value = saturating_multiply(value, rest);
-      break;
-    case Form::sum:
-      value = saturating_add(value, rest);
-      break;
-    case Form::difference:
-      value = saturating_add(value, saturating_multiply(rest, -1));
-      break;
+  for (size_t index = 1; index < dims.size(); ++index) rest = join(rest, point[dims[index]]);
+  int64_t value = point[dims[0]];
+  if (form == Form::difference) {
+    value = saturating_add(value, saturating_multiply(rest, -1));
+  } else if (form != Form::flag) {
+    value = join(value, rest);
   }
   if (divisor) return modulo(value, point[*divisor]);
   return modulus == 0 ? value : modulo(value, modulus);
@@ -183,6 +187,31 @@ std::string to_string(Rule rule, Names names) {
         fmt::format(fmt::runtime(needs_brackets ? "({})" : "{}"), fmt::join(atoms, " and ")));
   }
   return fmt::to_string(fmt::join(alternatives, " or "));
+}
+
+int64_t nearest_passing_value(const Evidence& evidence, const Clause& clause, const Atom& atom) {
+  std::optional<int64_t> nearest;
+  for (const Point& point : evidence.passing) {
+    if (!atom.is_bound() || !meets_all_but(clause, atom, point)) continue;
+    const int64_t value = atom.feature.at(point);
+    if (!nearest || (value > *nearest) == (atom.relation == Relation::at_least)) nearest = value;
+  }
+  return nearest.value_or(atom.constant);
+}
+
+Rule with_round_bounds(Rule rule, const Evidence& evidence) {
+  for (Clause& clause : rule) {
+    for (Atom& atom : clause) {
+      const int64_t wall = nearest_passing_value(evidence, clause, atom);
+      if (wall == atom.constant || std::min(wall, atom.constant) < 0 ||
+          atom.feature.form == Form::difference)
+        continue;
+      const bool is_lower = atom.relation == Relation::at_least;
+      atom.constant = is_lower ? roundest(wall, atom.constant - 1) + 1
+                               : std::min(roundest(atom.constant, wall), wall - 1);
+    }
+  }
+  return rule;
 }
 
 }  // namespace sf::explain

@@ -52,6 +52,8 @@ struct Atom {
   int cost() const;
 };
 
+using Form = Feature::Form;
+using Relation = Atom::Relation;
 using Clause = std::vector<Atom>;
 using Rule = std::vector<Clause>;
 
@@ -64,5 +66,25 @@ int cost_of(const Rule& rule);
 
 /// In the language of `when`.
 std::string to_string(Rule rule, Names names);
+
+struct Evidence {
+  std::vector<std::string> names;
+  /// The minimal case comes first.
+  std::vector<Point> failing;
+  std::vector<Point> passing;
+};
+
+/// The simplest rule that holds for every failing case and for no passing one. Nothing if no short
+/// rule does.
+std::optional<Rule> learn(const Evidence& evidence);
+
+// The evidence says nothing of the gap between a bound and the nearest passing case.
+
+/// Of a bound's feature, among the passing cases that meet the rest of the clause. The atom's own
+/// constant if there is none, or if it is no bound.
+int64_t nearest_passing_value(const Evidence& evidence, const Clause& clause, const Atom& atom);
+
+/// With each bound at the roundest number of its gap: `L > 64` for `L > 71`, if 8 divides L.
+Rule with_round_bounds(Rule rule, const Evidence& evidence);
 
 }  // namespace sf::explain

@@ -2,8 +2,9 @@
 #pragma once
 
 #include <bit>
+#include <ranges>
 
-#include "fuzz/explain/features.h"
+#include "fuzz/explain/rule.h"
 
 namespace sf::explain {
 
@@ -36,6 +37,12 @@ class Table {
     Feature feature;
     std::vector<int64_t> failing;
     std::vector<int64_t> passing;
+
+    std::vector<int64_t> values_of(const std::vector<size_t>& failing_cases) const {
+      const auto values =
+          std::views::transform(failing_cases, [&](size_t i) { return failing[i]; });
+      return {values.begin(), values.end()};
+    }
   };
 
   explicit Table(const Evidence& evidence);

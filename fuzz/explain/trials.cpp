@@ -2,15 +2,19 @@
 
 #include <algorithm>
 #include <array>
+#include <span>
+#include <unordered_set>
 
 #include "fuzz/engine/drawer.h"
 #include "fuzz/engine/edit.h"
 #include "fuzz/engine/expression.h"
+#include "fuzz/engine/order.h"
 
 namespace sf::explain {
 namespace {
 
 using engine::Case;
+using engine::Node;
 using engine::Pattern;
 
 bool can_be_written(const std::string& name) {
@@ -20,21 +24,20 @@ bool can_be_written(const std::string& name) {
 }
 
 /// To the arrays and reals at the same places. The generator crops or pads an array to its shape.
-void copy_values(const engine::Node& from, engine::Node& to) {
+void copy_values(const Node& from, Node& to) {
   if (from.fill && to.fill) to.fill = from.fill;
   to.real = from.real;
   for (size_t index = 0; index < to.children.size() && !from.children.empty(); ++index) {
-    engine::Node& child = to.children[index];
-    const engine::Node* model = to.is_list()
-                                    ? &from.children[std::min(index, from.children.size() - 1)]
-                                    : from.child(child.name);
+    Node& child = to.children[index];
+    const Node* model = to.is_list() ? &from.children[std::min(index, from.children.size() - 1)]
+                                     : from.child(child.name);
     if (model != nullptr) copy_values(*model, child);
   }
 }
 
 }  // namespace
 
-Trials::Trials(const Case& minimum, Lab& lab) : lab_(lab) {
+Trials::Trials(const Case& minimum, Executor& executor) : executor_(executor) {
   Point point;
   for (const auto& [name, value] : minimum.dims) {
     if (!can_be_written(name)) continue;
@@ -43,11 +46,12 @@ Trials::Trials(const Case& minimum, Lab& lab) : lab_(lab) {
   }
   record(minimum, point, true);
   constexpr int ordinary_fills = 6;
-  for (int fill = 0; fill < ordinary_fills && elements_of(minimum.tree) > 0 && lab.time_spent() < 1;
+  for (int fill = 0; fill < ordinary_fills && complexity(minimum.tree).array_elements > 0 &&
+                     executor.time_spent() < 1;
        ++fill) {
     const std::optional<Case> ordinary = refilled(minimum, 0);
-    needs_values_ |=
-        ordinary && point_of(*ordinary) == point && lab.run(*ordinary) == Lab::Outcome::passes;
+    needs_values_ |= ordinary && point_of(*ordinary) == point &&
+                     executor.run(*ordinary) == Executor::Outcome::passes;
   }
 }
 
@@ -76,8 +80,8 @@ std::optional<Case> Trials::refilled(const Case& item, int attempt) {
     if (attempt >= 3 && attempt < 6) return patterns.at(attempt - 3);
     return attempt < 3 || random_.percent(40) ? Pattern::uniform : random_.one_of(patterns);
   };
-  engine::Node draft = item.tree;
-  visit(draft, [&](engine::Node& node) {
+  Node draft = item.tree;
+  visit(draft, [&](Node& node) {
     edit_fill(node, [&](engine::Fill& fill) {
       fill = {.shape = fill.shape,
               .range = fill.range,
@@ -86,7 +90,7 @@ std::optional<Case> Trials::refilled(const Case& item, int attempt) {
     });
   });
   if (attempt == 2) copy_values(failing_.front().tree, draft);
-  return lab_.rebuild(draft, engine::max_case_elements);
+  return executor_.rebuild(draft, engine::max_case_elements);
 }
 
 void Trials::record(const Case& item, const Point& point, bool fails) {
@@ -107,25 +111,25 @@ std::optional<bool> Trials::test(const Case& item, Effort effort) {
   if (!point) return std::nullopt;
   int attempts = needs_values_ ? 6 : 2;
   if (effort == Effort::great) attempts = 24;
-  const auto holds_values = [](const engine::Node& node) {
+  const auto holds_values = [](const Node& node) {
     return node.fill || node.kind == engine::Kind::real;
   };
   if (paths_where(item.tree, holds_values).empty()) attempts = 1;
   bool has_passed = false;
   bool fails_otherwise = false;
   for (int attempt = 0; attempt < attempts; ++attempt) {
-    if (lab_.time_spent() >= 1) return std::nullopt;
+    if (executor_.time_spent() >= 1) return std::nullopt;
     const std::optional<Case> variant = refilled(item, attempts == 1 ? 1 : attempt);
     // A dim may follow from the values.
     if (!variant || point_of(*variant) != point) continue;
-    const Lab::Outcome outcome = lab_.run(*variant);
-    if (outcome == Lab::Outcome::fails) {
+    const Executor::Outcome outcome = executor_.run(*variant);
+    if (outcome == Executor::Outcome::fails) {
       needs_values_ |= has_passed && effort == Effort::great;
       record(*variant, *point, true);
       return true;
     }
-    has_passed |= outcome == Lab::Outcome::passes;
-    fails_otherwise |= outcome == Lab::Outcome::other;
+    has_passed |= outcome == Executor::Outcome::passes;
+    fails_otherwise |= outcome == Executor::Outcome::other;
     if (attempt == 1 && !has_passed) break;
   }
   if (!has_passed) {
@@ -145,12 +149,34 @@ bool Trials::retest(const std::function<bool(const Point&)>& suspect, size_t mos
              suspects, [&](const Case& item) { return test(item, Effort::great) == true; }) > 0;
 }
 
-int64_t elements_of(const engine::Node& tree) {
-  int64_t elements = 0;
-  visit(tree, [&](const engine::Node& node) {
-    elements += node.fill ? engine::element_count(node.fill->shape) : 0;
-  });
-  return elements;
+std::vector<Node> grown_together(const Node& tree) {
+  // The sides of common images and patches. The last stands for the top of a stated range.
+  constexpr auto sides = std::to_array<int64_t>(
+      {2, 3, 4, 8, 16, 28, 32, 48, 64, 96, 128, 224, 256, 299, 384, 512, 1024, INT64_MAX});
+  // A long list has a size in each element.
+  constexpr size_t most_sizes_in_runs = 8;
+  const std::vector<engine::Path> sizes = paths_where(tree, of_kind(engine::Kind::size));
+  std::vector<std::span<const engine::Path>> groups;
+  for (const size_t length : {2, 3}) {
+    for (size_t first = 0; first + length <= std::min(sizes.size(), most_sizes_in_runs); ++first) {
+      groups.push_back(std::span(sizes).subspan(first, length));
+    }
+  }
+  groups.emplace_back(sizes);
+
+  std::vector<Node> drafts;
+  std::unordered_set<uint64_t> seen = {hash_of(tree)};
+  for (const int64_t side : sides) {
+    for (const std::span<const engine::Path> group : groups) {
+      Node draft = tree;
+      for (const engine::Path& path : group) {
+        Node& size = *node_at(draft, path);
+        size.value = std::clamp(side, size.range.lo, size.range.hi);
+      }
+      if (seen.insert(hash_of(draft)).second) drafts.push_back(std::move(draft));
+    }
+  }
+  return drafts;
 }
 
 }  // namespace sf::explain

@@ -1,4 +1,4 @@
-// The cases that have been tried, by their dims.
+// The experiments: the cases that have been tried, by their dims, and those to try next.
 #pragma once
 
 #include <deque>
@@ -6,7 +6,7 @@
 
 #include "fuzz/engine/random.h"
 #include "fuzz/explain/explain.h"
-#include "fuzz/explain/features.h"
+#include "fuzz/explain/rule.h"
 
 namespace sf::explain {
 
@@ -15,7 +15,7 @@ class Trials {
  public:
   enum class Effort : uint8_t { usual, great };
 
-  Trials(const engine::Case& minimum, Lab& lab);
+  Trials(const engine::Case& minimum, Executor& executor);
 
   const Evidence& evidence() const { return evidence_; }
   /// Nothing for a case that lacks a dim of the minimum.
@@ -40,7 +40,7 @@ class Trials {
   std::optional<engine::Case> refilled(const engine::Case& item, int attempt);
   void record(const engine::Case& item, const Point& point, bool fails);
 
-  Lab& lab_;
+  Executor& executor_;
   engine::Random random_{0};
   Evidence evidence_;
   std::map<Point, bool> outcomes_;
@@ -50,6 +50,39 @@ class Trials {
   bool has_other_failures_ = false;
 };
 
-int64_t elements_of(const engine::Node& tree);
+/// The cases that are worth trying next.
+class Probes {
+ public:
+  Probes(const Trials& trials, Executor& executor);
+
+  /// Drafts of `base` with one dim changed, the nearest first: every small value, and the edges up
+  /// to its bound.
+  std::vector<engine::Node> scan(const engine::Case& base) const;
+  /// A random case, or one near a case that has been tried.
+  std::optional<engine::Case> any();
+  /// Drafts that have not been tried, and miss just one atom of `rule`, as narrowly as can be.
+  std::vector<engine::Node> near_misses(const Rule& rule);
+
+  std::optional<engine::Case> build(const engine::Node& draft) const;
+
+ private:
+  int64_t other_value(int64_t value, int64_t another, const engine::Range& range);
+  void edit(engine::Node& tree);
+  /// By name, the draws that set a dim directly.
+  std::vector<std::pair<size_t, size_t>> settable_dims(const engine::Node& tree) const;
+  std::optional<engine::Node> near_miss(const Rule& rule, const Clause& clause, const Atom& atom,
+                                        int64_t aim);
+
+  const Trials& trials_;
+  Executor& executor_;
+  engine::Random random_{1};
+  int64_t usual_elements_;
+  int64_t most_elements_;
+};
+
+/// Drafts of `tree` with two or three neighbouring sizes, or all, at one value. The smallest values
+/// come first. A network may pass only once H and W are both large, which no change of one dim
+/// reaches, and few random cases do.
+std::vector<engine::Node> grown_together(const engine::Node& tree);
 
 }  // namespace sf::explain

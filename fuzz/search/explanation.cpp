@@ -10,9 +10,9 @@ namespace {
 using engine::Case;
 using From = BuildRequest::From;
 
-class WorkerLab final : public explain::Lab {
+class WorkerExecutor final : public explain::Executor {
  public:
-  WorkerLab(CaseRunner& cases, const Failure& failure)
+  WorkerExecutor(CaseRunner& cases, const Failure& failure)
       : cases_(cases), symptom_(symptom_of(failure)) {}
 
   std::optional<Case> rebuild(const engine::Node& draft, int64_t max_elements) override {
@@ -55,8 +55,8 @@ void add_explanation(CaseRunner& cases, Finding& finding) {
         cases.run({.tree = finding.item.tree, .blames_operator = true}, cases.settings().timeout)
             .culprit;
     if (finding.item.dims.empty()) return;
-    WorkerLab lab(cases, finding.failure);
-    finding.explanation = explain::explain(finding.item, lab);
+    WorkerExecutor executor(cases, finding.failure);
+    finding.explanation = explain::explain(finding.item, executor);
   } catch (const GeneratorError&) {
     // A generator that breaks on an experiment takes nothing from the finding.
     return;

@@ -7,8 +7,7 @@
 
 #include "fuzz/engine/drawer.h"
 #include "fuzz/signature/solve.h"
-#include "fuzz/signature/values.h"
-#include "fuzz/tensor/draw_array.h"
+#include "fuzz/tensor/tensor.h"
 
 namespace sf::signature {
 namespace {
@@ -273,8 +272,8 @@ void describe(const Signature& signature, const Input& input, Description& descr
     const bool is_list = parameter.kind == ArgumentKind::list;
     const std::string axes = axis_names(parameter.type, input.leading.size());
     for (size_t position = 0; position < argument.operands.size(); ++position) {
-      description.array(is_list ? fmt::format("{}[{}]", parameter.name, position) : parameter.name,
-                        argument.operands[position].array, axes, parameter.requires_grad);
+      description.array(operand_name(parameter, position), argument.operands[position].array, axes,
+                        parameter.requires_grad);
     }
     if (is_list && argument.operands.empty()) description.text(parameter.name, "[]");
     if (parameter.kind == ArgumentKind::integer)

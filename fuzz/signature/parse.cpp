@@ -2,16 +2,80 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <charconv>
 
 #include "fuzz/engine/suggest.h"
 #include "fuzz/signature/resolve.h"
-#include "fuzz/signature/scanner.h"
-#include "fuzz/tensor/dtype_names.h"
+#include "fuzz/tensor/tensor.h"
 
 namespace sf::signature {
 namespace {
 
-constexpr auto arithmetic = Expression::Grammar::arithmetic;
+using engine::is_digit;
+
+class Scanner : public engine::Tokens {
+ public:
+  explicit Scanner(std::string_view text) : Tokens(text) {
+    constexpr size_t max_size = 1 << 14;
+    if (text.size() > max_size) {
+      throw runner::InputError(
+          fmt::format("the signature has {} bytes, and the limit is {}", text.size(), max_size));
+    }
+  }
+
+  void expect(std::string_view token) {
+    if (!take(token)) reject(fmt::format("\"{}\"", token));
+  }
+
+  /// Takes a word that can be a name, or says that `what` was expected.
+  std::string name(std::string_view what) {
+    const std::string_view token = word();
+    if (token.empty() || is_digit(token[0])) reject(what);
+    next_ += token.size();
+    return std::string(token);
+  }
+
+  std::optional<DType> take_dtype() {
+    const size_t start = place();
+    take("torch.");
+    const std::optional<DType> dtype = tensor::dtype_named(word());
+    next_ = dtype ? place() + word().size() : start;
+    return dtype;
+  }
+
+  /// A number with a point or an exponent, or an infinity.
+  std::optional<double> take_real() {
+    const size_t start = place();
+    const double sign = take("-") ? -1 : 1;
+    if (take("inf")) return sign * HUGE_VAL;
+    const std::string_view ahead = rest().substr(0, rest().find(".."));
+    double value = 0;
+    const auto [end, error] = std::from_chars(ahead.begin(), ahead.end(), value);
+    const std::string_view number(ahead.begin(), end);
+    const bool is_real = !number.empty() && (is_digit(number[0]) || number[0] == '.') &&
+                         !std::ranges::all_of(number, is_digit);
+    if (is_real && error != std::errc()) fail(start, "this number does not fit a float64");
+    next_ = is_real ? next_ + number.size() : start;
+    return is_real ? std::optional(sign * value) : std::nullopt;
+  }
+
+  Formula formula(Expression::Grammar grammar = Expression::Grammar::arithmetic) {
+    const size_t start = place();
+    try {
+      return {.expression = Expression(text_, next_, grammar), .place = start};
+    } catch (const engine::ExpressionError& error) {
+      fail(error.position, error.cause);
+    }
+  }
+
+  [[noreturn]] void reject(std::string_view expected, std::string_view hint = {}) {
+    fail(place(), fmt::format("{}{}{}", unexpected(expected), hint.empty() ? "" : "; ", hint));
+  }
+
+  [[noreturn]] void fail(size_t place, const std::string& cause) const {
+    throw SignatureError(text_, place, cause);
+  }
+};
 
 /// The rest of `f32|f16`.
 std::vector<DType> read_dtypes(Scanner& scanner, DType first) {
@@ -43,7 +107,7 @@ std::vector<Axis> read_axes(Scanner& scanner) {
       if (scanner.sees("_") || scanner.sees("None") || scanner.sees("Any")) {
         scanner.reject("a size", "give each axis a name of its own, as in f32[B,H,W]");
       }
-      Formula size = scanner.formula(arithmetic);
+      Formula size = scanner.formula();
       if (is_ragged && size.expression.names().empty()) {
         scanner.fail(place, "\"~\" goes before a name, as in ~L");
       }
@@ -77,7 +141,7 @@ TensorType read_type(Scanner& scanner) {
 
 Bound read_bound(Scanner& scanner) {
   if (const auto real = scanner.take_real()) return *real;
-  return scanner.formula(arithmetic);
+  return scanner.formula();
 }
 
 Bounds read_bounds(Scanner& scanner) {
@@ -115,7 +179,7 @@ void read_kind(Scanner& scanner, Parameter& parameter) {
     scanner.reject("a tensor type", "a list holds tensors, as in list[f32[~L], N]");
   }
   parameter.type = read_type(scanner);
-  if (scanner.take(",")) parameter.length = scanner.formula(arithmetic);
+  if (scanner.take(",")) parameter.length = scanner.formula();
   if (!scanner.take("]")) {
     scanner.reject("\"]\"", "a range, grad and contiguous go after the list");
   }

@@ -5,11 +5,9 @@
 
 #include <algorithm>
 #include <cmath>
-#include <limits>
 
 #include "fuzz/engine/suggest.h"
-#include "fuzz/signature/values.h"
-#include "fuzz/tensor/dtype_names.h"
+#include "fuzz/tensor/tensor.h"
 
 namespace sf::signature {
 namespace {
@@ -17,8 +15,7 @@ namespace {
 using Role = Variable::Role;
 
 constexpr Interval moderate_integers{-100, 100};
-constexpr Interval all_integers{std::numeric_limits<int64_t>::min(),
-                                std::numeric_limits<int64_t>::max()};
+
 /// For an end that depends on other variables. The constraints narrow it.
 constexpr int64_t far_end = int64_t{1} << 40;
 

@@ -3,6 +3,10 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cmath>
+#include <limits>
+
+#include "fuzz/tensor/tensor.h"
 
 namespace sf::signature {
 namespace {
@@ -16,6 +20,19 @@ std::string with_caret(std::string_view text, size_t place, const std::string& c
     return (static_cast<unsigned char>(byte) & 0xC0U) != 0x80U;
   });
   return fmt::format("{}\n  {}\n  {}^", cause, line, std::string(column, ' '));
+}
+
+std::optional<Number> number_of(const Bound& bound, const engine::Dims& dims) {
+  if (const auto* real = std::get_if<double>(&bound)) return *real;
+  return std::get<Formula>(bound).expression.evaluate(dims);
+}
+
+Number just_below(Number number, DType dtype) {
+  const auto* whole = std::get_if<int64_t>(&number);
+  if (whole != nullptr && !is_floating(dtype) && *whole > std::numeric_limits<int64_t>::min()) {
+    return *whole - 1;
+  }
+  return std::nextafter(engine::to_real(number), -HUGE_VAL);
 }
 
 }  // namespace
@@ -55,6 +72,25 @@ std::vector<Formula> formulas_of(const std::optional<Bounds>& bounds) {
 
 bool mentions(const Formula& formula, std::string_view name) {
   return std::ranges::count(formula.expression.names(), name) > 0;
+}
+
+std::optional<Values> values_of(const Parameter& parameter, DType dtype, const engine::Dims& dims) {
+  if (!parameter.values) return parameter.takes_any_value ? Values::any() : Values::moderate();
+  const std::optional<Number> lo = number_of(parameter.values->lo, dims);
+  std::optional<Number> hi = number_of(parameter.values->hi, dims);
+  if (!lo || !hi) return std::nullopt;
+  if (parameter.values->excludes_hi) hi = just_below(*hi, dtype);
+  const Values values = Values::between(*lo, *hi);
+  const engine::Range range = tensor::range_of(dtype, values);
+  const bool is_empty = range.is_real ? range.real_lo > range.real_hi : range.lo > range.hi;
+  const bool is_beyond =
+      engine::to_real(*lo) > max_of(dtype) || engine::to_real(*hi) < -max_of(dtype) - 1;
+  return is_empty || is_beyond ? std::nullopt : std::optional(values);
+}
+
+std::string operand_name(const Parameter& parameter, size_t position) {
+  if (parameter.kind != ArgumentKind::list) return parameter.name;
+  return fmt::format("{}[{}]", parameter.name, position);
 }
 
 }  // namespace sf::signature

@@ -1,4 +1,7 @@
-// A parsed signature. docs/signatures.md has the grammar.
+// A signature such as "x: f32[B,C]; B in 1..8" as a generator. docs/signatures.md has the grammar.
+//
+// Start at `parse` in parse.cpp, which runs the stages of resolve.h to make the Signature below.
+// draw.cpp then draws a case's arguments from it, and solve.cpp keeps them within its constraints.
 #pragma once
 
 #include <optional>
@@ -7,6 +10,7 @@
 #include <vector>
 
 #include <shapefuzz/detail/call.h>
+#include <shapefuzz/source.h>
 
 #include "fuzz/engine/expression.h"
 #include "fuzz/property/errors.h"
@@ -124,7 +128,8 @@ struct Signature {
   std::vector<std::string> variable_names() const;
 };
 
-inline constexpr Interval default_sizes{1, 4096};
+inline constexpr Interval all_integers{INT64_MIN, INT64_MAX};
+inline constexpr Interval default_sizes{1, engine::default_max_size};
 
 /// Throws SignatureError.
 Signature parse(std::string text);
@@ -136,5 +141,11 @@ std::vector<TensorType> parse_results(std::string_view text, const Signature& si
 std::vector<Formula> formulas_of(const TensorType& type);
 std::vector<Formula> formulas_of(const std::optional<Bounds>& bounds);
 bool mentions(const Formula& formula, std::string_view name);
+
+/// Nothing if the dtype holds no value of the parameter's range.
+std::optional<Values> values_of(const Parameter& parameter, DType dtype, const engine::Dims& dims);
+
+/// "x", or "samples[2]" for an element of a list.
+std::string operand_name(const Parameter& parameter, size_t position);
 
 }  // namespace sf::signature

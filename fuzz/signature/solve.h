@@ -1,11 +1,12 @@
 // Looks ahead, so that a draw leaves the later ones a way to meet the constraints.
 #pragma once
 
-#include <span>
-
-#include "fuzz/signature/interval.h"
+#include "fuzz/signature/signature.h"
 
 namespace sf::signature {
+
+/// An interval for each variable of a signature.
+using Box = std::vector<Interval>;
 
 Box box_of(const Signature& signature);
 

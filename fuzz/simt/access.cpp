@@ -5,8 +5,8 @@
 
 #include <cstring>
 
-#include "fuzz/simt/bad_access.h"
-#include "fuzz/simt/coverage.h"
+#include "fuzz/simt/backend.h"
+#include "fuzz/simt/fault.h"
 #include "fuzz/simt/races.h"
 #include "fuzz/simt/scheduler.h"
 

@@ -1,7 +1,6 @@
 #include "fuzz/simt/backend.h"
 
 #include "fuzz/property/errors.h"
-#include "fuzz/simt/coverage.h"
 #include "fuzz/simt/fault.h"
 #include "fuzz/workers/request_handler.h"
 

@@ -1,5 +1,3 @@
-#include "fuzz/simt/coverage.h"
-
 #include <sys/mman.h>
 
 #include <atomic>
@@ -9,6 +7,8 @@
 #include <span>
 #include <system_error>
 #include <utility>
+
+#include "fuzz/simt/backend.h"
 
 namespace sf::simt {
 

@@ -1,12 +1,16 @@
-// The CUDA runtime's errors, and its description of the one device.
+// The CUDA runtime's errors, its description of the one device, and its streams and events.
 #include <cuda_runtime_api.h>
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <atomic>
 #include <utility>
+
+#include <shapefuzz/simt.h>
 
 #include "fuzz/simt/fault.h"
 #include "fuzz/simt/limits.h"
+#include "fuzz/simt/memory.h"
 
 namespace sf::simt {
 namespace {
@@ -61,6 +65,20 @@ std::optional<size_t> value_of(cudaDeviceAttr attribute) {
   return std::nullopt;
 }
 
+/// Distinct from every other, and from the special streams 0, 1 and 2.
+template <class Handle>
+cudaError_t create(Handle* handle) {
+  static std::atomic<uintptr_t> next = 16;
+  *handle = static_cast<Handle>(pointer_to(next++));
+  return cudaSuccess;
+}
+
+cudaError_t status() { return noted(has_fault() ? cudaErrorLaunchFailure : cudaSuccess); }
+
+cudaError_t status_of(cudaEvent_t event) {
+  return event == nullptr ? noted(cudaErrorInvalidResourceHandle) : status();
+}
+
 }  // namespace
 
 // NOLINTBEGIN(readability-identifier-naming,readability-inconsistent-declaration-parameter-name)
@@ -94,6 +112,42 @@ cudaError_t cudaDeviceGetAttribute(int* result, cudaDeviceAttr attribute, int de
   }
   *result = static_cast<int>(*value);
   return cudaSuccess;
+}
+
+// Work is done when it is queued, so streams and events are always idle.
+
+cudaError_t cudaDeviceSynchronize() {
+  ++counts.host_synchronisations;
+  return status();
+}
+
+cudaError_t cudaStreamCreate(cudaStream_t* stream) { return create(stream); }
+cudaError_t cudaStreamCreateWithFlags(cudaStream_t* stream, unsigned /*flags*/) {
+  return create(stream);
+}
+cudaError_t cudaStreamDestroy(cudaStream_t /*stream*/) { return cudaSuccess; }
+cudaError_t cudaStreamQuery(cudaStream_t /*stream*/) { return status(); }
+cudaError_t cudaStreamSynchronize(cudaStream_t /*stream*/) { return cudaDeviceSynchronize(); }
+cudaError_t cudaStreamWaitEvent(cudaStream_t /*stream*/, cudaEvent_t event, unsigned /*flags*/) {
+  return status_of(event);
+}
+cudaError_t cudaStreamIsCapturing(cudaStream_t /*stream*/, cudaStreamCaptureStatus* capture) {
+  *capture = cudaStreamCaptureStatusNone;
+  return cudaSuccess;
+}
+
+cudaError_t cudaEventCreate(cudaEvent_t* event) { return create(event); }
+cudaError_t cudaEventCreateWithFlags(cudaEvent_t* event, unsigned /*flags*/) {
+  return create(event);
+}
+cudaError_t cudaEventDestroy(cudaEvent_t event) {
+  return noted(event == nullptr ? cudaErrorInvalidResourceHandle : cudaSuccess);
+}
+cudaError_t cudaEventRecord(cudaEvent_t event, cudaStream_t /*stream*/) { return status_of(event); }
+cudaError_t cudaEventQuery(cudaEvent_t event) { return status_of(event); }
+cudaError_t cudaEventSynchronize(cudaEvent_t event) {
+  ++counts.host_synchronisations;
+  return status_of(event);
 }
 
 }  // extern "C"

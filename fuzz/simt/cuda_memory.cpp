@@ -5,7 +5,7 @@
 
 #include <shapefuzz/simt.h>
 
-#include "fuzz/simt/bad_access.h"
+#include "fuzz/simt/fault.h"
 #include "fuzz/simt/memory.h"
 
 namespace sf::simt {

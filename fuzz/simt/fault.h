@@ -73,4 +73,7 @@ Error noted(Error error) {
   return error;
 }
 
+/// Explains an access that lies in no buffer, with no steps yet. `verb` is such as "read".
+Fault bad_access(std::string_view verb, uintptr_t address, size_t size);
+
 }  // namespace sf::simt

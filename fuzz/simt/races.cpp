@@ -1,12 +1,13 @@
 #include "fuzz/simt/races.h"
 
 #include <fmt/format.h>
+#include <sys/mman.h>
 
+#include <bit>
 #include <cstring>
 #include <unordered_map>
 #include <utility>
 
-#include "fuzz/simt/cells.h"
 #include "fuzz/simt/scheduler.h"
 
 namespace sf::simt {
@@ -14,6 +15,48 @@ namespace sf::simt {
 std::vector<DoubtfulStore> doubtful_stores;
 
 namespace {
+
+constexpr size_t widest_cell = 16;
+constexpr size_t most_cells = size_t{1} << 31;
+/// The pages of this many stay in memory between launches.
+constexpr size_t kept_cells = size_t{1} << 22;
+
+Cell* cell_pool = nullptr;
+size_t cells_used = 0;
+
+Cell* take_cells(size_t count) {
+  if (cell_pool == nullptr) {
+    cell_pool = static_cast<Cell*>(reserve(most_cells * sizeof(Cell)));
+    // A grid-stride loop meets another page of cells at every step.
+    if (cell_pool != nullptr) madvise(cell_pool, most_cells * sizeof(Cell), MADV_HUGEPAGE);
+  }
+  if (cell_pool == nullptr || count > most_cells - cells_used) {
+    stop({cause::unsupported, "the launch touches more memory than simt can trace"});
+  }
+  cells_used += count;
+  return cell_pool + (cells_used - count);
+}
+
+void give_pages_back(size_t first_cell) {
+  if (cell_pool == nullptr) return;
+  madvise(cell_pool + first_cell, (most_cells - first_cell) * sizeof(Cell), MADV_DONTNEED);
+}
+
+/// Gives the buffer cells for this launch, splitting them until the access covers whole ones.
+/// They are as wide as accesses allow, so an array of floats has one for each element.
+void fit_cells(Buffer& buffer, size_t offset, size_t size) {
+  const int shift = std::countr_zero(offset | size | widest_cell);
+  const bool has_cells = buffer.cells_launch == grid.serial;
+  if (has_cells && buffer.cell_shift <= shift) return;
+  const size_t count = ((buffer.size - 1) >> shift) + 1;
+  Cell* cells = take_cells(count);
+  if (has_cells) {
+    for (size_t i = 0; i < count; ++i) cells[i] = buffer.cells[i >> (buffer.cell_shift - shift)];
+  }
+  buffer.cells = cells;
+  buffer.cells_launch = grid.serial;
+  buffer.cell_shift = static_cast<uint8_t>(shift);
+}
 
 /// For each address that an atomic wrote after a fence, the time before which it publishes all.
 std::unordered_map<uintptr_t, Time> published;
@@ -173,12 +216,13 @@ void fence() {
 void forget_accesses() {
   doubtful_stores.clear();
   if (!published.empty()) published = {};
-  recycle_cells();
+  if (cells_used > kept_cells) give_pages_back(kept_cells);
+  cells_used = 0;
 }
 
 bool restart_time_if_late() {
   if (grid.now < Time{1} << 30) return false;
-  erase_cells();
+  give_pages_back(0);
   grid.now = 0;
   return true;
 }

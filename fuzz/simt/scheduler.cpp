@@ -5,9 +5,6 @@
 #include <deque>
 #include <utility>
 
-#include "fuzz/simt/collectives.h"
-#include "fuzz/simt/shared_memory.h"
-
 namespace sf::simt {
 
 Grid grid;

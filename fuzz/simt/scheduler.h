@@ -39,4 +39,12 @@ class RuntimeCall {
   Thread* thread_;
 };
 
+/// For a thread that has returned. Completes the warp collectives that waited only for it.
+void leave_warp(const Thread& thread);
+/// Reports why none of the block's unfinished threads can go on.
+[[noreturn]] void stop_stuck(const Block& block);
+
+/// Each `__shared__` variable has a buffer of its exact size, in each resident block.
+void release_shared_memory(Block& block);
+
 }  // namespace sf::simt

@@ -1,4 +1,3 @@
-#include "fuzz/simt/shared_memory.h"
 
 #include <fmt/format.h>
 

@@ -13,7 +13,6 @@
 #include "fuzz/engine/fill.h"
 #include "fuzz/tensor/element.h"
 #include "fuzz/tensor/storage.h"
-#include "fuzz/tensor/walk.h"
 
 namespace sf {
 namespace {

@@ -7,7 +7,6 @@
 #include <shapefuzz/array.h>
 
 #include "fuzz/tensor/element.h"
-#include "fuzz/tensor/walk.h"
 
 namespace sf {
 namespace {

@@ -1,6 +1,4 @@
 // Source's arrays and layouts.
-#include "fuzz/tensor/draw_array.h"
-
 #include <algorithm>
 #include <cmath>
 #include <limits>
@@ -8,9 +6,10 @@
 #include <shapefuzz/source.h>
 
 #include "fuzz/engine/drawer.h"
+#include "fuzz/engine/fill.h"
 #include "fuzz/engine/hash.h"
-#include "fuzz/engine/patterns.h"
 #include "fuzz/tensor/element.h"
+#include "fuzz/tensor/tensor.h"
 
 namespace sf {
 namespace {

@@ -1,4 +1,4 @@
-// The C++ type behind each dtype, and conversions to and from it.
+// The C++ type behind each dtype, conversions to and from it, and a walk over strided elements.
 #pragma once
 
 #include <algorithm>
@@ -8,7 +8,7 @@
 #include <limits>
 #include <type_traits>
 
-#include <shapefuzz/dtype.h>
+#include <shapefuzz/array.h>
 
 #include "fuzz/engine/number.h"
 
@@ -101,6 +101,33 @@ To convert(From value) {
     return static_cast<To>(static_cast<double>(value));
   } else {
     return To::from(static_cast<double>(value));
+  }
+}
+
+/// Calls `action(position, offset)` in row-major order, with the offset in elements from the first.
+template <class Action>
+void walk(const Array& array, const Action& action) {
+  const int64_t count = array.numel();
+  if (array.is_contiguous()) {
+    for (int64_t position = 0; position < count; ++position) action(position, position);
+    return;
+  }
+  const Shape& shape = array.shape();
+  const Shape& strides = array.strides();
+  const int64_t columns = shape.back();
+  const int64_t step = strides.back();
+  Shape row(shape.size(), 0);
+  int64_t start = 0;
+  for (int64_t position = 0; position < count; position += columns) {
+    for (int64_t column = 0; column < columns; ++column) {
+      action(position + column, start + (column * step));
+    }
+    for (size_t axis = shape.size() - 1; axis-- > 0;) {
+      start += strides[axis];
+      if (++row[axis] < shape[axis]) break;
+      start -= strides[axis] * shape[axis];
+      row[axis] = 0;
+    }
   }
 }
 

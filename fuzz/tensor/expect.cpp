@@ -1,4 +1,4 @@
-// Comparisons on raw memory. Refusals are in runner/backend.cpp, which knows exceptions.
+// Comparisons on raw memory, and which errors of torch's are refusals.
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -7,17 +7,12 @@
 
 #include <shapefuzz/expect.h>
 
-#include "fuzz/engine/fill.h"
+#include "fuzz/tensor/element.h"
 #include "fuzz/tensor/print.h"
-#include "fuzz/tensor/walk.h"
+#include "fuzz/tensor/tensor.h"
 
 namespace sf {
 namespace {
-
-std::string where(const Array& array, int64_t position) {
-  if (array.numel() == 1) return "";
-  return " at " + to_string(engine::coordinates_of(position, array.shape()));
-}
 
 /// Fails unless `agrees(position)` for every element.
 template <class Agrees>
@@ -28,10 +23,7 @@ void expect_all(std::string_view label, const Array& got, const Array& want, con
   for (int64_t position = 0; position < count; ++position) {
     if (!agrees(position) && wrong++ == 0) first = position;
   }
-  if (wrong == 0) return;
-  fail(label, fmt::format("got {}, want {}{}{}", tensor::element_string(got, first),
-                          tensor::element_string(want, first), where(got, first),
-                          wrong > 1 ? fmt::format("; {} of {} differ", wrong, count) : ""));
+  if (wrong > 0) fail(label, tensor::difference_string(got, want, first, wrong));
 }
 
 template <class Bound>
@@ -108,7 +100,7 @@ void expect_finite(std::string_view label, const Array& got) {
       values.begin();
   if (position < got.numel()) {
     fail(label, fmt::format("got {}{}, want a finite value", tensor::element_string(got, position),
-                            where(got, position)));
+                            tensor::place_string(got, position)));
   }
 }
 
@@ -145,6 +137,19 @@ void expect_unchanged(std::string_view label, const Array& now, const Array& bef
 
 void expect_unchanged_outside(std::string_view label, const Array& now, const Array& before) {
   expect_same_memory(label, now, before, true);
+}
+
+tensor::ErrorKind tensor::kind_of_error(std::string_view message, bool has_out_of_memory_type) {
+  const auto mentions = [&](auto... phrases) {
+    return ((message.find(phrases) != message.npos) || ...);
+  };
+  const bool is_out_of_memory = has_out_of_memory_type || mentions("DefaultCPUAllocator: ");
+  const bool spoils_device = mentions("CUDA error", "CUDA driver error", "CUBLAS_STATUS",
+                                      "CUDNN_STATUS", "CUSOLVER_STATUS");
+  const bool is_internal = mentions("INTERNAL ASSERT FAILED", "undefined Tensor",
+                                    "undefined tensor", "UndefinedTensorImpl",
+                                    "tensor does not have a device", "fork-based multiprocessing");
+  return {!is_out_of_memory && !spoils_device && !is_internal, is_out_of_memory, spoils_device};
 }
 
 }  // namespace sf

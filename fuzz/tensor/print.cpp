@@ -49,6 +49,18 @@ std::string tensor::element_string(const Array& array, int64_t position) {
   return scalar_string(element);
 }
 
+std::string tensor::place_string(const Array& array, int64_t position) {
+  if (array.numel() == 1) return "";
+  return " at " + to_string(engine::coordinates_of(position, array.shape()));
+}
+
+std::string tensor::difference_string(const Array& got, const Array& want, int64_t first,
+                                      int64_t differing) {
+  return fmt::format("got {}, want {}{}{}", element_string(got, first), element_string(want, first),
+                     place_string(got, first),
+                     differing > 1 ? fmt::format("; {} of {} differ", differing, got.numel()) : "");
+}
+
 std::string type_string(const Array& array, std::string_view axes) {
   if (!array.defined()) return "undefined";
   std::istringstream names{std::string(axes)};

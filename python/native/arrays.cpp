@@ -1,11 +1,14 @@
 #include "python/native/arrays.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <cstring>
 
 #include <shapefuzz/device.h>
 
-#include "fuzz/tensor/dtype_names.h"
+#include "fuzz/engine/suggest.h"
+#include "fuzz/tensor/tensor.h"
 
 namespace sf::python {
 namespace {

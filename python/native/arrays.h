@@ -1,14 +1,9 @@
-// Arrays and options as Python sees them.
+// Arrays, options and draws as Python sees them.
 #pragma once
 
-#include <fmt/format.h>
+#include <shapefuzz/detail/call.h>
+#include <shapefuzz/source.h>
 
-#include <string>
-#include <vector>
-
-#include <shapefuzz/array.h>
-
-#include "fuzz/engine/suggest.h"
 #include "python/native/errors.h"
 
 namespace sf::python {
@@ -35,5 +30,18 @@ Enum named(std::string_view keyword, const py::handle& name, Enum last) {
     names.emplace_back(name_of(static_cast<Enum>(value)));
   return static_cast<Enum>(position_of(keyword, name, names));
 }
+
+/// What a Python generator draws from. Python may keep it for longer than the Source lives.
+struct Draws {
+  Source* source = nullptr;
+  /// If asked for: the arrays and reals that were drawn, before anything wrote to them.
+  std::optional<detail::Arguments> values;
+
+  Source& get() const {
+    if (source == nullptr)
+      throw std::logic_error("a Source can be drawn from only while its generator runs");
+    return *source;
+  }
+};
 
 }  // namespace sf::python

@@ -2,7 +2,7 @@
 #include "python/native/arrays.h"
 
 namespace sf::python {
-namespace {
+namespace collate_binding {
 
 using namespace collation;
 
@@ -55,8 +55,8 @@ Contract contract_of(const py::object& executor, const py::dict& options) {
   return collate(target);
 }
 
-}  // namespace
+}  // namespace collate_binding
 
-void define_collate(py::module_& module) { module.def("collate", &contract_of); }
+void define_collate(py::module_& module) { module.def("collate", &collate_binding::contract_of); }
 
 }  // namespace sf::python

@@ -1,12 +1,7 @@
 // Signatures, checks and the functions that they are about.
-#include <shapefuzz/checks.h>
-
-#include "fuzz/checks/precision.h"
-#include "fuzz/checks/reference.h"
+#include "fuzz/checks/checks.h"
 #include "fuzz/property/unchecked.h"
-#include "fuzz/signature/signature.h"
 #include "python/native/arrays.h"
-#include "python/native/draws.h"
 
 namespace sf::python {
 namespace {
@@ -114,25 +109,17 @@ void expect_match(const Draws& draws, const py::tuple& got, const py::tuple& wan
 }  // namespace
 
 void define_functions(py::module_& module) {
-  const py::class_<Check> check(module, "Check");
-  for (const auto& [name, make] : {std::pair{"layout_independent", &layout_independent},
-                                   {"device_independent", &device_independent},
-                                   {"close_to_float64", &close_to_float64},
-                                   {"gradients_match", &gradients_match}}) {
-    module.def(name, [function = make](const Tolerances& tolerance) {
-      return function(tolerance_of(tolerance));
-    });
-  }
-  module.def("batch_independent", [](std::string dim, const Tolerances& tolerance) {
-    return batch_independent(std::move(dim), tolerance_of(tolerance));
-  });
-  module.def("inputs_unchanged", &inputs_unchanged);
-  module.def("finite", &sf::finite);
-  module.def("repeatable", &repeatable);
-  module.def("returns", &returns);
-  module.def("matches", [](const py::object& execute, const Tolerances& tolerance) {
-    return detail::matches(function_of(execute), tolerance_of(tolerance));
-  });
+  py::class_<Check>(module, "Check")
+      .def(py::init([](std::string name, std::string text, const Tolerances& tolerance,
+                       const py::object& reference) {
+        // A wrong name shows where it was typed.
+        checks::definition_of(name);
+        Check check{std::move(name), std::move(text), tolerance_of(tolerance)};
+        if (!reference.is_none()) check.reference = function_of(reference);
+        return check;
+      }));
+  module.def("needs_outputs",
+             [](std::string_view name) { return checks::definition_of(name).needs_outputs; });
   module.def("given",
              [](std::string text, const py::object& execute, const std::vector<Check>& checks) {
                return Contract{{detail::given(std::move(text), function_of(execute), checks)}};

@@ -4,9 +4,8 @@
 #include <shapefuzz/property.h>
 
 #include "fuzz/checks/subject.h"
-#include "fuzz/tensor/draw_array.h"
+#include "fuzz/tensor/tensor.h"
 #include "python/native/arrays.h"
-#include "python/native/draws.h"
 
 namespace sf::python {
 namespace {
@@ -76,30 +75,32 @@ auto nested(const py::object& draw) {
   return [&](Source&) { return call(draw); };
 }
 
+/// A method of Source as one of Draws.
+template <class Result, class... Parameters>
+auto drawing(Result (Source::*draw)(Parameters...)) {
+  return [draw](const Draws& draws, Parameters... given) { return (draws.get().*draw)(given...); };
+}
+
 }  // namespace
 
 void define_generators(py::module_& module) {
+  const auto between = py::overload_cast<std::string_view, int64_t, int64_t>;
+  module.attr("DEFAULT_MAX_SIZE") = engine::default_max_size;
   py::class_<Draws, std::shared_ptr<Draws>>(module, "Draws")
       .def("keep_values", [](Draws& draws) { draws.values.emplace(); })
-      .def("dim", [](const Draws& draws, Name name, int64_t lo,
-                     int64_t hi) { return draws.get().dim(name, lo, hi); })
-      .def("integer", [](const Draws& draws, Name name, int64_t lo,
-                         int64_t hi) { return draws.get().integer(name, lo, hi); })
+      .def("dim", drawing(between(&Source::dim)))
+      .def("integer", drawing(between(&Source::integer)))
       .def("real", &draw_real)
-      .def("flag", [](const Draws& draws, Name name) { return draws.get().flag(name); })
+      .def("flag", drawing(&Source::flag))
       .def("choice",
            [](const Draws& draws, Name name, const std::vector<std::string>& labels) {
              return draws.get().choice(name,
                                        std::vector<std::string_view>(labels.begin(), labels.end()));
            })
-      .def("earlier", [](const Draws& draws, Name name) { return draws.get().earlier(name); })
-      .def("index", [](const Draws& draws, Name name, Name list,
-                       int64_t count) { return draws.get().index(name, list, count); })
-      .def("permutation", [](const Draws& draws, Name name,
-                             int64_t count) { return draws.get().permutation(name, count); })
-      .def("shape",
-           [](const Draws& draws, Name name, int64_t min_rank, int64_t max_rank, int64_t lo,
-              int64_t hi) { return draws.get().shape(name, min_rank, max_rank, lo, hi); })
+      .def("earlier", drawing(&Source::earlier))
+      .def("index", drawing(&Source::index))
+      .def("permutation", drawing(&Source::permutation))
+      .def("shape", drawing(&Source::shape))
       .def("group", [](const Draws& draws, Name name,
                        const py::object& draw) { return draws.get().group(name, nested(draw)); })
       .def("option", [](const Draws& draws, Name name,
@@ -109,8 +110,7 @@ void define_generators(py::module_& module) {
              return draws.get().list(name, lo, hi, nested(draw));
            })
       .def("array", &draw_array)
-      .def("note",
-           [](const Draws& draws, Name name, int64_t value) { draws.get().note(name, value); });
+      .def("note", drawing(&Source::note));
   module.def("generated", [](const py::object& generate) {
     return Contract{{{.generate = [generate](Source& source) {
       return std::make_unique<PythonTrial>(generate, source);

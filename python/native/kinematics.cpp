@@ -3,7 +3,7 @@
 #include "python/native/arrays.h"
 
 namespace sf::python {
-namespace {
+namespace kinematics_binding {
 
 using namespace kinematic;
 
@@ -41,8 +41,10 @@ Contract contract_of(const py::object& ik, const py::object& fk, const py::dict&
   return kinematics(target);
 }
 
-}  // namespace
+}  // namespace kinematics_binding
 
-void define_kinematics(py::module_& module) { module.def("kinematics", &contract_of); }
+void define_kinematics(py::module_& module) {
+  module.def("kinematics", &kinematics_binding::contract_of);
+}
 
 }  // namespace sf::python

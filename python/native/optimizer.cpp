@@ -5,7 +5,7 @@
 #include "python/native/arrays.h"
 
 namespace sf::python {
-namespace {
+namespace optimizer_binding {
 
 using namespace optimization;
 using namespace py::literals;
@@ -123,9 +123,10 @@ training::Step training_step(const py::object& take_step) {
   return step;
 }
 
-}  // namespace
+}  // namespace optimizer_binding
 
 void define_optimizer(py::module_& module) {
+  using namespace optimizer_binding;
   module.def("optimizer",
              [](const py::object& start, const py::object& start_rival, const py::dict& options) {
                const Supports supports = supports_of(options);

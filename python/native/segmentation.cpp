@@ -2,7 +2,7 @@
 #include "python/native/arrays.h"
 
 namespace sf::python {
-namespace {
+namespace segmentation_binding {
 
 using namespace segment;
 
@@ -65,8 +65,10 @@ Contract contract_of(const py::object& execute, const py::dict& options) {
   return segmentation(target);
 }
 
-}  // namespace
+}  // namespace segmentation_binding
 
-void define_segmentation(py::module_& module) { module.def("segmentation", &contract_of); }
+void define_segmentation(py::module_& module) {
+  module.def("segmentation", &segmentation_binding::contract_of);
+}
 
 }  // namespace sf::python

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import sys
-from dataclasses import dataclass
+from dataclasses import KW_ONLY, dataclass
 
 from shapefuzz import _core
 
@@ -12,14 +12,24 @@ Tolerance = tuple[float, float] | None
 
 @dataclass(frozen=True)
 class Check:
-    """What the functions below return."""
+    """A check and its arguments, for `props=`.
 
-    _name: str
-    _arguments: tuple[object, ...] = ()
+    The functions below make one, and any check can also be asked for by name: `Check("finite")`.
+    """
+
+    name: str
+    #: For a check that takes one, such as the dim of `batch_independent`.
+    text: str = ""
+    _: KW_ONLY
+    rtol: float | None = None
+    atol: float | None = None
+
+    def __post_init__(self) -> None:
+        # A mistake in the arguments shows where it was made.
+        self._build()
 
     def _build(self) -> _core.Check:
-        check: _core.Check = getattr(_core, self._name)(*self._arguments)
-        return check
+        return _core.Check(self.name, self.text, tolerance_of(self.rtol, self.atol), None)
 
 
 def tolerance_of(rtol: float | None, atol: float | None) -> Tolerance:
@@ -37,27 +47,27 @@ def batch_independent(dim: str, *, rtol: float | None = None, atol: float | None
         raise TypeError(
             f'batch_independent takes a name from the signature, such as "B"; got {dim!r}'
         )
-    return Check("batch_independent", (dim, tolerance_of(rtol, atol)))
+    return Check("batch_independent", dim, rtol=rtol, atol=atol)
 
 
 def layout_independent(*, rtol: float | None = None, atol: float | None = None) -> Check:
     """Permuted, sliced and offset arguments give what their contiguous copies give."""
-    return Check("layout_independent", (tolerance_of(rtol, atol),))
+    return Check("layout_independent", rtol=rtol, atol=atol)
 
 
 def device_independent(*, rtol: float | None = None, atol: float | None = None) -> Check:
     """With `device="cuda"`, the GPU gives what the CPU gives."""
-    return Check("device_independent", (tolerance_of(rtol, atol),))
+    return Check("device_independent", rtol=rtol, atol=atol)
 
 
 def close_to_float64(*, rtol: float | None = None, atol: float | None = None) -> Check:
     """The result is close to that for the same arguments in float64."""
-    return Check("close_to_float64", (tolerance_of(rtol, atol),))
+    return Check("close_to_float64", rtol=rtol, atol=atol)
 
 
 def gradients_match(*, rtol: float | None = None, atol: float | None = None) -> Check:
     """Autograd agrees with finite differences, for the arguments marked `grad`."""
-    return Check("gradients_match", (tolerance_of(rtol, atol),))
+    return Check("gradients_match", rtol=rtol, atol=atol)
 
 
 def inputs_unchanged() -> Check:
@@ -77,4 +87,4 @@ def repeatable() -> Check:
 
 def returns(types: str) -> Check:
     """The outputs have these types, in the signature's names: "f32[B]; [B,C]"."""
-    return Check("returns", (types,))
+    return Check("returns", types)

@@ -2,6 +2,9 @@
 
 from __future__ import annotations
 
+import copy
+import re
+import warnings
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from typing import Any
@@ -13,8 +16,7 @@ from shapefuzz._checks import Check, Tolerance
 from shapefuzz._contract import Contract, name_of, require_fit
 from shapefuzz._core import Array
 from shapefuzz._generated import Trial
-from shapefuzz._modules import following_its_inputs, warn_if_training
-from shapefuzz._outputs import Outputs, Returned, checked_outputs
+from shapefuzz._outputs import Outputs, Returned, checked_outputs, tensors_in
 from shapefuzz._source import Generator
 from shapefuzz._tensors import Staging, plain, to_array
 from shapefuzz._unseen import completed
@@ -23,6 +25,7 @@ from shapefuzz._verdicts import expect_not_false
 Function = Callable[..., object]
 #: Gives the gradient that comes into an output, from its position and its values.
 Incoming = Callable[[int, Array], Array]
+_DEPEND_ON_TRAINING = (torch.nn.modules.batchnorm._BatchNorm, torch.nn.modules.dropout._DropoutNd)
 
 
 @dataclass(frozen=True)
@@ -85,6 +88,35 @@ def _run_backward(
         torch.autograd.backward(roots)
 
 
+def _warn_if_training(module: torch.nn.Module, checks: list[str]) -> None:
+    layers = [
+        one for one in module.modules() if one.training and isinstance(one, _DEPEND_ON_TRAINING)
+    ]
+    if layers and {"batch_independent", "repeatable", "layout_independent"} & set(checks):
+        warnings.warn(
+            f"its {type(layers[0]).__name__} is in training mode; is .eval() missing?", stacklevel=5
+        )
+
+
+def _following_its_inputs(module: torch.nn.Module, signature: str) -> Callable[..., object]:
+    """Where a check passes float64 or changes the device, a copy of the module goes along."""
+    asks_for_float64 = re.search(r"\b(f64|float64|double)\b", signature, re.IGNORECASE) is not None
+    copies: dict[tuple[str, bool], torch.nn.Module] = {}
+
+    def call(*arguments: object) -> object:
+        tensors = tensors_in([one for one in arguments if isinstance(one, torch.Tensor | list)])
+        device = tensors[0].device.type if tensors else "cpu"
+        is_double = not asks_for_float64 and any(one.dtype == torch.float64 for one in tensors)
+        if not is_double and all(one.device.type == device for one in module.parameters()):
+            return module(*arguments)
+        if (device, is_double) not in copies:
+            moved = copy.deepcopy(module).to(device)
+            copies[device, is_double] = moved.double() if is_double else moved
+        return copies[device, is_double](*arguments)
+
+    return call
+
+
 def _checks_of(props: Iterable[Check] | Check) -> list[Check]:
     checks = list(props) if isinstance(props, Iterable) else [props]
     for check in checks:
@@ -125,20 +157,22 @@ def function_contract(
     require_fit(function, names)
     if reference is not None:
         require_fit(reference, names)
-    needs_outputs = reference is not None or any(one._name != "inputs_unchanged" for one in checks)
+    needs_outputs = reference is not None or any(_core.needs_outputs(one.name) for one in checks)
 
     tested = function
     if isinstance(function, torch.nn.Module):
-        warn_if_training(function, [check._name for check in checks])
-        tested = following_its_inputs(function, inputs)
+        _warn_if_training(function, [check.name for check in checks])
+        tested = _following_its_inputs(function, inputs)
     expected = reference
     if isinstance(reference, torch.nn.Module):
-        expected = following_its_inputs(reference, inputs)
+        expected = _following_its_inputs(reference, inputs)
 
     def build() -> _core.Contract:
         built = [check._build() for check in checks]
         if expected is not None:
-            built.insert(0, _core.matches(_Executor(expected, needs_outputs), tolerance))
+            built.insert(
+                0, _core.Check("matches", "", tolerance, _Executor(expected, needs_outputs))
+            )
         return _core.given(inputs, _Executor(tested, needs_outputs, judges_itself=not built), built)
 
     return Contract("python", name, build)

@@ -27,7 +27,7 @@ class Source:
         self._draws = draws
         self._arrays: dict[int, tuple[torch.Tensor, Array]] = {}
 
-    def dim(self, name: str, lo: int = 1, hi: int = 4096) -> int:
+    def dim(self, name: str, lo: int = 1, hi: int = _core.DEFAULT_MAX_SIZE) -> int:
         """The size of an axis: mostly small, and often on an edge."""
         return self._draws.dim(name, lo, hi)
 
@@ -59,7 +59,7 @@ class Source:
         return list(self._draws.permutation(name, count))
 
     def shape(
-        self, name: str, min_rank: int, max_rank: int, lo: int = 1, hi: int = 4096
+        self, name: str, min_rank: int, max_rank: int, lo: int = 1, hi: int = _core.DEFAULT_MAX_SIZE
     ) -> tuple[int, ...]:
         return tuple(self._draws.shape(name, min_rank, max_rank, lo, hi))
 

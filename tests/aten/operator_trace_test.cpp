@@ -1,8 +1,8 @@
-#include "fuzz/aten/operator_trace.h"
-
 #include <ATen/ops/ones.h>
 #include <ATen/record_function.h>
 #include <gmock/gmock.h>
+
+#include "fuzz/aten/aten_backend.h"
 
 namespace sf::aten {
 namespace {

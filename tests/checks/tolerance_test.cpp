@@ -5,7 +5,6 @@
 #include <cmath>
 
 #include "fuzz/checks/comparison.h"
-#include "fuzz/checks/variations.h"
 #include "fuzz/engine/random.h"
 
 namespace sf::checks {

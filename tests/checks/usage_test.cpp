@@ -50,6 +50,17 @@ TEST(Usage, RefusesACheckThatCouldNeverFail) {
   EXPECT_ANY_THROW(find(given("x: f32[B]", twice, device_independent())));
 }
 
+TEST(Usage, AnyCheckCanBeAskedForByName) {
+  const auto inverse = [](const Tensor& x) { return 1 / x; };
+  const FindResult result = find(given("x: f32[B]", inverse, Check{"finite"}), {.explain_time = 0});
+  EXPECT_THAT(result.report, HasSubstr("want a finite value"));
+  EXPECT_THAT(error_of("x: f32[B]", twice, Check{"finit"}), HasSubstr("did you mean \"finite\""));
+  EXPECT_THAT(error_of("x: f32[B]", twice, Check{"finite", "B"}), HasSubstr("takes no text"));
+  EXPECT_THAT(error_of("x: f32[B]", twice, Check{"finite", "", Tolerance{}}),
+              HasSubstr("takes no tolerance"));
+  EXPECT_THAT(error_of("x: f32[B]", twice, Check{"matches"}), HasSubstr("needs a reference"));
+}
+
 TEST(Usage, PassesEveryKindOfArgument) {
   // NOLINTNEXTLINE(performance-unnecessary-value-param): a list by value must fit too.
   const auto takes_all = [](std::vector<Tensor> xs, Tensor& y, int k, double scale, bool flag) {

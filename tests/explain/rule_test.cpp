@@ -10,9 +10,9 @@ namespace sf::explain {
 namespace {
 
 /// In this process, with a budget of calls in the place of time.
-class LocalLab final : public Lab {
+class LocalExecutor final : public Executor {
  public:
-  explicit LocalLab(const test::Fault& fault)
+  explicit LocalExecutor(const test::Fault& fault)
       : generator_([this, fault](Source& source) { failed_ = fault(source); }) {}
 
   std::optional<engine::Case> rebuild(const engine::Node& draft, int64_t max_elements) override {
@@ -39,8 +39,8 @@ class LocalLab final : public Lab {
 
 Explanation explanation_of(const test::Fault& fault) {
   test::FaultOracle oracle(fault);
-  LocalLab lab(fault);
-  return explain(engine::shrink(oracle.first_failure(0).value(), oracle), lab);
+  LocalExecutor executor(fault);
+  return explain(engine::shrink(oracle.first_failure(0).value(), oracle), executor);
 }
 
 Explanation explanation_of(const std::string& text,

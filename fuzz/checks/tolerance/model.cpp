@@ -2,8 +2,6 @@
 
 #include <algorithm>
 
-#include "fuzz/checks/precision.h"
-
 namespace sf::checks {
 
 ToleranceModel::ToleranceModel(const Comparison& comparison, DType precision,

@@ -1,7 +1,6 @@
 // Rounding errors change from point to point, and a wrong formula's error stays.
 #include <algorithm>
 
-#include "fuzz/checks/precision.h"
 #include "fuzz/checks/tolerance/model.h"
 
 namespace sf::checks {

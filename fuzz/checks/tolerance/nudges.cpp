@@ -1,7 +1,6 @@
 // An ill-conditioned problem: any correct code errs as if its inputs were a little off.
 #include <algorithm>
 
-#include "fuzz/checks/precision.h"
 #include "fuzz/checks/tolerance/model.h"
 
 namespace sf::checks {

@@ -1,8 +1,6 @@
-#include "fuzz/checks/tolerance/ordinary_values.h"
-
 #include <algorithm>
 
-#include "fuzz/checks/precision.h"
+#include "fuzz/checks/tolerance/model.h"
 
 namespace sf::checks {
 namespace {

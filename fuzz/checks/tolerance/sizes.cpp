@@ -1,7 +1,6 @@
 // Errors that are small beside what the output ordinarily is, and those of the reference itself.
 #include <algorithm>
 
-#include "fuzz/checks/precision.h"
 #include "fuzz/checks/tolerance/model.h"
 
 namespace sf::checks {
@@ -85,7 +84,7 @@ void ToleranceModel::drop_errors_of_the_reference() {
       !has_array(comparison_.arguments, is_floating)) {
     return;
   }
-  const std::vector<double> precise = wanted_for(comparison_, in_float64(comparison_.arguments));
+  const std::vector<double> precise = wanted_for(comparison_, widened(comparison_.arguments, f64));
   if (precise.empty()) return;
   std::erase_if(suspects_, [&](const Suspect& one) {
     const double truth = precise[one.position];

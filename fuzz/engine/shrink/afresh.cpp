@@ -2,7 +2,6 @@
 #include <algorithm>
 #include <deque>
 
-#include "fuzz/engine/edit.h"
 #include "fuzz/engine/shrink/passes.h"
 
 namespace sf::engine {
@@ -30,7 +29,7 @@ std::deque<Outline> outlines_below(Search& search) {
   // It grows while `base` refers into it.
   std::deque<Outline> outlines;
   size_t previews = 0;
-  const auto add = [&](const Search::Edit& edit, size_t first_free) {
+  const auto add = [&](const Edit& edit, size_t first_free) {
     std::optional<Node> tree = ++previews > most_previews ? std::nullopt : search.preview(edit);
     if (!tree) return false;
     Complexity size = complexity(*tree);
@@ -67,7 +66,7 @@ void try_small_shapes(Search& search) {
   const int64_t elements = complexity(search.tree()).array_elements;
   if (elements == 0 || elements > most_elements) return;
   std::vector<Pattern> patterns = {Pattern::zeros};
-  if (!search.paths([](const Node& node) { return node.fill && !is_simplest(node); }).empty()) {
+  if (!search.paths(has_contents).empty()) {
     using enum Pattern;
     patterns = {small, uniform, edges, small, ramp, eighths, small, edges, small, uniform, max};
   }

@@ -1,8 +1,6 @@
 // Passes over the contents of arrays.
 #include <algorithm>
 
-#include "fuzz/engine/edit.h"
-#include "fuzz/engine/shrink/lower.h"
 #include "fuzz/engine/shrink/passes.h"
 
 namespace sf::engine {
@@ -24,9 +22,7 @@ class ArraySearch {
   Path path_;
 };
 
-bool has_contents(const Node& node) { return node.kind == Kind::array && !is_simplest(node); }
-
-Number add(Number a, Number b, int64_t sign) {
+Number signed_sum(Number a, Number b, int64_t sign) {
   if (std::holds_alternative<double>(a))
     return to_real(a) + (static_cast<double>(sign) * to_real(b));
   return saturating_add(to_integer(a), saturating_multiply(sign, to_integer(b)));
@@ -55,7 +51,7 @@ void lower_equal_elements(ArraySearch& array) {
       continue;
     }
     const Fill before = array.fill();
-    lower_number(value, before.range, [&](Number lower) {
+    lower_number(Kind::array, value, before.range, [&](Number lower) {
       return array.attempt([&](Fill& fill) {
         fill = before;
         for (Fill::Element& element : fill.set) {
@@ -69,7 +65,7 @@ void lower_equal_elements(ArraySearch& array) {
 void lower_elements(ArraySearch& array) {
   const Fill before = array.fill();
   for (const Fill::Element& element : before.set) {
-    lower_number(element.value, before.range, [&](Number lower) {
+    lower_number(Kind::array, element.value, before.range, [&](Number lower) {
       return array.attempt([&](Fill& fill) { fill.set.push_back({element.position, lower}); });
     });
   }
@@ -91,7 +87,7 @@ void shift_values(ArraySearch& array) {
     const auto [first, amount] = fill.set.front();
     const auto shift = [&](const auto& values) {
       for (int64_t position = first; position < count; ++position) {
-        fill.set.push_back({position, add(values[position], amount, -1)});
+        fill.set.push_back({position, signed_sum(values[position], amount, -1)});
       }
     };
     fill.range.is_real ? shift(real_values(fill)) : shift(integer_values(fill));
@@ -164,7 +160,7 @@ void move_array_values(Search& search) {
     for (int64_t index = array.overrides() - 1; index-- > 0;) {
       if (index + 1 >= array.overrides()) continue;
       array.attempt([&](Fill& fill) {
-        fill.set[index + 1].value = add(fill.set[index].value, fill.set[index + 1].value, 1);
+        fill.set[index + 1].value = signed_sum(fill.set[index].value, fill.set[index + 1].value, 1);
         fill.set.erase(fill.set.begin() + index);
       });
     }

@@ -1,8 +1,6 @@
 // Passes that lower one draw at a time.
 #include <algorithm>
 
-#include "fuzz/engine/edit.h"
-#include "fuzz/engine/shrink/lower.h"
 #include "fuzz/engine/shrink/passes.h"
 
 namespace sf::engine {
@@ -151,25 +149,21 @@ void lower_numbers(Search& search) {
   };
   search.for_each(is_number, [&](const Path& path) {
     const Node node = search.at(path);
-    lower_number(node.range.is_real ? Number(node.real) : Number(node.value), node.range,
-                 [&](Number lower) {
-                   return search.attempt_at(path, [&](Node& edited) {
-                     edited.value = node.range.is_real ? 0 : to_integer(lower);
-                     edited.real = node.range.is_real ? to_real(lower) : 0;
-                   });
-                 });
+    lower_number(
+        node.kind, node.range.is_real ? Number(node.real) : Number(node.value), node.range,
+        [&](Number lower) {
+          return search.attempt([&](Node& tree) { set_slot(tree, {path, node.kind}, lower); });
+        });
   });
 }
 
 // An index has no order that bisection could use.
 void lower_references(Search& search) {
-  search.for_each([](const Node& node) { return node.kind == Kind::reference; },
-                  [&](const Path& path) {
-                    for (int64_t index = 0; index < std::min(search.at(path).value, most_scanned);
-                         ++index) {
-                      search.attempt_value(path, index);
-                    }
-                  });
+  search.for_each(of_kind(Kind::reference), [&](const Path& path) {
+    for (int64_t index = 0; index < std::min(search.at(path).value, most_scanned); ++index) {
+      search.attempt_value(path, index);
+    }
+  });
 }
 
 }  // namespace sf::engine

@@ -1,8 +1,6 @@
 // Passes over lists.
 #include <algorithm>
 
-#include "fuzz/engine/edit.h"
-#include "fuzz/engine/shrink/lower.h"
 #include "fuzz/engine/shrink/passes.h"
 
 namespace sf::engine {
@@ -140,13 +138,12 @@ void flatten_lists(Search& search) {
 }
 
 void merge_elements(Search& search) {
-  search.for_each([](const Node& node) { return node.kind == Kind::list; },
-                  [&](const Path& outer) {
-                    for (int64_t index = search.at(outer).length() - 1; index-- > 0;) {
-                      if (index + 1 >= search.at(outer).length()) continue;
-                      search.attempt([&](Node& tree) { merge(tree, outer, index, 1); });
-                    }
-                  });
+  search.for_each(of_kind(Kind::list), [&](const Path& outer) {
+    for (int64_t index = search.at(outer).length() - 1; index-- > 0;) {
+      if (index + 1 >= search.at(outer).length()) continue;
+      search.attempt([&](Node& tree) { merge(tree, outer, index, 1); });
+    }
+  });
 }
 
 }  // namespace sf::engine

@@ -1,9 +1,9 @@
-#include "fuzz/engine/shrink/lower.h"
-
 #include <algorithm>
 #include <bit>
 #include <cmath>
 #include <vector>
+
+#include "fuzz/engine/shrink/search.h"
 
 namespace sf::engine {
 namespace {
@@ -130,12 +130,9 @@ void lower_integer(int64_t value, const Range& range, const AcceptInteger& accep
   }
 }
 
-void lower_number(Number value, const Range& range, const AcceptNumber& accept) {
-  if (range.is_real) {
-    lower_real(to_real(value), range, accept);
-  } else {
-    lower_integer(to_integer(value), range, [&](int64_t lower) { return accept(lower); });
-  }
+void lower_number(Kind kind, Number value, const Range& range, const AcceptNumber& accept) {
+  if (range.is_real) return lower_real(to_real(value), range, accept);
+  (kind == Kind::size ? lower_size : lower_integer)(to_integer(value), range, accept);
 }
 
 void erase_runs(const std::function<int64_t()>& length, int64_t min_length,

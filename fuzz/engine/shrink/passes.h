@@ -50,8 +50,6 @@ void rank_numbers(Search& search);
 void lower_near_integers(Search& search);
 void lower_equal_numbers(Search& search);
 void scale_reals(Search& search);
-
-// balance.cpp
 void lower_with_neighbours(Search& search);
 /// Moves a number to a later draw or array that is at its simplest.
 void hand_numbers_on(Search& search);
@@ -67,8 +65,7 @@ void lower_pairs(Search& search);
 void trade(Search& search);
 /// Empties an array, and fills the later ones afresh.
 void trade_contents(Search& search);
-
-// exchange.cpp
+/// Replaces a choice by its neighbour, such as a transpose by a step along one axis.
 void exchange_choices(Search& search);
 
 // afresh.cpp

@@ -3,8 +3,6 @@
 #include <map>
 #include <numeric>
 
-#include "fuzz/engine/edit.h"
-#include "fuzz/engine/shrink/lower.h"
 #include "fuzz/engine/shrink/passes.h"
 
 namespace sf::engine {
@@ -23,18 +21,13 @@ std::vector<std::vector<Path>> sets_by(const Search& search, const NodeFilter& w
   return sets;
 }
 
-bool attempt_on_all(Search& search, const std::vector<Path>& paths, Kind kind,
-                    const Search::Edit& edit) {
+bool attempt_on_all(Search& search, const std::vector<Path>& paths, Kind kind, const Edit& edit) {
   return search.attempt([&](Node& tree) {
     for (const Path& path : paths) {
       Node* node = node_at(tree, path);
       if (node != nullptr && node->kind == kind) edit(*node);
     }
   });
-}
-
-void lower_count(const Node& node, const AcceptInteger& accept) {
-  (node.kind == Kind::size ? lower_size : lower_integer)(node.value, node.range, accept);
 }
 
 bool is_lowerable_count(const Node& node) { return node.is_count() && !is_simplest(node); }
@@ -83,7 +76,9 @@ void lower_pair(Search& search, const Path& first, const Path& second) {
   for (const AcceptInteger& follow : {AcceptInteger(keep_offset), AcceptInteger(keep_total)}) {
     if (follow(simplest)) return;
     if (follow(a.value - step) || (a.value - step != simplest && follow(a.value - (2 * step)))) {
-      lower_count(search.at(first), follow);
+      const Node now = search.at(first);
+      lower_number(now.kind, now.value, now.range,
+                   [&](Number lower) { return follow(to_integer(lower)); });
       return;
     }
   }
@@ -134,7 +129,7 @@ void lower_pairs(Search& search) {
   search.for_each(is_lowerable_count, [&](const Path& first) {
     const Kind kind = search.at(first).kind;
     int partners = 0;
-    for (const Path& second : search.paths([&](const Node& node) { return node.kind == kind; })) {
+    for (const Path& second : search.paths(of_kind(kind))) {
       if (second > first && partners++ < most_partners) lower_pair(search, first, second);
     }
   });

@@ -1,7 +1,6 @@
 // Passes over whole subtrees.
 #include <algorithm>
 
-#include "fuzz/engine/edit.h"
 #include "fuzz/engine/shrink/passes.h"
 
 namespace sf::engine {

@@ -2,26 +2,16 @@
 #include <algorithm>
 #include <ranges>
 
-#include "fuzz/engine/edit.h"
-#include "fuzz/engine/order.h"
 #include "fuzz/engine/shrink/passes.h"
 
 namespace sf::engine {
 namespace {
 
-using Edits = std::vector<Search::Edit>;
-
-Search::Edit at(const Path& path, const Search::Edit& edit) {
-  return [=](Node& tree) {
-    if (Node* node = node_at(tree, path)) edit(*node);
-  };
-}
-
-Search::Edit with_value(const Path& path, int64_t value) {
+Edit with_value(const Path& path, int64_t value) {
   return [=](Node& tree) { set_value_at(tree, path, value); };
 }
 
-Search::Edit without_element(const Path& list, int64_t index) {
+Edit without_element(const Path& list, int64_t index) {
   return [=](Node& tree) {
     const Node* node = node_at(tree, list);
     if (node != nullptr && index < node->length()) erase_elements(tree, list, index, 1);
@@ -32,13 +22,11 @@ constexpr std::array fresh_patterns = {Pattern::ones,    Pattern::max,   Pattern
                                        Pattern::eighths, Pattern::small, Pattern::uniform,
                                        Pattern::edges};
 
-bool is_array(const Node& node) { return node.kind == Kind::array; }
-
 /// For the arrays that come after `start`.
-Search::Edit with_pattern(Pattern pattern, const Path& start = {}) {
+Edit with_pattern(Pattern pattern, const Path& start = {}) {
   return [=](Node& tree) {
     int64_t seed = 0;
-    for (const Path& path : paths_where(tree, is_array)) {
+    for (const Path& path : paths_where(tree, of_kind(Kind::array))) {
       if (path <= start) continue;
       edit_fill(*node_at(tree, path),
                 [&](Fill& fill) { fill = {.pattern = pattern, .seed = seed++}; });
@@ -55,7 +43,7 @@ Edits steps_down(const Search& search) {
     for (int64_t index = node.length(); index-- > 0;) edits.push_back(without_element(list, index));
   }
   for (const Path& path : search.paths(is_off_first)) {
-    edits.push_back(at(path, reset));
+    edits.push_back(edit_at(path, reset));
     const Node& node = search.at(path);
     for (int64_t index = 1; node.kind == Kind::choice && index < node.value; ++index) {
       edits.push_back(with_value(path, index));
@@ -66,7 +54,7 @@ Edits steps_down(const Search& search) {
            !is_simplest(node);
   };
   for (const Path& path : search.paths(is_index_or_size)) {
-    edits.push_back(at(path, reset));
+    edits.push_back(edit_at(path, reset));
     edits.push_back(with_value(path, search.at(path).value - 1));
   }
   return edits;
@@ -91,7 +79,7 @@ void add_steps_up(const Path& path, const Node& node, Edits& edits) {
       }
       break;
     case Kind::permutation:
-      edits.push_back(at(path, [](Node& order) { std::ranges::reverse(order.children); }));
+      edits.push_back(edit_at(path, [](Node& order) { std::ranges::reverse(order.children); }));
       break;
     default:
       break;
@@ -108,17 +96,90 @@ Edits steps_up(const Search& search) {
   return edits;
 }
 
+bool is_switchable(const Node& node) {
+  return node.kind == Kind::option || node.kind == Kind::permutation || node.kind == Kind::flag ||
+         node.kind == Kind::choice;
+}
+
+/// The node with each of its first few other values, or orders.
+std::vector<Node> versions_of(Search& search, const Path& path) {
+  constexpr size_t most = 6;
+  Node node = search.at(path);
+  std::vector<Node> versions;
+  if (node.kind == Kind::permutation) {
+    std::ranges::sort(node.children, {}, &Node::value);
+    while (versions.size() < most &&
+           std::ranges::next_permutation(node.children, {}, &Node::value).found) {
+      versions.push_back(node);
+    }
+    return versions;
+  }
+  for (int64_t value = 1; value <= node.range.hi && versions.size() < most; ++value) {
+    set_value(node, value);
+    node.children.clear();
+    versions.push_back(node);
+  }
+  if (node.kind != Kind::option) return versions;
+  // A first draw with few values says what the option applies to, such as which axis.
+  const auto opened = search.preview([&](Node& tree) { *node_at(tree, path) = node; });
+  const Node* option = opened ? node_at(*opened, path) : nullptr;
+  if (option == nullptr || option->children.empty()) return versions;
+  const Node& first = option->children[0];
+  if (!first.is_count() || first.range.hi > saturating_add(first.range.lo, most)) return versions;
+  for (node = *option; node.children[0].value < first.range.hi;) {
+    ++node.children[0].value;
+    versions.push_back(node);
+  }
+  return versions;
+}
+
+/// Another choice may need fewer elements, or need them along another axis.
+Edits changes_of_shape(const Search& search) {
+  Edits edits = {[](Node&) {}};
+  const std::vector<Path> sizes = search.paths(of_kind(Kind::size));
+  for (const Path& path : sizes) {
+    const int64_t size = search.at(path).value;
+    const int64_t simplest = simplest_value(Kind::size, search.at(path).range);
+    if (size == simplest) continue;
+    edits.emplace_back([=](Node& tree) { set_value_at(tree, path, simplest); });
+    for (const Path& later : sizes) {
+      const int64_t other = search.at(later).value;
+      if (later <= path || other >= size) continue;
+      edits.emplace_back([=](Node& tree) {
+        set_value_at(tree, path, other);
+        set_value_at(tree, later, size);
+      });
+    }
+  }
+  return edits;
+}
+
+/// Each resets a choice, and makes one in the same group.
+Edits exchanges(Search& search) {
+  Edits edits;
+  const std::vector<Path> choices = search.paths(is_switchable);
+  for (const Path& from : choices) {
+    if (!is_off_first(search.at(from))) continue;
+    for (const Path& to : choices) {
+      const bool is_sibling = std::equal(from.begin(), from.end() - 1, to.begin(), to.end() - 1);
+      if (!is_sibling || (to != from && is_off_first(search.at(to)))) continue;
+      for (const Node& version : versions_of(search, to)) {
+        edits.emplace_back([=](Node& tree) {
+          reset(*node_at(tree, from));
+          *node_at(tree, to) = version;
+        });
+      }
+    }
+  }
+  return edits;
+}
+
 }  // namespace
 
 void trade_contents(Search& search) {
-  const auto has_contents = [](const Node& node) { return is_array(node) && !is_simplest(node); };
   search.for_each(has_contents, [&](const Path& path) {
     for (const Pattern pattern : fresh_patterns) {
-      const bool improved = search.attempt([&](Node& tree) {
-        with_pattern(pattern, path)(tree);
-        at(path, reset)(tree);
-      });
-      if (improved) return;
+      if (search.attempt_both(with_pattern(pattern, path), edit_at(path, reset))) return;
     }
   });
 }
@@ -128,23 +189,26 @@ void trade(Search& search) {
   const Edits downs = steps_down(search);
   const Edits ups = steps_up(search);
   size_t attempts = 0;
-  for (const Search::Edit& up : ups) {
-    for (const Search::Edit& down : downs) {
-      const bool improved = search.attempt([&](Node& tree) {
-        up(tree);
-        down(tree);
-      });
-      if (improved || ++attempts == most_attempts) return;
+  for (const Edit& up : ups) {
+    for (const Edit& down : downs) {
+      if (search.attempt_both(up, down) || ++attempts == most_attempts) return;
     }
   }
   // Two choices that are needed only by each other.
   for (size_t first = 0; first < downs.size(); ++first) {
     for (size_t second = 0; second < first; ++second) {
-      const bool improved = search.attempt([&](Node& tree) {
-        downs[first](tree);
-        downs[second](tree);
-      });
-      if (improved || ++attempts == most_attempts) return;
+      if (search.attempt_both(downs[first], downs[second]) || ++attempts == most_attempts) return;
+    }
+  }
+}
+
+void exchange_choices(Search& search) {
+  constexpr int most_attempts = 400;
+  const Edits all = exchanges(search);
+  int attempts = 0;
+  for (const Edit& reshape : changes_of_shape(search)) {
+    for (const Edit& exchange : all) {
+      if (search.attempt_both(reshape, exchange) || ++attempts == most_attempts) return;
     }
   }
 }

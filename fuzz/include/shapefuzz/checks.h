@@ -4,7 +4,6 @@
 // replaces that measure, unless it is only relative: then the two add up.
 #pragma once
 
-#include <memory>
 #include <optional>
 #include <string>
 #include <utility>
@@ -16,37 +15,48 @@
 
 namespace sf {
 
-namespace checks {
-struct Definition;
-}
-
-/// What the functions below return, to be passed after the function under test.
+/// A check and its arguments, to be passed after the function under test. The functions below make
+/// one, and any check can also be asked for by its name: `sf::Check{"finite"}`.
 struct Check {
-  std::shared_ptr<const checks::Definition> definition;
+  std::string name;
+  /// For a check that takes one, such as the dim of `batch_independent`.
+  std::string text = {};
+  std::optional<Tolerance> tolerance = {};
+  /// Set by `sf::matches`.
+  std::optional<detail::Function> reference = {};
 };
 
 /// A sample gives the same result alone as in a batch. `dim` names the batch's size.
-Check batch_independent(std::string dim, std::optional<Tolerance> tolerance = {});
+inline Check batch_independent(std::string dim, std::optional<Tolerance> tolerance = {}) {
+  return {"batch_independent", std::move(dim), tolerance};
+}
 /// Permuted, sliced and offset arguments give what their contiguous copies give.
-Check layout_independent(std::optional<Tolerance> tolerance = {});
+inline Check layout_independent(std::optional<Tolerance> tolerance = {}) {
+  return {"layout_independent", "", tolerance};
+}
 /// The device of the run gives what the CPU gives. A run on the CPU leaves it out.
-Check device_independent(std::optional<Tolerance> tolerance = {});
+inline Check device_independent(std::optional<Tolerance> tolerance = {}) {
+  return {"device_independent", "", tolerance};
+}
 /// The result is close to that for the same arguments in float64.
-Check close_to_float64(std::optional<Tolerance> tolerance = {});
+inline Check close_to_float64(std::optional<Tolerance> tolerance = {}) {
+  return {"close_to_float64", "", tolerance};
+}
 /// Autograd agrees with finite differences, for the arguments marked `grad`.
-Check gradients_match(std::optional<Tolerance> tolerance = {});
+inline Check gradients_match(std::optional<Tolerance> tolerance = {}) {
+  return {"gradients_match", "", tolerance};
+}
 /// No byte of an argument's memory changes.
-Check inputs_unchanged();
+inline Check inputs_unchanged() { return {"inputs_unchanged"}; }
 /// Finite arguments give finite outputs, and finite gradients for those marked `grad`.
-Check finite();
+inline Check finite() { return {"finite"}; }
 /// A second call gives exactly the same.
-Check repeatable();
+inline Check repeatable() { return {"repeatable"}; }
 /// The outputs have these types, in the signature's names: "f32[B]; [B,C]".
-Check returns(std::string types);
+inline Check returns(std::string types) { return {"returns", std::move(types)}; }
 
 namespace detail {
 
-Check matches(Function reference, std::optional<Tolerance> tolerance);
 /// Throws if the signature is wrong, or if the function or a check does not fit it.
 Property given(std::string signature, Function function, const std::vector<Check>& checks);
 

@@ -56,7 +56,7 @@ Property given(Generate generate, Callable check, Checks... /*none*/) {
 /// The check that the function gives what `reference` gives for its own copies of the arguments.
 template <class Callable>
 Check matches(Callable reference, std::optional<Tolerance> tolerance = {}) {
-  return detail::matches(detail::function_of(std::move(reference)), tolerance);
+  return {"matches", "", tolerance, detail::function_of(std::move(reference))};
 }
 
 // Assertions for the body of a property. Failures on different lines are different findings.

@@ -6,15 +6,14 @@ from __future__ import annotations
 import contextlib
 import random
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from typing import Any
 
 import torch
 
+from shapefuzz._dataset.fields import Collate
 from shapefuzz._outputs import Outputs
 from shapefuzz._tensors import plain
-
-_Collate = Callable[[list[Any]], Any]
 
 
 @contextlib.contextmanager
@@ -28,7 +27,7 @@ def _same_random_numbers() -> Iterator[None]:
         yield
 
 
-def _contents(collate: _Collate, items: list[Any]) -> Outputs:
+def _contents(collate: Collate, items: list[Any]) -> Outputs:
     with _same_random_numbers():
         return Outputs(collate(items))
 
@@ -48,7 +47,7 @@ def is_nothing(batch: object) -> bool:
     return batch is None or (isinstance(batch, list | tuple | dict) and not batch)
 
 
-def _is_dropped(collate: _Collate, items: list[Any], position: int, others: list[Any]) -> bool:
+def _is_dropped(collate: Collate, items: list[Any], position: int, others: list[Any]) -> bool:
     batch, doubled = _contents(collate, items), _contents(collate, [items[position]] * 2)
     is_dropped = False
     for other in others:
@@ -64,7 +63,7 @@ def _is_dropped(collate: _Collate, items: list[Any], position: int, others: list
     return is_dropped
 
 
-def first_dropped(collate: _Collate, items: list[Any], others: list[Any]) -> int | None:
+def first_dropped(collate: Collate, items: list[Any], others: list[Any]) -> int | None:
     """The position of an item that any of `others` can replace without changing the batch."""
     for position, item in enumerate(items):
         # None marks an item that failed to load, which is there to be dropped.

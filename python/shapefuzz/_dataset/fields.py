@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 
 import torch
 
+Collate = Callable[[list[Any]], Any]
 #: The keys and positions that lead to a field.
 Path = tuple[object, ...]
 

@@ -3,16 +3,14 @@
 from __future__ import annotations
 
 import copy
-from collections.abc import Callable, Collection
+from collections.abc import Collection
 from dataclasses import dataclass
 from typing import Any
 
 import torch
 
-from shapefuzz._dataset.fields import Path, fields_of, forms_of, name_of, with_fields
+from shapefuzz._dataset.fields import Collate, Path, fields_of, forms_of, name_of, with_fields
 from shapefuzz._dataset.losses import unmeant_losses
-
-Collate = Callable[[list[Any]], Any]
 
 
 @dataclass(frozen=True)

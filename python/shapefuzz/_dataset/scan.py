@@ -13,9 +13,9 @@ from tqdm.auto import tqdm
 
 from shapefuzz._contract import require_fit
 from shapefuzz._dataset.drops import first_dropped, is_nothing
-from shapefuzz._dataset.fields import forms_of, name_of
+from shapefuzz._dataset.fields import Collate, forms_of, name_of
 from shapefuzz._dataset.losses import with_other_values
-from shapefuzz._dataset.pair import Collate, Fault, collated, copied, fault_of
+from shapefuzz._dataset.pair import Fault, collated, copied, fault_of
 from shapefuzz._results import Failure
 
 __tracebackhide__ = True

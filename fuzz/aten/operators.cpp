@@ -1,12 +1,15 @@
-#include "fuzz/aten/operator_log.h"
-
+// Watches the operators that a case calls: a log to blame one from, and hashes to guide a fuzzer.
 #include <ATen/core/Tensor.h>
 #include <ATen/record_function.h>
 #include <c10/core/GradMode.h>
 
 #include <algorithm>
 #include <exception>
+#include <optional>
 #include <utility>
+
+#include "fuzz/aten/aten_backend.h"
+#include "fuzz/engine/hash.h"
 
 namespace sf::aten {
 namespace {
@@ -21,6 +24,7 @@ std::vector<OperatorCall> calls;
 std::vector<at::CallbackHandle> callbacks;
 int backward_steps = 0;
 std::string backward_step;
+std::function<void(uint64_t)> add_trait;
 
 struct Entry final : at::ObserverContext {
   OperatorCall call;
@@ -95,6 +99,41 @@ void leave_backward(const at::RecordFunction& /*record*/, at::ObserverContext* /
   --backward_steps;
 }
 
+/// Which of these occur among the axes, counted from the last: one side lacks it, one side has 1
+/// there, or they disagree.
+uint64_t broadcast_pattern(at::IntArrayRef first, at::IntArrayRef second) {
+  uint64_t pattern = first.size() < second.size() ? 1 : 0;
+  if (second.size() < first.size()) pattern |= 2;
+  for (size_t back = 1; back <= std::min(first.size(), second.size()); ++back) {
+    const int64_t one = first[first.size() - back];
+    const int64_t other = second[second.size() - back];
+    if (one == other) continue;
+    if (one == 1) pattern |= 4;
+    if (other == 1) pattern |= 8;
+    if (one != 1 && other != 1) pattern |= 16;
+  }
+  return pattern;
+}
+
+std::unique_ptr<at::ObserverContext> enter_traced(const at::RecordFunction& call) {
+  uint64_t trait = engine::combine(0, call.name());
+  std::optional<at::IntArrayRef> first;
+  for (const c10::IValue& argument : call.inputs()) {
+    if (!argument.isTensor()) continue;
+    const at::Tensor& tensor = argument.toTensor();
+    if (!tensor.defined() || tensor.is_nested()) continue;
+    if (first) trait = engine::combine(trait, broadcast_pattern(*first, tensor.sizes()));
+    first = first.value_or(tensor.sizes());
+  }
+  add_trait(trait);
+  at::enableRecordFunction(false);
+  return nullptr;
+}
+
+void leave_traced(const at::RecordFunction& /*call*/, at::ObserverContext* /*context*/) {
+  at::enableRecordFunction(true);
+}
+
 }  // namespace
 
 void start_operator_log() {
@@ -111,6 +150,13 @@ std::vector<OperatorCall> take_operator_log() {
   for (const at::CallbackHandle callback : std::exchange(callbacks, {}))
     at::removeCallback(callback);
   return std::exchange(calls, {});
+}
+
+void trace_operators(std::function<void(uint64_t)> add) {
+  add_trait = std::move(add);
+  at::addThreadLocalCallback(at::RecordFunctionCallback(enter_traced, leave_traced)
+                                 .needsInputs(true)
+                                 .scopes({at::RecordScope::FUNCTION}));
 }
 
 }  // namespace sf::aten

@@ -1,9 +1,9 @@
-// __syncwarp, votes and shuffles.
+// Where threads wait for each other: __syncthreads, __syncwarp, votes and shuffles.
 #include <fmt/format.h>
 
 #include <bit>
+#include <utility>
 
-#include "fuzz/simt/collectives.h"
 #include "fuzz/simt/scheduler.h"
 
 namespace sf::simt {
@@ -18,7 +18,7 @@ void for_each_lane(uint32_t mask, const Visit& visit) {
 
 bool has_lane(uint32_t mask, uint32_t lane) { return ((mask >> lane) & 1) != 0; }
 
-[[noreturn]] void stop_at(const Thread& thread, std::string problem) {
+[[noreturn]] void stop_divergent(const Thread& thread, std::string problem) {
   stop({cause::divergent_warp, std::move(problem), {step_of("reached", thread.id, thread.site)}});
 }
 
@@ -71,8 +71,8 @@ uint64_t shuffled(const Thread* lanes, const Warp& warp, uint32_t group, const T
   const uint32_t source = reader.call.source_lane;
   if (has_lane(group, source)) return lanes[source].call.value;
   if (has_lane(reader.call.mask & warp.exited, source)) {
-    stop_at(reader,
-            fmt::format("a shuffle reads lane {}, which returned without reaching it", source));
+    stop_divergent(
+        reader, fmt::format("a shuffle reads lane {}, which returned without reaching it", source));
   }
   // Undefined, which is no fault until it is used.
   return ~uint64_t{0};
@@ -117,38 +117,7 @@ bool try_to_complete(Thread* lanes, Warp& warp, const WarpCall& call) {
   return true;
 }
 
-}  // namespace
-
-uint64_t warp_collective(WarpOperation operation, uint32_t mask, uint64_t value, int operand,
-                         int width) {
-  const RuntimeCall call;
-  Thread& thread = call.thread();
-  const uint32_t lane = thread.lane();
-  thread.site = SHAPEFUZZ_CALL_SITE;
-  if (!has_lane(mask, lane)) {
-    stop_at(thread, fmt::format("lane {} is not in the mask {:#010x} that it gives", lane, mask));
-  }
-  if (width < 1 || width > static_cast<int>(warp_size) || (width & (width - 1)) != 0) {
-    stop_at(thread, fmt::format("a shuffle's width is {}, not a power of two up to 32", width));
-  }
-  thread.call = {.operation = operation,
-                 .mask = mask,
-                 .source_lane = source_lane(operation, lane, operand, width),
-                 .value = value};
-  Warp& warp = thread.block->warps[thread.rank / warp_size];
-  warp.waiting |= 1U << lane;
-  if (!try_to_complete(&thread - lane, warp, thread.call)) wait();
-  return thread.call.result;
-}
-
-void complete_collectives(Block& block, uint32_t warp) {
-  Thread* lanes = &block.threads[size_t{warp} * warp_size];
-  Warp& state = block.warps[warp];
-  for_each_lane(state.waiting, [&](uint32_t lane) {
-    if (has_lane(state.waiting, lane)) try_to_complete(lanes, state, lanes[lane].call);
-  });
-}
-
+/// Reports a warp collective that some lane waits at in vain, if there is one.
 void stop_if_a_warp_is_stuck(const Block& block) {
   for (uint32_t first = 0; first < grid.threads_per_block; first += warp_size) {
     const Warp& warp = block.warps[first / warp_size];
@@ -162,6 +131,86 @@ void stop_if_a_warp_is_stuck(const Block& block) {
           {step_of("reached", waiter.id, waiter.site),
            step_of("another wait", absent.id, absent.site)}});
   }
+}
+
+void pass_barrier(Block& block, const Thread& last) {
+  if (block.unwritten_read) stop(*block.unwritten_read);
+  Barrier& barrier = block.barrier;
+  Knowledge known;
+  for (const Thread* thread : barrier.waiting) known.join(thread->known);
+  for (Thread* thread : barrier.waiting) {
+    thread->known = known;
+    if (thread != &last) wake(*thread);
+  }
+  block.synchronised = ++grid.now;
+  barrier.result = std::exchange(barrier.votes, 0);
+  barrier.waiting.clear();
+}
+
+}  // namespace
+
+uint64_t warp_collective(WarpOperation operation, uint32_t mask, uint64_t value, int operand,
+                         int width) {
+  const RuntimeCall call;
+  Thread& thread = call.thread();
+  const uint32_t lane = thread.lane();
+  thread.site = SHAPEFUZZ_CALL_SITE;
+  if (!has_lane(mask, lane)) {
+    stop_divergent(thread,
+                   fmt::format("lane {} is not in the mask {:#010x} that it gives", lane, mask));
+  }
+  if (width < 1 || width > static_cast<int>(warp_size) || (width & (width - 1)) != 0) {
+    stop_divergent(thread,
+                   fmt::format("a shuffle's width is {}, not a power of two up to 32", width));
+  }
+  thread.call = {.operation = operation,
+                 .mask = mask,
+                 .source_lane = source_lane(operation, lane, operand, width),
+                 .value = value};
+  Warp& warp = thread.block->warps[thread.rank / warp_size];
+  warp.waiting |= 1U << lane;
+  if (!try_to_complete(&thread - lane, warp, thread.call)) wait();
+  return thread.call.result;
+}
+
+void leave_warp(const Thread& thread) {
+  Warp& warp = thread.block->warps[thread.rank / warp_size];
+  warp.exited |= 1U << thread.lane();
+  Thread* lanes = &thread.block->threads[thread.rank - thread.lane()];
+  for_each_lane(warp.waiting, [&](uint32_t lane) {
+    if (has_lane(warp.waiting, lane)) try_to_complete(lanes, warp, lanes[lane].call);
+  });
+}
+
+int block_barrier(bool predicate, int line) {
+  const RuntimeCall call;
+  Thread& thread = call.thread();
+  Barrier& barrier = thread.block->barrier;
+  thread.site = SHAPEFUZZ_CALL_SITE;
+  if (!barrier.waiting.empty() && barrier.line != line) {
+    const Thread& first = *barrier.waiting.front();
+    stop({cause::divergent_barrier,
+          "threads of one block wait at different barriers",
+          {step_of("reached", first.id, first.site), step_of("reached", thread.id, thread.site)}});
+  }
+  barrier.line = line;
+  barrier.votes += static_cast<int>(predicate);
+  barrier.waiting.push_back(&thread);
+  if (barrier.waiting.size() == grid.threads_per_block) {
+    pass_barrier(*thread.block, thread);
+  } else {
+    wait();
+  }
+  return barrier.result;
+}
+
+void stop_stuck(const Block& block) {
+  stop_if_a_warp_is_stuck(block);
+  const Thread& first = *block.barrier.waiting.front();
+  stop({cause::divergent_barrier,
+        fmt::format("{} of a block's {} threads returned without reaching a barrier",
+                    grid.threads_per_block - block.unfinished, grid.threads_per_block),
+        {step_of("reached", first.id, first.site)}});
 }
 
 }  // namespace sf::simt

@@ -1,7 +1,5 @@
-// The slope of a function along one direction, by autograd and by finite differences.
+// The two ways to check a backward pass: against finite differences, and against itself.
 #pragma once
-
-#include <shapefuzz/expect.h>
 
 #include "fuzz/checks/subject.h"
 
@@ -59,5 +57,18 @@ class Point {
   std::vector<size_t> counted_;
   double own_norm_ = 0;
 };
+
+// Finite differences cannot see what the rest do, since they run in float64 on one layout.
+
+/// The gradients in the arguments' own dtypes must be close to those of `wanted`, which the same
+/// arguments gave in `dtype`.
+void compare_gradient_precisions(Subject& subject, DType dtype, const Returned& wanted);
+
+/// False if the wider dtype changes more than rounding, as where an epsilon follows the dtype.
+bool is_same_function_in(DType dtype, Subject& subject);
+
+/// The case's layouts, of the arguments and of the incoming gradient, must give the gradients that
+/// contiguous copies give. Does nothing if no argument is marked `grad`.
+void compare_gradient_layouts(Subject& subject, std::string_view check, Evidence& evidence);
 
 }  // namespace sf::checks
