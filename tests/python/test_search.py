@@ -64,7 +64,7 @@ def test_the_batch_check_finds_cross():
     ids=lambda value: getattr(value, "name", ""),
 )
 def test_each_check_finds_its_fault_and_passes_tanh(function, signature, check):
-    assert only_finding(function, signature, props=[check]).cause.startswith(check._name)
+    assert only_finding(function, signature, props=[check]).cause.startswith(check.name)
     sf.check(torch.tanh, signature, props=[check], cases=200)
 
 
