@@ -76,8 +76,7 @@ void lower_pair(Search& search, const Path& first, const Path& second) {
   for (const AcceptInteger& follow : {AcceptInteger(keep_offset), AcceptInteger(keep_total)}) {
     if (follow(simplest)) return;
     if (follow(a.value - step) || (a.value - step != simplest && follow(a.value - (2 * step)))) {
-      const Node now = search.at(first);
-      lower_number(now.kind, now.value, now.range,
+      lower_number(a.kind, search.at(first).value, a.range,
                    [&](Number lower) { return follow(to_integer(lower)); });
       return;
     }
