@@ -10,9 +10,9 @@ namespace {
 using engine::Case;
 using From = BuildRequest::From;
 
-class WorkerLab final : public explain::Lab {
+class WorkerExecutor final : public explain::Executor {
  public:
-  WorkerLab(CaseRunner& cases, const Failure& failure)
+  WorkerExecutor(CaseRunner& cases, const Failure& failure)
       : cases_(cases), symptom_(symptom_of(failure)) {}
 
   std::optional<Case> rebuild(const engine::Node& draft, int64_t max_elements) override {
@@ -57,8 +57,8 @@ void add_explanation(CaseRunner& cases, const Case& item, Finding& finding) {
     finding.op =
         cases.run({.tree = item.tree, .blames_operator = true}, cases.settings().timeout).culprit;
     if (item.dims.empty()) return;
-    WorkerLab lab(cases, finding.failure);
-    finding.explanation = explain::explain(item, lab);
+    WorkerExecutor executor(cases, finding.failure);
+    finding.explanation = explain::explain(item, executor);
   } catch (const GeneratorError&) {
     // A generator that breaks on an experiment takes nothing from the finding.
     return;

@@ -2,7 +2,6 @@
 
 #include "fuzz/property/errors.h"
 #include "fuzz/property/trial.h"
-#include "fuzz/simt/coverage.h"
 #include "fuzz/simt/fault.h"
 
 namespace sf::simt {
