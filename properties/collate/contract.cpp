@@ -7,9 +7,6 @@
 #include <shapefuzz/device.h>
 #include <shapefuzz/expect.h>
 
-#include "properties/collate/generator.h"
-#include "properties/collate/reference.h"
-
 namespace sf::collation {
 namespace {
 

@@ -1,15 +1,11 @@
-#include "properties/collate/generator.h"
-
-#include <fmt/format.h>
-
+// Batches of variable-length samples.
 #include <algorithm>
 #include <array>
 #include <cmath>
 #include <optional>
+#include <set>
 
-#include "properties/collate/features.h"
-#include "properties/collate/picture.h"
-#include "properties/collate/reference.h"
+#include "properties/collate/contract.h"
 
 namespace sf::collation {
 namespace {
@@ -148,6 +144,71 @@ Batch zip(Structure structure, const std::vector<Field>& fields, bool reorder_ke
   return batch;
 }
 
+/// The greatest value that each feature has in any field.
+class Features {
+ public:
+  void raise(std::string_view name, int64_t value) {
+    const auto found = std::ranges::find(values_, name, &Entry::first);
+    if (found == values_.end()) {
+      values_.emplace_back(name, value);
+    } else {
+      found->second = std::max(found->second, value);
+    }
+  }
+  void mark(std::string_view name, bool present) { raise(name, present ? 1 : 0); }
+  void note_in(Source& src) const {
+    for (const auto& [name, value] : values_) src.note(name, value);
+  }
+
+ private:
+  using Entry = std::pair<std::string_view, int64_t>;
+  std::vector<Entry> values_;
+};
+
+void add_field(std::vector<Array> samples, Features& features) {
+  features.mark("absent_field",
+                std::erase_if(samples, [](const Array& one) { return !one.defined(); }) > 0);
+  const Shape longest = longest_sizes(samples);
+  std::set<Shape> shapes;
+  std::set<size_t> ragged_axes;
+  bool all_empty = true;
+  for (const Array& sample : samples) {
+    shapes.insert(sample.shape());
+    for (size_t axis = 0; axis < longest.size(); ++axis) {
+      if (sample.shape()[axis] != longest[axis]) ragged_axes.insert(axis);
+    }
+    all_empty = all_empty && sample.numel() == 0;
+    features.mark("empty_sample", sample.numel() == 0);
+    features.mark("size_1_axis", std::ranges::count(sample.shape(), 1) > 0);
+    features.mark("view", !sample.is_contiguous() || sample.offset() != 0);
+  }
+  features.raise("distinct_shapes", std::ssize(shapes));
+  features.raise("rank", std::ssize(longest));
+  features.raise("longest", longest.empty() ? 0 : longest[0]);
+  features.raise("ragged_axes", std::ssize(ragged_axes));
+  features.mark("several_ragged_axes", ragged_axes.size() > 1);
+  features.mark("ragged_later_axis", !ragged_axes.empty() && *ragged_axes.rbegin() > 0);
+  features.mark("scalar", longest.empty());
+  features.mark("rank_5", longest.size() == 5);
+  features.mark("all_empty", all_empty);
+}
+
+/// The dims of a batch, for `when` and `--stats`. docs/collate.md lists them.
+void note_features(Source& src, const Batch& batch) {
+  Features features;
+  features.raise("N", std::ssize(batch.samples));
+  std::set<DType> dtypes;
+  for (const auto& [key, pad_value] : batch.pad_values) {
+    add_field(column(batch, key), features);
+    dtypes.insert(pad_value.dtype());
+    features.mark("integer", !is_floating(pad_value.dtype()));
+    features.mark("nonzero_pad", pad_value.reals()[0] != 0);
+  }
+  features.mark("mixed_dtypes", dtypes.size() > 1);
+  features.raise("multiple", batch.padding.multiple > 1 ? batch.padding.multiple : 0);
+  features.note_in(src);
+}
+
 }  // namespace
 
 bool pads_to_a_sane_size(const std::vector<Array>& samples) {
@@ -174,25 +235,6 @@ Batch draw_batch(Source& src, const Supports& supports, bool extremes) {
   batch.padding = padding;
   note_features(src, batch);
   return batch;
-}
-
-void describe(const Batch& batch, Description& description) {
-  for (size_t row = 0; row < batch.samples.size(); ++row) {
-    const std::string name = fmt::format("sample {}", row);
-    if (batch.samples[row].empty()) description.text(name, "no fields");
-    for (const auto& [key, value] : batch.samples[row]) {
-      description.array(key.empty() ? name : fmt::format("{}[{}]", name, key), value);
-    }
-  }
-  if (batch.samples.empty()) description.text("samples", "none");
-  for (const auto& [key, value] : batch.pad_values) {
-    if (value.reals()[0] != 0) description.array(key.empty() ? "pad" : "pad[" + key + "]", value);
-  }
-  if (batch.padding.left) description.text("side", "left");
-  if (batch.padding.multiple > 1)
-    description.text("multiple", std::to_string(batch.padding.multiple));
-  if (batch.padding.time_first) description.text("output", "time first");
-  description.draw(picture_of(batch));
 }
 
 }  // namespace sf::collation

@@ -4,7 +4,7 @@
 #include <algorithm>
 #include <array>
 
-#include "properties/collate/generator.h"
+#include "properties/collate/contract.h"
 
 namespace sf::collation {
 namespace {
@@ -109,10 +109,6 @@ InvalidBatch draw_invalid_batch(Source& src, const Supports& supports) {
   for (const auto& [key, unused] : batch.pad_values)
     assume(pads_to_a_sane_size(column(batch, key)));
   return {.batch = batch, .flaw = text, .may_accept = flaw == Flaw::dtype};
-}
-
-void describe(const InvalidBatch& invalid, Description& description) {
-  describe(invalid.batch, description);
 }
 
 }  // namespace sf::collation

@@ -1,6 +1,6 @@
-#include "properties/collate/reference.h"
-
 #include <algorithm>
+
+#include "properties/collate/contract.h"
 
 namespace sf::collation {
 namespace {

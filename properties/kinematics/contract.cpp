@@ -1,15 +1,10 @@
 #include "properties/kinematics/contract.h"
 
-#include <algorithm>
 #include <stdexcept>
 
 #include <shapefuzz/expect.h>
 
-#include "properties/kinematics/accuracy.h"
-#include "properties/kinematics/arguments.h"
-#include "properties/kinematics/generator.h"
-#include "properties/kinematics/gradients.h"
-#include "properties/kinematics/invariance.h"
+#include "properties/kinematics/checks.h"
 
 namespace sf::kinematic {
 namespace {
@@ -41,72 +36,24 @@ auto draw_invalid(Source& src, const Supports& supports) {
   return draw_flaw(src, draw_input(src, supports));
 }
 
-template <class Input, auto draw_input>
-Differentiated<Input> draw_differentiated(Source& src, Supports supports) {
-  supports.dtypes = {f64};
-  return {.input = draw_input(src, supports), .argument = src.choice("argument", names_of<Input>)};
-}
-
-template <class Input, auto draw_input, int64_t result_rank>
-Backward<Input> draw_backward(Source& src, const Supports& supports) {
-  return {{.input = draw_input(src, supports), .argument = src.choice("argument", names_of<Input>)},
-          src.layout("incoming", result_rank, Overlap::yes)};
-}
-
-struct Builder {
-  template <class Draw, class Check>
-  void add(const char* name, Draw draw, Check check, int64_t cost = 1) {
-    const auto generate = [draw, supports = target.supports](Source& src) {
-      return draw(src, supports);
-    };
-    contract.add(name, generate, check, target, cost);
-  }
-  template <class Draw, class Check>
-  void add_on_device(const char* name, Draw draw, Check check) {
-    add(name, draw, check, /*cost=*/2);
-    contract.properties.back().needs_device = true;
-  }
-  /// Differences in float32 are too coarse to judge a gradient by.
-  bool has_float64() const { return std::ranges::count(target.supports.dtypes, f64) > 0; }
-
-  const Target& target;
-  Contract contract;
-};
-
-void add_ik(Builder& to) {
+void add_ik(ContractBuilder& to) {
   to.add("matches_reference", draw_ik_input, ik_matches_reference);
   to.add_on_device("matches_cpu", draw_ik_input, ik_matches_cpu);
   to.add("best_fit", draw_ik_input, best_fit);
   to.add("round_trip", draw_reachable, round_trip);
   to.add("proper_rotations", draw_ik_input, proper_rotations, /*cost=*/2);
-  to.add("global_rotation", draw_turned, global_rotation, /*cost=*/2);
-  to.add("renumbering", draw_renumbered, renumbering, /*cost=*/2);
-  to.add("batch_independent", draw_one_row, batch_independent, /*cost=*/2);
-  if (to.target.supports.layouts)
-    to.add("layout_independent", draw_ik_input, layout_independent, /*cost=*/2);
+  add_invariance_checks(to);
   to.add("inputs_unchanged", draw_ik_input, inputs_unchanged<IkInput>, /*cost=*/2);
   to.add("refuses_invalid", draw_invalid<draw_ik_input>, refuses_invalid<IkInput>);
-  if (!to.target.ik_gradients || !to.target.supports.differentiable) return;
-  to.add("finite_gradients", draw_ik_input, finite_gradients, /*cost=*/4);
-  if (to.has_float64()) {
-    to.add("gradient_matches", draw_differentiated<IkInput, draw_ik_input>, ik_gradient_matches,
-           /*cost=*/8);
-    to.add("backward_matches", draw_backward<IkInput, draw_ik_input, 4>, ik_backward_matches,
-           /*cost=*/8);
-  }
+  if (to.target.ik_gradients && to.target.supports.differentiable) add_ik_gradient_checks(to);
 }
 
-void add_fk(Builder& to) {
+void add_fk(ContractBuilder& to) {
   to.add("fk_matches_reference", draw_fk_input, fk_matches_reference);
   to.add_on_device("fk_matches_cpu", draw_fk_input, fk_matches_cpu);
   to.add("fk_inputs_unchanged", draw_fk_input, inputs_unchanged<FkInput>);
   to.add("fk_refuses_invalid", draw_invalid<draw_fk_input>, refuses_invalid<FkInput>);
-  if (to.target.fk_gradients && to.target.supports.differentiable && to.has_float64()) {
-    to.add("fk_gradient_matches", draw_differentiated<FkInput, draw_fk_input>, fk_gradient_matches,
-           /*cost=*/2);
-    to.add("fk_backward_matches", draw_backward<FkInput, draw_fk_input, 3>, fk_backward_matches,
-           /*cost=*/2);
-  }
+  if (to.target.fk_gradients && to.target.supports.differentiable) add_fk_gradient_checks(to);
 }
 
 }  // namespace
@@ -123,9 +70,9 @@ Contract kinematics(const kinematic::Target& target) {
     throw std::invalid_argument("kinematics: cannot judge rotations in " +
                                 std::string(name_of(dtype)) + "; declare f32, f64 or both");
   }
-  kinematic::Builder builder{.target = target};
-  if (target.ik) add_ik(builder);
-  if (target.fk) add_fk(builder);
+  kinematic::ContractBuilder builder{.target = target};
+  if (target.ik) kinematic::add_ik(builder);
+  if (target.fk) kinematic::add_fk(builder);
   return builder.contract;
 }
 

@@ -3,9 +3,7 @@
 
 #include <algorithm>
 
-#include "properties/kinematics/arguments.h"
 #include "properties/kinematics/generator.h"
-#include "properties/kinematics/tree.h"
 #include "properties/resized.h"
 
 namespace sf::kinematic {
@@ -41,7 +39,7 @@ std::string misplace_parent(Source& src, Parents& parents) {
 }
 
 template <class Input>
-std::string spoil(Source& src, Flaw flaw, Input& input) {
+std::string add_flaw(Source& src, Flaw flaw, Input& input) {
   if (flaw == Flaw::cycle) return close_cycle(src, input.parents);
   if (flaw == Flaw::stray_parent) return misplace_parent(src, input.parents);
   if (flaw == Flaw::extra_joint) {
@@ -66,7 +64,7 @@ Invalid<Input> draw_flaw(Source& src, Input input) {
                                             "stray_parent", "extra_joint"}));
   src.note("wrong_shape", flaw < Flaw::cycle ? 1 : 0);
   src.note("cycle", flaw == Flaw::cycle ? 1 : 0);
-  std::string text = src.group("where", [&](Source& part) { return spoil(part, flaw, input); });
+  std::string text = src.group("where", [&](Source& part) { return add_flaw(part, flaw, input); });
   return {.input = std::move(input), .flaw = std::move(text)};
 }
 

@@ -1,5 +1,5 @@
-#include "properties/kinematics/invariance.h"
-
+// Checks that IK gives the same for two inputs that pose the same problem. FK needs none: it is
+// well conditioned, so matching the reference implies them all.
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
@@ -8,11 +8,7 @@
 
 #include <shapefuzz/device.h>
 
-#include "properties/kinematics/compare.h"
-#include "properties/kinematics/generator.h"
-#include "properties/kinematics/joints.h"
-#include "properties/kinematics/motion.h"
-#include "properties/kinematics/tolerance.h"
+#include "properties/kinematics/checks.h"
 
 namespace sf::kinematic {
 namespace {
@@ -70,7 +66,10 @@ IkInput renumber(const Problem& problem, const std::vector<int64_t>& order) {
           .leaf_rot = problem.leaf_rot.take(leaf_order).to_array(problem.dtype)};
 }
 
-}  // namespace
+struct Turned {
+  IkInput input;
+  Mat3 rotation;
+};
 
 Turned draw_turned(Source& src, const Supports& supports) {
   IkInput input = draw_ik_input(src, supports);
@@ -86,6 +85,7 @@ void describe(const Turned& turned, Description& description) {
   description.array("turned by", rotation.to_array(f64)[0][0]);
 }
 
+/// Turning the whole pose turns the roots and changes nothing else.
 void global_rotation(const Turned& turned, const Target& target) {
   const Problem problem(turned.input);
   const Grid<Solution> solutions = reference_ik(problem);
@@ -102,6 +102,12 @@ void global_rotation(const Turned& turned, const Target& target) {
                          std::plus());
   expect_near("turned", problem.tree, run_ik(target, other), want, bounds);
 }
+
+struct Renumbered {
+  IkInput input;
+  /// Joint `order[i]` becomes joint `i`.
+  std::vector<int64_t> order;
+};
 
 Renumbered draw_renumbered(Source& src, const Supports& supports) {
   IkInput input = draw_ik_input(src, supports);
@@ -128,6 +134,11 @@ void renumbering(const Renumbered& change, const Target& target) {
               between_two_runs(problem).take(change.order));
 }
 
+struct OneRow {
+  IkInput input;
+  int64_t row = 0;
+};
+
 OneRow draw_one_row(Source& src, Supports supports) {
   supports.empty_batch = false;
   IkInput input = draw_ik_input(src, supports);
@@ -140,6 +151,7 @@ void describe(const OneRow& chosen, Description& description) {
   description.text("alone", fmt::format("row {}, as row 0", chosen.row));
 }
 
+/// A row gives the same alone as among others.
 void batch_independent(const OneRow& chosen, const Target& target) {
   const auto only_row = [&](const Array& array) { return array.narrow(0, chosen.row, 1).copy(); };
   const IkInput alone = with_each(chosen.input, only_row);
@@ -148,12 +160,15 @@ void batch_independent(const OneRow& chosen, const Target& target) {
   expect_near("in_batch", problem.tree, together, run_ik(target, alone), between_two_runs(problem));
 }
 
+/// Views give the same as their contiguous copies.
 void layout_independent(const IkInput& input, const Target& target) {
   const Problem problem(input);
   const Grid<Mat3> want =
       run_ik(target, with_each(input, [](const Array& array) { return array.copy(); }));
   expect_near("as_view", problem.tree, run_ik(target, input), want, between_two_runs(problem));
 }
+
+}  // namespace
 
 void ik_matches_cpu(const IkInput& input, const Target& target) {
   const Problem problem(input);
@@ -170,6 +185,14 @@ void fk_matches_cpu(const FkInput& input, const Target& target) {
   const FkOutput want = on_cpu([&] { return run_fk(target, input); });
   expect_near("on_device", tree, Grid<Vec3>(run_fk(target, input).positions),
               Grid<Vec3>(want.positions), bounds);
+}
+
+void add_invariance_checks(ContractBuilder& to) {
+  to.add("global_rotation", draw_turned, global_rotation, /*cost=*/2);
+  to.add("renumbering", draw_renumbered, renumbering, /*cost=*/2);
+  to.add("batch_independent", draw_one_row, batch_independent, /*cost=*/2);
+  if (to.target.supports.layouts)
+    to.add("layout_independent", draw_ik_input, layout_independent, /*cost=*/2);
 }
 
 }  // namespace sf::kinematic

@@ -2,8 +2,6 @@
 
 #include <Eigen/SVD>
 
-#include <algorithm>
-
 namespace sf::kinematic {
 namespace {
 
@@ -97,12 +95,6 @@ Grid<Solution> reference_ik(const Problem& problem) { return solve(problem, null
 
 Grid<Solution> reference_ik_under(const Problem& problem, const Grid<Mat3>& rotations) {
   return solve(problem, &rotations);
-}
-
-Grid<Mat3> rotations_of(const Grid<Solution>& solutions) {
-  Grid<Mat3> rotations(solutions.rows(), solutions.joints());
-  std::ranges::transform(solutions, rotations.begin(), &Solution::rotation);
-  return rotations;
 }
 
 }  // namespace sf::kinematic

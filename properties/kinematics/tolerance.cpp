@@ -1,6 +1,7 @@
-#include "properties/kinematics/tolerance.h"
-
+// How far rounding can move a result, from dtype, depth and conditioning.
 #include <algorithm>
+
+#include "properties/kinematics/reference.h"
 
 namespace sf::kinematic {
 namespace {

@@ -1,6 +1,7 @@
-#include "properties/optimizer/autograd.h"
-
+// The reference's gradients.
 #include <utility>
+
+#include "properties/optimizer/reference.h"
 
 namespace sf::optimization {
 namespace {

@@ -3,21 +3,43 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <ranges>
 #include <stdexcept>
 
 #include <shapefuzz/device.h>
 #include <shapefuzz/expect.h>
 
-#include "properties/optimizer/audit.h"
-#include "properties/optimizer/features.h"
 #include "properties/optimizer/generator.h"
-#include "properties/optimizer/run.h"
+#include "properties/optimizer/reference.h"
 
 namespace sf::optimization {
 namespace {
 
+/// The program with `remake(array)` for all the memory that a run writes.
+template <class Remake>
+Program with_memory(Program program, const Remake& remake) {
+  for (Parameter& parameter : program.parameters) {
+    parameter.value = remake(parameter.value);
+    if (parameter.gradient.defined()) parameter.gradient = remake(parameter.gradient);
+    for (Array* buffer : parameter.state.all()) {
+      if (buffer->defined()) *buffer = remake(*buffer);
+    }
+  }
+  return program;
+}
+
+/// A schedule must work. Any other change of options may be refused, from its step on.
+bool may_refuse(const Program& program, size_t step) {
+  for (const Step& earlier : program.steps | std::views::take(step + 1)) {
+    for (const Change& change : earlier.changes) {
+      if (change.settings[0].option != Option::lr) return true;
+    }
+  }
+  return false;
+}
+
 void matches_reference(const Program& program, const Target& target) {
-  if (const auto fault = audit(program, run(program, target).trace)) {
+  if (const auto fault = find_fault(program, run(program, target).trace)) {
     fail(fault->mismatch.label, fault->mismatch.message);
   }
 }
@@ -27,7 +49,7 @@ void layout_independent(const Program& program, const Target& target) {
   const auto assume_right_if_contiguous = [&] {
     const Program plain = with_memory(program, [](const Array& array) { return array.copy(); });
     const std::optional<Trace> trace = plain_trace(plain, target);
-    assume(trace && !audit(plain, *trace));
+    assume(trace && !find_fault(plain, *trace));
   };
   Run strided;
   try {
@@ -37,7 +59,7 @@ void layout_independent(const Program& program, const Target& target) {
     throw;
   }
   expect_views_respected(strided.trained, program);
-  if (const auto fault = audit(program, strided.trace)) {
+  if (const auto fault = find_fault(program, strided.trace)) {
     assume_right_if_contiguous();
     // A check for dense memory mends one of these faults and leaves the other.
     fail(has_gaps(program.parameters[fault->parameter]) ? "gaps" : "axis_order",
@@ -48,12 +70,12 @@ void layout_independent(const Program& program, const Target& target) {
 // Rounding compounds from step to step, so two devices too agree through the reference.
 void matches_cpu(const Program& program, const Target& target) {
   const std::optional<Trace> want = on_cpu([&] { return plain_trace(program, target); });
-  assume(want && !audit(program, *want));
+  assume(want && !find_fault(program, *want));
   const Trace got = run(program, target).trace;
   if (got.size() != want->size()) {
     fail("on_device", fmt::format("took {} steps, and {} on the CPU", got.size(), want->size()));
   }
-  if (const auto fault = audit(program, got)) {
+  if (const auto fault = find_fault(program, got)) {
     fail("on_device", fault->mismatch.message + "; right on the CPU");
   }
 }
@@ -79,8 +101,8 @@ void resumes(const Program& program, const Target& target) {
   }
   // But loading may give strided state other strides, and so other loops that round differently.
   if (!is_contiguous(program)) {
-    if (const auto fault = audit(program, got)) {
-      assume(!audit(unbroken, *want));
+    if (const auto fault = find_fault(program, got)) {
+      assume(!find_fault(unbroken, *want));
       fail("resume", fault->mismatch.message + "; right in an unbroken run");
     }
     return;
@@ -102,6 +124,48 @@ void refuses_invalid(const InvalidProgram& invalid, const Target& target) {
 }
 
 }  // namespace
+
+Run run(const Program& program, const Target& target) {
+  Run result{.trained = with_memory(program, [](const Array& array) { return array.clone(); })};
+  try {
+    target.run(result.trained, result.trace);
+  } catch (const std::exception&) {
+    if (may_refuse(program, result.trace.size()) && refuses([] { throw; })) return result;
+    throw;
+  }
+  if (result.trace.size() != program.steps.size()) {
+    fail("steps", fmt::format("ran {} of {} steps", result.trace.size(), program.steps.size()));
+  }
+  return result;
+}
+
+std::optional<Trace> plain_trace(const Program& program, const Target& target) {
+  try {
+    return run(program, target).trace;
+  } catch (const std::exception&) {
+    return std::nullopt;
+  }
+}
+
+void expect_views_respected(const Program& trained, const Program& before) {
+  for (size_t index = 0; index < before.parameters.size(); ++index) {
+    const auto check = [&](std::string_view part, const Array& now, const Array& then) {
+      try {
+        if (now.defined()) expect_unchanged_outside("outside_view", now, then);
+      } catch (const Mismatch& write) {
+        fail(write.label, fmt::format("{}p{}: {}", part, index, write.message));
+      }
+    };
+    const Parameter& now = trained.parameters[index];
+    const Parameter& then = before.parameters[index];
+    check("", now.value, then.value);
+    check("the gradient of ", now.gradient, then.gradient);
+    for (size_t buffer = 0; buffer < now.state.all().size(); ++buffer) {
+      check("the state of ", *now.state.all()[buffer], *then.state.all()[buffer]);
+    }
+  }
+}
+
 }  // namespace sf::optimization
 
 namespace sf {

@@ -1,14 +1,47 @@
-// The optimizer contract: docs/optimizer.md.
+// The optimizer contract, on arrays: docs/optimizer.md.
+//
+// Start with program.h, which says what a case is, and `optimizer` at the end of contract.cpp,
+// which lists the properties. generator.h draws a program, a target runs it, and `find_fault` of
+// reference.h judges the trace. train_step.h is a contract of its own, for a user's training step.
 #pragma once
+
+#include <functional>
+#include <optional>
 
 #include <shapefuzz/property.h>
 
-#include "properties/optimizer/target.h"
+#include "properties/optimizer/program.h"
+
+namespace sf::optimization {
+
+struct Target {
+  /// Trains the program's arrays in place. It adds to the trace after every step, so that an
+  /// exception leaves the steps before it to be checked.
+  std::function<void(const Program&, Trace&)> run;
+  Supports supports;
+};
+
+struct Run {
+  /// A copy of the program, whose memory is as the target left it.
+  Program trained;
+  /// Short if the target refused a change of options.
+  Trace trace;
+};
+
+/// In a copy of the program's memory.
+Run run(const Program& program, const Target& target);
+/// Nothing if the run raises. What is wrong with a plain run is for `matches_reference` to report.
+std::optional<Trace> plain_trace(const Program& program, const Target& target);
+
+/// Fails if memory outside a parameter, a gradient or a buffer was written.
+void expect_views_respected(const Program& trained, const Program& before);
+
+}  // namespace sf::optimization
 
 namespace sf {
 
 Contract optimizer(const optimization::Target& target);
-/// With another optimizer, `rival`, in the reference's place.
-Contract optimizer(const optimization::Target& target, const optimization::Target& rival);
+/// With another optimizer, `ref`, in the reference's place.
+Contract optimizer(const optimization::Target& target, const optimization::Target& ref);
 
 }  // namespace sf

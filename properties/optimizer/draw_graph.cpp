@@ -1,7 +1,7 @@
-#include "properties/optimizer/draw_graph.h"
-
 #include <algorithm>
 #include <array>
+
+#include "properties/optimizer/generator.h"
 
 namespace sf::optimization {
 namespace {

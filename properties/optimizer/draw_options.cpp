@@ -1,7 +1,7 @@
-#include "properties/optimizer/draw_options.h"
-
 #include <algorithm>
 #include <string>
+
+#include "properties/optimizer/generator.h"
 
 namespace sf::optimization {
 namespace {

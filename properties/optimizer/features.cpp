@@ -1,7 +1,7 @@
-#include "properties/optimizer/features.h"
-
 #include <algorithm>
 #include <utility>
+
+#include "properties/optimizer/generator.h"
 
 namespace sf::optimization {
 namespace {

@@ -2,10 +2,6 @@
 
 #include <algorithm>
 
-#include "properties/optimizer/draw_graph.h"
-#include "properties/optimizer/draw_options.h"
-#include "properties/optimizer/features.h"
-
 namespace sf::optimization {
 namespace {
 

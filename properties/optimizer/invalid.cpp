@@ -4,8 +4,6 @@
 #include <algorithm>
 #include <array>
 
-#include "properties/optimizer/draw_graph.h"
-#include "properties/optimizer/draw_options.h"
 #include "properties/optimizer/generator.h"
 
 namespace sf::optimization {
@@ -32,7 +30,7 @@ Settings draw_bad_settings(Source& src, std::vector<Option> options, bool of_gro
                                      : src.choice("value", {"-1", "-1e-9"}))}};
 }
 
-std::string spoil_memory(Source& src, Flaw flaw, Parameter& parameter) {
+std::string add_memory_flaw(Source& src, Flaw flaw, Parameter& parameter) {
   const DType dtype = parameter.value.dtype();
   Shape shape = parameter.value.shape();
   const int64_t axis = src.integer("axis", 0, std::ssize(shape) - 1);
@@ -51,7 +49,7 @@ std::string spoil_memory(Source& src, Flaw flaw, Parameter& parameter) {
 }
 
 /// Returns the flaw in words.
-std::string spoil(Source& src, Flaw flaw, const OptionDrawer& options, Program& program) {
+std::string add_flaw(Source& src, Flaw flaw, const OptionDrawer& options, Program& program) {
   if (flaw == Flaw::bad_option) {
     const Settings bad = draw_bad_settings(src, options.options(), /*of_group=*/false);
     program.defaults = program.defaults.with(bad);
@@ -59,7 +57,7 @@ std::string spoil(Source& src, Flaw flaw, const OptionDrawer& options, Program& 
   }
   const int64_t odd = src.index("odd", "parameters", std::ssize(program.parameters));
   if (flaw == Flaw::overlap || flaw == Flaw::gradient_shape) {
-    return spoil_memory(src, flaw, program.parameters[odd]);
+    return add_memory_flaw(src, flaw, program.parameters[odd]);
   }
   if (flaw == Flaw::non_leaf) {
     program.parameters[odd].is_leaf = false;
@@ -92,7 +90,7 @@ InvalidProgram draw_invalid_program(Source& src, const Supports& supports) {
     program.groups[0].parameters.push_back(index);
     return Parameter{.value = Array(dtype, parameter.shape("shape", 1, 2, 1, 3))};
   });
-  invalid.what = spoil(src, invalid.flaw, options, program);
+  invalid.what = add_flaw(src, invalid.flaw, options, program);
 
   GraphDrawer graph(program.parameters);
   program.graph = graph.finish({});

@@ -1,8 +1,9 @@
-#include "properties/optimizer/options.h"
-
+// The names and defaults of the update rules and their options.
 #include <fmt/format.h>
 
 #include <array>
+
+#include "properties/optimizer/program.h"
 
 namespace sf::optimization {
 namespace {

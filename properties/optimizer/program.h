@@ -3,13 +3,25 @@
 
 #include <cstdint>
 #include <optional>
+#include <span>
+#include <string>
+#include <string_view>
 #include <vector>
 
 #include <shapefuzz/array.h>
-
-#include "properties/optimizer/options.h"
+#include <shapefuzz/optimizer.h>
 
 namespace sf::optimization {
+
+std::string_view name_of(Algorithm algorithm);
+std::string_view name_of(Option option);
+/// "lr=0.5, amsgrad=true"
+std::string to_string(const Settings& settings);
+
+bool is_switch(Option option);
+std::span<const Option> options_of(Algorithm algorithm);
+/// What torch.optim uses for an option that nobody sets.
+Options library_defaults(Algorithm algorithm);
 
 struct Parameter {
   /// Trained in place.

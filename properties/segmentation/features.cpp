@@ -1,9 +1,8 @@
-#include "properties/segmentation/features.h"
-
 #include <algorithm>
 #include <string>
 
-#include "properties/segmentation/labels.h"
+#include "properties/segmentation/generator.h"
+#include "properties/segmentation/planes.h"
 
 namespace sf::segment {
 namespace {

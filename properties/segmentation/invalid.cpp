@@ -1,13 +1,12 @@
-#include "properties/segmentation/invalid.h"
-
+// Masks to refuse: a valid pair, with one flaw put into one of them.
 #include <fmt/format.h>
 
 #include <algorithm>
 #include <array>
 
 #include "properties/resized.h"
-#include "properties/segmentation/features.h"
-#include "properties/segmentation/labels.h"
+#include "properties/segmentation/generator.h"
+#include "properties/segmentation/planes.h"
 
 namespace sf::segment {
 namespace {
@@ -73,7 +72,7 @@ int64_t draw_bad_label(Source& src, DType dtype, int64_t labels) {
   return is_negative ? -1 - excess : labels + excess;
 }
 
-/// Spoils one element of `mask`, a copy of one of `valid`, and says how.
+/// Changes one element of `mask`, a copy of one of `valid`, and says how.
 std::string draw_bad_value(Source& src, Flaw flaw, const Array& mask, const Masks& valid,
                            bool in_pred) {
   const Options& options = valid.options;

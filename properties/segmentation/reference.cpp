@@ -1,13 +1,27 @@
 #include "properties/segmentation/reference.h"
 
+#include <algorithm>
 #include <cmath>
 #include <limits>
+#include <optional>
 #include <span>
-
-#include "properties/segmentation/labels.h"
 
 namespace sf::segment {
 namespace {
+
+Shape confusion_shape(const Options& options, int64_t batch) {
+  Shape shape = options.task == Task::multiclass ? Shape{options.classes, options.classes}
+                                                 : Shape{options.classes, 2, 2};
+  if (options.pooling != Pooling::batch) shape.insert(shape.begin(), batch);
+  return shape;
+}
+
+Shape score_shape(const Options& options, int64_t batch) {
+  Shape shape;
+  if (options.pooling == Pooling::per_sample) shape.push_back(batch);
+  if (options.reduction == Reduction::none) shape.push_back(options.classes);
+  return shape;
+}
 
 constexpr double undefined = std::numeric_limits<double>::quiet_NaN();
 
@@ -18,7 +32,7 @@ struct Tally {
   double in_target = 0;
 };
 
-using Ratio = double (*)(const Tally&);
+using Formula = double (*)(const Tally&);
 
 double iou_of(const Tally& tally) {
   return tally.in_both / (tally.in_pred + tally.in_target - tally.in_both);
@@ -40,14 +54,14 @@ class Mean {
   double weight_ = 0;
 };
 
-double score_of(const Tally& tally, Ratio ratio, Absent absent) {
+double score_of(const Tally& tally, Formula ratio, Absent absent) {
   if (tally.in_target == 0 && absent == Absent::nan_unless_in_target) return undefined;
   if (tally.in_target + tally.in_pred > 0) return ratio(tally);
   if (absent == Absent::nan) return undefined;
   return absent == Absent::one ? 1 : 0;
 }
 
-double reduced_score(std::span<const Tally> classes, Ratio ratio, const Options& options) {
+double reduced_score(std::span<const Tally> classes, Formula ratio, const Options& options) {
   Tally total;
   Mean mean;
   for (const Tally& tally : classes) {
@@ -62,7 +76,7 @@ double reduced_score(std::span<const Tally> classes, Ratio ratio, const Options&
 }
 
 /// `tallies` holds every class of one group of samples after another.
-Array scores_of(std::span<const Tally> tallies, Ratio ratio, const Options& options,
+Array scores_of(std::span<const Tally> tallies, Formula ratio, const Options& options,
                 int64_t batch) {
   std::vector<double> scores;
   if (options.reduction == Reduction::none) {
@@ -84,26 +98,7 @@ Array scores_of(std::span<const Tally> tallies, Ratio ratio, const Options& opti
   return Array::from_reals(f64, shape, scores);
 }
 
-}  // namespace
-
-Shape confusion_shape(const Options& options, int64_t batch) {
-  Shape shape = options.task == Task::multiclass ? Shape{options.classes, options.classes}
-                                                 : Shape{options.classes, 2, 2};
-  if (options.pooling != Pooling::batch) shape.insert(shape.begin(), batch);
-  return shape;
-}
-
-Shape score_shape(const Options& options, int64_t batch) {
-  Shape shape;
-  if (options.pooling == Pooling::per_sample) shape.push_back(batch);
-  if (options.reduction == Reduction::none) shape.push_back(options.classes);
-  return shape;
-}
-
-Scores reference_scores(const Masks& masks, const Supports& supports) {
-  return reference_scores_at(masks, cuts_for(masks, supports).front());
-}
-
+/// With one of `cuts_for(masks, supports)`.
 Scores reference_scores_at(const Masks& masks, double cut) {
   const Options& options = masks.options;
   const Planes target = target_labels(masks);
@@ -137,6 +132,94 @@ Scores reference_scores_at(const Masks& masks, double cut) {
   return {.confusion = Array::from_integers(i64, shape, confusion),
           .iou = scores_of(tallies, iou_of, options, target.batch),
           .dice = scores_of(tallies, dice_of, options, target.batch)};
+}
+
+/// A score may have been rounded to a mask's own dtype, and then be returned in a wider one. Its
+/// digits show that, unless it is a mean of such scores.
+DType coarsest_dtype(const Array& ratio, const Masks& masks, bool is_mean) {
+  DType found = ratio.dtype();
+  for (const DType dtype : {masks.pred.dtype(), masks.target.dtype()}) {
+    const auto fits = [&](double value) {
+      return std::isnan(value) || round_to(dtype, value) == value;
+    };
+    if (epsilon_of(dtype) > epsilon_of(found) &&
+        (is_mean || std::ranges::all_of(ratio.reals(), fits)))
+      found = dtype;
+  }
+  return found;
+}
+
+}  // namespace
+
+Scores reference_scores(const Masks& masks, const Supports& supports) {
+  return reference_scores_at(masks, cuts_for(masks, supports).front());
+}
+
+std::vector<Ratio> ratios_of(const Supports& supports) {
+  std::vector<Ratio> ratios;
+  if (supports.iou) ratios.push_back({"iou", &Scores::iou});
+  if (supports.dice) ratios.push_back({"dice", &Scores::dice});
+  if (supports.other) ratios.push_back({"other", &Scores::other});
+  return ratios;
+}
+
+Masks clone(const Masks& masks) {
+  Masks copy{masks.pred.clone(), masks.target.clone(), masks.options};
+  copy.options.palette = masks.options.palette.clone();
+  return copy;
+}
+
+void expect_shapes(const Scores& scores, const Masks& masks, const Supports& supports) {
+  const int64_t batch = masks.pred.size(0);
+  if (supports.confusion) {
+    expect_shape("confusion", scores.confusion, confusion_shape(masks.options, batch));
+  }
+  for (const auto& [label, member] : ratios_of(supports)) {
+    expect_shape(label, scores.*member, score_shape(masks.options, batch));
+  }
+}
+
+Scores score(const Masks& masks, const Target& target) {
+  Scores scores = target.score(clone(masks));
+  expect_shapes(scores, masks, target.supports);
+  return scores;
+}
+
+Tolerance tolerance_of(const Array& ratio, const Masks& masks, const Supports& supports) {
+  const Options& options = masks.options;
+  int64_t terms = 0;
+  if (options.reduction != Reduction::none) terms += options.classes;
+  if (options.pooling == Pooling::sample_mean) terms += masks.pred.size(0);
+  const double working = epsilon_of(supports.precision);
+  const DType rounded_to = coarsest_dtype(ratio, masks, /*is_mean=*/terms > 0);
+  const double returned = epsilon_of(rounded_to);
+  // No term is negative, so nothing cancels and the error is relative, down to the subnormals.
+  return {.relative = (4 * std::max(working, returned)) + (static_cast<double>(terms) * working),
+          .absolute = supports.smoothing + (returned * tiny_of(rounded_to))};
+}
+
+void expect_scores(const Scores& got, const Scores& want, const Masks& masks,
+                   const Supports& supports) {
+  if (supports.confusion && want.confusion.defined()) {
+    expect_equal("confusion", got.confusion, want.confusion);
+  }
+  for (const auto& [label, member] : ratios_of(supports)) {
+    if (!(want.*member).defined()) continue;
+    expect_close(label, got.*member, want.*member, tolerance_of(got.*member, masks, supports));
+  }
+}
+
+void expect_reference(const Scores& got, const Masks& masks, const Supports& supports) {
+  std::optional<Mismatch> at_exact_cut;
+  for (const double cut : cuts_for(masks, supports)) {
+    try {
+      expect_scores(got, reference_scores_at(masks, cut), masks, supports);
+      return;
+    } catch (const Mismatch& mismatch) {
+      if (!at_exact_cut) at_exact_cut = mismatch;
+    }
+  }
+  fail(at_exact_cut->label, at_exact_cut->message);
 }
 
 }  // namespace sf::segment

@@ -1,9 +1,8 @@
-#include "properties/segmentation/variants.h"
-
+// The same masks split, reordered, renamed or laid out another way.
 #include <algorithm>
 #include <numeric>
 
-#include "properties/segmentation/prediction.h"
+#include "properties/segmentation/generator.h"
 
 namespace sf::segment {
 namespace {

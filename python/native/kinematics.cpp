@@ -1,4 +1,3 @@
-#include "properties/kinematics/arguments.h"
 #include "properties/kinematics/contract.h"
 #include "python/native/arrays.h"
 

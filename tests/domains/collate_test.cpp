@@ -1,8 +1,7 @@
 #include <gmock/gmock.h>
 
 #include "fuzz/corpus/typed.h"
-#include "properties/collate/generator.h"
-#include "properties/collate/reference.h"
+#include "properties/collate/contract.h"
 #include "tests/support/program.h"
 #include "tests/support/seeds.h"
 

@@ -5,9 +5,9 @@
 #include <shapefuzz/expect.h>
 
 #include "fuzz/corpus/typed.h"
-#include "properties/kinematics/accuracy.h"
+#include "properties/kinematics/checks.h"
 #include "properties/kinematics/generator.h"
-#include "properties/kinematics/tolerance.h"
+#include "properties/kinematics/reference.h"
 #include "tests/support/program.h"
 #include "tests/support/seeds.h"
 

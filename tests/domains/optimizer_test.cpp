@@ -1,8 +1,6 @@
 #include <gmock/gmock.h>
 
 #include "fuzz/corpus/typed.h"
-#include "properties/optimizer/audit.h"
-#include "properties/optimizer/autograd.h"
 #include "properties/optimizer/generator.h"
 #include "properties/optimizer/reference.h"
 #include "tests/support/program.h"
@@ -102,7 +100,7 @@ TEST(OptimizerReference, DifferentiatesAroundDetachNoGradAndEmptyMasks) {
 TEST(OptimizerAudit, NamesEachWayToGoWrong) {
   const auto one = [](double value) { return Array::from_reals(f32, {1}, std::array{value}); };
   const auto verdict = [](std::string_view json, const Observation& seen) {
-    const std::optional<Fault> fault = audit(typed_program(json), {{seen}});
+    const std::optional<Fault> fault = find_fault(typed_program(json), {{seen}});
     return fault ? fault->mismatch.label : "right";
   };
   const std::string_view frozen = R"({"parameters": [{"role": "frozen"}]})";

@@ -7,10 +7,10 @@
 #include <cmath>
 
 #include "fuzz/corpus/typed.h"
-#include "properties/collate/generator.h"
+#include "properties/collate/contract.h"
 #include "properties/kinematics/generator.h"
 #include "properties/optimizer/generator.h"
-#include "properties/segmentation/invalid.h"
+#include "properties/segmentation/generator.h"
 
 namespace sf {
 namespace {

@@ -4,8 +4,6 @@
 #include <map>
 
 #include "fuzz/corpus/typed.h"
-#include "properties/segmentation/checks.h"
-#include "properties/segmentation/compare.h"
 #include "properties/segmentation/contract.h"
 #include "properties/segmentation/reference.h"
 #include "tests/support/program.h"

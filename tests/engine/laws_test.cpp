@@ -8,7 +8,7 @@
 #include "fuzz/engine/bytes.h"
 #include "fuzz/engine/hash.h"
 #include "fuzz/engine/mutate.h"
-#include "properties/collate/generator.h"
+#include "properties/collate/contract.h"
 #include "tests/support/shrinking.h"
 
 namespace sf {

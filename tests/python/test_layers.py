@@ -84,7 +84,7 @@ def test_every_include_keeps_to_its_direction():
         ("fuzz/workers/pool.cpp", "shapefuzz/collate.h"),
         ("properties/collate/reference.cpp", "ATen/ATen.h"),
         ("properties/collate/generator.cpp", "fuzz/engine/drawer.h"),
-        ("targets/include/shapefuzz/contracts.h", "properties/collate/batch.h"),
+        ("targets/include/shapefuzz/contracts.h", "properties/collate/contract.h"),
         ("targets/collate/kernel/pad.cpp", "shapefuzz/array.h"),
     ],
 )

@@ -1,10 +1,9 @@
-#include "properties/collate/picture.h"
-
+// How a finding shows a batch.
 #include <fmt/format.h>
 
 #include <algorithm>
 
-#include "properties/collate/reference.h"
+#include "properties/collate/contract.h"
 
 namespace sf::collation {
 namespace {
@@ -110,8 +109,7 @@ Picture::Grid grid_of(const View& view, const Batch& batch) {
   return grid;
 }
 
-}  // namespace
-
+/// The samples as rows with their padding: a grid for each field and each axis that is ragged.
 Picture picture_of(const Batch& batch) {
   if (batch.samples.empty()) return {};
   Picture picture{.caption = "A row is a sample. Hollow cells are padding."};
@@ -125,6 +123,31 @@ Picture picture_of(const Batch& batch) {
   }
   for (const View& view : views) picture.grids.push_back(grid_of(view, batch));
   return picture;
+}
+
+}  // namespace
+
+void describe(const Batch& batch, Description& description) {
+  for (size_t row = 0; row < batch.samples.size(); ++row) {
+    const std::string name = fmt::format("sample {}", row);
+    if (batch.samples[row].empty()) description.text(name, "no fields");
+    for (const auto& [key, value] : batch.samples[row]) {
+      description.array(key.empty() ? name : fmt::format("{}[{}]", name, key), value);
+    }
+  }
+  if (batch.samples.empty()) description.text("samples", "none");
+  for (const auto& [key, value] : batch.pad_values) {
+    if (value.reals()[0] != 0) description.array(key.empty() ? "pad" : "pad[" + key + "]", value);
+  }
+  if (batch.padding.left) description.text("side", "left");
+  if (batch.padding.multiple > 1)
+    description.text("multiple", std::to_string(batch.padding.multiple));
+  if (batch.padding.time_first) description.text("output", "time first");
+  description.draw(picture_of(batch));
+}
+
+void describe(const InvalidBatch& invalid, Description& description) {
+  describe(invalid.batch, description);
 }
 
 }  // namespace sf::collation

@@ -1,8 +1,6 @@
-#include "properties/optimizer/audit.h"
-
+// Checks a trace against the reference, one step at a time.
 #include <fmt/format.h>
 
-#include "properties/optimizer/autograd.h"
 #include "properties/optimizer/reference.h"
 
 namespace sf::optimization {
@@ -34,9 +32,9 @@ std::string element_name(const Program& program, int64_t parameter, int64_t posi
   return fmt::format("p{}{}", parameter, numel(shape) == 1 ? "" : sf::to_string(coordinates));
 }
 
-class Auditor {
+class TraceChecker {
  public:
-  explicit Auditor(const Program& program)
+  explicit TraceChecker(const Program& program)
       : program_(program),
         group_of_(program.parameters.size(), -1),
         gradients_(program.parameters.size()) {
@@ -169,13 +167,13 @@ class Auditor {
 
 }  // namespace
 
-std::optional<Fault> audit(const Program& program, const Trace& trace) {
-  Auditor auditor(program);
+std::optional<Fault> find_fault(const Program& program, const Trace& trace) {
+  TraceChecker checker(program);
   for (int64_t step = 0; step < std::ssize(trace); ++step) {
-    auditor.begin(step);
+    checker.begin(step);
     for (int64_t parameter = 0; parameter < std::ssize(program.parameters); ++parameter) {
       try {
-        auditor.check(parameter, trace[step].at(parameter));
+        checker.check(parameter, trace[step].at(parameter));
       } catch (const Mismatch& mismatch) {
         return Fault{parameter, mismatch};
       }

@@ -1,14 +1,13 @@
-// One optimizer against another. Each step starts from the rival's values, so rounding does not
+// One optimizer against another. Each step starts from `ref`'s values, so rounding does not
 // compound through the graph.
 #include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>
 
-#include "properties/optimizer/audit.h"
 #include "properties/optimizer/contract.h"
 #include "properties/optimizer/generator.h"
-#include "properties/optimizer/run.h"
+#include "properties/optimizer/reference.h"
 
 namespace sf::optimization {
 namespace {
@@ -77,7 +76,7 @@ void expect_finite_steps(const Program& program, const Trace& trace) {
         expect_finite("finite", trace[step][index].value_after);
       } catch (const Mismatch& wrong) {
         // A known algorithm says where it may divide 0 by 0.
-        if (program.algorithm != Algorithm::other && !audit(program, trace)) return;
+        if (program.algorithm != Algorithm::other && !find_fault(program, trace)) return;
         fail(wrong.label, fmt::format("in step {}, p{}: {}, since the gradients are finite",
                                       step + 1, index, wrong.message));
       }
@@ -86,20 +85,21 @@ void expect_finite_steps(const Program& program, const Trace& trace) {
   }
 }
 
-void matches_rival(const Program& program, const Target& target, const Target& rival) {
-  const std::optional<Trace> want = plain_trace(program, rival);
+void matches_ref(const Program& program, const Target& target, const Target& ref) {
+  const std::optional<Trace> want = plain_trace(program, ref);
   if (!want || want->size() < program.steps.size()) {
-    // That the rival raises too does not excuse the target.
+    // That `ref` raises too does not excuse the target.
     expect_finite_steps(program, run(program, target).trace);
     assume(false);
   }
   const Program led = following(program, *want);
   const Run got = run(led, target);
   expect_views_respected(got.trained, program);
-  // Where a step is ill-conditioned, two right optimizers differ. If the rival follows a known
+  // Where a step is ill-conditioned, two right optimizers differ. If `ref` follows a known
   // algorithm, that says exactly by how much.
-  const bool follows_algorithm = program.algorithm != Algorithm::other && !audit(program, *want);
-  if (!follows_algorithm || got.trace.size() != want->size() || audit(led, got.trace)) {
+  const bool follows_algorithm =
+      program.algorithm != Algorithm::other && !find_fault(program, *want);
+  if (!follows_algorithm || got.trace.size() != want->size() || find_fault(led, got.trace)) {
     expect_same_steps(program, got.trace, *want, /*is_strict=*/follows_algorithm);
   }
   expect_finite_steps(led, got.trace);
@@ -110,7 +110,7 @@ void matches_rival(const Program& program, const Target& target, const Target& r
 
 namespace sf {
 
-Contract optimizer(const optimization::Target& target, const optimization::Target& rival) {
+Contract optimizer(const optimization::Target& target, const optimization::Target& ref) {
   using namespace optimization;
   Contract contract;
   const auto add = [&](const char* name, Focus focus, int64_t cost) {
@@ -120,9 +120,9 @@ Contract optimizer(const optimization::Target& target, const optimization::Targe
           return draw_program(src, supports, focus);
         },
         [](const Program& program, const std::pair<Target, Target>& both) {
-          matches_rival(program, both.first, both.second);
+          matches_ref(program, both.first, both.second);
         },
-        std::pair(target, rival), cost);
+        std::pair(target, ref), cost);
   };
   add("matches_ref", Focus::graph, 2);
   if (target.supports.layouts) add("matches_ref_strided", Focus::layout, 2);
