@@ -1,4 +1,4 @@
-add_library(bench_table STATIC table.cpp estimate.cpp baseline.cpp)
+add_library(bench_table STATIC table.cpp estimate.cpp)
 target_link_libraries(bench_table PUBLIC shapefuzz_core PRIVATE nlohmann_json::nlohmann_json)
 
 file(GLOB kernel_benchmarks CONFIGURE_DEPENDS kernels/*.cpp)

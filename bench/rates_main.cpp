@@ -4,7 +4,6 @@
 
 #include <iostream>
 
-#include "bench/portable.h"
 #include "bench/table.h"
 
 namespace {
@@ -22,7 +21,7 @@ class RateReporter final : public benchmark::ConsoleReporter {
           .name = run.run_name.function_name, .unit = "/s", .remark = run.report_label});
       if (run.counters.contains("rate")) row.value = run.counters.at("rate");
       if (run.counters.contains("goal")) row.goal = run.counters.at("goal");
-      const std::string error = sf::bench::why_skipped(run);
+      const std::string& error = run.skip_message;
       row.met = error.empty() && row.value >= row.goal.value_or(0);
       if (error.empty()) continue;
       row.remark = error;

@@ -41,7 +41,7 @@ endif()
 set(wants_kernels ${SHAPEFUZZ_TORCH})
 find_package(OpenMP QUIET COMPONENTS CXX)
 if(NOT PROJECT_IS_TOP_LEVEL)
-  find_package(hwy 1.0.3 QUIET CONFIG)
+  find_package(hwy 1.2 QUIET CONFIG)
   if(NOT TARGET hwy::hwy OR NOT OpenMP_CXX_FOUND)
     set(wants_kernels OFF)
   endif()
@@ -52,14 +52,15 @@ if(SHAPEFUZZ_KERNELS AND NOT OpenMP_CXX_FOUND)
   message(FATAL_ERROR "SHAPEFUZZ_KERNELS needs OpenMP, which for clang is Debian's libomp-dev or "
     "conda-forge's llvm-openmp. Install that, or pass -DSHAPEFUZZ_KERNELS=OFF.")
 endif()
-include(cmake/Libraries.cmake)
-
-find_package(rapidcheck QUIET)
 if(PROJECT_IS_TOP_LEVEL AND SHAPEFUZZ_TORCH AND SHAPEFUZZ_KERNELS)
   set(is_whole_project ON)
   find_package(GTest QUIET)
-  find_package(benchmark QUIET)
 endif()
+include(cmake/Libraries.cmake)
+if(TARGET benchmark::benchmark)
+  set(has_benchmark ON)
+endif()
+find_package(rapidcheck QUIET)
 
 shapefuzz_find_libfuzzer(archive)
 set(SHAPEFUZZ_LIBFUZZER_ARCHIVE "${archive}" CACHE INTERNAL "")
@@ -92,7 +93,7 @@ shapefuzz_component(SHAPEFUZZ_CUDA "Build the CUDA kernels"
 shapefuzz_component(SHAPEFUZZ_RAPIDCHECK "Build the RapidCheck driver" "RapidCheck"
   rapidcheck_FOUND)
 shapefuzz_component(SHAPEFUZZ_BENCHMARKS "Build the benchmarks"
-  "LibTorch, the kernels and Google Benchmark" is_whole_project benchmark_FOUND)
+  "LibTorch, the kernels and Google Benchmark 1.8 or later" is_whole_project has_benchmark)
 shapefuzz_component(SHAPEFUZZ_TESTS "Build the tests"
   "LibTorch, the kernels, GoogleTest and the RapidCheck driver"
   is_whole_project GTest_FOUND SHAPEFUZZ_RAPIDCHECK)

@@ -4,28 +4,17 @@
 
 file(GLOB host_sources CONFIGURE_DEPENDS targets/kernel/*.cpp targets/*/kernel/*.cpp)
 file(GLOB cuda_sources CONFIGURE_DEPENDS targets/kernel/*.cu targets/*/kernel/*.cu)
-file(GLOB cuda_refusals CONFIGURE_DEPENDS targets/*/kernel/without_cuda.cpp)
+file(GLOB_RECURSE cuda_refusals CONFIGURE_DEPENDS targets/without_cuda.cpp)
 file(GLOB tensor_sources CONFIGURE_DEPENDS targets/fused/tensors.cpp targets/*/fused.cpp)
 list(FILTER host_sources EXCLUDE REGEX "/without_cuda\\.cpp$")
 
 # One instruction set for each width. Highway's others would only add to the build.
 add_library(shapefuzz_simd INTERFACE)
 target_link_libraries(shapefuzz_simd INTERFACE hwy::hwy)
-set(narrowest "HWY_SSE2|HWY_NEON_WITHOUT_AES")
-if(hwy_VERSION AND hwy_VERSION VERSION_LESS 1.2)
-  set(narrowest "HWY_SSSE3|HWY_NEON")
-  target_compile_definitions(shapefuzz_simd INTERFACE SHAPEFUZZ_OLD_HIGHWAY)
-  target_link_libraries(shapefuzz_simd INTERFACE Eigen3::Eigen)
-endif()
 target_compile_definitions(shapefuzz_simd INTERFACE
-  "HWY_DISABLED_TARGETS=~(HWY_AVX3|HWY_AVX2|${narrowest}|HWY_EMU128|HWY_SCALAR)")
+  "HWY_DISABLED_TARGETS=~(HWY_AVX3|HWY_AVX2|HWY_SSE2|HWY_NEON_WITHOUT_AES|HWY_EMU128|HWY_SCALAR)")
 shapefuzz_add_library(shapefuzz_host_kernels SOURCES ${host_sources}
   LINK shapefuzz_simd OpenMP::OpenMP_CXX)
-if(narrowest MATCHES SSSE3 AND CMAKE_CXX_COMPILER_ID STREQUAL "GNU"
-   AND CMAKE_SYSTEM_PROCESSOR STREQUAL "x86_64")
-  # With Debian 12's g++, Highway would else fall back on single lanes, which lack most operations.
-  target_compile_options(shapefuzz_host_kernels PRIVATE -mssse3)
-endif()
 
 add_library(shapefuzz_cuda_refusals OBJECT ${cuda_refusals})
 target_link_libraries(shapefuzz_cuda_refusals PRIVATE shapefuzz_options)

@@ -33,20 +33,25 @@ function(shapefuzz_fetch result package repository tag)
 endfunction()
 
 # shapefuzz_need(PACKAGE TARGET DEBIAN name CONDA name FROM repository tag HEADERS folder
-#                [VERSION oldest] [SOURCES pattern...])
+#                [VERSION oldest] [SOURCES pattern...] [OPTIONAL])
 # A fetched library is compiled from SOURCES, since its own CMake files bring options and tests.
 function(shapefuzz_need package target)
-  cmake_parse_arguments(PARSE_ARGV 2 arg "" "DEBIAN;CONDA;HEADERS;VERSION" "FROM;SOURCES")
+  cmake_parse_arguments(PARSE_ARGV 2 arg "OPTIONAL" "DEBIAN;CONDA;HEADERS;VERSION" "FROM;SOURCES")
   if(NOT TARGET ${target})
     find_package(${package} ${arg_VERSION} QUIET CONFIG)
   endif()
   if(TARGET ${target})
-    set(${package}_VERSION "${${package}_VERSION}" PARENT_SCOPE)
     return()
   endif()
   shapefuzz_fetch(folder ${package} ${arg_FROM})
   if(NOT folder)
-    if(arg_VERSION)
+    if(arg_OPTIONAL)
+      return()
+    endif()
+    if(${package}_CONSIDERED_VERSIONS)
+      list(GET ${package}_CONSIDERED_VERSIONS 0 installed)
+      string(APPEND package " (${arg_VERSION} or later, not the installed ${installed})")
+    elseif(arg_VERSION)
       string(APPEND package " (${arg_VERSION} or later)")
     endif()
     set_property(GLOBAL APPEND PROPERTY shapefuzz_missing "${package}")
@@ -54,12 +59,17 @@ function(shapefuzz_need package target)
     set_property(GLOBAL APPEND PROPERTY shapefuzz_missing_conda ${arg_CONDA})
     return()
   endif()
+  if(${package}_CONSIDERED_VERSIONS)
+    # The headers of the version that is too old may share a folder with another library's.
+    include_directories(BEFORE SYSTEM "${folder}/${arg_HEADERS}")
+  endif()
   # Imported, so that the name is not taken from the user's project.
   add_library(${target} INTERFACE IMPORTED)
   target_include_directories(${target} INTERFACE "${folder}/${arg_HEADERS}")
   if(arg_SOURCES)
     list(TRANSFORM arg_SOURCES PREPEND "${folder}/")
     file(GLOB sources ${arg_SOURCES})
+    list(FILTER sources EXCLUDE REGEX "_main\\.cc$")
     set(library shapefuzz_fetched_${package})
     add_library(${library} STATIC ${sources})
     target_include_directories(${library} PRIVATE "${folder}/${arg_HEADERS}")
@@ -80,9 +90,13 @@ shapefuzz_need(pugixml pugixml::pugixml DEBIAN libpugixml-dev CONDA pugixml
 shapefuzz_need(Eigen3 Eigen3::Eigen DEBIAN libeigen3-dev CONDA eigen
   FROM https://gitlab.com/libeigen/eigen.git 3.4.0 HEADERS .)
 if(SHAPEFUZZ_KERNELS)
-  shapefuzz_need(hwy hwy::hwy VERSION 1.0.3 DEBIAN libhwy-dev CONDA libhwy
+  shapefuzz_need(hwy hwy::hwy VERSION 1.2 DEBIAN libhwy-dev CONDA libhwy
     FROM https://github.com/google/highway.git 1.2.0 HEADERS .
     SOURCES hwy/abort.cc hwy/aligned_allocator.cc hwy/per_target.cc hwy/print.cc hwy/targets.cc)
+endif()
+if(is_whole_project AND (SHAPEFUZZ_BENCHMARKS OR NOT DEFINED SHAPEFUZZ_BENCHMARKS))
+  shapefuzz_need(benchmark benchmark::benchmark VERSION 1.8 OPTIONAL
+    FROM https://github.com/google/benchmark.git v1.8.3 HEADERS include SOURCES src/*.cc)
 endif()
 
 get_property(missing GLOBAL PROPERTY shapefuzz_missing)
@@ -93,7 +107,8 @@ if(missing)
   list(JOIN debian " " debian)
   list(JOIN conda " " conda)
   message(FATAL_ERROR "shapefuzz could neither find nor fetch ${missing}. Install with either of\n"
-    "  apt-get install ${debian}\n  conda install -c conda-forge ${conda}\n")
+    "  apt-get install ${debian}\n  conda install -c conda-forge ${conda}\n"
+    "If that version is too old, install git and pass -DSHAPEFUZZ_FETCH=ON.")
 endif()
 
 # LibTorch ships the headers of another fmt, which would hide those in a folder such as /usr/include.

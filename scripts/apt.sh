@@ -1,8 +1,9 @@
 # shellcheck shell=bash
 # The toolchain of a Debian or Ubuntu machine with no conda: its own packages, and pip's torch.
 
-apt_packages=(cmake ninja-build ccache python3-venv python3-dev libfmt-dev libcli11-dev
-  nlohmann-json3-dev libpugixml-dev libeigen3-dev libhwy-dev libboost-context-dev
+# Debian 12's Highway and Google Benchmark are too old, so there CMake fetches both with git.
+apt_packages=(cmake ninja-build ccache git ca-certificates python3-venv python3-dev libfmt-dev
+  libcli11-dev nlohmann-json3-dev libpugixml-dev libeigen3-dev libhwy-dev libboost-context-dev
   librapidcheck-dev libgtest-dev libgmock-dev libbenchmark-dev)
 # The first that is installed, else the first that apt has.
 clang_versions=(19 20 18)

@@ -52,7 +52,7 @@ void shrink_large(benchmark::State& state, Fails fails, int64_t elements) {
     const int64_t left = complexity(engine::shrink(*found, oracle).tree).array_elements;
     state.SetLabel(fmt::format("shrinks, to {} elements in {} calls", left, oracle.calls()));
     if (left > elements * 101 / 100)
-      return state.SkipWithError(fmt::format("{} elements are left", left).c_str());
+      return state.SkipWithError(fmt::format("{} elements are left", left));
   }
   state.counters["rate"] = {1, benchmark::Counter::kIsIterationInvariantRate};
   state.counters["goal"] = 0.1;

@@ -12,8 +12,7 @@
 #include "bench/kernels/workload.h"
 #include "fuzz/corpus/typed.h"
 #include "fuzz/engine/random.h"
-#include "properties/collate/generator.h"
-#include "properties/collate/reference.h"
+#include "properties/collate/contract.h"
 
 namespace sf::collation {
 namespace {
@@ -73,7 +72,7 @@ PaddedTensors pad_best(const Tensors& samples) {
           at::arange(longest, lengths.options()).lt(lengths.unsqueeze(1))};
 }
 
-bench::Contest prepare(const Rows& rows) {
+bench::Implementations prepare(const Rows& rows) {
   const Batch batch = make_batch(rows);
   const Padded want = reference_collate(batch, Ragged::first_axis).at("");
   const Tensors samples = Staging().tensors(column(batch, ""));

@@ -10,12 +10,10 @@
 
 #include "bench/kernels/workload.h"
 #include "fuzz/corpus/typed.h"
-#include "properties/kinematics/accuracy.h"
+#include "properties/kinematics/checks.h"
 #include "properties/kinematics/generator.h"
-#include "properties/kinematics/tree.h"
+#include "properties/kinematics/geometry.h"
 #include "targets/kinematics/aten.h"
-#include "targets/kinematics/aten_rotations.h"
-#include "targets/kinematics/aten_tree.h"
 #include "targets/kinematics/bind.h"
 
 namespace sf::kinematic {
@@ -145,7 +143,7 @@ PosedTensors fk_fused(const FkTensors& input) {
   return {positions, orientations};
 }
 
-bench::Contest prepare_ik(const Bodies& bodies) {
+bench::Implementations prepare_ik(const Bodies& bodies) {
   const IkInput input = make_input(draw_ik_input, bodies);
   Staging staging;
   const IkTensors tensors = stage(input, staging);
@@ -160,7 +158,7 @@ bench::Contest prepare_ik(const Bodies& bodies) {
   return {.fused = entry(ik_fused), .usual = entry(ik_usual), .best = entry(aten::ik)};
 }
 
-bench::Contest prepare_fk(const Bodies& bodies) {
+bench::Implementations prepare_fk(const Bodies& bodies) {
   const FkInput input = make_input(draw_fk_input, bodies);
   Staging staging;
   const FkTensors tensors = stage(input, staging);
@@ -174,8 +172,8 @@ bench::Contest prepare_fk(const Bodies& bodies) {
           .best = entry(fk_best)};
 }
 
-bench::Workload workload(const char* name, bench::Contest (*prepare)(const Bodies&), int64_t batch,
-                         bench::Goals on_cpu, bench::Goals on_gpu) {
+bench::Workload workload(const char* name, bench::Implementations (*prepare)(const Bodies&),
+                         int64_t batch, bench::Goals on_cpu, bench::Goals on_gpu) {
   return {fmt::format("kinematics/{}_batch_{}", name, batch),
           "joint by joint",
           "level by level",

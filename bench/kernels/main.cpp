@@ -6,9 +6,8 @@
 
 #include <algorithm>
 
-#include "bench/baseline.h"
-#include "bench/kernels/schedule.h"
-#include "bench/portable.h"
+#include "bench/kernels/workload.h"
+#include "bench/table.h"
 #include "fuzz/aten/aten_backend.h"
 #include "fuzz/corpus/files.h"
 #include "fuzz/property/errors.h"
@@ -56,14 +55,15 @@ int run(const Options& options) {
   benchmark::AddCustomContext("device", options.device);
   benchmark::AddCustomContext("threads", std::to_string(options.threads));
 
-  Schedule schedule(options.device == "cuda", options.check_only);
+  const bool is_gpu = options.device == "cuda";
+  register_entries(is_gpu, options.check_only);
   const Timings timings = run_registered();
   if (timings.seconds.empty() && timings.errors.empty()) return 2;
   std::vector<Row> rows;
   if (options.check_only) {
     rows = {{.name = "right", .value = static_cast<double>(timings.seconds.size())}};
   } else {
-    rows = schedule.rows(timings);
+    rows = rows_of(timings, is_gpu);
   }
   // A ratio on one device says nothing of the other's.
   for (Row& row : rows) row.name = options.device + "/" + row.name;
@@ -84,9 +84,10 @@ int main(int argc, char** argv) {
   const bool is_cuda = std::any_of(argv, argv + argc, [](std::string_view word) {
     return word == "cuda" || word == "--device=cuda";
   });
-  std::vector<std::string> defaults = {"--benchmark_repetitions=15",
-                                       sf::bench::min_time_flag(is_cuda ? "20x" : "0.03s", "0.03"),
-                                       "--benchmark_enable_random_interleaving=true"};
+  std::vector<std::string> defaults = {
+      "--benchmark_repetitions=15",
+      is_cuda ? "--benchmark_min_time=20x" : "--benchmark_min_time=0.03s",
+      "--benchmark_enable_random_interleaving=true"};
   std::vector<char*> arguments(argv, argv + argc);
   for (std::string& flag : defaults) arguments.insert(arguments.begin() + 1, flag.data());
   int count = static_cast<int>(arguments.size());

@@ -11,8 +11,8 @@
 
 #include "bench/kernels/workload.h"
 #include "fuzz/corpus/typed.h"
-#include "properties/optimizer/audit.h"
 #include "properties/optimizer/generator.h"
+#include "properties/optimizer/reference.h"
 #include "targets/optimizer/aten.h"
 
 namespace sf::optimization {
@@ -113,7 +113,7 @@ bench::Entry entry(const Program& program, Work (*arrange)(const Training&)) {
                           .gradient_after = to_array(training.gradients[index]),
                           .value_after = to_array(training.parameters[index])});
     }
-    if (const auto fault = audit(program, trace)) {
+    if (const auto fault = find_fault(program, trace)) {
       fail(fault->mismatch.label, fault->mismatch.message);
     }
   };
@@ -121,7 +121,7 @@ bench::Entry entry(const Program& program, Work (*arrange)(const Training&)) {
 }
 
 bench::Workload workload(const char* name, Model model, bench::Goals on_cpu, bench::Goals on_gpu) {
-  const auto prepare = [=]() -> bench::Contest {
+  const auto prepare = [=]() -> bench::Implementations {
     const Program program = make_program(model);
     // Four f32 tensors are read, and three of them written.
     return {.bytes = model.tensors * model.elements * 4 * (4 + 3),

@@ -1,15 +1,65 @@
-#include "bench/kernels/schedule.h"
-
+// Which entries are timed, and the rows that their times make.
+#include <ATen/ops/full.h>
 #include <fmt/format.h>
 
 #include <array>
+#include <map>
 #include <stdexcept>
 
-#include "bench/baseline.h"
-#include "bench/kernels/bandwidth.h"
+#include <shapefuzz/aten.h>
+#include <shapefuzz/expect.h>
+
+#include "bench/kernels/workload.h"
+#include "bench/table.h"
 
 namespace sf::bench {
 namespace {
+
+/// Plain traffic through the device's memory, to compare with a kernel that memory bounds.
+struct Traffic {
+  const char* name;
+  /// Read and written.
+  int64_t bytes;
+  Entry (*prepare)();
+};
+
+/// Far beyond any cache.
+constexpr int64_t buffer_bytes = int64_t{256} << 20;
+
+at::Tensor filled(float value) {
+  return at::full({buffer_bytes / 4}, value, at::device(device()).dtype(at::kFloat));
+}
+
+void expect_all(const at::Tensor& tensor, float value) {
+  if (!tensor.eq(value).all().item<bool>()) fail("traffic", "not every element was moved");
+}
+
+Entry plain_copy() {
+  const at::Tensor to = filled(0);
+  const auto work = [to, from = filled(1)] { to.copy_(from); };
+  return {[=] { work(), expect_all(to, 1); }, work};
+}
+
+Entry plain_read() {
+  const at::Tensor values = filled(1).view({-1, 1 << 16});
+  const auto work = [=] { return values.sum(1); };
+  return {[=] { expect_all(work(), 1 << 16); }, work};
+}
+
+Entry plain_update() {
+  const at::Tensor values = filled(1);
+  const auto work = [=] { values.neg_(); };
+  return {[=] { work(), expect_all(values, -1); }, work};
+}
+
+/// The fastest of these is taken for the bandwidth.
+std::vector<Traffic> traffic_patterns() {
+  // The goals for a GPU are shares of its copy bandwidth.
+  if (!device().is_cpu()) return {{"memory/copy", 2 * buffer_bytes, plain_copy}};
+  return {{"memory/copy", 2 * buffer_bytes, plain_copy},
+          {"memory/read", buffer_bytes, plain_read},
+          {"memory/update", 2 * buffer_bytes, plain_update}};
+}
 
 /// The most that an item may cost beside one at a neighbouring size.
 constexpr double cliff_limit = 1.5;
@@ -88,50 +138,27 @@ void add_sweep_rows(const Sweep& sweep, const Timings& timings, std::vector<Row>
   }
 }
 
-}  // namespace
-
-Schedule::Schedule(bool is_gpu, bool check_only) : is_gpu_(is_gpu) {
-  for (const Traffic& traffic : traffic_patterns()) {
-    register_entry(traffic.name, traffic.prepare, check_only);
-  }
-  for (const Workload& workload : whole_suite().workloads) {
-    if (workload.is_for_gpu && !is_gpu && !check_only) continue;
-    const auto add_entry = [&](const char* name, Entry Contest::* entry) {
-      const auto prepare = [this, &workload, entry] { return contest_of(workload).*entry; };
-      register_entry(workload.name + name, prepare, check_only);
-    };
-    add_entry("/fused", &Contest::fused);
-    add_entry("/usual", &Contest::usual);
-    add_entry("/best", &Contest::best);
-    if (workload.on_cpu.copy || workload.on_gpu.copy) add_entry("/copy", &Contest::copy);
-  }
-  for (const Sweep& sweep : whole_suite().sweeps) {
-    for (const int64_t size : sizes_of(sweep)) {
-      register_entry(
-          name_at(sweep, size), [&sweep, size] { return sweep.prepare(size); }, check_only);
-    }
-  }
-}
-
-const Contest& Schedule::contest_of(const Workload& workload) {
-  if (!contests_.contains(workload.name)) contests_.emplace(workload.name, workload.prepare());
-  const Contest& contest = contests_.at(workload.name);
-  if (workload.on_gpu.bandwidth && contest.bytes < least_bytes_for_gpu_bandwidth) {
+/// Prepared once, when the first of its entries is selected.
+const Implementations& implementations_of(const Workload& workload) {
+  static std::map<std::string, Implementations> prepared;
+  if (!prepared.contains(workload.name)) prepared.emplace(workload.name, workload.prepare());
+  const Implementations& ways = prepared.at(workload.name);
+  if (workload.on_gpu.bandwidth && ways.bytes < least_bytes_for_gpu_bandwidth) {
     throw std::logic_error(
         fmt::format("a goal for a GPU's bandwidth needs {} MiB, and this moves {}",
-                    least_bytes_for_gpu_bandwidth >> 20, contest.bytes >> 20));
+                    least_bytes_for_gpu_bandwidth >> 20, ways.bytes >> 20));
   }
-  return contest;
+  return ways;
 }
 
-void Schedule::add_workload_rows(const Workload& workload, const Timings& timings,
-                                 std::vector<Row>& rows) const {
-  const Goals& goals = is_gpu_ ? workload.on_gpu : workload.on_cpu;
+void add_workload_rows(const Workload& workload, const Timings& timings, bool is_gpu,
+                       std::vector<Row>& rows) {
+  const Goals& goals = is_gpu ? workload.on_gpu : workload.on_cpu;
   const std::optional<Estimate> fused = seconds_of(timings, workload.name + "/fused");
   if (fused) rows.push_back(row_of(workload.name + "/fused", *fused, 1e3, "ms"));
   const std::optional<Estimate> on_device =
       fused ? std::optional(timings.device_seconds.at(workload.name + "/fused")) : std::nullopt;
-  if (on_device && is_gpu_)
+  if (on_device && is_gpu)
     rows.push_back(row_of(workload.name + "/on_device", *on_device, 1e3, "ms"));
   const auto add_rival = [&](const std::string& rival, std::optional<double> goal,
                              const std::string& what) {
@@ -147,25 +174,50 @@ void Schedule::add_workload_rows(const Workload& workload, const Timings& timing
   add_rival("copy", goals.copy, "copying the output");
 
   const std::optional<Estimate> bandwidth = bandwidth_of(timings);
-  if (!on_device || !bandwidth || contests_.at(workload.name).bytes == 0) return;
+  if (!on_device || !bandwidth || implementations_of(workload).bytes == 0) return;
   const Estimate speed =
-      Estimate{static_cast<double>(contests_.at(workload.name).bytes)} / *on_device;
+      Estimate{static_cast<double>(implementations_of(workload).bytes)} / *on_device;
   rows.push_back(at_least(row_of(workload.name + "/bandwidth", speed / *bandwidth, 100, percent),
                           goals.bandwidth ? std::optional(100 * *goals.bandwidth) : std::nullopt,
                           fmt::format("{:.3g} GB/s", speed.value / 1e9)));
 }
 
-std::vector<Row> Schedule::rows(const Timings& timings) const {
+}  // namespace
+
+void register_entries(bool is_gpu, bool check_only) {
+  for (const Traffic& traffic : traffic_patterns()) {
+    register_entry(traffic.name, traffic.prepare, check_only);
+  }
+  for (const Workload& workload : whole_suite.workloads) {
+    if (workload.is_for_gpu && !is_gpu && !check_only) continue;
+    const auto add_entry = [&](const char* name, Entry Implementations::* entry) {
+      const auto prepare = [&workload, entry] { return implementations_of(workload).*entry; };
+      register_entry(workload.name + name, prepare, check_only);
+    };
+    add_entry("/fused", &Implementations::fused);
+    add_entry("/usual", &Implementations::usual);
+    add_entry("/best", &Implementations::best);
+    if (workload.on_cpu.copy || workload.on_gpu.copy) add_entry("/copy", &Implementations::copy);
+  }
+  for (const Sweep& sweep : whole_suite.sweeps) {
+    for (const int64_t size : sizes_of(sweep)) {
+      register_entry(
+          name_at(sweep, size), [&sweep, size] { return sweep.prepare(size); }, check_only);
+    }
+  }
+}
+
+std::vector<Row> rows_of(const Timings& timings, bool is_gpu) {
   std::vector<Row> rows;
   for (const Traffic& traffic : traffic_patterns()) {
     if (const auto speed = speed_of(traffic, timings)) {
       rows.push_back(row_of(traffic.name, *speed, 1e-9, "GB/s"));
     }
   }
-  for (const Workload& workload : whole_suite().workloads) {
-    add_workload_rows(workload, timings, rows);
+  for (const Workload& workload : whole_suite.workloads) {
+    add_workload_rows(workload, timings, is_gpu, rows);
   }
-  for (const Sweep& sweep : whole_suite().sweeps) add_sweep_rows(sweep, timings, rows);
+  for (const Sweep& sweep : whole_suite.sweeps) add_sweep_rows(sweep, timings, rows);
   return rows;
 }
 

@@ -80,7 +80,7 @@ at::Tensor count_best(const Inputs& inputs) {
   return matrix_of(guesses.to(at::kShort).add_(inputs.target.to(at::kShort), classes));
 }
 
-bench::Contest prepare(const Scenes& scenes) {
+bench::Implementations prepare(const Scenes& scenes) {
   const Masks masks = make_masks(scenes);
   const Array want = reference_scores(masks).confusion;
   const Inputs inputs{Staging().tensor(masks.pred), Staging().tensor(masks.target),

@@ -1,5 +1,3 @@
-#include "bench/kernels/timing.h"
-
 #include <ATen/ops/zeros.h>
 #include <benchmark/benchmark.h>
 #include <c10/core/Event.h>
@@ -13,7 +11,7 @@
 #include <shapefuzz/expect.h>
 
 #include "bench/kernels/call_time.h"
-#include "bench/portable.h"
+#include "bench/kernels/workload.h"
 
 namespace sf::bench {
 namespace {
@@ -75,11 +73,9 @@ struct CheckedEntry {
   }
 };
 
-constexpr const char* not_applicable = "not for this workload";
-
 void run_entry(benchmark::State& state, const CheckedEntry& checked, bool check_only) {
-  if (!checked.error.empty()) return state.SkipWithError(checked.error.c_str());
-  if (!checked.entry.work) return skip(state, not_applicable);
+  if (!checked.error.empty()) return state.SkipWithError(checked.error);
+  if (!checked.entry.work) return state.SkipWithMessage("not for this workload");
   // Warms caches, allocators and thread pools.
   checked.entry.work();
   if (!device().is_cpu() && !check_only) return time_on_gpu(state, checked.entry.work);
@@ -96,10 +92,9 @@ class Collector final : public benchmark::ConsoleReporter {
   void ReportRuns(const std::vector<Run>& runs) override {
     for (const Run& run : runs) {
       const std::string& name = run.run_name.function_name;
-      const std::string reason = why_skipped(run);
-      if (reason == not_applicable) continue;
-      if (!reason.empty()) {
-        timings_.errors[name] = reason;
+      if (run.skipped == benchmark::internal::SkippedWithMessage) continue;
+      if (run.skipped == benchmark::internal::SkippedWithError) {
+        timings_.errors[name] = run.skip_message;
       } else if (run.run_type == Run::RT_Iteration) {
         const double seconds = run.real_accumulated_time / static_cast<double>(run.iterations);
         const auto counter = run.counters.find(device_counter);
@@ -131,7 +126,7 @@ class Collector final : public benchmark::ConsoleReporter {
 void register_entry(const std::string& name, std::function<Entry()> prepare, bool check_only) {
   const auto checked = std::make_shared<std::optional<CheckedEntry>>();
   auto* registered = benchmark::RegisterBenchmark(
-      name.c_str(), [checked, prepare = std::move(prepare), check_only](benchmark::State& state) {
+      name, [checked, prepare = std::move(prepare), check_only](benchmark::State& state) {
         if (!*checked) checked->emplace(prepare);
         run_entry(state, **checked, check_only);
       });

@@ -1,11 +1,18 @@
 // What a domain gives `bench kernels` to time.
+//
+// Start with a domain's file, such as collate.cpp. schedule.cpp turns the workloads into entries
+// and their times into rows, and timing.cpp times one entry with Google Benchmark.
 #pragma once
 
 #include <cstdint>
 #include <functional>
+#include <map>
 #include <optional>
 #include <string>
 #include <vector>
+
+#include "bench/kernels/workload.h"
+#include "bench/table.h"
 
 namespace sf::bench {
 
@@ -16,7 +23,7 @@ struct Entry {
   std::function<void()> work;
 };
 
-struct Contest {
+struct Implementations {
   /// What any way must read and write. 0 for work that arithmetic bounds.
   int64_t bytes = 0;
   Entry fused;
@@ -45,7 +52,7 @@ struct Workload {
   Goals on_cpu;
   Goals on_gpu;
   /// Puts its tensors on `sf::device()`.
-  std::function<Contest()> prepare;
+  std::function<Implementations()> prepare;
   /// Sized for a GPU. On the CPU it is checked, and not timed.
   bool is_for_gpu = false;
 };
@@ -65,8 +72,31 @@ struct Suite {
 };
 
 /// Every domain's.
-Suite& whole_suite();
+inline Suite whole_suite;
+
 /// At namespace scope: `const bool is_added = bench::add({.workloads = ..., .sweeps = ...});`
-bool add(const Suite& suite);
+inline bool add(const Suite& suite) {
+  for (const Workload& workload : suite.workloads) whole_suite.workloads.push_back(workload);
+  for (const Sweep& sweep : suite.sweeps) whole_suite.sweeps.push_back(sweep);
+  return true;
+}
+
+/// `prepare` runs, and its entry is checked, only if the filter selects `name`.
+void register_entry(const std::string& name, std::function<Entry()> prepare, bool check_only);
+
+struct Timings {
+  /// From a call to its result.
+  std::map<std::string, Estimate> seconds;
+  /// A GPU's part of that, which bandwidth is measured by. On the CPU it is the whole.
+  std::map<std::string, Estimate> device_seconds;
+  /// Why an entry was not timed.
+  std::map<std::string, std::string> errors;
+};
+
+/// Registers the whole suite with Google Benchmark.
+void register_entries(bool is_gpu, bool check_only);
+Timings run_registered();
+/// A ratio is left out unless both its sides were timed.
+std::vector<Row> rows_of(const Timings& timings, bool is_gpu);
 
 }  // namespace sf::bench

@@ -1,11 +1,10 @@
 # These need neither LibTorch nor a peer, and have tests of their own.
-add_library(peer_problems STATIC challenges.cpp challenge_checks.cpp enumerate.cpp)
+add_library(peer_problems STATIC challenges.cpp enumerate.cpp)
 target_link_libraries(peer_problems PUBLIC shapefuzz_core)
 
 if(SHAPEFUZZ_RAPIDCHECK AND SHAPEFUZZ_PYTHON)
   add_executable(bench-peers
-    main.cpp searches.cpp rates.cpp own.cpp python.cpp forked.cpp faults.cpp fault_checks.cpp
-    fault_adam.cpp rapid_run.cpp rapid_challenges.cpp rapid_faults.cpp)
+    main.cpp comparisons.cpp own.cpp python.cpp rapidcheck.cpp faults.cpp fault_checks.cpp)
   target_link_libraries(bench-peers PRIVATE bench_table peer_problems shapefuzz_aten shapefuzz_cli
     rapidcheck CLI11::CLI11 nlohmann_json::nlohmann_json)
   target_compile_definitions(bench-peers PRIVATE AT_PER_OPERATOR_HEADERS

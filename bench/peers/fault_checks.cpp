@@ -4,6 +4,8 @@
 #include <ATen/ops/linalg_cross.h>
 #include <ATen/ops/stack.h>
 #include <ATen/ops/tensor.h>
+#include <c10/core/GradMode.h>
+#include <torch/optim/adam.h>
 
 #include <algorithm>
 #include <cstdlib>
@@ -62,6 +64,15 @@ bool leaves(bool faulty, const std::vector<int64_t>& parents, const at::Tensor& 
     result.index_copy_(1, at::tensor(level.second), own);
   }
   return result.index_select(1, at::tensor(all)).equal(leaf_pose);
+}
+
+bool adam(bool faulty, const at::Tensor& start) {
+  const at::Tensor weights = start.clone().requires_grad_();
+  torch::optim::Adam optimizer(std::vector{weights}, torch::optim::AdamOptions(0.1));
+  const c10::AutoGradMode mode(!faulty);
+  weights.sum().backward();
+  optimizer.step();
+  return !weights.equal(start);
 }
 
 bool cross(bool faulty, const at::Tensor& a, const at::Tensor& b) {

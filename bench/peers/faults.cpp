@@ -1,9 +1,8 @@
-// The bounds are those of python/faults.py and rapid_faults.cpp. The peers' tensors are contiguous.
-#include "bench/peers/faults.h"
-
+// The bounds are those of python/faults.py and rapidcheck.cpp. The peers' tensors are contiguous.
 #include <shapefuzz/function.h>
 
 #include "bench/peers/fault_checks.h"
+#include "bench/peers/sides.h"
 
 namespace sf::bench {
 namespace {

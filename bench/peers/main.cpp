@@ -4,7 +4,7 @@
 #include <fmt/format.h>
 #include <sys/resource.h>
 
-#include "bench/peers/contests.h"
+#include "bench/peers/sides.h"
 #include "fuzz/aten/aten_backend.h"
 
 namespace {
@@ -66,8 +66,8 @@ int main(int argc, char** argv) {
   const c10::WarningUtils::WarningHandlerGuard guard(&quiet);
   std::vector<Row> rows;
   try {
-    for (const auto contest : {shrink_challenges, find_faults, time_passing_cases}) {
-      std::ranges::move(contest(plan), std::back_inserter(rows));
+    for (const auto compare : {shrink_challenges, find_faults, time_passing_cases}) {
+      std::ranges::move(compare(plan), std::back_inserter(rows));
     }
   } catch (const std::exception& error) {
     fmt::print(stderr, "bench: {}\n", error.what());

@@ -65,9 +65,8 @@ void require(bool condition, const char* complaint) {
 
 namespace sf {
 
-using namespace collation;
-
-Contract collate(const CollateSamples& function, const Supports& supports) {
+Contract collate(const collation::CollateSamples& function, const collation::Supports& supports) {
+  using namespace collation;
   require(!supports.dtypes.empty(), "dtypes needs an entry");
   return collate(
       Target{.collate = [=](const Batch& batch) { return run(function, batch); },
@@ -76,7 +75,8 @@ Contract collate(const CollateSamples& function, const Supports& supports) {
              .supports = supports});
 }
 
-Contract collate(const PadTensors& pad, const Supports& supports) {
+Contract collate(const collation::PadTensors& pad, const collation::Supports& supports) {
+  using namespace collation;
   require(!supports.fields && !supports.optional_fields,
           "a function of bare tensors cannot declare fields; take a collation::TensorBatch");
   const auto pad_only_field = [=](const TensorBatch& batch) {
@@ -88,7 +88,8 @@ Contract collate(const PadTensors& pad, const Supports& supports) {
   return collate(pad_only_field, supports);
 }
 
-Contract collate(const PadAndMeasure& pad, const Supports& supports) {
+Contract collate(const collation::PadAndMeasure& pad, const collation::Supports& supports) {
+  using namespace collation;
   require(supports.pad_values == PadValues::zero && !supports.left_padding && !supports.multiples &&
               !supports.time_first,
           "a function of the samples alone cannot declare pad_values, left_padding, multiples or "
@@ -98,7 +99,8 @@ Contract collate(const PadAndMeasure& pad, const Supports& supports) {
                  supports);
 }
 
-Contract collate(const PadPlainly& pad, const Supports& supports) {
+Contract collate(const collation::PadPlainly& pad, const collation::Supports& supports) {
+  using namespace collation;
   require(!supports.lengths && !supports.mask,
           "a function that returns one tensor cannot declare lengths or mask; return a "
           "collation::PaddedTensors");

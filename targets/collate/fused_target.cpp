@@ -14,16 +14,10 @@ Contract contract_for(Ragged ragged) {
         samples, pad_value, {any_axis, padding.left, padding.multiple, padding.time_first});
     return {data, lengths, mask};
   };
-  return collate(aten::collate_with(pad), {.ragged = ragged,
-                                           .fields = true,
-                                           .optional_fields = true,
-                                           .scalars = any_axis,
-                                           .pad_values = PadValues::any,
-                                           .left_padding = true,
-                                           .multiples = true,
-                                           .time_first = true,
-                                           .lengths = true,
-                                           .mask = true});
+  Supports supports = aten::supports();
+  supports.ragged = ragged;
+  supports.scalars = any_axis;
+  return collate(aten::collate_with(pad), supports);
 }
 
 /// A contract knows one meaning of lengths and mask, so each case draws which of the two it tests.

@@ -8,7 +8,7 @@
 
 #include <shapefuzz/device.h>
 
-#include "targets/fused/queue_override.h"
+#include "targets/fused/tensors.h"
 
 namespace sf::fused {
 namespace {

@@ -6,7 +6,6 @@
 #include <optional>
 #include <string>
 
-#include "targets/fused/queue_override.h"
 #include "targets/kernel/refuse.h"
 
 #ifdef SHAPEFUZZ_TORCH_HAS_CUDA

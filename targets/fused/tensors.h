@@ -4,12 +4,20 @@
 #include <ATen/core/Tensor.h>
 #include <c10/core/DeviceGuard.h>
 
+#include <functional>
 #include <string_view>
 
 #include <shapefuzz/kernel/queue.h>
 #include <shapefuzz/kernel/view.h>
 
 namespace sf::fused {
+
+/// While it is set, each of this thread's calls on CPU tensors asks it for a queue, in place of
+/// LibTorch's threads.
+inline thread_local std::function<kernel::Queue()> cpu_queue_override;
+
+/// For each of this thread's calls, on any device.
+inline thread_local kernel::detail::TestSwitches test_switches;
 
 /// One call of a kernel, on the device of its first tensor and that device's current stream.
 class Call {

@@ -16,12 +16,7 @@
 
 #include "targets/kernel/element.h"
 
-#ifdef SHAPEFUZZ_OLD_HIGHWAY
-#include <Eigen/Core>
-
-#include <array>
-#include <bit>
-#endif
+static_assert(HWY_MAJOR > 1 || HWY_MINOR >= 2, "the kernels need Highway 1.2 or later");
 
 HWY_BEFORE_NAMESPACE();
 namespace sf::kernel::HWY_NAMESPACE {
@@ -104,38 +99,17 @@ HWY_INLINE bool any_lane(Flags<T> a) {
   return !hn::AllFalse(hn::ScalableTag<T>(), a.raw);
 }
 
-#ifdef SHAPEFUZZ_OLD_HIGHWAY
-#include "targets/kernel/old_highway.inc"
-#else
 template <class Element>
 HWY_INLINE Wide<Element> widen(Element value) {
   return hwy::ConvertScalarTo<Wide<Element>>(value);
 }
 
-template <class Element>
-HWY_INLINE Pack<float> load_narrow(const Element* from) {
-  const Pack<float>::Tag wide;
-  return hn::PromoteTo(wide, hn::LoadU(hn::Rebind<Element, decltype(wide)>(), from));
-}
-
-template <class Element>
-HWY_INLINE void store_narrow(Pack<float> value, Element* to) {
-  const hn::Rebind<Element, Pack<float>::Tag> stored;
-  hn::StoreU(hn::DemoteTo(stored, value.raw), stored, to);
-}
-
-/// Between vectors of up to 128 bits. Lanes that it adds hold anything.
-template <class Tag, class Vector>
-HWY_INLINE hn::Vec<Tag> resize(Tag tag, Vector vector) {
-  return hn::ResizeBitCast(tag, vector);
-}
-#endif
-
 /// A whole pack of floating elements, at any alignment.
 template <class Element>
 HWY_INLINE Pack<Wide<Element>> load(const Element* from) {
   if constexpr (sizeof(Element) == 2) {
-    return load_narrow(from);
+    const Pack<float>::Tag wide;
+    return hn::PromoteTo(wide, hn::LoadU(hn::Rebind<Element, decltype(wide)>(), from));
   } else {
     return hn::LoadU(typename Pack<Element>::Tag(), from);
   }
@@ -145,7 +119,8 @@ HWY_INLINE Pack<Wide<Element>> load(const Element* from) {
 template <class Element>
 HWY_INLINE void store(Pack<Wide<Element>> value, Element* to) {
   if constexpr (sizeof(Element) == 2) {
-    store_narrow(value, to);
+    const hn::Rebind<Element, Pack<float>::Tag> stored;
+    hn::StoreU(hn::DemoteTo(stored, value.raw), stored, to);
   } else {
     hn::StoreU(value.raw, typename Pack<Element>::Tag(), to);
   }

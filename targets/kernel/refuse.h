@@ -47,7 +47,4 @@ void require_shape(std::string_view call, std::string_view name, const View& vie
 void require_output(std::string_view call, std::string_view name, const View& view, Type type,
                     Sizes sizes);
 
-/// For a library that was built with no CUDA compiler.
-[[noreturn]] void refuse_without_cuda(std::string_view call);
-
 }  // namespace sf::kernel

@@ -1,5 +1,3 @@
-#include "targets/kinematics/aten_rotations.h"
-
 #include <ATen/TensorOperators.h>
 #include <ATen/ops/cat.h>
 #include <ATen/ops/eye.h>
@@ -12,6 +10,8 @@
 
 #include <cmath>
 #include <limits>
+
+#include "targets/kinematics/aten.h"
 
 namespace sf::kinematic::aten {
 namespace {

@@ -1,7 +1,5 @@
 #include "targets/kinematics/bind.h"
 
-#include "properties/kinematics/arguments.h"
-
 namespace sf::kinematic {
 namespace {
 

@@ -2,7 +2,6 @@
 #include <ATen/ops/eye.h>
 
 #include "targets/kinematics/aten.h"
-#include "targets/kinematics/aten_tree.h"
 
 namespace sf::kinematic {
 namespace {

@@ -3,7 +3,7 @@
 
 #include <shapefuzz/contracts.h>
 
-#include "properties/optimizer/options.h"
+#include "properties/optimizer/program.h"
 
 namespace sf::optimization::aten {
 

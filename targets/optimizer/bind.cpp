@@ -166,10 +166,9 @@ void plain_backward(const Tensors& /*parameters*/, const Loss& compute_loss) {
 
 namespace sf {
 
-using namespace optimization;
-
-Contract optimizer(const MakeOptimizer& make, const Supports& supports,
-                   const Backpropagate& backpropagate) {
+Contract optimizer(const optimization::MakeOptimizer& make, const optimization::Supports& supports,
+                   const optimization::Backpropagate& backpropagate) {
+  using namespace optimization;
   if (supports.algorithms.empty() || supports.dtypes.empty()) {
     throw std::invalid_argument("optimizer: algorithms and dtypes each need an entry");
   }

@@ -78,7 +78,7 @@ void fused_update(Algorithm algorithm, const Options& options,
 }
 
 // Checkpoints and the checks of options would be ours here, not LibTorch's, so they are left out.
-Contract fused(Algorithm algorithm) {
+Contract fused_contract(Algorithm algorithm) {
   return optimizer(aten::optimizer_with(fused_update), {.algorithms = {algorithm},
                                                         .state_layouts = true,
                                                         .late_groups = false,
@@ -87,10 +87,10 @@ Contract fused(Algorithm algorithm) {
                                                         .refuses = {Flaw::gradient_shape}});
 }
 
-SHAPEFUZZ_TARGET("optimizer/torch_fused_sgd", fused(Algorithm::sgd));
-SHAPEFUZZ_TARGET("optimizer/torch_fused_adam", fused(Algorithm::adam));
-SHAPEFUZZ_TARGET("optimizer/torch_fused_adamw", fused(Algorithm::adamw));
-SHAPEFUZZ_TARGET("optimizer/torch_fused_adagrad", fused(Algorithm::adagrad));
+SHAPEFUZZ_TARGET("optimizer/torch_fused_sgd", fused_contract(Algorithm::sgd));
+SHAPEFUZZ_TARGET("optimizer/torch_fused_adam", fused_contract(Algorithm::adam));
+SHAPEFUZZ_TARGET("optimizer/torch_fused_adamw", fused_contract(Algorithm::adamw));
+SHAPEFUZZ_TARGET("optimizer/torch_fused_adagrad", fused_contract(Algorithm::adagrad));
 
 }  // namespace
 }  // namespace sf::optimization

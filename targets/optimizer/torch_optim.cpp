@@ -13,7 +13,7 @@ namespace {
 
 namespace optim = torch::optim;
 
-// In older versions a group inherits nothing once it has options of its own.
+// Before 2.14, as in the CUDA toolchain, a group inherits nothing once it has options of its own.
 constexpr bool groups_inherit = TORCH_VERSION_MAJOR > 2 || TORCH_VERSION_MINOR >= 14;
 
 template <class Library, class LibraryOptions>

@@ -3,7 +3,7 @@
 
 #include <shapefuzz/contracts.h>
 
-#include "properties/segmentation/masks.h"
+#include "properties/segmentation/contract.h"
 
 namespace sf::segment::aten {
 

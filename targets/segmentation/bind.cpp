@@ -60,14 +60,13 @@ void expect_one_convention(const Supports& supports) {
 
 namespace sf {
 
-using namespace segment;
-
-Contract segmentation(const Metric& metric, const Supports& supports,
-                      const RunningMetric& running) {
-  return segmentation(bind_metric(metric, supports, running));
+Contract segmentation(const segment::Metric& metric, const segment::Supports& supports,
+                      const segment::RunningMetric& running) {
+  return segmentation(segment::bind_metric(metric, supports, running));
 }
 
-Contract segmentation(const PlainMetric& metric, const Supports& supports) {
+Contract segmentation(const segment::PlainMetric& metric, const segment::Supports& supports) {
+  using namespace segment;
   expect_one_convention(supports);
   at::Tensor ScoreTensors::* result = &ScoreTensors::iou;
   if (supports.confusion) result = &ScoreTensors::confusion;

@@ -13,7 +13,7 @@ ScoreTensors unchecked_iou(const MaskTensors& masks, const Options& /*options*/)
 }
 
 /// Thresholded outputs of [B,1,H,W], and masks in the shapes that image loaders give them.
-Supports supports() {
+Supports loader_shapes() {
   using enum Channels;
   return {.tasks = {Task::binary},
           .preds = {{Form::one_hot, first}},
@@ -30,7 +30,7 @@ Supports supports() {
 }
 
 SHAPEFUZZ_TARGET("segmentation/reported",
-                 segmentation(unchecked_iou, supports()).only({"perfect_prediction"}));
+                 segmentation(unchecked_iou, loader_shapes()).only({"perfect_prediction"}));
 
 }  // namespace
 }  // namespace sf::segment

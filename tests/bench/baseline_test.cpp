@@ -1,7 +1,6 @@
-#include "bench/baseline.h"
-
 #include <gmock/gmock.h>
 
+#include "bench/table.h"
 #include "fuzz/corpus/files.h"
 #include "tests/support/program.h"
 

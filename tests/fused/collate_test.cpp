@@ -10,7 +10,7 @@ namespace {
 using testing::ElementsAre;
 using testing::HasSubstr;
 
-std::vector<int64_t> values_of(const at::Tensor& tensor) {
+std::vector<int64_t> integers_of(const at::Tensor& tensor) {
   const at::Tensor flat = tensor.to(at::kLong).contiguous();
   return {flat.data_ptr<int64_t>(), flat.data_ptr<int64_t>() + flat.numel()};
 }
@@ -28,9 +28,9 @@ std::string refusal_of(const std::vector<at::Tensor>& samples, const at::Scalar&
 TEST(Pad, GivesDataLengthsAndMask) {
   const auto [data, lengths, mask] =
       pad({at::arange(1, 4), at::Tensor(), at::arange(7, 8)}, -1, {.left = true, .multiple = 2});
-  EXPECT_THAT(values_of(data), ElementsAre(-1, 1, 2, 3, -1, -1, -1, -1, -1, -1, -1, 7));
-  EXPECT_THAT(values_of(lengths), ElementsAre(3, 0, 1));
-  EXPECT_THAT(values_of(mask), ElementsAre(0, 1, 1, 1, 0, 0, 0, 0, 0, 0, 0, 1));
+  EXPECT_THAT(integers_of(data), ElementsAre(-1, 1, 2, 3, -1, -1, -1, -1, -1, -1, -1, 7));
+  EXPECT_THAT(integers_of(lengths), ElementsAre(3, 0, 1));
+  EXPECT_THAT(integers_of(mask), ElementsAre(0, 1, 1, 1, 0, 0, 0, 0, 0, 0, 0, 1));
 }
 
 TEST(Pad, ARefusalNamesTheArgumentAndBothShapes) {
@@ -59,8 +59,8 @@ TEST(Pad, GradientsReachTheirOwnSamplesPastAnAbsentOne) {
   const at::Tensor last = at::ones({1}).set_requires_grad(true);
   const auto padded = pad({first, at::Tensor(), at::ones({2}), last}, 0, {.left = true});
   padded.data.backward(at::arange(8.0).view({4, 2}));
-  EXPECT_THAT(values_of(first.grad()), ElementsAre(0, 1));
-  EXPECT_THAT(values_of(last.grad()), ElementsAre(7));
+  EXPECT_THAT(integers_of(first.grad()), ElementsAre(0, 1));
+  EXPECT_THAT(integers_of(last.grad()), ElementsAre(7));
 }
 
 }  // namespace

@@ -1,7 +1,6 @@
 #include <ATen/ops/ones.h>
 #include <gtest/gtest.h>
 
-#include "targets/fused/queue_override.h"
 #include "targets/fused/tensors.h"
 
 namespace sf::fused {

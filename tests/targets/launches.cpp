@@ -10,7 +10,7 @@
 #include <shapefuzz/property.h>
 #include <shapefuzz/simt.h>
 
-#include "targets/fused/queue_override.h"
+#include "targets/fused/tensors.h"
 
 namespace sf {
 namespace {

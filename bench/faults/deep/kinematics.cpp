@@ -3,7 +3,6 @@
 #include <array>
 
 #include "targets/kinematics/aten.h"
-#include "targets/kinematics/aten_tree.h"
 
 namespace sf::kinematic {
 namespace {

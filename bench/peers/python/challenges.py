@@ -1,4 +1,4 @@
-"""The shrinking challenges for Hypothesis. ../challenge_checks.cpp has the same conditions."""
+"""The shrinking challenges for Hypothesis. ../challenges.cpp has the same conditions."""
 
 from __future__ import annotations
 

@@ -12,7 +12,7 @@ HWY_INLINE hn::Vec<Block<T>> load_part(const T* from) {
   if constexpr (count == 3) {
     return hn::InsertLane(load_part<2>(from), 2, from[2]);
   } else {
-    return resize(Block<T>(), hn::LoadU(hn::FixedTag<T, count>(), from));
+    return hn::ResizeBitCast(Block<T>(), hn::LoadU(hn::FixedTag<T, count>(), from));
   }
 }
 
@@ -23,7 +23,7 @@ HWY_INLINE void store_part(hn::Vec<Block<T>> block, T* to) {
     to[2] = hn::ExtractLane(block, 2);
   } else {
     const hn::FixedTag<T, count> tag;
-    hn::StoreU(resize(tag, block), tag, to);
+    hn::StoreU(hn::ResizeBitCast(tag, block), tag, to);
   }
 }
 

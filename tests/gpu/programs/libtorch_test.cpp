@@ -4,7 +4,6 @@
 
 #include <shapefuzz/shapefuzz.h>
 
-#include "targets/fused/queue_override.h"
 #include "targets/fused/tensors.h"
 #include "tests/support/gpu.h"
 

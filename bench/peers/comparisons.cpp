@@ -1,13 +1,17 @@
-// The contests in finding and shrinking, which count calls.
+// The calls to find and to shrink, and the passing cases a second once a fault is fixed.
 #include <fmt/format.h>
+#include <sys/resource.h>
+#include <sys/wait.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <iostream>
+#include <system_error>
 
-#include "bench/peers/contests.h"
 #include "bench/peers/enumerate.h"
-#include "bench/peers/forked.h"
+#include "bench/peers/sides.h"
 #include "fuzz/corpus/case_file.h"
 #include "fuzz/engine/order.h"
 #include "fuzz/engine/plain.h"
@@ -26,12 +30,6 @@ struct Score {
   double to_shrink = 0;
 };
 
-double median(std::vector<double> values) {
-  if (values.empty()) return NAN;
-  std::ranges::sort(values);
-  return (values[values.size() / 2] + values[(values.size() - 1) / 2]) / 2;
-}
-
 Score score_of(const Attempts& attempts, const std::vector<std::string>& smallest) {
   Score score{.seeds = static_cast<int>(attempts.size())};
   std::vector<double> to_find;
@@ -41,7 +39,7 @@ Score score_of(const Attempts& attempts, const std::vector<std::string>& smalles
     score.at_minimum += static_cast<int>(std::ranges::count(smallest, attempt.smallest));
     score.to_shrink += static_cast<double>(attempt.to_shrink);
   }
-  score.to_find = median(to_find);
+  score.to_find = to_find.empty() ? NAN : median_of(to_find);
   score.to_shrink = score.found > 0 ? score.to_shrink / score.found : NAN;
   return score;
 }
@@ -93,7 +91,47 @@ std::optional<int64_t> prove_minimum(const Property& property, const engine::Nod
   });
 }
 
+/// With that of the workers, so that a second core gives no side an advantage.
+double cpu_seconds() {
+  double total = 0;
+  for (const auto who : {RUSAGE_SELF, RUSAGE_CHILDREN}) {
+    rusage usage{};
+    getrusage(who, &usage);
+    for (const timeval& time : {usage.ru_utime, usage.ru_stime}) {
+      total += static_cast<double>(time.tv_sec) + (static_cast<double>(time.tv_usec) / 1e6);
+    }
+  }
+  return total;
+}
+
+double rate_of(void (*pass)(const Fault&, int64_t), const Fault& fault, int64_t cases) {
+  const double start = cpu_seconds();
+  pass(fault, cases);
+  return static_cast<double>(cases) / (cpu_seconds() - start);
+}
+
 }  // namespace
+
+std::optional<int64_t> forked(const std::function<int64_t()>& work) {
+  std::array<int, 2> ends{};
+  const pid_t child = pipe(ends.data()) == 0 ? fork() : -1;
+  if (child < 0) throw std::system_error(errno, std::generic_category(), "cannot fork");
+  int64_t result = 0;
+  if (child == 0) {
+    try {
+      result = work();
+      _exit(write(ends[1], &result, sizeof result) < 0 ? 1 : 0);
+    } catch (const std::exception& error) {
+      std::cerr << "bench: " << error.what() << '\n';
+      _exit(1);
+    }
+  }
+  close(ends[1]);
+  const bool answered = read(ends[0], &result, sizeof result) == sizeof result;
+  close(ends[0]);
+  waitpid(child, nullptr, 0);
+  return answered ? std::optional(result) : std::nullopt;
+}
 
 std::vector<Row> shrink_challenges(const Plan& plan) {
   if (plan.challenges.empty()) return {};
@@ -150,6 +188,35 @@ std::vector<Row> find_faults(const Plan& plan) {
       rows.push_back(at_least(one.name + "/found_sooner", peer.to_find / own.to_find, 3, "x",
                               "than Hypothesis, in median calls"));
     }
+  }
+  fmt::print("\n");
+  return rows;
+}
+
+std::vector<Row> time_passing_cases(const Plan& plan) {
+  if (plan.faults.empty() || plan.passing_cases == 0) return {};
+  const std::vector<PythonRates> all = python_rates(plan.faults, plan.passing_cases);
+  constexpr auto layout = "{:<18}{:>16}{:>16}{:>18}{:>16}{:>18}\n";
+  fmt::print(layout, "passing cases/s", "shapefuzz C++", "RapidCheck", "shapefuzz Python",
+             "Hypothesis", "bare Python loop");
+  std::vector<Row> rows;
+  for (size_t index = 0; index < plan.faults.size(); ++index) {
+    const Fault& one = plan.faults[index];
+    const PythonRates& python = all[index];
+    const double own = rate_of(pass_with_shapefuzz, one, 50 * plan.passing_cases);
+    const double rapidcheck =
+        rate_of(pass_with_rapidcheck, one, (one.crashes ? 1 : 20) * plan.passing_cases);
+    fmt::print(layout, one.name, std::lround(own), std::lround(rapidcheck),
+               std::lround(python.shapefuzz), std::lround(python.hypothesis),
+               std::lround(python.bare));
+    const auto add = [&](const char* language, double rate, double goal, std::string remark) {
+      const double times = rate / python.hypothesis;
+      rows.push_back({fmt::format("{}/rate_from_{}", one.name, language), times, "x", goal,
+                      times >= goal, std::move(remark)});
+    };
+    add("cpp", own, 30, "Hypothesis");
+    add("python", python.shapefuzz, std::min(8.0, 0.7 * python.bare / python.hypothesis),
+        fmt::format("Hypothesis; {:.0f}% of a bare loop", 100 * python.shapefuzz / python.bare));
   }
   fmt::print("\n");
   return rows;
