@@ -10,6 +10,7 @@
 
 #include "fuzz/aten/aten_backend.h"
 #include "fuzz/engine/hash.h"
+#include "fuzz/property/backend.h"
 
 namespace sf::aten {
 namespace {
@@ -99,22 +100,6 @@ void leave_backward(const at::RecordFunction& /*record*/, at::ObserverContext* /
   --backward_steps;
 }
 
-/// Which of these occur among the axes, counted from the last: one side lacks it, one side has 1
-/// there, or they disagree.
-uint64_t broadcast_pattern(at::IntArrayRef first, at::IntArrayRef second) {
-  uint64_t pattern = first.size() < second.size() ? 1 : 0;
-  if (second.size() < first.size()) pattern |= 2;
-  for (size_t back = 1; back <= std::min(first.size(), second.size()); ++back) {
-    const int64_t one = first[first.size() - back];
-    const int64_t other = second[second.size() - back];
-    if (one == other) continue;
-    if (one == 1) pattern |= 4;
-    if (other == 1) pattern |= 8;
-    if (one != 1 && other != 1) pattern |= 16;
-  }
-  return pattern;
-}
-
 std::unique_ptr<at::ObserverContext> enter_traced(const at::RecordFunction& call) {
   uint64_t trait = engine::combine(0, call.name());
   std::optional<at::IntArrayRef> first;
@@ -122,7 +107,7 @@ std::unique_ptr<at::ObserverContext> enter_traced(const at::RecordFunction& call
     if (!argument.isTensor()) continue;
     const at::Tensor& tensor = argument.toTensor();
     if (!tensor.defined() || tensor.is_nested()) continue;
-    if (first) trait = engine::combine(trait, broadcast_pattern(*first, tensor.sizes()));
+    if (first) trait = engine::combine(trait, runner::broadcast_pattern(*first, tensor.sizes()));
     first = first.value_or(tensor.sizes());
   }
   add_trait(trait);

@@ -6,6 +6,7 @@
 #include <map>
 #include <set>
 
+#include "fuzz/corpus/escape.h"
 #include "fuzz/report/run.h"
 #include "fuzz/report/text.h"
 
@@ -72,7 +73,7 @@ void add_fixed(const Run& run, std::vector<Entry>& entries) {
     if (result.status != Status::fixed) continue;
     entries.push_back(entry_of(Section::fixed, result, "passes now", result.shown));
     entries.back().command =
-        fmt::format("{} replay {}{}", run.program, shell_word(result.file),
+        fmt::format("{} replay {}{}", run.program, runner::shell_word(result.file),
                     result.device == "cpu" ? "" : " --device " + result.device);
   }
 }
@@ -171,7 +172,7 @@ std::vector<std::string> facts_of(const Run& run, const std::vector<Searched>& s
 
 std::string replay_command(const Run& run, const runner::Finding& finding) {
   if (finding.file.empty()) return {};
-  return fmt::format("{} replay {}{}", run.program, shell_word(finding.file),
+  return fmt::format("{} replay {}{}", run.program, runner::shell_word(finding.file),
                      finding.replay_options);
 }
 

@@ -5,7 +5,7 @@
 #include <map>
 #include <sstream>
 
-#include "fuzz/report/escape.h"
+#include "fuzz/corpus/escape.h"
 #include "fuzz/report/run.h"
 #include "fuzz/report/text.h"
 
@@ -16,7 +16,7 @@ using runner::Status;
 
 /// XML cannot hold most control characters, not even escaped.
 void set(pugi::xml_node node, const char* name, std::string_view text) {
-  node.append_attribute(name) = printable(text).c_str();
+  node.append_attribute(name) = runner::printable(text).c_str();
 }
 
 std::string details_of(const Run& run, const runner::Result& result) {
@@ -53,7 +53,7 @@ void add_test(pugi::xml_node suite, const Run& run, const runner::Result& result
     pugi::xml_node outcome = test.append_child(element);
     set(outcome, "message", message_of(result));
     set(outcome, "type", name_of(result.status));
-    outcome.text() = printable(details_of(run, result)).c_str();
+    outcome.text() = runner::printable(details_of(run, result)).c_str();
   }
 }
 

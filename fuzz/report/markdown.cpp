@@ -6,7 +6,7 @@
 #include <array>
 #include <cctype>
 
-#include "fuzz/report/escape.h"
+#include "fuzz/corpus/escape.h"
 #include "fuzz/report/run.h"
 #include "fuzz/report/text.h"
 
@@ -17,7 +17,7 @@ namespace {
 std::string prose(std::string_view text) {
   constexpr std::string_view markup = "\\`*_[]<>&|~#!$@:";
   std::string safe;
-  for (const char letter : printable(text)) {
+  for (const char letter : runner::printable(text)) {
     if (markup.find(letter) != std::string_view::npos) safe += '\\';
     safe += letter == '\n' ? ' ' : letter;
   }
@@ -32,13 +32,13 @@ std::string fence_for(std::string_view text, size_t least) {
 }
 
 std::string code_span(std::string_view text) {
-  std::string line = printable(text);
+  std::string line = runner::printable(text);
   std::ranges::replace(line, '\n', ' ');
   return fmt::format("{0} {1} {0}", fence_for(line, 1), line);
 }
 
 std::string code_block(std::string_view text) {
-  return fmt::format("{0}text\n{1}{0}\n\n", fence_for(text, 3), printable(text));
+  return fmt::format("{0}text\n{1}{0}\n\n", fence_for(text, 3), runner::printable(text));
 }
 
 std::string heading_of(const Entry& entry) {

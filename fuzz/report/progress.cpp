@@ -7,6 +7,7 @@
 #include <cstdio>
 #include <cstdlib>
 
+#include "fuzz/corpus/escape.h"
 #include "fuzz/report/text.h"
 
 namespace sf::report {
@@ -19,7 +20,7 @@ bool is_terminal(int descriptor) {
 Progress::Progress(bool may_redraw) : redraws_(may_redraw && is_terminal(STDERR_FILENO)) {}
 
 void Progress::on_subject(size_t position, size_t total, const std::string& subject) {
-  subject_ = fmt::format("[{}/{}] {}", position + 1, total, printable(subject));
+  subject_ = fmt::format("[{}/{}] {}", position + 1, total, runner::printable(subject));
   next_line_.reset();
   on_progress("starting", 0);
 }

@@ -8,7 +8,7 @@
 #include <set>
 #include <sstream>
 
-#include "fuzz/report/escape.h"
+#include "fuzz/corpus/escape.h"
 #include "fuzz/report/tensor_code.h"
 
 namespace sf::report {
@@ -98,7 +98,7 @@ class ProgramWriter {
   std::string comment(std::string_view text, std::string_view indentation) const {
     const std::string start = fmt::format("{}{} ", indentation, is_cpp() ? "//" : "#");
     std::string lines;
-    std::istringstream stream(printable(text));
+    std::istringstream stream(runner::printable(text));
     for (std::string line; std::getline(stream, line);) {
       // A backslash at a line's end would take the next line into the comment.
       line.erase(line.find_last_not_of("\\ \t") + 1);

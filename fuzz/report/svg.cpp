@@ -4,7 +4,7 @@
 
 #include <bit>
 
-#include "fuzz/report/escape.h"
+#include "fuzz/corpus/escape.h"
 
 namespace sf::report::html {
 namespace {
@@ -19,7 +19,7 @@ bool starts_a_letter(char byte) { return std::countl_one(static_cast<uint8_t>(by
 std::string escaped(std::string_view text) {
   constexpr std::string_view special = "&<>\"'";
   std::string markup;
-  for (const char letter : printable(text)) {
+  for (const char letter : runner::printable(text)) {
     if (special.find(letter) == std::string_view::npos) {
       markup += letter;
     } else {
@@ -30,7 +30,7 @@ std::string escaped(std::string_view text) {
 }
 
 Label::Label(std::string_view text, int64_t max_letters) {
-  const std::string whole = printable(text);
+  const std::string whole = runner::printable(text);
   int64_t letters = 0;
   size_t last_start = 0;
   for (size_t index = 0; index < whole.size(); ++index) {

@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <map>
 
+#include "fuzz/corpus/escape.h"
 #include "fuzz/property/registry.h"
 
 namespace sf::report {
@@ -30,7 +31,8 @@ std::string headline(Status status, std::string_view subject, std::string_view r
     const std::string_view calm = is_good ? "32" : "33";
     word = fmt::format("\x1b[{}m{}\x1b[0m", is_bad ? "1;31" : calm, word);
   }
-  return fmt::format("{} {:<47}  {}\n", word, printable(subject), printable(remark));
+  return fmt::format("{} {:<47}  {}\n", word, runner::printable(subject),
+                     runner::printable(remark));
 }
 
 std::string finding_text(const Result& result, const Finding& finding, const TextStyle& style) {
@@ -38,9 +40,10 @@ std::string finding_text(const Result& result, const Finding& finding, const Tex
   if (!finding.file.empty() && style.program.empty()) {
     rows.push_back({.name = "saved", .text = finding.file + ", which runs first next time"});
   } else if (!finding.file.empty()) {
-    rows.push_back({.name = "replay",
-                    .text = fmt::format("{} replay {}{}", style.program, shell_word(finding.file),
-                                        finding.replay_options + style.replay_options)});
+    rows.push_back(
+        {.name = "replay",
+         .text = fmt::format("{} replay {}{}", style.program, runner::shell_word(finding.file),
+                             finding.replay_options + style.replay_options)});
   }
   return headline(finding.known ? Status::known : Status::fail, result.id,
                   symptom_text(finding.failure), style) +
@@ -71,9 +74,9 @@ std::string table_text(const Rows& rows) {
   }
   std::string text;
   for (const auto& row : rows) {
-    text += fmt::format("  {:<{}}  ", printable(row.name), name_width);
-    if (!row.type.empty()) text += fmt::format("{:<{}}  ", printable(row.type), type_width);
-    for (const char letter : printable(row.text)) {
+    text += fmt::format("  {:<{}}  ", runner::printable(row.name), name_width);
+    if (!row.type.empty()) text += fmt::format("{:<{}}  ", runner::printable(row.type), type_width);
+    for (const char letter : runner::printable(row.text)) {
       text += letter;
       if (letter == '\n') text.append(name_width + 4, ' ');
     }
@@ -114,7 +117,8 @@ std::string ResultWriter::text(const Result& result) {
     if (result.discarded > 0) remark += fmt::format(", {} discarded", result.discarded);
     lines += headline(result.status, subject, remark, style_);
   }
-  for (const std::string& warning : result.warnings) lines += "note  " + printable(warning) + "\n";
+  for (const std::string& warning : result.warnings)
+    lines += "note  " + runner::printable(warning) + "\n";
   return result.features.empty() ? lines : lines + features_text(result);
 }
 

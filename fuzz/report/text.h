@@ -6,7 +6,7 @@
 #include <string_view>
 #include <vector>
 
-#include "fuzz/report/escape.h"
+#include "fuzz/corpus/escape.h"
 #include "fuzz/search/result.h"
 
 namespace sf::report {

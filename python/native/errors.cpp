@@ -9,6 +9,7 @@
 #include "fuzz/property/errors.h"
 #include "fuzz/property/trial.h"
 #include "fuzz/property/unchecked.h"
+#include "fuzz/tensor/tensor.h"
 
 namespace sf::python {
 namespace {
@@ -66,11 +67,14 @@ void throw_natively(py::error_already_set& error) {
     const auto text = read.attr(field).attr("encode")("utf-8", "replace").cast<std::string>();
     return text.empty() ? 0 : engine::combine(0, text);
   };
+  const auto message = read.attr("message").cast<std::string>();
+  const tensor::ErrorKind kind =
+      tensor::kind_of_error(message, read.attr("has_out_of_memory_type").cast<bool>());
   throw Raised({.type = read.attr("type").cast<std::string>(),
-                .message = read.attr("message").cast<std::string>(),
-                .is_refusal = read.attr("is_refusal").cast<bool>(),
-                .is_out_of_memory = read.attr("is_out_of_memory").cast<bool>(),
-                .spoils_device = read.attr("spoils_device").cast<bool>(),
+                .message = message,
+                .is_refusal = kind.is_refusal,
+                .is_out_of_memory = kind.is_out_of_memory,
+                .spoils_device = kind.spoils_device,
                 .site = hashed("site"),
                 .call_site = hashed("call_site")});
 }

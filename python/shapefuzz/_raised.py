@@ -16,20 +16,6 @@ import torch
 from shapefuzz import _frames
 
 _RAISE = dis.opmap["RAISE_VARARGS"]
-_DEVICE_ERRORS = (
-    "CUDA error",
-    "CUDA driver error",
-    "CUBLAS_STATUS",
-    "CUDNN_STATUS",
-    "CUSOLVER_STATUS",
-)
-_INTERNAL_ERRORS = (
-    "INTERNAL ASSERT FAILED",
-    "undefined Tensor",
-    "undefined tensor",
-    "UndefinedTensorImpl",
-    "tensor does not have a device",
-)
 
 #: While cases run in the user's own process: the last real traceback for each trace.
 live_tracebacks: dict[str, TracebackType | None] | None = None
@@ -48,9 +34,7 @@ class Thrown:
     message: str
     site: str
     call_site: str
-    is_refusal: bool
-    is_out_of_memory: bool
-    spoils_device: bool
+    has_out_of_memory_type: bool
 
 
 def _entries(traceback: TracebackType | None) -> list[TracebackType]:
@@ -109,20 +93,12 @@ def read(error: BaseException, traceback: TracebackType | None) -> Thrown | None
         message = str(error).encode(errors="backslashreplace").decode()
     except Exception:
         message = "(its message cannot be printed)"
-    is_out_of_memory = (
-        isinstance(error, MemoryError | torch.cuda.OutOfMemoryError)
-        or "DefaultCPUAllocator: " in message
-    )
-    spoils_device = any(phrase in message for phrase in _DEVICE_ERRORS)
-    is_internal = any(phrase in message for phrase in _INTERNAL_ERRORS)
     return Thrown(
         type=type(error).__name__,
         message=message or _last_line_of(traceback),
         site=_site_of(traceback),
         call_site=_call_site_of(traceback),
-        is_refusal=not (is_out_of_memory or spoils_device or is_internal),
-        is_out_of_memory=is_out_of_memory,
-        spoils_device=spoils_device,
+        has_out_of_memory_type=isinstance(error, MemoryError | torch.cuda.OutOfMemoryError),
     )
 
 

@@ -28,7 +28,7 @@ const auto gives_cause_and_way_out =
     AllOf(HasSubstr("this process started CUDA before it forked its workers"),
           HasSubstr("Search before the first CUDA call"));
 
-TEST_F(AfterCuda, EachSearchOfATestRunsInANewProcess) {
+TEST_F(AfterCuda, EachSearchOfATestGetsFreshWorkers) {
   const Finished run = run_after_cuda("PassesAndThenFailsOnCuda");
   EXPECT_EQ(run.status, 1);
   EXPECT_THAT(run.out, AllOf(HasSubstr("Later/PassesAndThenFailsOnCuda-2/holds"),
@@ -54,15 +54,16 @@ TEST_F(AfterCuda, ASearchOnTheCpuMovesOnlyIfItCallsCuda) {
   EXPECT_EQ(saved_findings(), 0);
 }
 
-TEST_F(AfterCuda, ATestThatCannotMoveFailsWithTheCause) {
-  const Finished itself = run_after_cuda("UsesCudaItself");
-  EXPECT_EQ(itself.status, 1);
-  EXPECT_THAT(itself.out, gives_cause_and_way_out);
+TEST_F(AfterCuda, ATestMayStartCudaItself) {
+  EXPECT_THAT(sandbox.run("user_tests", {"--gtest_filter=*.UsesCudaItself"}).out,
+              HasSubstr("reached 9"));
+}
 
+TEST_F(AfterCuda, ATestThatCannotRunAloneFailsWithTheCause) {
   const Finished dependent = run_after_cuda("SearchesOnlyAfterTheEarlierTest");
   EXPECT_EQ(dependent.status, 1);
   EXPECT_THAT(dependent.out,
-              AllOf(HasSubstr("before its search had an answer"), gives_cause_and_way_out));
+              AllOf(HasSubstr("does not come to its search"), gives_cause_and_way_out));
 }
 
 TEST_F(AfterCuda, FindThrowsTheCauseAndGivesNoFalseFinding) {

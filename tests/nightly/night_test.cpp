@@ -3,7 +3,7 @@
 
 #include <pugixml.hpp>
 
-#include "fuzz/report/escape.h"
+#include "fuzz/corpus/escape.h"
 
 namespace sf::test {
 namespace {
@@ -115,7 +115,7 @@ TEST_F(Night, AHostileMessageStaysTextEverywhere) {
   ASSERT_EQ(night.status, 1);
   for (const std::string& text : {night.out, box.read("night/report.html"),
                                   box.read("night/junit.xml"), box.read("night/summary.md")}) {
-    EXPECT_EQ(text, report::printable(text));
+    EXPECT_EQ(text, runner::printable(text));
     EXPECT_THAT(text, HasSubstr(R"(\x1b[2J\x00\xff\xc2\x9b)"));
   }
   EXPECT_THAT(box.read("night/report.html"), Not(HasSubstr("<script")));

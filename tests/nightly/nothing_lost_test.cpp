@@ -3,10 +3,10 @@
 #include <thread>
 
 #include "fuzz/corpus/corpus.h"
+#include "fuzz/corpus/escape.h"
 #include "fuzz/corpus/files.h"
 #include "fuzz/engine/bytes.h"
 #include "fuzz/engine/random.h"
-#include "fuzz/report/escape.h"
 #include "fuzz/run/folder.h"
 #include "tests/nightly/night.h"
 #include "tests/support/started.h"

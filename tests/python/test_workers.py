@@ -74,10 +74,7 @@ def test_a_new_interpreter_takes_closures_and_shrinks_crashes():
 
 
 def test_a_process_whose_forks_are_spoilt_turns_to_a_new_interpreter(monkeypatch):
-    def refuse(*_):
-        raise RuntimeError(_forks.SPOILT_BY_FORK)
-
-    monkeypatch.setattr(_worker.Worker, "open", refuse)
+    monkeypatch.setattr(torch.cuda, "is_initialized", lambda: True)
     assert (
         sf.find(sf.collate(torch.stack).only("round_trip"), explain_time=0).findings[0].kind
         == "exception"

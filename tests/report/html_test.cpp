@@ -7,7 +7,7 @@
 #include <limits>
 #include <random>
 
-#include "fuzz/report/escape.h"
+#include "fuzz/corpus/escape.h"
 #include "fuzz/report/svg_layers.h"
 #include "fuzz/report/svg_plot.h"
 #include "tests/report/sample_digest.h"
@@ -62,7 +62,7 @@ TEST(Page, TakesItsColourFromTheMostUrgentEntry) {
 TEST(Page, HoldsNoMarkupOrRawBytesOfItsText) {
   const std::string page = html_page(test::sample_digest(test::hostile_text));
   EXPECT_THAT(page, Not(ContainsRegex("<u |<script|<img|&lt;|\"'>")));
-  EXPECT_EQ(printable(page), page);
+  EXPECT_EQ(runner::printable(page), page);
 }
 
 TEST(Page, ReadsNoTagInItsText) {
@@ -75,7 +75,7 @@ TEST(Page, CutsLabelsBetweenLetters) {
   for (int count = 0; count < 40; ++count) accents += "é";
   const std::string page = html_page(test::sample_digest(accents));
   EXPECT_THAT(page, HasSubstr("é…<title>" + accents));
-  EXPECT_EQ(printable(page), page);
+  EXPECT_EQ(runner::printable(page), page);
 }
 
 TEST(Grid, SaysWhatItLeavesOut) {

@@ -5,8 +5,8 @@
 #include <cstdlib>
 #include <stdexcept>
 
+#include "fuzz/corpus/escape.h"
 #include "fuzz/corpus/files.h"
-#include "fuzz/report/escape.h"
 
 namespace sf::test {
 
@@ -33,14 +33,14 @@ Sandbox::~Sandbox() {
 }
 
 Finished Sandbox::run(const std::string& program, const std::vector<std::string>& arguments) const {
-  using report::shell_word;
-  std::string command = "cd " + shell_word(folder_.string()) + " && " +
-                        shell_word((fs::path(SHAPEFUZZ_BIN_DIR) / program).string());
-  for (const std::string& argument : arguments) command += " " + shell_word(argument);
+  using runner::shell_word;
+  std::string command = "cd " + runner::shell_word(folder_.string()) + " && " +
+                        runner::shell_word((fs::path(SHAPEFUZZ_BIN_DIR) / program).string());
+  for (const std::string& argument : arguments) command += " " + runner::shell_word(argument);
   // Some words need quotes that dash lacks.
   const std::string script = path(write(".command", command + " >.stdout 2>.stderr"));
   // NOLINTNEXTLINE(bugprone-command-processor): every word is quoted.
-  const int status = std::system(("bash " + shell_word(script)).c_str());
+  const int status = std::system(("bash " + runner::shell_word(script)).c_str());
   return {.status = WEXITSTATUS(status), .out = read(".stdout"), .err = read(".stderr")};
 }
 

@@ -49,12 +49,18 @@ TEST(Later, StaysOnTheCpu) { SHAPEFUZZ_EXPECT(is_below(earlier_test_ran ? 100 : 
 
 TEST(Later, UsesCudaItself) {
   use_cuda();
-  SHAPEFUZZ_EXPECT(is_below(100), {.device = "cuda"});
+  SHAPEFUZZ_EXPECT(is_below(9), {.device = "cuda"});
 }
 
 TEST(Later, SearchesOnlyAfterTheEarlierTest) {
   if (earlier_test_ran) SHAPEFUZZ_EXPECT(is_below(100), {.device = "cuda"});
 }
+
+TEST(Kept, Cases) {
+  SHAPEFUZZ_EXPECT("test_states", {.cases = 20, .explain_time = 0, .corpus = "corpus"});
+}
+
+TEST(Kept, Renamed) { SHAPEFUZZ_EXPECT(is_below(100), {.cases = 20, .corpus = "corpus"}); }
 
 TEST(Later, FindsOnCuda) {
   std::printf("%zu findings\n", sf::find(is_below(7), {.device = "cuda"}).findings.size());
