@@ -1,7 +1,15 @@
-"""Runs the manual's Python samples, and follows its links."""
+"""Runs the manual's Python samples, compares the output that it shows, and follows its links.
+
+A `python` block whose next block is `text` is an example, and that text is what it prints. A page's
+examples run as one script, `example.py`. Any other `python` block is a sample, which may use the
+names in CORRECT and FAULTY.
+"""
 
 import ast
+import functools
+import itertools
 import re
+import runpy
 from pathlib import Path
 
 import pytest
@@ -14,10 +22,40 @@ import shapefuzz as sf
 
 ROOT = Path(__file__).parents[2]
 PAGES = [*sorted(ROOT.glob("*.md")), *sorted(ROOT.glob("docs/*.md"))]
+NEED_NO_EXAMPLE = {
+    "architecture",
+    "building",
+    "command-line",
+    "compatibility",
+    "cpp",
+    "formats",
+    "fuzzing",
+    "gpu",
+    "nightly",
+    "python",
+}
+TASK_PAGES = [page for page in sorted(ROOT.glob("docs/*.md")) if page.stem not in NEED_NO_EXAMPLE]
+
+
+def python_blocks(page):
+    """Each block's code, with the output that the page shows for it or None."""
+    blocks = re.findall(r"^```(\w*)\n(.*?)^```", page.read_text(), re.DOTALL | re.MULTILINE)
+    return [
+        (code, output if next_language == "text" and "def test_" not in code else None)
+        for (language, code), (next_language, output) in itertools.pairwise([*blocks, ("", "")])
+        if language == "python"
+    ]
+
+
+def examples_of(page):
+    return [(code, output) for code, output in python_blocks(page) if output is not None]
+
+
 SAMPLES = [
     pytest.param(code, id=f"{page.stem}-{number}")
     for page in PAGES
-    for number, code in enumerate(re.findall(r"```python\n(.*?)```", page.read_text(), re.DOTALL))
+    for number, (code, output) in enumerate(python_blocks(page))
+    if output is None
 ]
 
 
@@ -76,6 +114,32 @@ def test_a_sample_does_what_the_page_says(code, pytester, request, monkeypatch):
                 run(statement, names)
         else:
             run(statement, names)
+
+
+def stable_lines(output):
+    """Without what any change to the search would alter: where shrinking began, and counts."""
+    output = re.sub(r"\d+ of \d+ fresh cases", "fresh cases", output)
+    return [line for line in output.splitlines() if line and not line.startswith("  shrunk ")]
+
+
+@pytest.mark.parametrize("page", [*filter(examples_of, PAGES)], ids=lambda page: page.stem)
+def test_the_examples_print_what_the_page_shows(page, tmp_path, monkeypatch, capsys):
+    codes, outputs = zip(*examples_of(page), strict=True)
+    script = tmp_path / "example.py"
+    script.write_text("".join(codes))
+    monkeypatch.chdir(tmp_path)
+    # On a busy machine, the default time could end before the rule is found.
+    monkeypatch.setattr(sf, "find", functools.partial(sf.find, explain_time="1m"))
+    runpy.run_path(str(script))
+    assert stable_lines(capsys.readouterr().out) == stable_lines("".join(outputs))
+
+
+@pytest.mark.parametrize("page", TASK_PAGES, ids=lambda page: page.stem)
+def test_a_page_opens_with_an_example_and_its_output(page):
+    lines = page.read_text().splitlines()
+    assert any(re.match(r"```(python|cpp|cmake|sh)$", line) for line in lines[:12]), "no example"
+    before_tables = itertools.takewhile(lambda line: not line.startswith("|"), lines)
+    assert "```text" in before_tables, "no output before the first table"
 
 
 def anchors(page):
