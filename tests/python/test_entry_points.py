@@ -16,7 +16,10 @@ ID = "test_states/test_length/holds"
 TEST_FILE = """
 import shapefuzz as sf
 
-@sf.given(lambda source: source.dim("L", 1, 100000), cases=20, explain_time=0, out="out", corpus="corpus")
+def draw(source):
+    return source.dim("L", 1, 100000)
+
+@sf.given(draw, cases=20, explain_time=0, out="out", corpus="corpus")
 def test_length(length):
     sf.assume(length != 44444)
     if length == 77777:

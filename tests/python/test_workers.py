@@ -11,7 +11,6 @@ import pytest
 import torch
 
 import shapefuzz as sf
-from shapefuzz import _forks, _worker
 
 
 def aborts(x):
