@@ -24,12 +24,6 @@ mapfile -t scripts < <(find "${files[@]}" -type f \( -name '*.sh' -o -name '*.sb
 mapfile -t modules < <(find "${files[@]}" -type f \( -name '*.py' -o -name '*.pyi' \) | sort)
 mapfile -t workflows < <(find "${files[@]}" -type f -path '*workflows/*.yml')
 
-# clang-tidy cannot read another version's precompiled headers. Without them it also sees a
-# missing #include.
-mkdir -p "$build_dir/lint"
-sed -E 's/ -Xclang -include-pch -Xclang .*cmake_pch\.hxx(\\")? -o / -o /' \
-  "$build_dir/compile_commands.json" >"$build_dir/lint/compile_commands.json"
-
 status=0
 if [[ ${#sources[@]} -gt 0 ]]; then clang-format "${format[@]}" "${sources[@]}" || status=1; fi
 if [[ ${#scripts[@]} -gt 0 ]]; then shellcheck --external-sources "${scripts[@]}" || status=1; fi
@@ -39,9 +33,7 @@ if [[ ${#modules[@]} -gt 0 ]]; then
   ruff check --quiet --no-cache "${modules[@]}" || status=1
   scripts/python.sh "" -m mypy --no-error-summary || status=1
 fi
-printf '%s\n' "${sources[@]}" | { grep -E '\.(cpp|cu)$' || true; } |
-  xargs -r -d '\n' -n 1 -P "${CMAKE_BUILD_PARALLEL_LEVEL:-$(nproc)}" scripts/tidy.sh "$build_dir/lint" ||
-  status=1
+python3 scripts/tidy.py "$build_dir" "${sources[@]}" || status=1
 
 if [[ $status -eq 0 ]]; then echo "lint: ${#sources[@]} C++ files, ${#modules[@]} Python files and ${#scripts[@]} scripts are clean"; fi
 exit "$status"
