@@ -1,18 +1,21 @@
 add_library(bench_table STATIC table.cpp estimate.cpp baseline.cpp)
 target_link_libraries(bench_table PUBLIC shapefuzz_core PRIVATE nlohmann_json::nlohmann_json)
+shapefuzz_unite(bench_table)
 
 file(GLOB kernel_benchmarks CONFIGURE_DEPENDS kernels/*.cpp)
 add_executable(bench-kernels ${kernel_benchmarks})
 target_link_libraries(bench-kernels PRIVATE
   bench_table shapefuzz_properties shapefuzz_bindings shapefuzz_targets shapefuzz_fused
   shapefuzz_aten benchmark::benchmark CLI11::CLI11)
-shapefuzz_precompile(bench-kernels <ATen/core/Tensor.h> <fmt/format.h>)
+shapefuzz_unite(bench-kernels)
+shapefuzz_precompile(bench-kernels TORCH)
 
 add_library(bench_rates OBJECT rates_main.cpp)
 target_link_libraries(bench_rates PUBLIC bench_table benchmark::benchmark PRIVATE CLI11::CLI11)
 
 add_executable(bench-engine engine/cases.cpp engine/large.cpp)
 target_link_libraries(bench-engine PRIVATE bench_rates)
+shapefuzz_unite(bench-engine)
 
 # A suite of its own, since simt's sanitizers replace the allocator, which would slow the rest.
 if(SHAPEFUZZ_SIMT)

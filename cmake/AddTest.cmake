@@ -35,33 +35,33 @@ function(shapefuzz_add_test name)
     if(SHAPEFUZZ_TWINS_ON_REQUEST)
       set_target_properties(${name}-fuzz PROPERTIES EXCLUDE_FROM_ALL ON)
     endif()
-    # At the folder's end, so that the twin has whatever the user goes on to give the program.
-    cmake_language(EVAL CODE "cmake_language(DEFER CALL shapefuzz_finish_twin [[${name}]])")
+    # At the folder's end, so that the sanitizer build has whatever the user goes on to give NAME.
+    cmake_language(EVAL CODE "cmake_language(DEFER CALL shapefuzz_finish_fuzz [[${name}]])")
   endif()
 endfunction()
 
-function(shapefuzz_finish_twin name)
+function(shapefuzz_finish_fuzz name)
   foreach(property IN ITEMS SOURCES INCLUDE_DIRECTORIES COMPILE_DEFINITIONS COMPILE_OPTIONS
       COMPILE_FEATURES PRECOMPILE_HEADERS LINK_LIBRARIES LINK_DIRECTORIES LINK_OPTIONS)
     get_property(own TARGET ${name} PROPERTY ${property})
-    get_property(twins TARGET ${name}-fuzz PROPERTY ${property})
+    get_property(inherited TARGET ${name}-fuzz PROPERTY ${property})
     # Both began with what the folder gives every target.
-    if(own AND twins)
-      list(REMOVE_ITEM twins ${own})
+    if(own AND inherited)
+      list(REMOVE_ITEM inherited ${own})
     endif()
     list(REMOVE_ITEM own shapefuzz::main)
-    set_property(TARGET ${name}-fuzz PROPERTY ${property} ${own} ${twins})
+    set_property(TARGET ${name}-fuzz PROPERTY ${property} ${own} ${inherited})
   endforeach()
   foreach(property IN ITEMS RUNTIME_OUTPUT_DIRECTORY CXX_STANDARD)
     get_property(own TARGET ${name} PROPERTY ${property})
     set_property(TARGET ${name}-fuzz PROPERTY ${property} ${own})
   endforeach()
-  # The program looks for its twin under its own file's name.
+  # The program looks for its sanitizer build under its own file's name.
   get_property(output_name TARGET ${name} PROPERTY OUTPUT_NAME)
   if(output_name)
     set_property(TARGET ${name}-fuzz PROPERTY OUTPUT_NAME "${output_name}-fuzz")
   endif()
-  # So that a linter sees each file once.
+  # So that a user's linter sees each file once.
   set_property(TARGET ${name}-fuzz PROPERTY EXPORT_COMPILE_COMMANDS OFF)
 
   shapefuzz_find_libfuzzer(libfuzzer)

@@ -5,14 +5,14 @@
 # A domain is a folder of the same name in properties/ and targets/, and needs no line here.
 file(GLOB_RECURSE property_sources CONFIGURE_DEPENDS properties/*.cpp)
 shapefuzz_add_library(shapefuzz_properties SOURCES ${property_sources}
-  LINK shapefuzz_core Eigen3::Eigen PRECOMPILE <fmt/format.h> <ranges> TRUSTED)
+  LINK shapefuzz_core Eigen3::Eigen PRECOMPILE TRUSTED)
 
 set(tensor_parts "")
 set(tensor_library "")
 if(SHAPEFUZZ_TORCH)
   file(GLOB binding_sources CONFIGURE_DEPENDS targets/*/bind*.cpp)
   shapefuzz_add_library(shapefuzz_bindings SOURCES ${binding_sources}
-    LINK shapefuzz_aten PRECOMPILE <ATen/core/Tensor.h> TRUSTED)
+    LINK shapefuzz_aten PRECOMPILE TORCH TRUSTED)
   set(tensor_parts shapefuzz_aten shapefuzz_bindings)
   set(tensor_library torch)
 endif()
@@ -20,7 +20,7 @@ shapefuzz_add_public_library(shapefuzz_harness AS shapefuzz FILE shapefuzz
   PARTS shapefuzz_core shapefuzz_cli shapefuzz_properties ${tensor_parts}
   PUBLIC ${tensor_library} PRIVATE fmt::fmt pugixml::pugixml ${CMAKE_DL_LIBS} pthread)
 
-# The `main` of shapefuzz_add_test's programs, and that of their twins.
+# The `main` of shapefuzz_add_test's programs, and that of their sanitizer builds.
 function(shapefuzz_add_main name)
   add_library(shapefuzz_${name}_object OBJECT fuzz/verbs/main.cpp)
   target_link_libraries(shapefuzz_${name}_object PRIVATE shapefuzz_core ${tensor_library})
@@ -33,7 +33,6 @@ shapefuzz_add_main(main)
 if(SHAPEFUZZ_LIBFUZZER)
   shapefuzz_add_main(fuzz_main shapefuzz_libfuzzer)
   target_compile_definitions(shapefuzz_fuzz_main_object PRIVATE SHAPEFUZZ_WITH_LIBFUZZER)
-  set_target_properties(shapefuzz_fuzz_main_object PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
 endif()
 
 if(SHAPEFUZZ_RAPIDCHECK)

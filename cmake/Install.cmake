@@ -43,7 +43,7 @@ endif()
 configure_file(cmake/shapefuzzConfig.cmake.in package/shapefuzzConfig.cmake @ONLY)
 write_basic_package_version_file(package/shapefuzzConfigVersion.cmake
   COMPATIBILITY AnyNewerVersion)
-install(FILES cmake/AddTest.cmake cmake/LibTorch.cmake cmake/Twins.cmake
+install(FILES cmake/AddTest.cmake cmake/LibTorch.cmake cmake/Sanitizers.cmake
   "${PROJECT_BINARY_DIR}/package/shapefuzzConfig.cmake"
   "${PROJECT_BINARY_DIR}/package/shapefuzzConfigVersion.cmake"
   DESTINATION "${package_folder}")

@@ -63,7 +63,7 @@ if(TARGET torch_cuda)
   target_compile_definitions(shapefuzz_tensor_options INTERFACE SHAPEFUZZ_TORCH_HAS_CUDA)
 endif()
 shapefuzz_add_library(shapefuzz_tensor_kernels SOURCES ${tensor_sources}
-  LINK shapefuzz_tensor_options PRECOMPILE <ATen/core/Tensor.h>)
+  LINK shapefuzz_tensor_options PRECOMPILE TORCH)
 
 shapefuzz_add_public_library(shapefuzz_fused AS fused FILE shapefuzz_fused
   PARTS shapefuzz_tensor_kernels shapefuzz_host_kernels ${device_kernels}

@@ -13,8 +13,9 @@ find_program(SHAPEFUZZ_OBJCOPY NAMES llvm-objcopy llvm-objcopy-${compiler_major}
 string(REPLACE fuzzer_no_main profile SHAPEFUZZ_PROFILE_ARCHIVE "${SHAPEFUZZ_LIBFUZZER_ARCHIVE}")
 
 shapefuzz_component(SHAPEFUZZ_SIMT "Run CUDA kernels on the CPU"
-  "the fuzzing twins, llvm-objcopy, Boost.Context and CUDA's headers"
+  "SHAPEFUZZ_LIBFUZZER, llvm-objcopy, Boost.Context and CUDA's headers"
   SHAPEFUZZ_LIBFUZZER SHAPEFUZZ_OBJCOPY boost_context_FOUND SHAPEFUZZ_CUDA_HEADERS)
+
 # shapefuzz_add_simt_library(NAME SOURCES file... [LINK library...])
 # Makes the object library NAME, for the SIMT argument of shapefuzz_add_program, and on request
 # NAME-coverage, which also counts its lines. Does nothing without SHAPEFUZZ_SIMT.

@@ -3,14 +3,15 @@ shapefuzz_add_program(row_sums SIMT row_sums_kernel
   CORPUS "${CMAKE_CURRENT_SOURCE_DIR}/row_sums/corpus")
 
 # Each corpus knows its fault. The test asks that the search finds it, and passes the fix.
-foreach(example IN ITEMS loss custom_operator camera_tracker)
-  shapefuzz_add_test(${example} ${example}/${example}.cpp CORPUS ${example}/corpus)
-  target_link_libraries(${example} PRIVATE shapefuzz_options)
-  set_tests_properties(${example} PROPERTIES
-    PASS_REGULAR_EXPRESSION "known [a-z_]+/faulty/.*1 pass, 1 known")
-endforeach()
+function(add_example name passes)
+  file(GLOB sources CONFIGURE_DEPENDS ${name}/*.cpp)
+  shapefuzz_add_test(${name} ${sources} LINK shapefuzz_options CORPUS ${name}/corpus)
+  shapefuzz_precompile(${name} TORCH)
+  set_tests_properties(${name} PROPERTIES
+    PASS_REGULAR_EXPRESSION "known [a-z_]+/faulty/${ARGN}.*${passes} pass, 1 known")
+endfunction()
 
-shapefuzz_add_test(attention attention/attention.cpp attention/domain.cpp CORPUS attention/corpus)
-target_link_libraries(attention PRIVATE shapefuzz_options)
-set_tests_properties(attention PROPERTIES
-  PASS_REGULAR_EXPRESSION "known attention/faulty/reference.*3 pass, 1 known")
+add_example(loss 1)
+add_example(custom_operator 1)
+add_example(camera_tracker 1)
+add_example(attention 3 reference)

@@ -7,7 +7,8 @@ list(FILTER core_sources EXCLUDE REGEX "/search/drivers/")
 add_library(shapefuzz_core STATIC ${core_sources})
 target_link_libraries(shapefuzz_core
   PUBLIC shapefuzz_options fmt::fmt PRIVATE nlohmann_json::nlohmann_json)
-shapefuzz_precompile(shapefuzz_core <fmt/format.h> <chrono> <filesystem> <ranges>)
+shapefuzz_unite(shapefuzz_core)
+shapefuzz_precompile(shapefuzz_core)
 
 file(GLOB cli_sources CONFIGURE_DEPENDS
   cli/*.cpp embed/*.cpp nightly/*.cpp record/*.cpp report/*.cpp verbs/*.cpp)
@@ -17,7 +18,8 @@ target_link_libraries(shapefuzz_cli
   PUBLIC shapefuzz_core
   PRIVATE CLI11::CLI11 nlohmann_json::nlohmann_json pugixml::pugixml ${CMAKE_DL_LIBS} pthread)
 target_compile_definitions(shapefuzz_cli PRIVATE "SHAPEFUZZ_VERSION=\"${PROJECT_VERSION}\"")
-shapefuzz_precompile(shapefuzz_cli <fmt/format.h> <chrono> <filesystem>)
+shapefuzz_unite(shapefuzz_cli)
+shapefuzz_precompile(shapefuzz_cli)
 
 if(SHAPEFUZZ_TORCH)
   file(GLOB aten_sources CONFIGURE_DEPENDS aten/*.cpp)
@@ -25,8 +27,8 @@ if(SHAPEFUZZ_TORCH)
   add_library(shapefuzz_aten STATIC ${aten_sources})
   target_link_libraries(shapefuzz_aten PUBLIC shapefuzz_core torch)
   # Without it, as in a Debug build, at::RecordFunction has a member that a released LibTorch lacks.
-  target_compile_definitions(shapefuzz_aten PRIVATE NDEBUG)
-  shapefuzz_precompile(shapefuzz_aten <ATen/core/Tensor.h>)
+  target_compile_definitions(shapefuzz_aten PRIVATE NDEBUG AT_PER_OPERATOR_HEADERS)
+  shapefuzz_unite(shapefuzz_aten)
 endif()
 
 if(SHAPEFUZZ_LIBFUZZER)
@@ -35,6 +37,7 @@ if(SHAPEFUZZ_LIBFUZZER)
   # So that a report says who allocated.
   target_compile_options(shapefuzz_libfuzzer PRIVATE -fno-omit-frame-pointer)
   target_link_libraries(shapefuzz_libfuzzer PUBLIC shapefuzz_core)
+  shapefuzz_precompile(shapefuzz_libfuzzer)
 endif()
 
 if(SHAPEFUZZ_SIMT)
@@ -46,6 +49,7 @@ if(SHAPEFUZZ_SIMT)
   target_compile_options(shapefuzz_simt PRIVATE -O2 -fvisibility=hidden -ftls-model=local-exec)
   target_link_options(shapefuzz_simt INTERFACE -fsanitize=address,undefined)
   target_link_libraries(shapefuzz_simt PRIVATE "${SHAPEFUZZ_PROFILE_ARCHIVE}")
+  shapefuzz_unite(shapefuzz_simt)
 
   add_library(shapefuzz_simt_rewrite STATIC simt/rewrite/rewrite.cpp simt/rewrite/tokens.cpp)
   target_link_libraries(shapefuzz_simt_rewrite PUBLIC shapefuzz_options)
@@ -56,6 +60,7 @@ endif()
 if(SHAPEFUZZ_SIMT AND SHAPEFUZZ_TORCH)
   add_library(shapefuzz_aten_simt STATIC aten/simt_tensors.cpp)
   target_link_libraries(shapefuzz_aten_simt PUBLIC shapefuzz_simt torch)
+  shapefuzz_precompile(shapefuzz_aten_simt TORCH)
 endif()
 
 if(SHAPEFUZZ_RAPIDCHECK)

@@ -8,7 +8,7 @@ target_link_libraries(shapefuzz_python PRIVATE shapefuzz_cli shapefuzz_propertie
 # Another copy of fmt lives in torch's libraries, and must not meet ours.
 target_link_options(shapefuzz_python PRIVATE
   "LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/native/exports.map")
-shapefuzz_precompile(shapefuzz_python <pybind11/pybind11.h> <pybind11/stl.h>)
+shapefuzz_unite(shapefuzz_python)
 
 set(site "${PROJECT_BINARY_DIR}/site-packages")
 set_target_properties(shapefuzz_python PROPERTIES

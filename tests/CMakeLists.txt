@@ -7,47 +7,50 @@ target_link_libraries(test_support
 target_compile_definitions(test_support PUBLIC
   "SHAPEFUZZ_BIN_DIR=\"${CMAKE_RUNTIME_OUTPUT_DIRECTORY}\""
   "SHAPEFUZZ_SOURCE_DIR=\"${PROJECT_SOURCE_DIR}\"")
+shapefuzz_precompile(test_support GTEST)
 
-# add_suite(FOLDER library...) makes FOLDER-tests from the folder's files.
+# add_suite(FOLDER [library...] [TORCH] [RUNS program...]) makes FOLDER-tests from the folder's
+# files. TORCH says that they include LibTorch.
 function(add_suite folder)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "TORCH" "" "RUNS")
   file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.cpp)
   add_executable(${folder}-tests ${sources})
-  target_link_libraries(${folder}-tests PRIVATE test_support ${ARGN})
-  # Tests spend their time in the libraries, and take twice as long to compile when optimised.
-  target_compile_options(${folder}-tests PRIVATE -O0)
-  list(LENGTH sources count)
-  if(count GREATER 2)
-    set(headers <gmock/gmock.h> <nlohmann/json.hpp>)
-    if(ARGN MATCHES "shapefuzz_(aten|fused)")
-      set(headers <gmock/gmock.h> <ATen/core/Tensor.h>)
-    endif()
-    shapefuzz_precompile(${folder}-tests ${headers})
+  target_link_libraries(${folder}-tests PRIVATE test_support ${arg_UNPARSED_ARGUMENTS})
+  shapefuzz_add_dependencies(${folder}-tests ${arg_RUNS})
+  shapefuzz_unite(${folder}-tests)
+  if(folder STREQUAL "compatibility")
+    # A user's frozen files must compile with no header but those that they include.
+    target_compile_options(${folder}-tests PRIVATE -O0)
+  elseif(arg_TORCH)
+    shapefuzz_precompile(${folder}-tests GTEST TORCH)
+  else()
+    shapefuzz_precompile(${folder}-tests GTEST)
   endif()
   gtest_discover_tests(${folder}-tests TEST_PREFIX ${folder}. DISCOVERY_MODE PRE_TEST
     DISCOVERY_TIMEOUT 60 PROPERTIES TIMEOUT 300 ENVIRONMENT RC_PARAMS=seed=1)
 endfunction()
 
-shapefuzz_add_library(planted_faults SOURCES targets/planted.cpp LINK shapefuzz_core)
+shapefuzz_add_library(planted_faults SOURCES targets/planted.cpp LINK shapefuzz_core PRECOMPILE)
 shapefuzz_add_program(planted PARTS planted_faults)
-shapefuzz_add_library(unruly_targets SOURCES targets/unruly.cpp LINK shapefuzz_core TRUSTED)
-shapefuzz_add_program(unruly NO_TWIN PARTS unruly_targets)
+shapefuzz_add_library(unruly_targets SOURCES targets/unruly.cpp LINK shapefuzz_core PRECOMPILE TRUSTED)
+shapefuzz_add_program(unruly NO_SANITIZERS PARTS unruly_targets)
 
 add_suite(engine shapefuzz_rapidcheck shapefuzz_properties)
-add_suite(aten shapefuzz_aten)
-add_suite(domains shapefuzz_properties)
-add_suite(fused shapefuzz_fused)
+add_suite(aten shapefuzz_aten TORCH)
+add_suite(domains shapefuzz_properties RUNS shapefuzz)
+add_suite(fused shapefuzz_fused TORCH)
 add_suite(signature)
 add_suite(explain)
 shapefuzz_add_test(repro_inputs repro/shown.cpp LINK shapefuzz_options ARGS --cases 10)
+shapefuzz_precompile(repro_inputs TORCH)
 add_test(NAME repro.CompilesAndBuildsTheSameBytes COMMAND_EXPAND_LISTS
   COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/repro/compile_and_run.sh" $<TARGET_FILE:repro_inputs>
     $<TARGET_FILE_DIR:c10> "${CMAKE_CXX_COMPILER}" "-I$<JOIN:${TORCH_INCLUDE_DIRS},;-I>")
-add_suite(checks shapefuzz_aten)
-shapefuzz_add_library(ordinary_functions SOURCES targets/ordinary.cpp LINK shapefuzz_aten TRUSTED)
-target_compile_definitions(ordinary_functions PRIVATE AT_PER_OPERATOR_HEADERS)
-shapefuzz_add_program(ordinary ATEN NO_TWIN PARTS ordinary_functions)
+add_suite(checks shapefuzz_aten TORCH)
+shapefuzz_add_library(ordinary_functions SOURCES targets/ordinary.cpp
+  LINK shapefuzz_aten PRECOMPILE TORCH TRUSTED)
+shapefuzz_add_program(ordinary ATEN NO_SANITIZERS PARTS ordinary_functions)
 add_test(NAME checks.Thorough.OrdinaryFunctionsRaiseNoAlarm COMMAND ordinary check --cases 300)
-add_suite(cli)
 add_suite(report)
 # Named as the real driver is, by which name the harness looks for it.
 add_library(stand_in_driver SHARED embed/programs/driver.cpp)
@@ -55,30 +58,25 @@ set_target_properties(stand_in_driver PROPERTIES OUTPUT_NAME cuda SOVERSION 1
   LIBRARY_OUTPUT_DIRECTORY stand_in_driver)
 add_executable(user_tests embed/programs/user_tests.cpp)
 target_link_libraries(user_tests PRIVATE shapefuzz_cli stand_in_driver GTest::gtest_main)
-add_suite(embed)
-add_dependencies(embed-tests user_tests)
-add_dependencies(domains-tests shapefuzz)
+shapefuzz_precompile(user_tests GTEST)
+add_suite(embed RUNS user_tests)
 shapefuzz_add_test(plain_forms contracts/user/plain_forms.cpp contracts/user/optimizers.cpp
   LINK shapefuzz::fused ARGS collate/correct --seed 1)
-target_compile_definitions(plain_forms PRIVATE AT_PER_OPERATOR_HEADERS)
-add_suite(contracts shapefuzz::shapefuzz)
-add_dependencies(contracts-tests plain_forms)
+shapefuzz_precompile(plain_forms TORCH)
+add_suite(contracts shapefuzz::shapefuzz TORCH RUNS plain_forms)
 shapefuzz_add_test(frozen compatibility/programs/properties.cpp
   CORPUS compatibility/format1/cpp ARGS --cases 100)
-add_suite(compatibility shapefuzz::shapefuzz shapefuzz::fused)
-add_dependencies(compatibility-tests frozen shapefuzz)
+add_suite(compatibility shapefuzz::shapefuzz shapefuzz::fused RUNS frozen shapefuzz)
 add_subdirectory(package)
 add_library(count_forks MODULE cli/programs/count_forks.cpp)
 target_link_libraries(count_forks PRIVATE pthread)
 set_target_properties(count_forks PROPERTIES
   LIBRARY_OUTPUT_DIRECTORY "${CMAKE_RUNTIME_OUTPUT_DIRECTORY}")
-add_dependencies(cli-tests shapefuzz planted unruly count_forks)
+add_suite(cli RUNS shapefuzz planted unruly count_forks)
 if(SHAPEFUZZ_LIBFUZZER)
   add_subdirectory(parsers)
-  add_suite(fuzz)
-  add_dependencies(fuzz-tests shapefuzz shapefuzz-fuzz planted planted-fuzz)
-  add_suite(nightly pugixml::pugixml)
-  add_dependencies(nightly-tests planted planted-fuzz)
+  add_suite(fuzz RUNS shapefuzz shapefuzz-fuzz planted planted-fuzz)
+  add_suite(nightly pugixml::pugixml RUNS planted planted-fuzz)
   add_test(NAME slurm.Thorough.ACancelledShardShowsInTheMergedReport
     COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/slurm/cancelled_shard_test.sh" $<TARGET_FILE:planted>)
   set_tests_properties(slurm.Thorough.ACancelledShardShowsInTheMergedReport
@@ -109,13 +107,24 @@ if(SHAPEFUZZ_SIMT)
   shapefuzz_add_simt_library(test_kernels
     SOURCES simt/idioms.cu simt/memory_faults.cu simt/thread_faults.cu)
   shapefuzz_add_program(kernels SIMT test_kernels)
-  add_suite(simt shapefuzz_simt_rewrite)
-  add_dependencies(simt-tests
+  add_suite(simt shapefuzz_simt_rewrite RUNS
     kernels kernels-simt tensors tensors-simt row_sums row_sums-simt row_sums-coverage planted)
   add_test(NAME simt.CoverageSeesEveryLineOfTheExample
     COMMAND "${PROJECT_SOURCE_DIR}/scripts/coverage.sh" $<TARGET_FILE:row_sums-coverage> --cases 50)
   set_tests_properties(simt.CoverageSeesEveryLineOfTheExample PROPERTIES
     PASS_REGULAR_EXPRESSION "row_sums.cu +[0-9]+ +0 +100.00%")
+
+  shapefuzz_add_library(launch_counts SOURCES targets/launches.cpp
+    LINK shapefuzz_aten PRECOMPILE TORCH)
+  shapefuzz_add_program(launches ATEN
+    PARTS launch_counts shapefuzz_tensor_kernels shapefuzz_host_kernels
+    CUDA ${device_kernels} SIMT shapefuzz_simt_kernels)
+  add_test(NAME simt.LaunchesDoNotGrowAndNeverWait COMMAND launches check --device simt --cases 100)
+  add_test(NAME simt.FusedCorpusPasses
+    COMMAND shapefuzz replay "${PROJECT_SOURCE_DIR}/corpus/segmentation/fused" --device simt)
+  add_test(NAME simt.FusedKernelsPass COMMAND shapefuzz check */fused --device simt --cases 40)
+  add_test(NAME simt.Thorough.FusedKernelsPass
+    COMMAND shapefuzz check */fused --device simt --cases 300)
 
   shapefuzz_add_simt_library(device_tests SOURCES simt/device_test.cu LINK GTest::gmock)
   add_executable(simt-device-tests)
@@ -131,6 +140,7 @@ endif()
 add_executable(kernels-tests kernels/memory_test.cpp $<$<BOOL:${SHAPEFUZZ_CUDA}>:kernels/stream_test.cpp>)
 target_link_libraries(kernels-tests PRIVATE shapefuzz::kernels GTest::gmock GTest::gtest_main)
 target_include_directories(kernels-tests PRIVATE "${PROJECT_SOURCE_DIR}")
+target_compile_options(kernels-tests PRIVATE -O0)
 gtest_discover_tests(kernels-tests TEST_PREFIX kernels. DISCOVERY_MODE PRE_TEST)
 
 set(devices "")
@@ -145,8 +155,7 @@ if(SHAPEFUZZ_CUDA AND TARGET torch_cuda)
 endif()
 add_executable(cuda-tests gpu/programs/libtorch_test.cpp)
 target_link_libraries(cuda-tests PRIVATE test_support shapefuzz_aten shapefuzz_fused)
-target_compile_definitions(cuda-tests PRIVATE AT_PER_OPERATOR_HEADERS)
-target_compile_options(cuda-tests PRIVATE -O0)
+shapefuzz_precompile(cuda-tests GTEST TORCH)
 if(TARGET torch_cuda)
   # One process, since a test follows another's use of CUDA.
   add_test(NAME gpu.AfterCuda COMMAND cuda-tests)
@@ -158,33 +167,14 @@ endif()
 if(devices)
   shapefuzz_add_simt_library(planted_gpu_simt SOURCES gpu/planted.cu LINK shapefuzz_aten)
   shapefuzz_add_program(planted_gpu ATEN CUDA ${planted_gpu_kernels} SIMT planted_gpu_simt)
-  add_suite(gpu)
+  add_suite(gpu RUNS planted_gpu planted_gpu-simt)
   list(JOIN devices , devices)
   target_compile_definitions(gpu-tests PRIVATE SHAPEFUZZ_DEVICES=${devices})
-  add_dependencies(gpu-tests planted_gpu)
-  if(SHAPEFUZZ_SIMT)
-    add_dependencies(gpu-tests planted_gpu-simt)
-  endif()
 endif()
 if(planted_gpu_kernels AND SHAPEFUZZ_BENCHMARKS)
-  add_custom_target(gpu-programs
-    DEPENDS shapefuzz bench-kernels kernels-tests gpu-tests cuda-tests)
-  if(SHAPEFUZZ_PYTHON)
-    add_dependencies(gpu-programs shapefuzz_python)
-  endif()
-endif()
-
-if(SHAPEFUZZ_SIMT)
-  shapefuzz_add_library(launch_counts SOURCES targets/launches.cpp LINK shapefuzz_aten)
-  shapefuzz_add_program(launches ATEN
-    PARTS launch_counts shapefuzz_tensor_kernels shapefuzz_host_kernels
-    CUDA ${device_kernels} SIMT shapefuzz_simt_kernels)
-  add_test(NAME simt.LaunchesDoNotGrowAndNeverWait COMMAND launches check --device simt --cases 100)
-  add_test(NAME simt.FusedCorpusPasses
-    COMMAND shapefuzz replay "${PROJECT_SOURCE_DIR}/corpus/segmentation/fused" --device simt)
-  add_test(NAME simt.FusedKernelsPass COMMAND shapefuzz check */fused --device simt --cases 40)
-  add_test(NAME simt.Thorough.FusedKernelsPass
-    COMMAND shapefuzz check */fused --device simt --cases 300)
+  add_custom_target(gpu-programs)
+  shapefuzz_add_dependencies(gpu-programs
+    shapefuzz bench-kernels kernels-tests gpu-tests cuda-tests shapefuzz_python)
 endif()
 
 if(SHAPEFUZZ_PYTHON)
@@ -194,7 +184,7 @@ if(SHAPEFUZZ_PYTHON)
   add_custom_command(OUTPUT samples.new BYPRODUCTS samples.cpp DEPENDS docs/extract.py ${pages}
     COMMAND Python::Interpreter "${CMAKE_CURRENT_SOURCE_DIR}/docs/extract.py" samples.new ${pages}
     COMMAND "${CMAKE_COMMAND}" -E copy_if_different samples.new samples.cpp VERBATIM)
-  add_suite(docs shapefuzz::shapefuzz shapefuzz::fused shapefuzz_rapidcheck)
+  add_suite(docs shapefuzz::shapefuzz shapefuzz::fused shapefuzz_rapidcheck TORCH)
   target_sources(docs-tests PRIVATE samples.new samples.cpp)
   # A sample names its results for the reader.
   set_source_files_properties(samples.cpp PROPERTIES COMPILE_OPTIONS -Wno-unused-variable)
@@ -207,7 +197,7 @@ if(SHAPEFUZZ_PYTHON)
     add_test(NAME python.${name} WORKING_DIRECTORY "${PROJECT_SOURCE_DIR}"
       COMMAND scripts/python.sh "${PROJECT_BINARY_DIR}" -m pytest --quiet ${file})
     # Hypothesis is there for the benchmark, and its plugin adds a second to every pytest.
-    set_tests_properties(python.${name} PROPERTIES TIMEOUT 900
+    set_tests_properties(python.${name} PROPERTIES TIMEOUT 900 COST 30
       ENVIRONMENT "PYTEST_ADDOPTS=-p no:hypothesispytest")
   endforeach()
 endif()

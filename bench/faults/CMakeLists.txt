@@ -22,11 +22,10 @@ target_link_libraries(bench-faults PRIVATE
   shapefuzz_cli CLI11::CLI11 nlohmann_json::nlohmann_json)
 target_compile_definitions(bench-faults PRIVATE
   "SHAPEFUZZ_FAULT_CATALOG=\"${CMAKE_CURRENT_SOURCE_DIR}\"")
-shapefuzz_precompile(bench-faults <ATen/core/Tensor.h>)
+shapefuzz_precompile(bench-faults TORCH)
 
 file(GLOB deep_sources CONFIGURE_DEPENDS deep/*.cpp)
-shapefuzz_add_library(deep_targets SOURCES ${deep_sources}
-  LINK shapefuzz_aten PRECOMPILE <ATen/core/Tensor.h>)
+shapefuzz_add_library(deep_targets SOURCES ${deep_sources} LINK shapefuzz_aten PRECOMPILE TORCH)
 shapefuzz_add_simt_library(deep_kernel SOURCES deep/kernel.cu)
 shapefuzz_add_program(deep-faults ATEN
   PARTS deep_targets shapefuzz_properties shapefuzz_bindings shapefuzz_targets
@@ -34,8 +33,4 @@ shapefuzz_add_program(deep-faults ATEN
   CUDA shapefuzz_cuda_refusals
   SIMT deep_kernel shapefuzz_simt_kernels
   CORPUS "${CMAKE_CURRENT_BINARY_DIR}/no known faults")
-foreach(program IN ITEMS deep-faults deep-faults-fuzz deep-faults-simt)
-  if(TARGET ${program})
-    add_dependencies(bench-faults ${program})
-  endif()
-endforeach()
+shapefuzz_add_dependencies(bench-faults deep-faults deep-faults-fuzz deep-faults-simt)

@@ -1,16 +1,15 @@
 # libFuzzer on our own parsers. The harness has no coverage, so its readers are compiled again.
-set(engine bytes drawer drawer_values expression fill node number plain spelling suggest)
-set(corpus case_file json json_limits requirement strict_json)
-list(TRANSFORM engine REPLACE ".+" "${PROJECT_SOURCE_DIR}/fuzz/engine/\\0.cpp")
-list(TRANSFORM corpus REPLACE ".+" "${PROJECT_SOURCE_DIR}/fuzz/corpus/\\0.cpp")
-file(GLOB signature CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/fuzz/signature/*.cpp")
+# Whole folders, since the library has one object for each, and a part of one cannot be replaced.
+set(harness "${PROJECT_SOURCE_DIR}/fuzz")
+file(GLOB readers CONFIGURE_DEPENDS
+  "${harness}/corpus/*.cpp" "${harness}/engine/*.cpp" "${harness}/signature/*.cpp")
 
 set(flags -fsanitize=fuzzer,address,undefined -fno-sanitize-recover=all)
-add_library(watched_parsers OBJECT ${engine} ${corpus} ${signature})
+add_library(watched_parsers OBJECT ${readers})
 target_link_libraries(watched_parsers PUBLIC shapefuzz_core nlohmann_json::nlohmann_json)
 target_compile_options(watched_parsers PUBLIC ${flags} -O0 -gline-tables-only)
 target_link_options(watched_parsers PUBLIC ${flags})
-set_target_properties(watched_parsers PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
+shapefuzz_unite(watched_parsers)
 add_library(parser_entry OBJECT entry.cpp)
 target_link_libraries(parser_entry PUBLIC shapefuzz_options)
 

@@ -150,6 +150,6 @@ bool register_target(std::string prefix, std::function<Contract()> make);
 #define SHAPEFUZZ_JOIN(a, b) SHAPEFUZZ_JOIN_TOKENS(a, b)
 
 /// At namespace scope: `SHAPEFUZZ_TARGET("collate/mine", sf::collate(my_collate));`
-#define SHAPEFUZZ_TARGET(prefix, ...)                                              \
-  [[maybe_unused]] static const bool SHAPEFUZZ_JOIN(shapefuzz_target_, __LINE__) = \
+#define SHAPEFUZZ_TARGET(prefix, ...)                                                 \
+  [[maybe_unused]] static const bool SHAPEFUZZ_JOIN(shapefuzz_target_, __COUNTER__) = \
       ::sf::detail::register_target(prefix, []() -> ::sf::Contract { return __VA_ARGS__; })

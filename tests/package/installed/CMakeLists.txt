@@ -3,7 +3,7 @@ project(installed CXX)
 
 find_package(shapefuzz 0.1 REQUIRED)
 shapefuzz_add_test(my_tests my_tests.cpp)
-# Afterwards, so that the twin must pick it up.
+# Afterwards, so that the sanitizer build must pick it up.
 target_compile_definitions(my_tests PRIVATE AT_PER_OPERATOR_HEADERS $<$<BOOL:${MENDED}>:MENDED>)
 
 find_package(GTest REQUIRED)

@@ -1,4 +1,4 @@
-# What makes a program's fuzzing twin. Installed with the package.
+# What makes the sanitizer build of a program. Installed with the package.
 
 # Sets RESULT to the compiler's libFuzzer, or to nothing if it has none.
 function(shapefuzz_find_libfuzzer result)
