@@ -2,6 +2,20 @@
 # The environments of environment*.yml and requirements-apt.txt. Each lives outside the checkout, in
 # a folder named for the file's packages, so clones share it and a change of packages makes a new one.
 
+export SHAPEFUZZ_CACHE=${SHAPEFUZZ_CACHE:-${XDG_CACHE_HOME:-$HOME/.cache}/shapefuzz}
+
+say() { printf 'run: %s\n' "$*" >&2; }
+
+bad_usage() {
+  say "$@"
+  exit 2
+}
+
+could_not_run() {
+  say "$@"
+  exit 3
+}
+
 conda_tool() {
   local tool
   for tool in micromamba "${MAMBA_EXE:-}" mamba conda "${CONDA_EXE:-}"; do
@@ -26,7 +40,7 @@ create_environment() {
 folder_for() {
   local packages
   packages=$(grep -v '^ *#' "$1" | sha256sum)
-  printf '%s' "${SHAPEFUZZ_CACHE:?}/env-${packages:0:12}"
+  printf '%s' "$SHAPEFUZZ_CACHE/env-${packages:0:12}"
 }
 
 # environment_of FILE [FUNCTION] prints its folder, which the function creates if it is not there.

@@ -5,15 +5,6 @@
 set -euo pipefail
 
 root=$(dirname -- "$(dirname -- "$(readlink -f -- "${BASH_SOURCE[0]}")")")
-export SHAPEFUZZ_CACHE=${SHAPEFUZZ_CACHE:-${XDG_CACHE_HOME:-$HOME/.cache}/shapefuzz}
-
-say() { printf 'run: %s\n' "$*" >&2; }
-
-could_not_run() {
-  say "$@"
-  exit 3
-}
-
 # shellcheck source=scripts/environment.sh
 source "$root/scripts/environment.sh"
 
