@@ -85,7 +85,7 @@ function(shapefuzz_component name help needs)
   message(STATUS "${name}: ${${name}}")
 endfunction()
 
-shapefuzz_component(SHAPEFUZZ_LIBFUZZER "Build the fuzzing twins" "clang with compiler-rt"
+shapefuzz_component(SHAPEFUZZ_LIBFUZZER "Make the sanitizer builds" "clang with compiler-rt"
   SHAPEFUZZ_LIBFUZZER_ARCHIVE)
 shapefuzz_component(SHAPEFUZZ_CUDA "Build the CUDA kernels"
   "SHAPEFUZZ_KERNELS, nvcc, and in another project enable_language(CUDA)"

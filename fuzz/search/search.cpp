@@ -97,6 +97,11 @@ void Search::run_kept_case(const CaseFile& file) {
   if (const std::string_view news = news_of(file, kept); !news.empty()) {
     result_.warnings.push_back(fmt::format("{}: {}", file.path, news));
   }
+  if (kept.status == Status::skip &&
+      unmet_requirement(file, pool().properties(), pool().settings()).empty()) {
+    result_.warnings.push_back(
+        fmt::format("{}: its test skips this case: {}", file.path, kept.reason));
+  }
   if (kept.findings.empty()) return;
   const Finding& finding = kept_findings_.emplace_back(std::move(kept.findings.front()));
   // What the failure left in the process must not be blamed on another case.

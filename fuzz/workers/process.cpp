@@ -74,6 +74,8 @@ Process::~Process() {
     while (waitpid(id_, nullptr, 0) < 0 && errno == EINTR) {
     }
   }
+  // LLVM's OpenMP, which LibTorch may use, removes its file only in a process that exits by itself.
+  shm_unlink(fmt::format("/__KMP_REGISTERED_LIB_{}_{}", id_, getuid()).c_str());
   close(socket_);
   close(output_);
 }

@@ -98,13 +98,13 @@ def test_other_plain_data_makes_a_case_stale(pytester):
     pytester.runpytest().stdout.fnmatch_lines(["*kept.json: the case no longer makes the input*"])
 
 
-def test_a_known_fault_follows_a_renamed_test_as_the_warning_says(pytester):
+def test_a_known_fault_follows_a_renamed_test_as_the_failure_says(pytester):
     write_test(pytester, limit=7)
     kept = keep_what_is_found(pytester)
     case = json.loads(kept.read_text()) | {"expect": "fail", "when": "L >= 7"}
     kept.write_text(json.dumps(case))
     write_test(pytester, name="test_shorter", limit=7)
-    pytester.runpytest().stdout.fnmatch_lines(['*"property" and delete its "fingerprint"'])
+    pytester.runpytest().stdout.fnmatch_lines(['*"property" and delete its "fingerprint"*'])
     del case["fingerprint"]
     case["property"] = "test_mine/test_shorter/holds"
     kept.write_text(json.dumps(case))
@@ -175,11 +175,11 @@ def test_another_file_of_the_same_name_keeps_its_cases(pytester):
 
 @pytest.mark.parametrize("options", [[], ["."]], ids=["all", "folder"])
 @pytest.mark.parametrize("renamed", [{"name": "test_shorter"}, {"file": "test_yours"}], ids=str)
-def test_a_case_that_has_lost_its_test_gets_a_warning(pytester, renamed, options):
+def test_a_case_that_has_lost_its_test_fails_the_run(pytester, renamed, options):
     write_test(pytester, **renamed)
     keep(pytester)
     result = pytester.runpytest("-W", "error", *options)
-    result.assert_outcomes(passed=2, warnings=1)
+    result.assert_outcomes(passed=2, failed=1)
     result.stdout.fnmatch_lines(["*kept.json is never run: there is no test test_mine/test_short*"])
     result.stdout.fnmatch_lines(["*perhaps to test_*/test_short*"])
 
@@ -191,16 +191,30 @@ def test_so_does_one_whose_file_has_no_test_left(pytester):
 
 
 @pytest.mark.parametrize(
-    ("lost", "warning"),
+    ("lost", "message"),
     [
-        ("test_short-2/holds", "*kept.json was not run: it is for search 2, and the test made 1"),
-        ("test_other/holds", "*kept.json was not run: it is for search 1, and the test made 0"),
-        ("test_short/hold", '*kept.json is never run: *did you mean "test_mine/test_short/holds"?'),
+        ("test_short-2/holds", "*kept.json was not run: it is for search 2, and the test made 1*"),
+        ("test_other/holds", "*kept.json was not run: it is for search 1, and the test made 0*"),
     ],
 )
-def test_so_does_one_that_its_test_passes_over(pytester, lost, warning):
+def test_so_does_one_that_its_test_passes_over(pytester, lost, message):
     write_test(pytester)
     keep(pytester, property=f"test_mine/{lost}")
+    result = pytester.runpytest()
+    result.assert_outcomes(passed=1, failed=1)
+    result.stdout.fnmatch_lines([message])
+
+
+@pytest.mark.parametrize(
+    ("lost", "requires", "warning"),
+    [
+        ("test_on_gpu/holds", ["cuda"], "*kept.json is never run: there is no test*"),
+        ("test_short/hold", [], '*is never run: *did you mean "test_mine/test_short/holds"?'),
+    ],
+)
+def test_one_that_may_run_elsewhere_gets_a_warning(pytester, lost, requires, warning):
+    write_test(pytester)
+    keep(pytester, property=f"test_mine/{lost}", requires=requires)
     result = pytester.runpytest()
     result.assert_outcomes(passed=2, warnings=1)
     result.stdout.fnmatch_lines([warning])
@@ -223,7 +237,7 @@ def test_a_module_that_is_skipped_keeps_its_cases(pytester):
     ],
     ids=str,
 )
-def test_a_test_that_is_only_left_out_gets_none(pytester, options):
+def test_a_test_that_is_only_left_out_loses_no_case(pytester, options):
     write_test(pytester)
     write_test(pytester, file="test_yours")
     keep(pytester)
