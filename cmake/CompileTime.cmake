@@ -64,7 +64,9 @@ function(shapefuzz_precompile target)
   if(NOT TARGET ${shared})
     file(CONFIGURE OUTPUT "${PROJECT_BINARY_DIR}/empty.cpp" CONTENT "")
     add_library(${shared} OBJECT EXCLUDE_FROM_ALL "${PROJECT_BINARY_DIR}/empty.cpp")
-    target_compile_options(${shared} PRIVATE ${flags})
+    # ccache may serve it to another clone, after the one whose files it names has gone.
+    target_compile_options(${shared} PRIVATE ${flags}
+      "$<$<CXX_COMPILER_ID:Clang>:SHELL:-Xclang -fmodules-embed-all-files>")
     target_link_libraries(${shared} PRIVATE shapefuzz_options fmt::fmt)
     target_precompile_headers(${shared} PRIVATE <algorithm> <chrono> <cmath> <filesystem>
       <functional> <map> <ranges> <set> <span> <variant> <vector> <fmt/format.h> <fmt/ranges.h>)

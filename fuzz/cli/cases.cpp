@@ -2,6 +2,7 @@
 #include <fmt/format.h>
 
 #include "fuzz/cli/verbs.h"
+#include "fuzz/corpus/escape.h"
 #include "fuzz/corpus/requirement.h"
 #include "fuzz/property/errors.h"
 
@@ -17,7 +18,13 @@ using runner::InputError;
 void drop_cases_of_other_files(Corpus& files, const Program& program) {
   if (!program.is_python()) return;
   std::erase_if(files, [&](const CaseFile& file) {
-    return runner::property_named(program.properties(), file.property) == nullptr;
+    if (runner::property_named(program.properties(), file.property) != nullptr) return false;
+    // As under pytest it is no error, since `only` may have left its property out.
+    if (program.tests.contains(runner::target_of(file.property))) {
+      fmt::print(stderr, "note  {} is not run: its target has no such property\n",
+                 runner::printable(file.path));
+    }
+    return true;
   });
 }
 

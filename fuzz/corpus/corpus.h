@@ -1,6 +1,7 @@
-// Folders of case files. This folder alone decides what is known. Start reading at case_file.h, the
-// stored form of a case; expectation.h gives a kept case's outcome its status, and known.h says
-// which of a search's failures a known fault covers. working_corpus.h holds a fuzzer's inputs.
+// Folders of case files. The rules for what is known are in this folder alone. Start reading at
+// case_file.h, the stored form of a case; expectation.h gives a kept case's outcome its status, and
+// known.h says which of a search's failures a known fault covers. working_corpus.h holds a fuzzer's
+// inputs.
 #pragma once
 
 #include <filesystem>

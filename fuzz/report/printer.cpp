@@ -16,10 +16,10 @@ Printer::Printer(std::FILE* out, TextStyle style)
                std::move(style.program), std::move(style.replay_options)}) {}
 
 void Printer::on_saved_finding(const runner::CaseFile& file, const Result& result) {
-  if (result.reason.empty()) return;
+  if (result.status != Status::stale) return;
   clear();
   const std::string place = result.reason.starts_with(file.path) ? "" : file.path + ": ";
-  fmt::print(out_, "note  a saved finding is left open: {}\n",
+  fmt::print(out_, "note  a saved finding no longer applies: {}\n",
              runner::printable(place + result.reason));
 }
 

@@ -30,14 +30,17 @@ std::vector<fs::path> files_below(const fs::path& folder) {
   return files;
 }
 
-/// Whether anything of `other` is still news beside `newer`. It drops the rest.
+/// Whether anything of `other` still matters beside `newer`. It drops the rest.
 bool keep_beside(RunRecord& other, const RunRecord& newer) {
   const bool is_same_command =
       other.verb == newer.verb && other.command == newer.command && other.shards == newer.shards;
   if (other.merged ||
       (is_same_command && other.shard == newer.shard && other.started == newer.started))
     return false;
-  if ((is_same_command && other.shard != newer.shard) || other.saved >= newer.started) return true;
+  // Yesterday's shard must not stand in for one that never started today.
+  const bool is_other_shard = is_same_command && other.shard != newer.shard &&
+                              newer.started - other.saved < longest_pause.count();
+  if (is_other_shard || other.saved >= newer.started) return true;
 
   std::erase_if(other.results, [&](const Result& result) {
     const auto searches_it = [&](const DeviceWork& work) {

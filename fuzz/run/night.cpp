@@ -176,8 +176,6 @@ Corpus cases_for_device(Corpus files, const DeviceWork& own, const RunRecord& ni
 }  // namespace
 
 RunRecord begin_or_resume(RunRecord planned, const Folder& folder) {
-  // After that, the next night's command gets a night of its own.
-  constexpr auto longest_pause = std::chrono::milliseconds(std::chrono::hours(12));
   const Records earlier = folder.records();
   if (earlier.size() == 1) {
     const RunRecord& last = earlier.front();
@@ -219,6 +217,7 @@ void run_night_on_device(Properties properties, RunOptions options, Listener& li
   RunRecord& night = recorder.night();
   DeviceWork& work = recorder.work();
 
+  options.is_night = true;
   options.ids = work.properties;
   options.replay = work.replayed
                        ? Corpus()
@@ -227,7 +226,7 @@ void run_night_on_device(Properties properties, RunOptions options, Listener& li
   if (settings.fuzzer == nullptr)
     night.note("There is no libFuzzer in this build, so `check` ran in place of `fuzz`.");
   // Each night, shard and resumption draws cases of its own.
-  options.night_seed = engine::combine(night.shard, night.saved);
+  options.extra_seed = engine::combine(night.shard, night.saved);
   // What a short night leaves unshrunk, the next one takes up.
   settings.shrink_time = std::clamp(*settings.time / 10, Seconds(5), settings.shrink_time);
   settings.time = Seconds(work.seconds_allowed - work.seconds_spent);

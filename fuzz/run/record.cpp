@@ -92,6 +92,7 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Shown, rows, picture)
 void to_json(nlohmann::json& json, const Finding& finding) {
   finding_fields(finding, [&](const char* name, const auto& value) { json[name] = value; });
   json["kind"] = name_of(finding.failure.kind);
+  json["symptom"] = printable(symptom_text(finding.failure));
   json["known_as"] = finding.known ? finding.known->file : "";
   json["tree"] = tree_text(finding.tree);
   json["view"] = Shown{rows_of(finding), picture_of(finding)};

@@ -1,6 +1,7 @@
 // What one run, or one shard of it, leaves in its folder: docs/formats.md.
 #pragma once
 
+#include <chrono>
 #include <set>
 
 #include "fuzz/search/result.h"
@@ -64,6 +65,8 @@ struct RunRecord {
 
 using Records = std::vector<RunRecord>;
 
+/// A command that starts this long after a record was saved is the next night's, and no part of it.
+inline constexpr std::chrono::milliseconds longest_pause = std::chrono::hours(12);
 inline constexpr int most_shards = 10000;
 
 /// It becomes part of a file's name.

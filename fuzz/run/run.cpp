@@ -1,25 +1,25 @@
 #include "fuzz/run/run.h"
 
 #include "fuzz/property/errors.h"
-#include "fuzz/run/runner.h"
+#include "fuzz/run/active_run.h"
 #include "fuzz/search/time_sharing.h"
 
 namespace sf::runner {
 
 RunResult run(Properties properties, const RunOptions& options, Listener& listener) {
-  Runner runner(properties, options, listener);
-  if (options.replay) runner.replay_cases(*options.replay);
-  if (options.shrink) runner.shrink(*options.shrink);
+  ActiveRun active(properties, options, listener);
+  if (options.replay) active.replay_cases(*options.replay);
+  if (options.shrink) active.shrink(*options.shrink);
   const bool shares_time = options.strategy == Strategy::guided && options.settings.time;
-  if (shares_time || options.night_seed) {
-    runner.search_in_turns();
+  if (shares_time || options.is_night) {
+    active.search_in_turns();
   } else {
-    runner.search_in_order();
+    active.search_in_order();
   }
-  return {runner.take_results()};
+  return {active.take_results()};
 }
 
-void Runner::replay_cases(Corpus files) {
+void ActiveRun::replay_cases(Corpus files) {
   // Each change of target costs a new worker. Targets come as first met.
   std::map<std::string, size_t> places;
   for (const CaseFile& file : files) places.try_emplace(target_of(file.property), places.size());
@@ -42,7 +42,7 @@ void Runner::replay_cases(Corpus files) {
   }
 }
 
-void Runner::shrink(const CaseFile& file) {
+void ActiveRun::shrink(const CaseFile& file) {
   listener_.on_subject(0, 1, file.path);
   const std::unique_ptr<Search> search = make_search(file.property);
   Result taken{.status = Status::fail};
@@ -58,13 +58,13 @@ void Runner::shrink(const CaseFile& file) {
 }
 
 /// What runs before a search: the kept cases, and then the findings of earlier runs.
-void Runner::run_stored_cases(Search& search) {
+void ActiveRun::run_stored_cases(Search& search) {
   if (!options_.replay) search.run_kept_cases();
   for (const CaseFile& file : saved_) {
     if (file.property != search.id() || search.is_over()) continue;
     constexpr int passes_to_be_sure = 20;
     Result result =
-        search.take_up(file, options_.night_seed || is_flaky(file) ? passes_to_be_sure : 1);
+        search.take_up(file, options_.is_night || is_flaky(file) ? passes_to_be_sure : 1);
     if (search.is_over()) break;
     if (result.status == Status::fixed && is_flaky(file)) {
       result.status = Status::incomplete;
@@ -74,11 +74,14 @@ void Runner::run_stored_cases(Search& search) {
     if (history_.save_error) break;
     if (result.status == Status::fail && file.path.ends_with(unshrunk_ending))
       std::filesystem::remove(file.path);
+    // One that no longer fits its property says nothing about today's code.
+    if (!result.reason.empty() && result.status != Status::stale)
+      search.warn(file.path + ": " + result.reason);
     listener_.on_saved_finding(file, result);
   }
 }
 
-void Runner::search_in_order() {
+void ActiveRun::search_in_order() {
   const std::vector<std::string> ids = options_.shard.searches_of(options_.ids);
   // The run's time is for all its properties, and a test's own for that test's.
   const auto sharing_with = [&](const std::string& id) {
@@ -107,13 +110,13 @@ void Runner::search_in_order() {
   }
 }
 
-void Runner::search_in_turns() {
+void ActiveRun::search_in_turns() {
   Searches searches;
   const std::vector<std::string> own = options_.shard.searches_of(options_.ids);
   for (const std::string& id : options_.ids) {
     const bool is_own = std::ranges::count(own, id) > 0;
     const bool has_findings = std::ranges::count(saved_, id, &CaseFile::property) > 0;
-    if (is_own || (options_.night_seed && has_findings)) searches.push_back(make_search(id));
+    if (is_own || (options_.is_night && has_findings)) searches.push_back(make_search(id));
   }
   for (size_t position = 0; position < searches.size() && !has_ended(); ++position) {
     Search& search = *searches[position];
@@ -136,10 +139,10 @@ void Runner::search_in_turns() {
   }
 }
 
-void Runner::take_turns(const Searches& searches) {
+void ActiveRun::take_turns(const Searches& searches) {
   listener_.on_turns(searches.size(), *options_.settings.time);
   const Clock::time_point end = after(*options_.settings.time);
-  const bool minimises = options_.night_seed && options_.strategy == Strategy::guided;
+  const bool minimises = options_.is_night && options_.strategy == Strategy::guided;
   const Seconds to_minimise =
       minimises ? std::min(*options_.settings.time / 10, Seconds(5) * std::ssize(searches))
                 : Seconds(0);
@@ -161,7 +164,7 @@ void Runner::take_turns(const Searches& searches) {
   if (minimises) minimise(searches, {.deadline = std::max(end, after(Seconds(3)))});
 }
 
-void Runner::minimise(const Searches& searches, const Budget& budget) {
+void ActiveRun::minimise(const Searches& searches, const Budget& budget) {
   // The largest corpora first, in case time runs out.
   std::multimap<int64_t, Search*, std::greater<>> by_size;
   for (const auto& search : searches) {

@@ -41,6 +41,8 @@ struct Test {
   /// Runs the test as far as its search, calls `work` there, and tears it down. Null if the
   /// properties need nothing of it. Throws Skipped, or GeneratorError if it does not get that far.
   std::function<void(const std::function<void()>& work)> enter;
+  /// Where it saves its findings when it runs by itself; empty for nowhere.
+  std::filesystem::path out;
 };
 
 enum class Strategy : uint8_t { random, guided };
@@ -59,9 +61,11 @@ struct RunOptions {
   std::optional<CaseFile> shrink;
   /// By target.
   std::map<std::string, Test> tests;
-  /// A night draws new cases each time, always takes turns, needs 20 passes to clear a finding,
+  /// A night always takes turns, needs 20 passes to clear a finding,
   /// takes up the findings that it made as another shard, and ends by minimising its corpora.
-  std::optional<uint64_t> night_seed;
+  bool is_night = false;
+  /// Mixed into the seed, that of a test included.
+  std::optional<uint64_t> extra_seed;
 
   /// With those of the property's test.
   Settings settings_for(const std::string& id) const;

@@ -1,5 +1,5 @@
-// `fuzz`: each worker runs the fuzzer. One stops for a failure that may be news, and all start
-// again once that is settled.
+// `fuzz`: each worker runs the fuzzer. One stops for a failure that may be new, and all start
+// again once that is handled.
 #include <algorithm>
 
 #include "fuzz/corpus/working_corpus.h"
@@ -66,7 +66,7 @@ class GuidedSearch final : public Search {
                                                     ++starts_),
                             .folder = folder_,
                             .known = triage().known().all(),
-                            .settled = triage().settled_groups(),
+                            .handled = triage().handled_groups(),
                             .avoid = triage().conditions_to_avoid(/*or_crash=*/true),
                             .minimise = minimise}};
     };

@@ -11,7 +11,7 @@
 namespace sf::runner {
 namespace {
 
-std::string_view news_of(const CaseFile& file, const Result& kept) {
+std::string_view warning_for(const CaseFile& file, const Result& kept) {
   if (kept.status == Status::fixed) {
     return R"(this known fault is fixed. Set its "expect" to "pass", or the fault can return unseen)";
   }
@@ -47,7 +47,8 @@ void Search::give_up(std::string reason, Status status) {
 }
 
 void Search::advance(const Budget& budget) {
-  if (is_over() || (pool().settings().fail_fast && new_findings() > 0)) return;
+  is_spent_ = is_spent_ || (pool().settings().fail_fast && new_findings() > 0);
+  if (is_over()) return;
   guarded([&] {
     run(budget);
     is_spent_ = is_spent_ || result_.cases + result_.discarded >= budget.cases;
@@ -94,13 +95,12 @@ void Search::run_kept_case(const CaseFile& file) {
     throw InputError(kept.reason.starts_with(file.path) ? kept.reason
                                                         : file.path + ": " + kept.reason);
   }
-  if (const std::string_view news = news_of(file, kept); !news.empty()) {
-    result_.warnings.push_back(fmt::format("{}: {}", file.path, news));
+  if (const std::string_view warning = warning_for(file, kept); !warning.empty()) {
+    warn(fmt::format("{}: {}", file.path, warning));
   }
   if (kept.status == Status::skip &&
       unmet_requirement(file, pool().properties(), pool().settings()).empty()) {
-    result_.warnings.push_back(
-        fmt::format("{}: its test skips this case: {}", file.path, kept.reason));
+    warn(fmt::format("{}: its test skips this case: {}", file.path, kept.reason));
   }
   if (kept.findings.empty()) return;
   const Finding& finding = kept_findings_.emplace_back(std::move(kept.findings.front()));

@@ -44,12 +44,14 @@ class Search {
   /// Replays the corpus's cases for this property.
   void run_kept_cases();
   /// Runs a stored case until it fails, at most `tries` times, and takes that failure as one that
-  /// the search met. The status is then `fail`, and `fixed` if it passed each time.
+  /// the search met. The status is then `fail`, and `fixed` if it passed each time. It may also be
+  /// `stale` or `skip`.
   Result take_up(const CaseFile& file, int tries);
   void advance(const Budget& budget);
   /// Deletes the kept inputs that add nothing, as far as time allows.
   virtual void minimise(const Budget& /*budget*/) {}
 
+  void warn(std::string warning) { result_.warnings.push_back(std::move(warning)); }
   void give_up(std::string reason, Status status = Status::error);
 
   /// Whether more time would tell nothing.

@@ -39,13 +39,13 @@ void Triage::add_confirmed(const Verdict& verdict, const Effort& effort,
   } else if (verdict.spoils_worker) {
     ++crashes_;
   }
-  if (!known_.any_like(failure) && settled_.contains(known_.group_of(failure, {}))) return;
+  if (!known_.any_like(failure) && handled_.contains(known_.group_of(failure, {}))) return;
   queue(make_case(), failure);
   // Each group is taken once, or two faults known by their cases could queue each other for ever.
   std::set<uint64_t> taken;
   for (; !pending_.empty(); pending_.pop_front()) {
     const Pending& next = pending_.front();
-    if (taken.insert(known_.group_of(next.failure, next.item.dims)).second) settle(next, effort);
+    if (taken.insert(known_.group_of(next.failure, next.item.dims)).second) handle(next, effort);
   }
 }
 
@@ -65,14 +65,14 @@ bool Triage::add_as_known(const Verdict& verdict, const MakeCase& make_case) {
   if (own.outcome != Outcome::fail || known_.covering(own.failure, fault->item.dims) == nullptr) {
     return false;
   }
-  go_round(*fault, own.failure);
+  avoid_if_slow(*fault, own.failure);
   Finding& finding = findings_.emplace_back(finding_of(cases_, fault->item, own.failure));
   finding.known = *fault;
   finding.file = fault->file;
   return true;
 }
 
-void Triage::go_round(const KnownFault& fault, const Failure& failure) {
+void Triage::avoid_if_slow(const KnownFault& fault, const Failure& failure) {
   if (fault.when.empty() || !failure.is_slow()) return;
   slow_conditions_.push_back(fault.when);
   slow_failures_ = 0;
@@ -94,7 +94,7 @@ void Triage::queue(const Case& item, const Failure& failure) {
   const auto in_group = [&](const Pending& other) {
     return known_.group_of(other.failure, other.item.dims) == group;
   };
-  if (!settled_.contains(group) && std::ranges::none_of(pending_, in_group)) {
+  if (!handled_.contains(group) && std::ranges::none_of(pending_, in_group)) {
     pending_.push_back({item, failure});
   }
 }
@@ -107,12 +107,12 @@ bool Triage::take_as_repeat(const Pending& pending) {
       known_.any_like_without_when(pending.failure)) {
     return false;
   }
-  settled_.insert(known_.group_of(pending.failure, pending.item.dims));
+  handled_.insert(known_.group_of(pending.failure, pending.item.dims));
   if (repeats_++ == 0) first_reported_under_ = first->second;
   return true;
 }
 
-void Triage::settle(const Pending& pending, const Effort& effort) {
+void Triage::handle(const Pending& pending, const Effort& effort) {
   if (is_full()) return;
   const bool may_be_new = known_.covering(pending.failure, pending.item.dims) == nullptr;
   if (may_be_new && take_as_repeat(pending)) return;
@@ -146,10 +146,10 @@ void Triage::settle(const Pending& pending, const Effort& effort) {
   }
 }
 
-std::vector<uint64_t> Triage::settled_groups() const {
+std::vector<uint64_t> Triage::handled_groups() const {
   // Stopping a fuzzer is costly, so it stops for a fault that has no `when` only so often.
   constexpr int most_shrinks = 20;
-  std::vector<uint64_t> groups(settled_.begin(), settled_.end());
+  std::vector<uint64_t> groups(handled_.begin(), handled_.end());
   for (const auto& [group, count] : shrunk_to_known_) {
     if (count >= most_shrinks) groups.push_back(group);
   }
@@ -162,13 +162,13 @@ int64_t Triage::new_findings() const {
 }
 
 std::string Triage::reason_to_stop() const {
-  const bool has_news = new_findings() > 0;
-  if (slow_failures_ >= (has_news ? 1 : 5)) {
-    return has_news
+  const bool has_new = new_findings() > 0;
+  if (slow_failures_ >= (has_new ? 1 : 5)) {
+    return has_new
                ? "stopped early: cases hang or run out of memory"
                : "stopped early: give the known hang or memory fault a `when`, to search round it";
   }
-  if (has_news && crashes_ >= 20) return fmt::format("stopped early after {} crashes", crashes_);
+  if (has_new && crashes_ >= 20) return fmt::format("stopped early after {} crashes", crashes_);
   if (is_full()) return fmt::format("stopped early after {} findings", new_findings());
   return {};
 }

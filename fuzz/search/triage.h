@@ -22,14 +22,14 @@ class Triage {
 
   using MakeCase = std::function<engine::Case()>;
 
-  /// Takes a failure that a search met. `make_case` is called only if the failure could be news.
+  /// Takes a failure that a search met. `make_case` is called only if the failure could be new.
   void add(const Verdict& verdict, const Effort& effort, const MakeCase& make_case);
   /// Takes it without shrinking if a known fault's `when` covers it, and that fault's own case
   /// still fails. Otherwise false.
   bool add_as_known(const Verdict& verdict, const MakeCase& make_case);
 
   /// The groups (see KnownFaults::group_of) that a fuzzer need not stop for.
-  std::vector<uint64_t> settled_groups() const;
+  std::vector<uint64_t> handled_groups() const;
 
   /// The `when` of each known hang or memory fault met so far. Every case under it would cost a
   /// whole limit, so a search goes round them.
@@ -59,12 +59,12 @@ class Triage {
   void queue(const engine::Case& item, const Failure& failure);
   /// Counts it, if another property of the contract has reported it.
   bool take_as_repeat(const Pending& pending);
-  void settle(const Pending& pending, const Effort& effort);
+  void handle(const Pending& pending, const Effort& effort);
   /// Nothing if it turns out to be a known fault that has been met already.
   std::optional<std::pair<engine::Case, Finding>> shrunk(const Pending& pending);
   Seconds time_to_shrink() const;
   void keep(Finding finding);
-  void go_round(const KnownFault& fault, const Failure& failure);
+  void avoid_if_slow(const KnownFault& fault, const Failure& failure);
 
   CaseRunner& cases_;
   KnownFaults known_;
@@ -73,7 +73,7 @@ class Triage {
   std::string first_reported_under_;
   std::vector<Finding> findings_;
   std::deque<Pending> pending_;
-  std::set<uint64_t> settled_;
+  std::set<uint64_t> handled_;
   /// For the faults that are known by their case alone: how often each group shrank to one, and
   /// the hashes of the cases that it passed through.
   std::map<uint64_t, int> shrunk_to_known_;

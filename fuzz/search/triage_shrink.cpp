@@ -118,8 +118,8 @@ std::optional<std::pair<Case, Finding>> Triage::shrunk(const Pending& pending) {
     if (hash_of(smallest.tree) != hash_of(pending.item.tree)) {
       finding.before_shrinking = cases_.show(pending.item.tree);
     }
-    if (known == nullptr || !known->when.empty()) settled_.insert(group);
-    if (known != nullptr) go_round(*known, pending.failure);
+    if (known == nullptr || !known->when.empty()) handled_.insert(group);
+    if (known != nullptr) avoid_if_slow(*known, pending.failure);
     return std::pair(std::move(smallest), std::move(finding));
   }
 }

@@ -139,7 +139,7 @@ class Fuzzing {
       if (odds_[fault - known_.all().data()].failed++ == 0) {
         known_failures_.emplace_back(verdict, input);
       }
-    } else if (std::ranges::count(request_.settled, known_.group_of(verdict.failure, item.dims)) ==
+    } else if (std::ranges::count(request_.handled, known_.group_of(verdict.failure, item.dims)) ==
                0) {
       stop({.verdict = verdict});
     }

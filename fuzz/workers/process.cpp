@@ -80,10 +80,10 @@ Process::~Process() {
   close(output_);
 }
 
-int64_t Process::resident_bytes() const {
+int64_t resident_bytes(pid_t process) {
   int64_t mapped = 0;
   int64_t resident = 0;
-  std::ifstream(fmt::format("/proc/{}/statm", id_)) >> mapped >> resident;
+  std::ifstream(fmt::format("/proc/{}/statm", process)) >> mapped >> resident;
   return resident * sysconf(_SC_PAGESIZE);
 }
 

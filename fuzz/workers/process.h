@@ -25,6 +25,8 @@ void lead_process_group(pid_t parent);
 /// Kills the groups and sessions that the members of a group have started, and theirs in turn.
 void kill_groups_started_by(pid_t leader);
 
+int64_t resident_bytes(pid_t process);
+
 class Process {
  public:
   /// Forks, and calls `main` with its end of the socket and a file to print to. The child dies with
@@ -37,7 +39,6 @@ class Process {
 
   pid_t id() const { return id_; }
   int socket() const { return socket_; }
-  int64_t resident_bytes() const;
   /// The status from `waitpid`, once the child has ended.
   std::optional<int> ended();
 

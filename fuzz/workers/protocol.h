@@ -71,12 +71,12 @@ struct CountRequest {
   int64_t cases = 0;
 };
 
-/// Fuzzes until no run is left to claim, or until a failure that is not in `settled`.
+/// Fuzzes until no run is left to claim, or until a failure that is not in `handled`.
 struct FuzzRequest {
   uint64_t seed = 0;
   std::string folder;
   std::vector<KnownFault> known;
-  std::vector<uint64_t> settled;
+  std::vector<uint64_t> handled;
   std::vector<std::string> avoid;
   /// Makes no new case, and deletes the stored inputs that add no coverage.
   bool minimise = false;
@@ -139,7 +139,7 @@ inline void transfer(Bytes& bytes, SearchRequest& it) {
 }
 inline void transfer(Bytes& bytes, CountRequest& it) { bytes(it.seed, it.cases); }
 inline void transfer(Bytes& bytes, FuzzRequest& it) {
-  bytes(it.seed, it.folder, it.known, it.settled, it.avoid, it.minimise);
+  bytes(it.seed, it.folder, it.known, it.handled, it.avoid, it.minimise);
 }
 inline void transfer(Bytes& bytes, Request& it) { bytes(it.property, it.work); }
 inline void transfer(Bytes& bytes, Reply& it) {

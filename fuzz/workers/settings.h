@@ -53,9 +53,8 @@ struct Settings {
   int jobs = 1;
   /// For one case.
   Seconds timeout{10};
-  /// The resident bytes of one worker, beyond `inherited_memory`.
+  /// The resident bytes of one worker; under a host, beyond those of the supervisor.
   int64_t memory_limit = int64_t{4} << 30;
-  int64_t inherited_memory = 0;
   /// For shrinking one finding.
   Seconds shrink_time{60};
   /// For explaining one finding; 0 for not at all.

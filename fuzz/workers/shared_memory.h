@@ -42,6 +42,8 @@ struct WorkerState {
   std::atomic<uint64_t> beats;
   std::atomic<Activity> activity;
   std::atomic<int64_t> index;
+  /// The bytes that do not count towards its limit.
+  int64_t inherited_memory;
   /// The fuzzer's current input.
   SharedText<max_fuzz_input_size> input;
 };

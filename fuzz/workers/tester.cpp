@@ -9,12 +9,15 @@
 #include "fuzz/workers/death.h"
 
 namespace sf::runner {
+namespace {
 
 int64_t peak_memory() {
   rusage usage{};
   getrusage(RUSAGE_SELF, &usage);
   return int64_t{usage.ru_maxrss} * 1024;
 }
+
+}  // namespace
 
 void Tester::start_case() {
   state_.activity = WorkerState::Activity::generating;
@@ -30,7 +33,7 @@ Verdict Tester::check() {
   heartbeat = nullptr;
   // The supervisor's polling can miss a peak, and only a slow case has the time to make one.
   if (!settings_.in_process && Clock::now() - start > std::chrono::milliseconds(1) &&
-      peak_memory() - settings_.inherited_memory > settings_.memory_limit) {
+      peak_memory() - state_.inherited_memory > settings_.memory_limit) {
     verdict = {.outcome = Outcome::fail,
                .failure = out_of_memory(settings_.memory_limit),
                .spoils_worker = true};

@@ -40,9 +40,6 @@ class Tester {
   engine::Generator generator_;
 };
 
-/// Of this process, in bytes.
-int64_t peak_memory();
-
 bool any_holds(const std::vector<engine::Expression>& conditions, const engine::Case& item);
 
 /// Any bytes make a case: a stored tree is repaired, and other bytes seed a random one.

@@ -125,7 +125,7 @@ std::optional<Answer> Worker::poll(bool readable) {
     if (!readable && ::poll(&last_words, 1, 0) > 0) return poll(true);
     return death(read_death(*status, process_->output()));
   }
-  if (process_->resident_bytes() - settings_.inherited_memory > settings_.memory_limit) {
+  if (resident_bytes(process_->id()) - state().inherited_memory > settings_.memory_limit) {
     return death(out_of_memory(settings_.memory_limit));
   }
   // A long gap between polls means that the run was suspended, perhaps with the worker.

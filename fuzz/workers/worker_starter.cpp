@@ -74,6 +74,8 @@ WorkerStarter::WorkerStarter(Properties properties, const Settings& settings, in
 
 NewWorker WorkerStarter::start() {
   auto state = std::make_unique<Shared<WorkerState>>(descriptor_to_share(settings_));
+  // A fork of an interpreter starts with its models and fixtures.
+  if (settings_.host != nullptr) (*state)->inherited_memory = resident_bytes(getpid());
   const auto number = static_cast<int>(
       std::ranges::find_if(living_, &std::weak_ptr<Process>::expired) - living_.begin());
   if (number == std::ssize(living_)) living_.emplace_back();
@@ -130,7 +132,6 @@ void serve_as_fresh_worker(Properties properties, Settings settings) {
   lead_process_group(supervisor);
   for (const int own : descriptors) fcntl(own, F_SETFD, FD_CLOEXEC);
   settings.device = device_named(device);
-  settings.inherited_memory = peak_memory();
   // What the program has made so far lies on the GPU that it chose.
   serve(socket, any_gpu, properties, settings, *Shared<WorkerState>(state),
         *Shared<SharedOutcomes>(outcomes));

@@ -26,7 +26,6 @@ void apply_options(const py::dict& options, Settings& settings) {
   take("cases", int64_t(), settings.cases);
   take("jobs", int(), settings.jobs);
   take("memory", int64_t(), settings.memory_limit);
-  take("inherited_memory", int64_t(), settings.inherited_memory);
   take("fail_fast", bool(), settings.fail_fast);
   take_seconds("time", settings.time);
   take_seconds("timeout", settings.timeout);
@@ -110,6 +109,7 @@ runner::Test test_of(const py::handle& target) {
     apply_options(target.attr("options"), settings);
     settings.worker_command = [target] { return target.attr("worker_command")().cast<Words>(); };
   }};
+  test.out = target.attr("out").cast<std::string>();
   if (target.attr("enter").is_none()) return test;
   test.enter = [target](const std::function<void()>& work) {
     // The engine's exceptions go round pytest's frames, so that the test is torn down as usual.

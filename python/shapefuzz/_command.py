@@ -15,7 +15,7 @@ from typing import TYPE_CHECKING, NoReturn
 
 from shapefuzz import _core
 from shapefuzz._forks import has_started_cuda
-from shapefuzz._options import CORPUS, resident_memory
+from shapefuzz._options import CORPUS, OUT
 from shapefuzz._targets import Missed, Target, UsageError, declared_targets, refuse_shared_ids
 from shapefuzz._test_context import folders_named, overridden
 from shapefuzz._worker import Contracts, Worker
@@ -52,7 +52,10 @@ class Command:
     def parse(self) -> None:
         """Raises ValueError."""
         self.verb, arguments, self.given, self.corpus = _core.begin_command(self.words)
-        self.reads_corpus = self.verb in ("check", "fuzz", "nightly") or not arguments
+        if self.verb == "replay" and arguments:
+            self.corpus = next(filter(os.path.isdir, arguments), None)
+        is_replay_of_folder = self.verb == "replay" and (self.corpus or not arguments)
+        self.reads_corpus = bool(is_replay_of_folder) or self.verb in ("check", "fuzz", "nightly")
         if self.verb in _VERBS_WITH_PATTERNS and not self.paths:
             for folder in filter(os.path.isdir, arguments):
                 self.paths.append(os.path.join(folder, ""))
@@ -73,12 +76,10 @@ class Command:
         return run_with_pytest(self.paths, self.corpus, work)
 
     def _declared(self, suite: Suite | None) -> list[Target]:
-        if any("::" in path for path in self.paths):
-            return []
         return declared_targets(self.paths, suite.collected if suite else set())
 
     def run(self, suite: Suite | None) -> int:
-        if suite and suite.lost_cases and self.reads_corpus and self.verb != "list":
+        if suite and suite.lost_cases and self.reads_corpus:
             raise UsageError(suite.lost_cases)
         targets = self._declared(suite)
         targets += [one for item in suite.items for one in suite.targets_of(item)] if suite else []
@@ -87,10 +88,17 @@ class Command:
                 "name a FILE.py that has an sf.target, or tests that use sf.given or sf.check"
             )
         refuse_shared_ids(targets)
+        if suite and suite.corpus:
+            targets[0].options["corpus"] = [
+                str(suite.corpus),
+                *targets[0].options.get("corpus", []),
+            ]
         return self.search(targets)
 
     def search(self, targets: list[Target]) -> int:
         corpus = [folder for target in targets for folder in target.options.get("corpus", [])]
+        if missing := [one for one in corpus if not (os.path.isdir(one) or self.corpus)]:
+            raise UsageError(f"corpus: there is no folder {missing[0]}")
         for file in dict.fromkeys(target.file for target in targets):
             corpus += map(str, folders_named(CORPUS, Path.cwd(), file))
         given = {name.removeprefix("--").replace("-", "_") for name in self.given}
@@ -105,8 +113,8 @@ class Command:
             )
             target.enter = functools.partial(self._enter, target) if target.visit else None
             target.options = overridden(target.options, given)
-            if "memory" in target.options:
-                target.options["inherited_memory"] = resident_memory()
+            usual = [*map(str, folders_named(OUT, Path.cwd(), target.file)), ""][0]
+            target.out = target.options.get("out", usual)
         program = {
             "targets": targets,
             "corpus": list(dict.fromkeys(corpus)) or [CORPUS],

@@ -5,7 +5,6 @@ from __future__ import annotations
 import difflib
 import os
 from datetime import timedelta
-from pathlib import Path
 from typing import Any, Literal, TypedDict
 
 from shapefuzz import _core
@@ -81,8 +80,3 @@ def checked(options: Options) -> Checked:
             raise TypeError(f"there is no option {name}; {hint}")
         values[name] = _checked(name, value)
     return {name: value for name, value in values.items() if value is not None}
-
-
-def resident_memory() -> int:
-    """A forked worker starts with all the pages of this process, which `memory` leaves out."""
-    return int(Path("/proc/self/statm").read_text().split()[1]) * os.sysconf("SC_PAGE_SIZE")

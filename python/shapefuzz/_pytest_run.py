@@ -37,8 +37,6 @@ def _why_missed(report: pytest.TestReport) -> Missed:
     crash = getattr(report.longrepr, "reprcrash", None)
     lines = [line[1:].strip() for line in report.longreprtext.splitlines() if line[:2] == "E "]
     cause = crash.message if crash else "\n".join(lines) or report.longreprtext
-    if "DID NOT RAISE" in cause and ("Failure" in cause or "AssertionError" in cause):
-        return _EXPECTED_TO_FAIL
     text = f"{report.nodeid} fails by itself, in its {report.when}: {cause}"
     return Missed(text.encode(errors="backslashreplace").decode())
 
@@ -52,6 +50,10 @@ class Suite:
         self.items: list[pytest.Item] = []
         self.collected: set[Declared] = set()
         self.lost_cases = ""
+        #: That of `--shapefuzz-corpus`, which the project's options may hold.
+        self.corpus: Path | None = None
+        #: The searches, by test and number, that must really run for their test to go on.
+        self._expected_to_fail: set[tuple[pytest.Item, int]] = set()
         self._missed: Missed | None = None
 
     @pytest.hookimpl(hookwrapper=True, tryfirst=True)
@@ -78,6 +80,7 @@ class Suite:
     def pytest_runtestloop(self, session: pytest.Session) -> bool:
         if session.testsfailed:
             return True
+        self.corpus = _test_context.given_folder(session.config, "corpus")
         for item in session.items:
             if isinstance(item, pytest_shapefuzz.LostCases):
                 self.lost_cases = item.message
@@ -94,7 +97,12 @@ class Suite:
         self, item: pytest.Item, on_search: Callable[[str, Contract, Checked], None]
     ) -> Missed | None:
         self._missed = None
-        _test_context.on_search = on_search
+
+        def search(prefix: str, contract: Contract, options: Checked) -> bool:
+            on_search(prefix, contract, options)
+            return (item, pytest_shapefuzz.searches) not in self._expected_to_fail
+
+        _test_context.on_search = search
         try:
             # Fixtures of a wider scope stay from one test to the next, if the two share them.
             item.session._setupstate.teardown_exact(item)
@@ -130,9 +138,15 @@ class Suite:
             targets.append(Target(prefix, names, place, item.path, options, visit, address))
 
         missed = self._run(item, note)
-        if missed is _EXPECTED_TO_FAIL:
-            # With pytest.raises it is the last search, and under xfail it may be any.
-            for target in targets if item.get_closest_marker("xfail") else targets[-1:]:
+        last = item, len(targets)
+        if missed and "DID NOT RAISE" in missed.reason and last not in self._expected_to_fail:
+            self._expected_to_fail.add(last)
+            return self.targets_of(item)
+        is_sound = not missed or missed.is_skip
+        for number, target in enumerate(targets, 1):
+            if missed is _EXPECTED_TO_FAIL or (
+                is_sound and (item, number) in self._expected_to_fail
+            ):
                 target.visit = lambda _: _EXPECTED_TO_FAIL
         is_given = hasattr(getattr(item, "obj", None), "_shapefuzz_declared")
         # A test that fails may not have come to all its searches.

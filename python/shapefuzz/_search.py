@@ -18,7 +18,7 @@ from shapefuzz._checks import Check, tolerance_of
 from shapefuzz._contract import Contract
 from shapefuzz._forks import ForkGuard, SpoiltByForkError, has_started_cuda
 from shapefuzz._function import Function, function_contract
-from shapefuzz._options import OUT, Checked, Options, checked, resident_memory
+from shapefuzz._options import OUT, Checked, Options, checked
 from shapefuzz._results import Failure, Finding, Result
 from shapefuzz._source import Generator
 from shapefuzz._worker import Worker
@@ -53,7 +53,7 @@ def search(
 ) -> list[dict[str, Any]]:
     contracts = [(property_id, contract._build())]
     isolate = options.get("isolate", True)
-    job = {"corpus": [], "out": "", **options, "inherited_memory": resident_memory()}
+    job = {"corpus": [], "out": "", **options}
     job.update(in_process=not isolate, is_a_selection=contract._is_a_selection)
     if not isolate:
         with _borrowing_this_process(live):
@@ -160,8 +160,7 @@ def check(
 def expect_nothing(contract: Contract, prefix: str, options: Options) -> None:
     """The properties are filed under `prefix`, unless a test is running."""
     prefix = _test_context.next_prefix() or prefix
-    if _test_context.on_search:
-        _test_context.on_search(prefix, contract, checked(options))
+    if _test_context.on_search and _test_context.on_search(prefix, contract, checked(options)):
         return
     in_context = _test_context.with_context(checked(options))
     live: LiveTracebacks = {}

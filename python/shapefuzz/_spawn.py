@@ -18,7 +18,7 @@ import cloudpickle  # type: ignore[import-untyped]
 
 from shapefuzz import _core
 from shapefuzz._contract import Contract
-from shapefuzz._options import Checked, resident_memory
+from shapefuzz._options import Checked
 from shapefuzz._worker import Contracts, Worker
 
 _PR_SET_PDEATHSIG = 1
@@ -58,7 +58,6 @@ def serve() -> None:
     answer: object
     try:
         contracts = [(property_id, _core.outlined(outline))]
-        job["inherited_memory"] = resident_memory()
         answer = _core.search(contracts, Worker(load=lambda: _unpickled(pickled)), job)
     except (ValueError, RuntimeError) as error:
         answer = error

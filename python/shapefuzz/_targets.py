@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
@@ -30,7 +30,7 @@ Visit = Callable[[Callable[[_core.Contract], None]], Missed | None]
 
 @dataclass
 class Target:
-    """python/native/search.cpp reads `prefix`, `options`, `enter` and `worker_command`."""
+    """python/native/search.cpp reads `prefix`, `options`, `out`, `enter` and `worker_command`."""
 
     prefix: str
     #: With names alone if it has a `visit`.
@@ -42,6 +42,8 @@ class Target:
     visit: Visit | None = None
     #: By which another process finds it.
     address: str = ""
+    #: Where pytest saves its findings.
+    out: str = ""
     enter: Callable[[Callable[[], None]], Missed | None] | None = None
     worker_command: Callable[[], list[str]] = list
 
@@ -50,17 +52,18 @@ def missed_target(prefix: str, place: str, file: Path, missed: Missed) -> Target
     return Target(prefix, _core.outlined([("", 1, False)]), place, file, visit=lambda _: missed)
 
 
-def declared_targets(files: Iterable[str], collected: set[Declared]) -> list[Target]:
+def declared_targets(paths: list[str], collected: set[Declared]) -> list[Target]:
     """Those that are not among the tests that pytest has collected."""
-    named = {Path(file).resolve() for file in files}
+    named = {Path(path).resolve() for path in paths if "::" not in path}
+    in_part = {Path(path.partition("::")[0]).resolve() for path in paths} - named
     first_import = {one.file: one.module for one in reversed(declared)}
     in_tests = {(one.file, one.line) for one in collected}
     targets = []
-    for one in declared:
+    for one in declared if named else []:
         if one.module != first_import[one.file] or (one.file, one.line) in in_tests:
             continue
         place, file = f"{os.path.relpath(one.file)}:{one.line}", Path(one.file).resolve()
-        if one.contract:
+        if one.contract and file not in in_part:
             contract, address = one.contract._build(), one.prefix
             targets.append(Target(one.prefix, contract, place, file, one.options, address=address))
         elif file in named:

@@ -19,8 +19,8 @@ if TYPE_CHECKING:
 
 _LONGEST_PART = 80
 
-#: While the command line runs a test, it takes each search in place of `check`.
-on_search: Callable[[str, Contract, Checked], None] | None = None
+#: The command line, as it runs a test, takes each search in place of `check`, or gives False.
+on_search: Callable[[str, Contract, Checked], bool] | None = None
 
 
 def id_part(name: str) -> str:

@@ -136,8 +136,9 @@ TEST(Usage, FailsAGoogleTestTest) {
   SHAPEFUZZ_EXPECT(given("x: f32[B]", twice, finite()), options);
   EXPECT_NONFATAL_FAILURE(SHAPEFUZZ_EXPECT("usage/short", options), "f32[L=7]");
   const auto asserts = [](const Tensor& x) { EXPECT_LT(x.size(0), 4); };
-  const FindResult lost = detail::find_in_test(::testing::GTEST_FLAG(throw_on_failure), {"a", "b"},
-                                               given("x: f32[L]", asserts), options);
+  const FindResult lost =
+      detail::find_in_test(::testing::GTEST_FLAG(throw_on_failure),
+                           *testing::UnitTest::GetInstance(), given("x: f32[L]", asserts), options);
   EXPECT_EQ(lost.findings.at(0).dims.at("L"), 4);
 }
 

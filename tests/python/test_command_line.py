@@ -6,6 +6,7 @@ import textwrap
 from pathlib import Path
 
 import pytest
+import torch
 from forked import run_pytest, shapefuzz
 
 from shapefuzz import _core
@@ -76,7 +77,12 @@ def test_every_kind_of_test_is_searched():
 
         def test_expects_a_finding():
             with pytest.raises(sf.Failure):
-                sf.check(lambda n: False, "n: int in 0..9")
+                sf.check(lambda n: False, "n: int in 0..9", explain_time=0)
+            sf.check(lambda n: n < 2, "n: int in 0..9")
+
+        @sf.given("n: int in 0..9", device="cuda")
+        def test_gpu(n):
+            pass
 
         def test_ordinary():
             pass
@@ -96,8 +102,10 @@ def test_every_kind_of_test_is_searched():
         ("Legacy-test_case", "fail", 7),
         ("TestClass-test_m", "fail", 5),
         ("test_broken", "error"),
+        ("test_expects_a_f", "fail", 2),
         ("test_expects_a_f", "skip"),
         ("test_fixture", "fail", 4),
+        ("test_gpu", "pass" if torch.cuda.is_available() else "error"),
         ("test_inside-2", "fail", 8),
         ("test_inside", "pass"),
         ("test_parameter_3", "fail", 4),
@@ -106,7 +114,7 @@ def test_every_kind_of_test_is_searched():
     ]
     assert "no such model" in results[2]["reason"]
 
-    finding = results[4]["findings"][0]["file"]
+    finding = results[5]["findings"][0]["file"]
     assert "n = 4" in shapefuzz("repro", file, finding).stdout
     assert shapefuzz("corpus", "add", file, finding, "--when", "n > 3").returncode == 0
     assert statuses_of("check", f"{file}::test_fixture") == (0, [("test_fixture", "known")])
@@ -152,6 +160,27 @@ def test_the_options_of_a_test_hold_unless_the_command_has_its_own():
         ]
 
     assert (cases(), cases("--cases=7")) == (5000, 7)
+
+
+def test_a_finding_of_pytest_runs_first():
+    file = write(
+        "test_saved.py", '@sf.given("n: int in 0..99")\ndef test_small(n):\n    assert n < 90'
+    )
+    assert run_pytest(file, "--shapefuzz-no-explain").returncode == 1
+    assert shapefuzz("check", file, "--cases=1", "--no-explain").returncode == 1
+
+
+def test_a_fixture_does_not_count_towards_the_memory_of_a_worker():
+    code = """
+        @pytest.fixture
+        def model():
+            return torch.ones(100_000_000)
+
+        @sf.given("n: int in 0..9", cases=5, memory="200M")
+        def test_large(n, model):
+            model.sum()
+        """
+    assert statuses_of("check", write("test_large.py", code)) == (0, [("test_large", "pass")])
 
 
 NESTED = """

@@ -1,4 +1,4 @@
-// The state of one call of `run`. run.cpp has its phases, and runner.cpp what they all need.
+// The state of one call of `run`. run.cpp has its phases, and active_run.cpp what they all need.
 #pragma once
 
 #include "fuzz/run/run.h"
@@ -6,9 +6,9 @@
 
 namespace sf::runner {
 
-class Runner {
+class ActiveRun {
  public:
-  Runner(Properties properties, const RunOptions& options, Listener& listener);
+  ActiveRun(Properties properties, const RunOptions& options, Listener& listener);
 
   void replay_cases(Corpus files);
   void shrink(const CaseFile& file);
