@@ -8,10 +8,9 @@
 
 #include <shapefuzz/device.h>
 
+#include "fuzz/checks/checks.h"
 #include "fuzz/engine/drawer.h"
 #include "fuzz/property/failure.h"
-#include "fuzz/checks/checks.h"
-#include "fuzz/corpus/place.h"
 #include "fuzz/property/unchecked.h"
 
 namespace sf {

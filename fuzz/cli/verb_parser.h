@@ -39,7 +39,8 @@ class VerbParser {
     app_.callback([&options, &app = app_, verb, name] {
       options.verb = verb;
       options.verb_name = name;
-      for (const CLI::Option* option : app.parse_order()) options.given.insert(option->get_name());
+      for (const CLI::Option* option : app.parse_order())
+        options.given.insert("--" + option->get_single_name());
     });
   }
 

@@ -51,7 +51,7 @@ class Command:
 
     def parse(self) -> None:
         """Raises ValueError."""
-        self.verb, arguments, self.given, self.corpus = _core.begin_command(self.words)
+        self.verb, arguments, self.given, self.corpus = _core.begin_command([_NAME, *self.words])
         if self.verb == "replay" and arguments:
             self.corpus = next(filter(os.path.isdir, arguments), None)
         is_replay_of_folder = self.verb == "replay" and (self.corpus or not arguments)

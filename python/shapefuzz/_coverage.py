@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import functools
 import os
 import sys
@@ -43,7 +44,10 @@ def count_branches(counters: memoryview) -> None:
         return
 
     def on_event(code: CodeType, source: int, target: int = -1) -> object:
-        return count(code, source, target) if _is_under_test(code.co_filename) else disable
+        if not _is_under_test(code.co_filename):
+            return disable
+        count(code, source, target)
+        return None
 
     disable, events = monitoring.DISABLE, monitoring.events
     # 0 to 2 and 5 are meant for debuggers, coverage, profilers and optimizers.
@@ -85,20 +89,18 @@ class OperatorTrace(TorchFunctionMode):
         super().__init__()
         self._on_call = on_call
         self._cases = 0
-        self._is_on = False
+        self._watching = contextlib.ExitStack()
 
     def begin_case(self) -> None:
         self._cases += 1
         # Watching would make torch.compile compile each function again.
         counters = getattr(sys.modules.get("torch._dynamo.utils"), "counters", {})
         is_skipped = self.skips_cases and self._cases % 2 == 1
-        self._is_on = not (is_skipped or counters.get("frames") or counters.get("stats"))
-        if self._is_on:
-            self.__enter__()
+        if not (is_skipped or counters.get("frames") or counters.get("stats")):
+            self._watching.enter_context(self)
 
     def end_case(self) -> None:
-        if self._is_on:
-            self.__exit__(None, None, None)
+        self._watching.close()
 
     def __torch_function__(
         self,

@@ -70,12 +70,11 @@ TEST(Runner, StatsSurviveCrashes) {
 }
 
 TEST(Runner, JobsChangeNoResult) {
-  const Sandbox box;
   const auto results = [&](const std::string& program, std::vector<std::string> arguments,
                            const char* jobs) {
     arguments.insert(arguments.end(), {"--corpus", "empty", "--seed", "5", "--jobs", jobs,
                                        "--no-explain", "--json", "-"});
-    json all = box.run(program, arguments).results();
+    json all = Sandbox().run(program, arguments).results();
     for (json& result : all) {
       result.erase("seconds");
       for (json& finding : result["findings"]) finding.erase("seconds_to_find");

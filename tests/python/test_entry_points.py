@@ -62,7 +62,7 @@ def searching(run, verb):
 
 
 def in_cpp(*words):
-    return program("kept_cases", *words)
+    return program("kept_cases", *words, *(["test_states"] if words[0] in SEARCHES else []))
 
 
 def in_python(*words):

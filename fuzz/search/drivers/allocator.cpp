@@ -4,6 +4,7 @@
 #include "fuzz/search/drivers/allocator.h"
 
 #include <link.h>
+#include <sanitizer/lsan_interface.h>
 #include <sys/mman.h>
 
 #include <array>
@@ -80,8 +81,13 @@ void* from_pool(size_t size) {
 void* allocate(size_t size, const void* caller) {
   const bool is_trusted = is_owner && (pools_everything || libtorch_code[0].holds(caller) ||
                                        libtorch_code[1].holds(caller));
-  void* block = is_trusted ? from_pool(size) : nullptr;
-  return block != nullptr ? block : std::malloc(size);
+  if (!is_trusted) return std::malloc(size);
+  void* block = from_pool(size);
+  if (block != nullptr) return block;
+  // Its owner may lie in the pool, where the leak checker does not look.
+  block = std::malloc(size);
+  __lsan_ignore_object(block);
+  return block;
 }
 
 void release(void* address) {
