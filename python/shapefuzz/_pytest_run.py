@@ -159,6 +159,8 @@ class Suite:
 def run_with_pytest(paths: list[str], corpus: str | None, work: Callable[[Suite], int]) -> int:
     files = {Path(path.partition("::")[0]).resolve() for path in paths}
     options = ["--capture=no", "--quiet", "-p", "shapefuzz"]
+    # This package is imported before pytest starts.
+    options += ["-W", "ignore::pytest.PytestAssertRewriteWarning"]
     if len({file.name for file in files}) < len(files):
         options.append("--import-mode=importlib")
     if corpus:

@@ -92,8 +92,8 @@ TEST_F(Night, WithoutLibFuzzerItChecksAndSaysSo) {
 
 TEST_F(Night, ABadCorpusCaseCostsOnlyItsOwnProperty) {
   write_case("corpus/bad.json", "wrong/one", R"("expect": "fail", "case": {"nothing": 1})");
-  EXPECT_EQ(run(nightly("1s", {"*/one", "*/survivor"})).status, 3);
-  EXPECT_EQ(statuses()["planted/wrong/one"], "error");
+  EXPECT_EQ(run(nightly("1s", {"*/one", "*/survivor"})).status, 2);
+  EXPECT_EQ(statuses()["planted/wrong/one"], "stale");
   EXPECT_EQ(statuses()["planted/deadly/survivor"], "pass");
 }
 

@@ -192,7 +192,7 @@ NESTED = """
                     return x[:, :, 1:]
         return x
 
-    @sf.given("x: f32[B in 1..40, H in 1..60, W in 1..60]")
+    @sf.given("x: f32[B,H,W]; B in 1..40; H in 1..60; W in 1..60")
     def test_blocks(x):
         assert blocks(x).shape == x.shape
     """
