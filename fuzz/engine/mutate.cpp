@@ -151,6 +151,28 @@ std::optional<Case> mutate(const Generator& generator, const Node& parent, uint6
   return rebuild(generator, draft, chance);
 }
 
+std::optional<Case> with_number(const Generator& generator, const Node& parent, int64_t value,
+                                uint64_t seed) {
+  constexpr int64_t longest_list = 512;
+  const std::vector<Path> places = paths_where(parent, [&](const Node& node) {
+    return (node.is_count() || (node.is_list() && value <= longest_list)) &&
+           node.range.holds(value);
+  });
+  if (places.empty()) return std::nullopt;
+  Chance chance(seed, mature_index);
+  Node draft = parent;
+  const Path& path = chance.random().one_of(places);
+  if (Node& node = *node_at(draft, path); node.is_count()) {
+    node.value = value;
+  } else if (value < node.length()) {
+    erase_elements(draft, path, value, node.length() - value);
+  } else {
+    for (int64_t length = node.length(); length < value; ++length)
+      insert_element(draft, path, length, Node{});
+  }
+  return build(generator, {.draft = &draft, .chance = &chance, .max_elements = int64_t{1} << 20});
+}
+
 std::optional<Case> crossover(const Generator& generator, const Node& parent, const Node& donor,
                               uint64_t seed) {
   Chance chance(seed, mature_index);

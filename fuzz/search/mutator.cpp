@@ -9,6 +9,22 @@ namespace sf::runner {
 
 using engine::Case;
 
+namespace {
+
+/// One that may pass `n == 37`, `n > 100`, `3 * n == 129`, `n % 13 == 5` or `n // 8 == 6`; or any.
+int64_t likely_number(const std::vector<int64_t>& constants, engine::Random& random) {
+  if (constants.empty() || random.percent(25))
+    return random.between(0, int64_t{1} << random.between(4, 12));
+  const int64_t constant = random.one_of(constants);
+  if (random.percent(50)) return constant;
+  if (random.percent(50)) return constant + random.between(-1, 1);
+  const int64_t other = random.one_of(constants);
+  if (other != 0 && random.percent(33)) return constant / other;
+  return random.percent(50) ? (constant * random.between(1, 8)) + other : constant * other;
+}
+
+}  // namespace
+
 Mutator::Tree Mutator::tree_of(std::string_view input) {
   if (input == last_input_ && last_tree_) return last_tree_;
   const uint64_t key = engine::combine(0, input);
@@ -23,11 +39,16 @@ Mutator::Tree Mutator::tree_of(std::string_view input) {
   return trees_[key] = item ? std::make_shared<engine::Node>(std::move(item->tree)) : nullptr;
 }
 
-std::optional<Case> Mutator::focused_mutant(uint64_t seed) {
+std::optional<Case> Mutator::focused_mutant(engine::Random& random) {
   Focus::Parent* parent = focus_.choose();
   if (parent == nullptr) return std::nullopt;
   if (!parent->tree) parent->tree = tree_of(parent->input);
-  return parent->tree ? engine::mutate(job_.generator, *parent->tree, seed) : std::nullopt;
+  if (!parent->tree) return std::nullopt;
+  if (fuzzer_.constants != nullptr && random.percent(40)) {
+    const int64_t value = likely_number(*fuzzer_.constants, random);
+    return engine::with_number(job_.generator, *parent->tree, value, random.bits());
+  }
+  return engine::mutate(job_.generator, *parent->tree, random.bits());
 }
 
 std::string Mutator::next_input(size_t max_size, uint64_t seed, const Make& make) {
@@ -40,7 +61,7 @@ std::string Mutator::next_input(size_t max_size, uint64_t seed, const Make& make
   engine::Random random(seed);
   for (int attempt = 0; attempt < most_attempts; ++attempt) {
     std::optional<Case> item =
-        random.percent(focused_percent) ? focused_mutant(random.bits()) : make(random);
+        random.percent(focused_percent) ? focused_mutant(random) : make(random);
     if (!item) continue;
     std::string bytes = engine::to_fuzz_input(item->tree, job_.property);
     if (bytes.size() > max_size) continue;
@@ -73,8 +94,8 @@ std::string Mutator::cross(std::string_view parent, std::string_view donor, size
 bool Mutator::test(std::string_view input) {
   const auto start = Clock::now();
   if (!job_.test(input)) return false;
-  focus_.add(branches_, {std::string(input), input == last_input_ ? last_tree_ : nullptr,
-                         Seconds(Clock::now() - start).count()});
+  focus_.add(fuzzer_.branches, {std::string(input), input == last_input_ ? last_tree_ : nullptr,
+                                Seconds(Clock::now() - start).count()});
   return true;
 }
 

@@ -11,7 +11,7 @@ namespace sf::runner {
 
 class Mutator {
  public:
-  Mutator(const FuzzJob& job, const Fuzzer& fuzzer) : job_(job), branches_(fuzzer.branches) {}
+  Mutator(const FuzzJob& job, const Fuzzer& fuzzer) : job_(job), fuzzer_(fuzzer) {}
 
   // Both give a stored input while one is waiting, and nothing if no case that they make fits.
   std::string mutate(std::string_view parent, size_t max_size, uint64_t seed);
@@ -27,11 +27,11 @@ class Mutator {
 
   /// Null if the generator discards the input.
   Tree tree_of(std::string_view input);
-  std::optional<engine::Case> focused_mutant(uint64_t seed);
+  std::optional<engine::Case> focused_mutant(engine::Random& random);
   std::string next_input(size_t max_size, uint64_t seed, const Make& make);
 
   const FuzzJob& job_;
-  std::span<const uint8_t> branches_;
+  const Fuzzer& fuzzer_;
   Focus focus_;
   /// Running the generator costs as much as many a check, and a parent is a kept input or the last
   /// mutant. So their trees are remembered.

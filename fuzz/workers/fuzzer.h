@@ -37,6 +37,8 @@ struct Fuzzer {
   std::span<uint8_t> traits;
   /// For branches that no compiler has instrumented.
   void (*start_counting)() = nullptr;
+  /// The integers in the code that has run so far, if it can be read.
+  const std::vector<int64_t>* constants = nullptr;
   bool has_sanitizers = false;
 
   void clear_counters() const {

@@ -145,6 +145,7 @@ std::vector<Property> properties_of(const py::handle& contracts) {
 const runner::Fuzzer& fuzzer() {
   static std::array<uint8_t, 1 << 14> branches;
   static std::array<uint8_t, 1 << 15> traits;
+  static std::vector<int64_t> constants;
   static constexpr auto coverage = [] { return py::module_::import("shapefuzz._coverage"); };
   static const runner::Fuzzer instance{
       .run =
@@ -157,8 +158,10 @@ const runner::Fuzzer& fuzzer() {
       .start_counting =
           [] {
             coverage().attr("count_branches")(
-                py::memoryview::from_memory(branches.data(), branches.size()));
-          }};
+                py::memoryview::from_memory(branches.data(), branches.size()),
+                py::cpp_function([](int64_t constant) { constants.push_back(constant); }));
+          },
+      .constants = &constants};
   return instance;
 }
 

@@ -4,11 +4,12 @@ from __future__ import annotations
 
 import contextlib
 import functools
+import itertools
 import os
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Iterator
 from types import CodeType, FrameType
-from typing import Any
+from typing import Any, cast
 
 import torch
 from torch.overrides import TorchFunctionMode
@@ -30,13 +31,32 @@ def _is_under_test(file: str) -> bool:
     return not is_machinery and (_frames.is_users(file) or library != file)
 
 
-def count_branches(counters: memoryview) -> None:
-    """From now on, each step from one place in the code to another raises a counter of its own."""
-    slots: dict[tuple[int, int, int], int] = {}
+def _integers_in(values: Iterable[object]) -> Iterator[int]:
+    for value in values:
+        if type(value) is int and abs(value) < 2**31:
+            yield value
+        elif type(value) in (tuple, frozenset):
+            yield from _integers_in(itertools.islice(cast("Iterable[object]", value), 32))
 
-    def count(code: CodeType, source: int, target: int) -> None:
-        slot = slots.setdefault((id(code), source, target), len(slots) % len(counters))
-        counters[slot] = min(counters[slot] + 1, 255)
+
+def count_branches(counters: memoryview, add_constant: Callable[[int], None]) -> None:
+    """From now on, each step from one place in the code to another raises a counter of its own.
+
+    `add_constant` gets each integer that a function with a branch holds or names, once.
+    """
+    slots: dict[tuple[int, int, int], int] = {}
+    constants: set[int] = set()
+
+    def count(frame: FrameType, source: int, target: int) -> None:
+        code = frame.f_code
+        step = id(code), source, target
+        if step not in slots:
+            slots[step] = len(slots) % len(counters)
+            held = [*code.co_consts, *map(frame.f_globals.get, code.co_names)]
+            for constant in set(_integers_in(held if target >= 0 else ())) - constants:
+                constants.add(constant)
+                add_constant(constant)
+        counters[slots[step]] = min(counters[slots[step]] + 1, 255)
 
     monitoring = getattr(sys, "monitoring", None)
     if monitoring is None:
@@ -46,7 +66,7 @@ def count_branches(counters: memoryview) -> None:
     def on_event(code: CodeType, source: int, target: int = -1) -> object:
         if not _is_under_test(code.co_filename):
             return disable
-        count(code, source, target)
+        count(sys._getframe(1), source, target)
         return None
 
     disable, events = monitoring.DISABLE, monitoring.events
@@ -59,7 +79,7 @@ def count_branches(counters: memoryview) -> None:
 
 
 def _trace_lines(
-    count: Callable[[CodeType, int, int], None], frame: FrameType, _event: str, _argument: object
+    count: Callable[[FrameType, int, int], None], frame: FrameType, _event: str, _argument: object
 ) -> Callable[..., Any] | None:
     """Before Python 3.12, which has no event for a branch. It misses those within one line."""
     if not _is_under_test(frame.f_code.co_filename):
@@ -68,7 +88,7 @@ def _trace_lines(
 
     def on_line(frame: FrameType, _event: str, _argument: object) -> Callable[..., Any]:
         nonlocal last
-        count(frame.f_code, last, frame.f_lineno)
+        count(frame, last, frame.f_lineno)
         last = frame.f_lineno
         return on_line
 
