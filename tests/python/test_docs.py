@@ -22,18 +22,7 @@ import shapefuzz as sf
 
 ROOT = Path(__file__).parents[2]
 PAGES = [*sorted(ROOT.glob("*.md")), *sorted(ROOT.glob("docs/*.md"))]
-NEED_NO_EXAMPLE = {
-    "architecture",
-    "building",
-    "command-line",
-    "compatibility",
-    "cpp",
-    "formats",
-    "fuzzing",
-    "gpu",
-    "nightly",
-    "python",
-}
+NEED_NO_EXAMPLE = {"architecture", "compatibility"}
 TASK_PAGES = [page for page in sorted(ROOT.glob("docs/*.md")) if page.stem not in NEED_NO_EXAMPLE]
 
 
