@@ -4,13 +4,14 @@
 // exact.cpp has the simplest checks, and comparison.h decides what is only rounding.
 //
 // To add a check:
-// 1. Write `void check_NAME(Subject& subject)` in exact.cpp, or in comparisons.cpp if it allows for
+// 1. Write `void check_NAME(Subject& subject)` in exact.cpp, or in approximate.cpp if it allows for
 //    rounding. It calls `fail("NAME", message)` for a wrong result, and sets
 //    `subject.evidence.has_compared` once it has looked at something.
 // 2. Add its Definition to the list at the end of that file.
 //
 // It then works as `sf::Check{"NAME"}` in C++ and as `sf.Check("NAME")` in Python. A shorthand such
-// as `sf::finite()` is optional: one function in shapefuzz/checks.h, and one in _checks.py.
+// as `sf::finite()` is optional: one function in shapefuzz/checks.h, and one in _checks.py
+// that __init__.py exports. A check that ships also gets a row in docs/checks.md.
 #pragma once
 
 #include <shapefuzz/checks.h>
@@ -30,7 +31,8 @@ struct Definition {
   Prepare prepare;
   /// It reads `Check::text`.
   bool takes_text = false;
-  /// It allows nothing for rounding, and so takes no tolerance.
+  /// It allows nothing for rounding, and so takes no tolerance. It runs even after another has
+  /// failed.
   bool is_exact = false;
   bool needs_outputs = true;
   bool needs_device = false;

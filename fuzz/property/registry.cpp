@@ -7,8 +7,8 @@
 #include <set>
 #include <utility>
 
-#include "fuzz/engine/text.h"
 #include "fuzz/engine/expression.h"
+#include "fuzz/engine/text.h"
 #include "fuzz/property/errors.h"
 
 namespace sf::runner {

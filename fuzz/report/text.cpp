@@ -12,7 +12,6 @@
 namespace sf::report {
 namespace {
 
-using runner::FailureKind;
 using runner::Finding;
 using runner::KnownFault;
 using runner::Result;

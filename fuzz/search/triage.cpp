@@ -123,7 +123,7 @@ void Triage::handle(const Pending& pending, const Effort& effort) {
     as_found.is_shrunk = false;
     keep(std::move(as_found));
   }
-  auto smallest = shrunk(pending);
+  auto smallest = shrink_and_confirm(pending);
   std::string unshrunk_file;
   if (may_be_new) {
     unshrunk_file = findings_.back().file;

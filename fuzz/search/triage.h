@@ -61,7 +61,7 @@ class Triage {
   bool take_as_repeat(const Pending& pending);
   void handle(const Pending& pending, const Effort& effort);
   /// Nothing if it turns out to be a known fault that has been met already.
-  std::optional<std::pair<engine::Case, Finding>> shrunk(const Pending& pending);
+  std::optional<std::pair<engine::Case, Finding>> shrink_and_confirm(const Pending& pending);
   Seconds time_to_shrink() const;
   void keep(Finding finding);
   void avoid_if_slow(const KnownFault& fault, const Failure& failure);

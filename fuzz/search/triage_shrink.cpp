@@ -89,7 +89,7 @@ Seconds Triage::time_to_shrink() const {
   return std::min(settings.shrink_time, std::max(total - history_.spent_shrinking, least));
 }
 
-std::optional<std::pair<Case, Finding>> Triage::shrunk(const Pending& pending) {
+std::optional<std::pair<Case, Finding>> Triage::shrink_and_confirm(const Pending& pending) {
   const uint64_t group = known_.group_of(pending.failure, pending.item.dims);
   const Seconds limit = cases_.settings().timeout;
   // Each failing step of a hang costs a whole timeout, so try with a short one first.

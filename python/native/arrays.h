@@ -1,12 +1,13 @@
 // Arrays, options and draws as Python sees them.
 #pragma once
 
+#include <string>
+#include <vector>
+
+#include <shapefuzz/array.h>
 #include <shapefuzz/detail/call.h>
 #include <shapefuzz/source.h>
 
-#include <string>
-#include <vector>
-#include <shapefuzz/array.h>
 #include "fuzz/engine/text.h"
 #include "python/native/errors.h"
 

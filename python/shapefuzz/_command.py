@@ -24,9 +24,12 @@ if TYPE_CHECKING:
     from shapefuzz._pytest_run import Suite
 
 _NAME = "python -m shapefuzz"
-_VERBS_WITH_PATTERNS = ("list", "check", "fuzz", "nightly")
 #: Tells a fresh worker the `address` of its target.
 _ADDRESS = "SHAPEFUZZ_TARGET"
+
+
+def _holds_tests(word: str) -> bool:
+    return os.path.isdir(word) and any(Path(word).rglob("*.py"))
 
 
 def _import(file: str) -> None:
@@ -52,14 +55,14 @@ class Command:
     def parse(self) -> None:
         """Raises ValueError."""
         self.verb, arguments, self.given, self.corpus = _core.begin_command([_NAME, *self.words])
+        for folder in [] if self.paths else list(filter(_holds_tests, arguments)):
+            self.paths.append(os.path.join(folder, ""))
+            self.words.remove(folder)
+            arguments.remove(folder)
         if self.verb == "replay" and arguments:
             self.corpus = next(filter(os.path.isdir, arguments), None)
         is_replay_of_folder = self.verb == "replay" and (self.corpus or not arguments)
         self.reads_corpus = bool(is_replay_of_folder) or self.verb in ("check", "fuzz", "nightly")
-        if self.verb in _VERBS_WITH_PATTERNS and not self.paths:
-            for folder in filter(os.path.isdir, arguments):
-                self.paths.append(os.path.join(folder, ""))
-                self.words.remove(folder)
 
     def with_tests(self, work: Callable[[Suite | None], int]) -> int:
         for path in self.paths:

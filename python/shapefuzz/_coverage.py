@@ -99,6 +99,12 @@ def _has_shape(tensor: torch.Tensor) -> bool:
     return type(tensor) in (torch.Tensor, torch.nn.Parameter) and not tensor.is_nested
 
 
+def _uses_compile() -> bool:
+    """Watching would make torch.compile trace the watcher, and compile each function again."""
+    backends = getattr(sys.modules.get("torch._dynamo.eval_frame"), "cached_backends", {})
+    return any(backends.values())
+
+
 class OperatorTrace(TorchFunctionMode):
     """Reports each operator with the shapes of its tensors."""
 
@@ -109,18 +115,21 @@ class OperatorTrace(TorchFunctionMode):
         super().__init__()
         self._on_call = on_call
         self._cases = 0
-        self._watching = contextlib.ExitStack()
+        self._watching: contextlib.ExitStack | None = None
 
     def begin_case(self) -> None:
+        """A check that calls the function several times begins each call so."""
+        if self._watching is not None:
+            return
+        self._watching = contextlib.ExitStack()
         self._cases += 1
-        # Watching would make torch.compile compile each function again.
-        counters = getattr(sys.modules.get("torch._dynamo.utils"), "counters", {})
-        is_skipped = self.skips_cases and self._cases % 2 == 1
-        if not (is_skipped or counters.get("frames") or counters.get("stats")):
+        if not (self.skips_cases and self._cases % 2 == 1) and not _uses_compile():
             self._watching.enter_context(self)
 
     def end_case(self) -> None:
-        self._watching.close()
+        if self._watching is not None:
+            self._watching.close()
+        self._watching = None
 
     def __torch_function__(
         self,
@@ -129,6 +138,9 @@ class OperatorTrace(TorchFunctionMode):
         args: tuple[object, ...] = (),
         kwargs: dict[str, object] | None = None,
     ) -> object:
-        shapes = [one.shape for one in args if isinstance(one, torch.Tensor) and _has_shape(one)]
-        self._on_call(getattr(func, "__name__", ""), shapes)
+        if not torch.compiler.is_compiling():
+            shapes = [
+                one.shape for one in args if isinstance(one, torch.Tensor) and _has_shape(one)
+            ]
+            self._on_call(getattr(func, "__name__", ""), shapes)
         return func(*args, **(kwargs or {}))

@@ -117,6 +117,11 @@ def _following_its_inputs(module: torch.nn.Module, signature: str) -> Callable[.
     return call
 
 
+def _in_callers_mode(function: Function) -> Function:
+    """Each case starts with gradients on, whatever the last one left."""
+    return function if torch.is_grad_enabled() else torch.no_grad()(function)
+
+
 def _checks_of(props: Iterable[Check] | Check) -> list[Check]:
     checks = list(props) if isinstance(props, Iterable) else [props]
     for check in checks:
@@ -141,12 +146,14 @@ def function_contract(
     if callable(inputs):
         if checks:
             raise TypeError("props need a signature, to know how the arguments may vary")
+        called, wanted = (
+            _in_callers_mode(function),
+            None if reference is None else _in_callers_mode(reference),
+        )
         return Contract(
             "python",
             name,
-            lambda: _core.generated(
-                lambda draws: Trial(draws, inputs, function, reference, tolerance)
-            ),
+            lambda: _core.generated(lambda draws: Trial(draws, inputs, called, wanted, tolerance)),
         )
     if not isinstance(inputs, str):
         raise TypeError(
@@ -166,6 +173,10 @@ def function_contract(
     expected = reference
     if isinstance(reference, torch.nn.Module):
         expected = _following_its_inputs(reference, inputs)
+    # A signature that asks for gradients gets them.
+    if not re.search(r"\bgrad\b(?!\s*:)", inputs):
+        tested = _in_callers_mode(tested)
+        expected = None if expected is None else _in_callers_mode(expected)
 
     def build() -> _core.Contract:
         built = [check._build() for check in checks]

@@ -24,14 +24,28 @@ from shapefuzz import _core, _test_context
 from shapefuzz._contract import Contract
 from shapefuzz._given import Declared
 from shapefuzz._options import Checked
+from shapefuzz._results import Failure
 from shapefuzz._targets import Missed, Target, UsageError, missed_target
 
 _EXPECTED_TO_FAIL = Missed("its test expects it to fail, which only pytest can judge", True)
+_XFAIL = Missed("pytest expects its test to fail", True)
+
+
+def _excuses_a_finding(item: pytest.Item) -> bool:
+    """Whether an `xfail` mark covers sf.Failure."""
+    kinds = [mark.kwargs.get("raises") or Exception for mark in item.iter_markers("xfail")]
+    return any(isinstance(kind, type | tuple) and issubclass(Failure, kind) for kind in kinds)
+
+
+def _has_fixtures(item: pytest.Item) -> bool:
+    """Of its own choice. Its parameters are none."""
+    names = set(getattr(getattr(item, "_fixtureinfo", None), "argnames", ()))
+    return bool(names - set(getattr(getattr(item, "callspec", None), "params", ())))
 
 
 def _why_missed(report: pytest.TestReport) -> Missed:
     if hasattr(report, "wasxfail") or report.longreprtext.startswith("[XPASS"):
-        return _EXPECTED_TO_FAIL
+        return _XFAIL
     if isinstance(report.longrepr, tuple):
         return Missed(report.longrepr[2].removeprefix("Skipped: "), is_skip=True)
     crash = getattr(report.longrepr, "reprcrash", None)
@@ -130,12 +144,17 @@ class Suite:
         targets: list[Target] = []
         place = "::".join([os.path.relpath(item.path), *item.nodeid.split("::")[1:]])
 
+        test = getattr(item, "obj", None)
+        is_given = hasattr(test, "_shapefuzz_declared")
+        # As under pytest, since several workers would share its files and its fixtures.
+        usual = {} if is_given and not _has_fixtures(item) else {"jobs": 1}
+
         def note(prefix: str, contract: Contract, options: Checked) -> None:
             number = pytest_shapefuzz.searches
             names = _core.outlined(contract._build().outline())
             visit = functools.partial(self.visit, item, number)
             address = f"{prefix} {number} {item.nodeid}"
-            targets.append(Target(prefix, names, place, item.path, options, visit, address))
+            targets.append(Target(prefix, names, place, item.path, usual | options, visit, address))
 
         missed = self._run(item, note)
         last = item, len(targets)
@@ -144,13 +163,14 @@ class Suite:
             return self.targets_of(item)
         is_sound = not missed or missed.is_skip
         for number, target in enumerate(targets, 1):
-            if missed is _EXPECTED_TO_FAIL or (
+            if (missed is _XFAIL and _excuses_a_finding(item)) or (
                 is_sound and (item, number) in self._expected_to_fail
             ):
                 target.visit = lambda _: _EXPECTED_TO_FAIL
-        is_given = hasattr(getattr(item, "obj", None), "_shapefuzz_declared")
+        # Only its code tells whether a test that was skipped would have searched.
+        may_search = is_given or "check" in getattr(getattr(test, "__code__", None), "co_names", ())
         # A test that fails may not have come to all its searches.
-        if missed and (not missed.is_skip or (is_given and not targets)):
+        if missed and (not missed.is_skip or (may_search and not targets)):
             prefix = _test_context.prefix_of(item) + (f"-{len(targets) + 1}" if targets else "")
             targets.append(missed_target(prefix, place, item.path, missed))
         return targets

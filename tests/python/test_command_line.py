@@ -212,6 +212,59 @@ def test_fuzz_passes_three_conditions_that_check_misses(has_branch_events, monke
         )
 
 
+def test_fuzz_neither_slows_a_comparison_nor_disturbs_the_compiler():
+    code = """
+        def test_compiled():
+            compiled = torch.compile(lambda x: x + 1, backend="eager", dynamic=True, fullgraph=True)
+            sf.check(compiled, "x: f32[B] contiguous; B in 2..9")
+
+        def test_depth():
+            def depth(x):
+                assert torch._C._len_torch_function_stack() <= 1
+                return x * 1
+
+            sf.check(depth, "x: f32[B,C]", props=[sf.batch_independent("B"), sf.repeatable()])
+        """
+    file = write("test_watched.py", code)
+    for test in "test_compiled", "test_depth":
+        assert statuses_of("fuzz", f"{file}::{test}", "--cases=30") == (0, [(test, "pass")])
+
+
+def test_only_an_xfail_that_covers_a_finding_excuses_it():
+    code = """
+        def wrong():
+            sf.check(lambda n: n < 5, "n: int in 0..9", explain_time=0)
+
+        @pytest.mark.xfail
+        def test_any():
+            wrong()
+
+        def test_later():
+            wrong()
+            pytest.xfail("the rest is to do")
+
+        @pytest.mark.xfail(raises=NotImplementedError)
+        def test_other():
+            wrong()
+
+        @pytest.mark.skip
+        def test_skipped():
+            sf.check(lambda n: n < 5, "n: int in 0..9")
+        """
+    status, results = statuses_of("check", write("test_xfail.py", code))
+    assert (status, [one for _, one in results]) == (1, ["skip", "fail", "fail", "skip"])
+
+
+def test_workers_do_not_share_a_fixture_unless_asked_to():
+    code = """
+        @sf.given("n: int in 0..9", cases=300)
+        def test_file(n, tmp_path):
+            (tmp_path / "n").write_text(str(n))
+            assert (tmp_path / "n").read_text() == str(n)
+        """
+    assert shapefuzz("check", write("test_file.py", code)).returncode == 0
+
+
 def test_operators_guide_the_fuzzer():
     def traits(body):
         file = write("test_add.py", f'@sf.given("x: f32[2]")\ndef test_add(x):\n    {body}')

@@ -122,3 +122,13 @@ def test_functions_without_a_file_work_and_ctrl_c_ends_a_search():
         time.sleep(0.5)
         process.send_signal(signal.SIGINT)
         assert "KeyboardInterrupt" in process.communicate(timeout=60)[1]
+
+
+def test_no_grad_around_a_search_holds_unless_the_signature_asks_for_gradients():
+    def step(x):
+        (x * torch.ones(1, requires_grad=True)).sum().backward()
+
+    with torch.no_grad():
+        assert sf.find(step, "x: f32[B]", cases=5, explain_time=0).status == "fail"
+        assert sf.find(step, "x: f32[B] grad", cases=5).status == "pass"
+    assert sf.find(step, "x: f32[B]", cases=5).status == "pass"
