@@ -134,8 +134,12 @@ std::optional<Answer> Worker::poll(bool readable) {
   if (state().beats != last_beats_) watch(timeout_);
   if (!is_overdue()) return std::nullopt;
   if (settings_.host == nullptr) return death(timed_out(timeout_));
+  // Killing a process that the case waits for may let the case end, a moment before the worker.
+  const WorkerState::Activity activity = state().activity;
   process_->abort();
-  return death(with_last_words(timed_out(timeout_), process_->output()));
+  Answer answer = death(with_last_words(timed_out(timeout_), process_->output()));
+  answer.activity = activity;
+  return answer;
 }
 
 void Worker::await(std::span<Worker* const> workers,

@@ -22,7 +22,8 @@ def draw(source):
 @sf.given(draw, cases=20, explain_time=0, out="out", corpus="corpus")
 def test_length(length):
     sf.assume(length != 44444)
-    if length == 77777:
+    # As text, or the fuzzer would try the number.
+    if str(length) == "77777":
         sf.fail("length", "is wrong")
 """
 
