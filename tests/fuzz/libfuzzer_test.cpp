@@ -73,7 +73,7 @@ TEST(Fuzz, FindsAHeapOverflowThatCheckCannotSee) {
   EXPECT_EQ(finding["cause"], "heap-buffer-overflow");
   EXPECT_EQ(finding["case"].dump(), R"({"L":9})");
   EXPECT_THAT(run.err, HasSubstr("planted.cpp:"));
-  // The plain program hands such a case to its twin.
+  // The plain program hands such a case to its sanitizer build.
   EXPECT_EQ(box.run("planted", {"replay", finding["file"]}).status, 1);
 }
 

@@ -1,4 +1,4 @@
-// The twin as an ordinary libFuzzer program.
+// The sanitizer build as an ordinary libFuzzer program.
 #include <gmock/gmock.h>
 
 #include "tests/support/program.h"
