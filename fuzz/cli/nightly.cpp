@@ -177,7 +177,8 @@ ExitStatus nightly(const Invocation& invocation) {
   };
   // Or after a kill, there would be no report.
   save();
-  write_report(report::run_in(folder, options.settings.command));
+  const report::Run so_far = report::run_in(folder, options.settings.command);
+  write_report(so_far, digest_of(so_far));
 
   for (size_t index = 0; index < night.devices.size() && !runner::was_interrupted(); ++index) {
     runner::DeviceWork& work = night.devices[index];

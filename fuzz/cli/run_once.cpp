@@ -133,7 +133,7 @@ ExitStatus publish(const Invocation& invocation, const runner::Folder& folder) {
   }
   for (const std::string& note : digest.notes) fmt::print(out, "{}\n", printable(note));
   fmt::print(out, "{}: {} ({})\n", digest.title, digest.verdict, fmt::join(digest.facts, ", "));
-  write_report(run);
+  write_report(run, digest);
   fmt::print(out, "The report is {}\n", runner::shell_word((run.folder / "report.html").string()));
   write_requested_files(invocation.options, run);
   return exit_status_of(status_of(run.results));

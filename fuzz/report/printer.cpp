@@ -15,12 +15,12 @@ Printer::Printer(std::FILE* out, TextStyle style)
       writer_({is_terminal(fileno(out)) && std::getenv("NO_COLOR") == nullptr,
                std::move(style.program), std::move(style.replay_options)}) {}
 
-void Printer::on_saved_finding(const runner::CaseFile& file, const Result& result) {
+void Printer::on_saved_finding(const runner::CaseFile& /*file*/, const Result& result) {
   if (result.status != Status::stale) return;
   clear();
-  const std::string place = result.reason.starts_with(file.path) ? "" : file.path + ": ";
+
   fmt::print(out_, "note  a saved finding no longer applies: {}\n",
-             runner::printable(place + result.reason));
+             runner::printable(reason_with_file(result)));
 }
 
 void Printer::on_update(const Result& result) {

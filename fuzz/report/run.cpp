@@ -38,8 +38,7 @@ void remove_report(const runner::Folder& folder) {
   }
 }
 
-void write_report(const Run& run) {
-  const Digest digest = digest_of(run);
+void write_report(const Run& run, const Digest& digest) {
   remove_report(runner::Folder(run.folder));
   runner::write_file(run.folder / "results.json", json_report(run));
   runner::write_file(run.folder / "junit.xml", junit_report(run));

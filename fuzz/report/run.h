@@ -27,7 +27,7 @@ Run run_in(const runner::Folder& folder, std::string program);
 /// A run that is killed, or meets a full disk, must not leave an earlier run's report on show.
 void remove_report(const runner::Folder& folder);
 /// The page, the XML, the Markdown and the JSON, into the run's folder.
-void write_report(const Run& run);
+void write_report(const Run& run, const Digest& digest);
 
 Digest digest_of(const Run& run);
 std::vector<Plot> coverage_plots(const Run& run);

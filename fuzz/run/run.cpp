@@ -76,7 +76,7 @@ void ActiveRun::run_stored_cases(Search& search) {
       std::filesystem::remove(file.path);
     // One that no longer fits its property says nothing about today's code.
     if (!result.reason.empty() && result.status != Status::stale)
-      search.warn(file.path + ": " + result.reason);
+      search.warn(reason_with_file(result));
     listener_.on_saved_finding(file, result);
   }
 }

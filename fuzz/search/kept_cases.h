@@ -5,7 +5,7 @@
 
 namespace sf::runner {
 
-/// A file that is stale, an error or skipped has that status; nothing is thrown for it.
+/// A file that is stale or skipped has that status. Throws GeneratorError.
 Result replay(CaseRunner& cases, const CaseFile& file);
 
 /// The property's own, and the exceptions that other properties of its contract know. It runs each,

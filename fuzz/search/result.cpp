@@ -33,6 +33,11 @@ Status status_of(const std::vector<Result>& results) {
   return status;
 }
 
+std::string reason_with_file(const Result& result) {
+  return result.reason.starts_with(result.file) ? result.reason
+                                                : result.file + ": " + result.reason;
+}
+
 std::string counted(int64_t count, std::string_view thing) {
   if (count == 1) return fmt::format("1 {}", thing);
   if (thing.ends_with('y'))

@@ -84,6 +84,9 @@ struct Result {
 /// The most urgent of their statuses.
 Status status_of(const std::vector<Result>& results);
 
+/// For the result of a case file: its reason, which then starts with that file.
+std::string reason_with_file(const Result& result);
+
 /// "1 case", "2 properties"
 std::string counted(int64_t count, std::string_view thing);
 /// Such as "wrong result, no exception".

@@ -91,10 +91,7 @@ void Search::run_kept_cases() {
 
 void Search::run_kept_case(const CaseFile& file) {
   Result kept = replay(cases_, file);
-  if (kept.status == Status::stale) {
-    throw InputError(kept.reason.starts_with(file.path) ? kept.reason
-                                                        : file.path + ": " + kept.reason);
-  }
+  if (kept.status == Status::stale) throw InputError(reason_with_file(kept));
   if (const std::string_view warning = warning_for(file, kept); !warning.empty()) {
     warn(fmt::format("{}: {}", file.path, warning));
   }

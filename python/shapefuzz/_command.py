@@ -91,15 +91,11 @@ class Command:
                 "name a FILE.py that has an sf.target, or tests that use sf.given or sf.check"
             )
         refuse_shared_ids(targets)
-        if suite and suite.corpus:
-            targets[0].options["corpus"] = [
-                str(suite.corpus),
-                *targets[0].options.get("corpus", []),
-            ]
-        return self.search(targets)
+        return self.search(targets, suite.corpus if suite else None)
 
-    def search(self, targets: list[Target]) -> int:
-        corpus = [folder for target in targets for folder in target.options.get("corpus", [])]
+    def search(self, targets: list[Target], corpus_of_pytest: Path | None = None) -> int:
+        corpus = [str(corpus_of_pytest)] if corpus_of_pytest else []
+        corpus += [folder for target in targets for folder in target.options.get("corpus", [])]
         if missing := [one for one in corpus if not (os.path.isdir(one) or self.corpus)]:
             raise UsageError(f"corpus: there is no folder {missing[0]}")
         for file in dict.fromkeys(target.file for target in targets):
