@@ -30,7 +30,10 @@ void expect_crash_to_be_the_cases(CaseRunner& cases, const CaseFile& file, const
 
 Verdict run_stored(CaseRunner& cases, const CaseFile& file, const engine::Case& item) {
   // An expected hang needs no proof that it is no warm-up.
-  return expects_slow_failure(file)
+  const bool expects_hang =
+      file.expects_failure &&
+      file.fingerprint == fingerprint(file.property, {.kind = FailureKind::timeout});
+  return expects_hang
              ? cases.run({.tree = item.tree, .full_report = true}, cases.settings().timeout)
              : cases.run_in_full(item.tree);
 }
