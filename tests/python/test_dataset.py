@@ -177,3 +177,12 @@ def test_ids_in_another_order_fail():
     items = [{"x": torch.full((2,), float(index)), "id": f"s{index}"} for index in range(20)]
     with pytest.raises(sf.DatasetFailure, match="another order"):
         sf.check_dataset(items, collate, progress=False)
+
+
+def test_dropout_that_hides_a_whole_item_is_no_drop():
+    def noisy(items):
+        return torch.dropout(pad_clips(items)[0], 0.5, True)
+
+    for seed in range(20):
+        torch.manual_seed(seed)
+        assert sf.check_dataset(Items(16, clip), collate_fn=noisy, progress=False) == 16

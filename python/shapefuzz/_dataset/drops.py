@@ -63,10 +63,25 @@ def _is_dropped(collate: Collate, items: list[Any], position: int, others: list[
     return is_dropped
 
 
+def _is_dropped_whatever_the_noise(
+    collate: Collate, items: list[Any], position: int, others: list[Any]
+) -> bool:
+    """Dropout can hide all of a small item, but not under every seed."""
+    with _same_random_numbers():
+        for seed in range(16):
+            if not _is_dropped(collate, items, position, others):
+                return False
+            torch.default_generator.manual_seed(seed)
+            random.seed(seed)
+            if (numpy_random := sys.modules.get("numpy.random")) is not None:
+                numpy_random.seed(seed)
+    return True
+
+
 def first_dropped(collate: Collate, items: list[Any], others: list[Any]) -> int | None:
     """The position of an item that any of `others` can replace without changing the batch."""
     for position, item in enumerate(items):
         # None marks an item that failed to load, which is there to be dropped.
-        if item is not None and _is_dropped(collate, items, position, others):
+        if item is not None and _is_dropped_whatever_the_noise(collate, items, position, others):
             return position
     return None
