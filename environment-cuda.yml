@@ -27,6 +27,5 @@ dependencies:
   - eigen
   - libhwy
   - pugixml
-  - libboost-devel
   - python=3.13
   - pybind11

@@ -23,9 +23,8 @@ dependencies:
   - eigen
   - libhwy
   - pugixml
-  - libboost-devel
   - python=3.13
   - pybind11
   - cuda-version=13.0
   - cuda-cudart-dev
-  - cuda-crt-dev_linux-64
+  - cuda-nvcc-impl

@@ -1,6 +1,5 @@
 # A program of properties is built twice: optimised, and as NAME-fuzz with sanitizers and coverage.
-# With CUDA files there is a third, NAME-simt, which has those compiled for the CPU, and on request
-# NAME-coverage, which also counts their lines.
+# With CUDA files there is a third, NAME-simt, whose kernels run on the CPU.
 
 # What every file of this project is compiled with.
 add_library(shapefuzz_options INTERFACE)
@@ -76,15 +75,14 @@ function(shapefuzz_add_program name)
   set(programs ${name})
   if(SHAPEFUZZ_LIBFUZZER AND NOT arg_NO_SANITIZERS)
     list(APPEND programs ${name}-fuzz)
-    if(SHAPEFUZZ_SIMT AND arg_SIMT)
-      list(APPEND programs ${name}-simt ${name}-coverage)
-    endif()
+  endif()
+  if(SHAPEFUZZ_SIMT AND arg_SIMT)
+    list(APPEND programs ${name}-simt)
   endif()
   foreach(program IN LISTS programs)
     add_executable(${program} "${main}")
     set(parts ${arg_PARTS})
-    set(kernels ${arg_SIMT})
-    if(program STREQUAL name)
+    if(program STREQUAL name OR NOT SHAPEFUZZ_LIBFUZZER)
       shapefuzz_precompile(${program} ${headers})
     else()
       shapefuzz_precompile(${program} ${headers} SANITIZED)
@@ -92,13 +90,8 @@ function(shapefuzz_add_program name)
       list(APPEND parts shapefuzz_libfuzzer shapefuzz_instrumented "${SHAPEFUZZ_LIBFUZZER_ARCHIVE}")
       target_compile_definitions(${program} PRIVATE SHAPEFUZZ_WITH_LIBFUZZER)
     endif()
-    if(program STREQUAL "${name}-coverage")
-      set_target_properties(${program} PROPERTIES EXCLUDE_FROM_ALL ON)
-      list(TRANSFORM kernels APPEND -coverage)
-    endif()
-    if(program MATCHES "^${name}-(simt|coverage)$")
-      # The kernels come first, so that the linker keeps their copy of an inline function.
-      target_link_libraries(${program} PRIVATE ${kernels} ${parts}
+    if(program STREQUAL "${name}-simt")
+      target_link_libraries(${program} PRIVATE ${arg_SIMT} ${parts}
         $<$<BOOL:${arg_ATEN}>:shapefuzz_aten_simt> shapefuzz_cli)
       target_compile_definitions(${program} PRIVATE SHAPEFUZZ_WITH_SIMT)
     else()

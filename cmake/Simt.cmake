@@ -1,34 +1,43 @@
-# CUDA files compiled as C++, to run on the CPU under `--device simt`: docs/simt.md.
+# CUDA files whose kernels run on the CPU under `--device simt`: docs/simt.md.
 
-find_package(Boost CONFIG QUIET COMPONENTS context)
-# The headers alone: neither nvcc nor libcudart is used.
-find_path(SHAPEFUZZ_CUDA_HEADERS crt/host_defines.h
-  HINTS ${CMAKE_PREFIX_PATH} ENV CUDA_HOME ENV CUDA_PATH PATHS /usr/local/cuda
-  PATH_SUFFIXES "targets/${CMAKE_SYSTEM_PROCESSOR}-linux/include" include)
-cmake_path(GET CMAKE_CXX_COMPILER PARENT_PATH compiler_folder)
-string(REGEX MATCH "^[0-9]+" compiler_major "${CMAKE_CXX_COMPILER_VERSION}")
-find_program(SHAPEFUZZ_OBJCOPY NAMES llvm-objcopy llvm-objcopy-${compiler_major}
-  HINTS "${compiler_folder}")
-# Named, so that it is linked after simt's runtime, which takes over its start-up.
-string(REPLACE fuzzer_no_main profile SHAPEFUZZ_PROFILE_ARCHIVE "${SHAPEFUZZ_LIBFUZZER_ARCHIVE}")
-
-shapefuzz_component(SHAPEFUZZ_SIMT "Run CUDA kernels on the CPU"
-  "SHAPEFUZZ_LIBFUZZER, llvm-objcopy, Boost.Context and CUDA's headers"
-  SHAPEFUZZ_LIBFUZZER SHAPEFUZZ_OBJCOPY boost_context_FOUND SHAPEFUZZ_CUDA_HEADERS)
+find_program(SHAPEFUZZ_NVCC nvcc HINTS ENV CUDA_HOME ENV CUDA_PATH PATHS /usr/local/cuda
+  PATH_SUFFIXES bin)
+shapefuzz_component(SHAPEFUZZ_SIMT "Run CUDA kernels on the CPU" "nvcc" SHAPEFUZZ_NVCC)
 
 # shapefuzz_add_simt_library(NAME SOURCES file... [LINK library...])
-# Makes the object library NAME, for the SIMT argument of shapefuzz_add_program, and on request
-# NAME-coverage, which also counts its lines. Does nothing without SHAPEFUZZ_SIMT.
+# Makes the object library NAME, for the SIMT argument of shapefuzz_add_program. Does nothing without
+# SHAPEFUZZ_SIMT.
 function(shapefuzz_add_simt_library name)
   if(NOT SHAPEFUZZ_SIMT)
     return()
   endif()
   cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;LINK")
-  set(sources "")
+  add_library(${name} OBJECT)
+  target_link_libraries(${name} PUBLIC shapefuzz_simt ${arg_LINK})
+  target_compile_features(${name} PRIVATE cxx_std_20)
+  target_compile_options(${name} PRIVATE -w)
+  if(SHAPEFUZZ_LIBFUZZER)
+    target_link_libraries(${name} PUBLIC shapefuzz_instrumented)
+  endif()
+
+  set(folders "$<TARGET_PROPERTY:${name},INCLUDE_DIRECTORIES>")
+  set(definitions "$<TARGET_PROPERTY:${name},COMPILE_DEFINITIONS>")
+  set(flags -std=c++20 --expt-relaxed-constexpr --extended-lambda -lineinfo --no-compress
+    -gencode arch=compute_86,code=compute_86 -ccbin "${CMAKE_CXX_COMPILER}" -w -DSHAPEFUZZ_SIMT
+    "$<$<BOOL:${folders}>:-I$<JOIN:${folders},$<SEMICOLON>-I>>"
+    "$<$<BOOL:${definitions}>:-D$<JOIN:${definitions},$<SEMICOLON>-D>>")
   foreach(source IN LISTS arg_SOURCES)
-    cmake_path(ABSOLUTE_PATH source)
-    list(APPEND sources "${source}")
+    cmake_path(ABSOLUTE_PATH source NORMALIZE)
+    cmake_path(GET source STEM stem)
+    string(MD5 hash "${source}")
+    string(SUBSTRING ${hash} 0 8 hash)
+    # nvcc writes the host's part as C++ with the PTX inside. The project so needs no CUDA language,
+    # and that part gets its sanitizers.
+    set(host "${CMAKE_CURRENT_BINARY_DIR}/${name}-${stem}-${hash}.cpp")
+    add_custom_command(OUTPUT "${host}" DEPENDS "${source}" DEPFILE "${host}.d"
+      COMMAND "${SHAPEFUZZ_NVCC}" ${flags} -x cu --cuda "${source}" -o "${host}" -MD -MF "${host}.d"
+      COMMENT "Compiling ${stem} to PTX" COMMAND_EXPAND_LISTS VERBATIM)
+    target_sources(${name} PRIVATE "${host}")
   endforeach()
-  # A file has one language in each folder, and the caller's may also give it to nvcc.
-  add_subdirectory("${CMAKE_CURRENT_FUNCTION_LIST_DIR}/simt_library" "${name}.simt")
+  set_target_properties(${name} PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
 endfunction()

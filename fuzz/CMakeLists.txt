@@ -46,21 +46,8 @@ if(SHAPEFUZZ_LIBFUZZER)
   shapefuzz_precompile(shapefuzz_libfuzzer)
 endif()
 
-if(SHAPEFUZZ_SIMT)
-  file(GLOB simt_sources CONFIGURE_DEPENDS simt/*.cpp)
-  add_library(shapefuzz_simt STATIC ${simt_sources})
-  target_include_directories(shapefuzz_simt SYSTEM PUBLIC "${SHAPEFUZZ_CUDA_HEADERS}")
-  target_link_libraries(shapefuzz_simt PUBLIC shapefuzz_core PRIVATE Boost::context)
-  # Hidden, so that a LibTorch built with CUDA does not take these functions for libcudart's.
-  target_compile_options(shapefuzz_simt PRIVATE -O2 -fvisibility=hidden -ftls-model=local-exec)
-  target_link_options(shapefuzz_simt INTERFACE -fsanitize=address,undefined)
-  target_link_libraries(shapefuzz_simt PRIVATE "${SHAPEFUZZ_PROFILE_ARCHIVE}")
-  shapefuzz_unite(shapefuzz_simt)
-
-  add_library(shapefuzz_simt_rewrite STATIC simt/rewrite/rewrite.cpp)
-  target_link_libraries(shapefuzz_simt_rewrite PUBLIC shapefuzz_options)
-  add_executable(simt-rewrite simt/rewrite/main.cpp)
-  target_link_libraries(simt-rewrite PRIVATE shapefuzz_simt_rewrite)
+if(SHAPEFUZZ_SIMT OR SHAPEFUZZ_PYTHON)
+  add_subdirectory(simt)
 endif()
 
 if(SHAPEFUZZ_SIMT AND SHAPEFUZZ_TORCH)

@@ -4,7 +4,8 @@ find_package(pybind11 CONFIG REQUIRED)
 
 file(GLOB native_sources CONFIGURE_DEPENDS native/*.cpp)
 pybind11_add_module(shapefuzz_python MODULE NO_EXTRAS ${native_sources})
-target_link_libraries(shapefuzz_python PRIVATE shapefuzz_cli shapefuzz_properties)
+target_link_libraries(shapefuzz_python PRIVATE shapefuzz_cli shapefuzz_properties
+  shapefuzz_simt_cases)
 # Another copy of fmt lives in torch's libraries, and must not meet ours.
 target_link_options(shapefuzz_python PRIVATE
   "LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/native/exports.map")
@@ -14,16 +15,27 @@ set(site "${PROJECT_BINARY_DIR}/site-packages")
 set_target_properties(shapefuzz_python PROPERTIES
   OUTPUT_NAME _core LIBRARY_OUTPUT_DIRECTORY "${site}/shapefuzz")
 
+# Preloaded, it answers for libcudart. It has the driver's name, by which torch looks for that.
+add_library(shapefuzz_simt_library MODULE $<TARGET_OBJECTS:shapefuzz_simt_runtime>)
+target_link_libraries(shapefuzz_simt_library PRIVATE ${CMAKE_DL_LIBS})
+target_link_options(shapefuzz_simt_library PRIVATE -static-libstdc++ LINKER:-soname,libcuda.so.1
+  "LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/native/simt_exports.map")
+set_target_properties(shapefuzz_simt_library PROPERTIES
+  OUTPUT_NAME shapefuzz_simt LIBRARY_OUTPUT_DIRECTORY "${site}/_shapefuzz_simt")
+add_dependencies(shapefuzz_python shapefuzz_simt_library)
+
 if(SKBUILD)
+  install(TARGETS shapefuzz_simt_library DESTINATION _shapefuzz_simt COMPONENT python)
   install(TARGETS shapefuzz_python DESTINATION shapefuzz COMPONENT python)
   install(FILES pytest_shapefuzz.py DESTINATION . COMPONENT python)
   return()
 endif()
 
 # For `./run python`: the package as if it were installed, with links to its sources.
-file(GLOB modules CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}" *.py shapefuzz/*)
+file(GLOB modules CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}"
+  *.py shapefuzz/* _shapefuzz_simt/*)
 list(FILTER modules EXCLUDE REGEX __pycache__)
-file(MAKE_DIRECTORY "${site}/shapefuzz")
+file(MAKE_DIRECTORY "${site}/shapefuzz" "${site}/_shapefuzz_simt")
 foreach(module IN LISTS modules)
   file(CREATE_LINK "${CMAKE_CURRENT_SOURCE_DIR}/${module}" "${site}/${module}" SYMBOLIC)
 endforeach()

@@ -3,7 +3,7 @@
 
 # Debian 12's Highway and Google Benchmark are too old, so there CMake fetches both with git.
 apt_packages=(cmake ninja-build ccache git ca-certificates python3-venv python3-dev libfmt-dev
-  libcli11-dev nlohmann-json3-dev libpugixml-dev libeigen3-dev libhwy-dev libboost-context-dev
+  libcli11-dev nlohmann-json3-dev libpugixml-dev libeigen3-dev libhwy-dev
   librapidcheck-dev libgtest-dev libgmock-dev libbenchmark-dev)
 # The first that is installed, else the first that apt has.
 clang_versions=(19 20 18)

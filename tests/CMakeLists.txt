@@ -109,10 +109,9 @@ if(SHAPEFUZZ_SIMT)
   shapefuzz_add_simt_library(test_kernels
     SOURCES simt/idioms.cu simt/memory_faults.cu simt/thread_faults.cu)
   shapefuzz_add_program(kernels SIMT test_kernels)
-  add_suite(simt shapefuzz_simt_rewrite RUNS
-    kernels kernels-simt tensors tensors-simt row_sums row_sums-simt row_sums-coverage planted)
+  add_suite(simt RUNS kernels kernels-simt tensors tensors-simt row_sums row_sums-simt planted)
   add_test(NAME simt.CoverageSeesEveryLineOfTheExample
-    COMMAND "${PROJECT_SOURCE_DIR}/scripts/coverage.sh" $<TARGET_FILE:row_sums-coverage> --cases 50)
+    COMMAND "${PROJECT_SOURCE_DIR}/scripts/coverage.sh" $<TARGET_FILE:row_sums-simt> --cases 50)
   set_tests_properties(simt.CoverageSeesEveryLineOfTheExample PROPERTIES
     PASS_REGULAR_EXPRESSION "row_sums.cu +[0-9]+ +0 +100.00%")
 

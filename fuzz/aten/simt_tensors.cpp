@@ -7,7 +7,7 @@
 
 #include <shapefuzz/device.h>
 
-#include "fuzz/simt/memory.h"
+#include "fuzz/simt/runtime/streams.h"
 
 namespace sf::aten {
 namespace {
@@ -17,8 +17,10 @@ class SimtAllocator final : public c10::Allocator {
   c10::DataPtr allocate(size_t size) override {
     void* data = nullptr;
     if (size > 0 && device_name() == "simt") {
-      data = simt::allocate(size, simt::Space::device_and_host);
-      if (data == nullptr) throw std::bad_alloc();
+      const std::scoped_lock lock(simt::device().mutex);
+      const simt::Buffer* buffer = simt::allocate(size, simt::Residence::device_and_host);
+      if (buffer == nullptr) throw std::bad_alloc();
+      data = buffer->data;
     } else {
       data = c10::alloc_cpu(size);
     }
@@ -33,8 +35,9 @@ class SimtAllocator final : public c10::Allocator {
 
  private:
   static void release(void* data) {
-    if (simt::buffer_near(reinterpret_cast<uintptr_t>(data)) == nullptr) return c10::free_cpu(data);
-    simt::release(data);
+    const std::scoped_lock lock(simt::device().mutex);
+    simt::Buffer* buffer = simt::buffer_near(simt::address_of(data));
+    buffer == nullptr ? c10::free_cpu(data) : simt::retire(*buffer);
   }
 };
 
@@ -42,6 +45,7 @@ class SimtAllocator final : public c10::Allocator {
 
 void keep_tensors_in_simt_memory() {
   static SimtAllocator allocator;
+  simt::runs_default_stream_at_once = true;
   c10::SetCPUAllocator(&allocator, /*priority=*/1);
 }
 

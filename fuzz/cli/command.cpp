@@ -19,7 +19,7 @@ void choose_program(Invocation& invocation) {
     if (invocation.program.has_simt && !options.has("--night-device")) invocation.hand_over_to("");
   } else if (invocation.program.has_simt) {
     if (!options.has("--device")) options.settings.device = runner::simt;
-  } else if (options.settings.device.is_simulated) {
+  } else if (options.settings.device.is_simulated && !invocation.program.is_python()) {
     invocation.hand_over_to("-simt");
     throw runner::CannotRun(why_no_simt());
   }

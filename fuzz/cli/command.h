@@ -18,7 +18,7 @@ struct Program {
   runner::Backend* backend = nullptr;
   /// Its fuzzer and its host, and the command that starts it if that is not `argv[0]`.
   runner::Settings settings{.command = ""};
-  /// Whether this is the program that has the CUDA files compiled for the CPU.
+  /// Whether this is the program that ends in "-simt".
   bool has_simt = false;
   /// Unless `--corpus` names one. Cases are added to the first.
   std::vector<std::string> corpus = {"corpus"};

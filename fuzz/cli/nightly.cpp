@@ -19,7 +19,7 @@ using Ids = std::vector<std::string>;
 
 /// Empty if it can be used.
 std::string why_unusable(const Device& device, const Program& program) {
-  if (device.is_simulated) return exists(sibling_program("-simt")) ? "" : why_no_simt();
+  if (device.is_simulated) return program.is_python() || exists(sibling_program("-simt")) ? "" : why_no_simt();
   try {
     runner::Settings settings = program.settings;
     settings.device = device;
@@ -28,6 +28,13 @@ std::string why_unusable(const Device& device, const Program& program) {
   } catch (const runner::CannotRun& error) {
     return error.what();
   }
+}
+
+bool has_test_for(const Device& device, const Invocation& invocation) {
+  const runner::RunOptions run = invocation.run_options();
+  return std::ranges::any_of(invocation.program.properties(), [&](const Property& property) {
+    return run.settings_for(property.id).device == device;
+  });
 }
 
 std::vector<Device> devices_for(const Invocation& invocation, RunRecord& night) {
@@ -39,6 +46,8 @@ std::vector<Device> devices_for(const Invocation& invocation, RunRecord& night) 
   }
   std::vector<Device> devices;
   for (const Device& device : runner::all_devices) {
+    // A Python test that is for simt says so.
+    if (device.is_simulated && invocation.program.is_python() && !has_test_for(device, invocation)) continue;
     if (why_unusable(device, invocation.program).empty()) {
       devices.push_back(device);
     } else if (device.is_gpu) {
@@ -69,14 +78,14 @@ Ids listed_by_simt_program(const Ids& patterns) {
 
 bool belongs_on(const Device& device, const std::string& id, const Invocation& invocation) {
   const Property* own = runner::property_named(invocation.program.properties(), id);
-  if (device.is_simulated) {
+  if (device.is_simulated && !invocation.program.is_python()) {
     // The others would only run on the CPU again.
     return invocation.options.has("--device") || own == nullptr ||
            runner::matches(invocation.program.simt_pattern, id);
   }
   // A test may ask for one device.
   runner::RunOptions run = invocation.run_options();
-  run.settings.device = device;
+  if (!device.is_simulated || invocation.options.has("--device")) run.settings.device = device;
   return own != nullptr && !(device.is_cpu() && own->needs_device) &&
          run.settings_for(id).device == device;
 }
@@ -88,7 +97,7 @@ RunRecord plan_night(const Invocation& invocation) {
   const std::vector<Device> devices = devices_for(invocation, night);
   const Ids& patterns = invocation.options.arguments;
   const Ids selected =
-      std::ranges::any_of(devices, &Device::is_simulated)
+      std::ranges::any_of(devices, &Device::is_simulated) && !invocation.program.is_python()
           ? listed_by_simt_program(patterns)
           : runner::select_properties(invocation.program.properties(), patterns,
                                       [&](const std::string&) { return devices.back().is_cpu(); });

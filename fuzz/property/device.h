@@ -10,7 +10,7 @@ struct Device {
   std::string_view name = "cpu";
   /// Its context is slow to make, is spoilt by an error, and does not survive a fork.
   bool is_gpu = false;
-  /// It runs CUDA kernels on the CPU, and only the program that ends in "-simt" has it.
+  /// It runs CUDA kernels on the CPU. In C++, only the program that ends in "-simt" has it.
   bool is_simulated = false;
 
   bool is_cpu() const { return !is_gpu && !is_simulated; }

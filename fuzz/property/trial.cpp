@@ -88,17 +88,25 @@ engine::Generator generator_of(const Property& property, std::unique_ptr<detail:
 
 Verdict judge(std::unique_ptr<detail::Trial> trial) {
   Backend& backend = current_backend();
-  Verdict verdict = verdict_of([&] {
-    backend.before_case();
-    trial->run();
-  });
-  // A device's late error explains whatever else the check saw.
+  Verdict verdict;
   bool guard_was_hit = false;
-  Verdict late = verdict_of([&] {
-    backend.after_case();
-    guard_was_hit = backend.take_guard_hit();
-  });
-  if (late.outcome == Outcome::fail && !verdict.spoils_worker) verdict = std::move(late);
+  do {
+    restart_timeout();
+    verdict = verdict_of([&] {
+      backend.before_case();
+      trial->run();
+    });
+    // A device's late error explains whatever else the check saw, as does its refusal to run.
+    Verdict late = verdict_of([&] {
+      backend.after_case();
+      guard_was_hit = backend.take_guard_hit();
+    });
+    if (late.outcome != Outcome::pass && !verdict.spoils_worker) verdict = std::move(late);
+  } while (verdict.outcome == Outcome::pass && !guard_was_hit && backend.has_another_round());
+  if (const std::string round = verdict.outcome == Outcome::pass ? "" : backend.leave_rounds(); !round.empty()) {
+    verdict.failure.message.resize(std::min(verdict.failure.message.size(), max_message_size / 2));
+    verdict.failure.message += "\n" + round.substr(0, (max_message_size / 2) - 1);
+  }
   if (verdict.outcome == Outcome::fail) verdict.failure.trace = backend.take_trace();
   verdict.unchecked = take_unchecked();
   trial.reset();

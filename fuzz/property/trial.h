@@ -43,6 +43,9 @@ inline void restart_timeout() {
   if (heartbeat != nullptr) ++*heartbeat;
 }
 
+/// While set, in the same worker, the case's time stands still, as when a kernel is being compiled.
+inline std::atomic<bool>* is_untimed = nullptr;
+
 /// Whether a sanitizer should print its whole report for the running case, and Python keep its
 /// traceback. Both are slow, so a worker asks for them only as it confirms a finding.
 bool wants_full_report();

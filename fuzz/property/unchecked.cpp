@@ -14,6 +14,7 @@ namespace {
 /// Each line is "check\tcause". A refusal comes first, and has no check.
 std::string notes_of_case;
 constexpr std::string_view skip_mark = "(skipped)\t";
+constexpr std::string_view gap_mark = "not covered: ";
 
 bool is_next_to_none(int64_t part, int64_t whole) { return part * 20 < whole; }
 
@@ -21,6 +22,10 @@ bool is_next_to_none(int64_t part, int64_t whole) { return part * 20 < whole; }
 
 void note_unchecked(std::string_view check, std::string_view cause) {
   notes_of_case.append(check).append("\t").append(cause).append("\n");
+}
+
+void note_gap(std::string_view check, std::string_view cause) {
+  note_unchecked(check, std::string(gap_mark).append(cause));
 }
 
 void refuse_property(std::string_view reason) {
@@ -56,6 +61,16 @@ void UncheckedCounts::add(bool was_accepted, std::string_view notes) {
     ++causes_[std::string(notes.substr(0, tab))][std::string(notes.substr(tab + 1, end - tab - 1))];
     notes.remove_prefix(end + 1);
   }
+}
+
+std::vector<std::string> UncheckedCounts::warnings() const {
+  std::vector<std::string> all;
+  for (const auto& [check, causes] : causes_) {
+    for (const auto& [cause, count] : causes) {
+      if (cause.starts_with(gap_mark)) all.push_back(fmt::format("{}: {} of {} cases were {}", check, count, cases_, cause));
+    }
+  }
+  return all;
 }
 
 std::string UncheckedCounts::shortfall(int64_t accepted, int64_t discarded) const {

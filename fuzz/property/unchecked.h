@@ -6,6 +6,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <vector>
 
 namespace sf::runner {
 
@@ -13,6 +14,8 @@ inline constexpr size_t max_unchecked_size = 512;
 
 /// In the running case, `check` had nothing to compare, because `cause`.
 void note_unchecked(std::string_view check, std::string_view cause);
+/// The same, for a cause that the user is warned of even if other cases were checked.
+void note_gap(std::string_view check, std::string_view cause);
 /// Discards the running case, and ends its search: the property cannot be judged as it is written.
 [[noreturn]] void refuse_property(std::string_view reason);
 /// Discards the running case because its test skips itself, as `pytest.skip` does.
@@ -34,6 +37,9 @@ class UncheckedCounts {
 
   /// Why the cases so far make no pass. Empty if they do.
   std::string shortfall(int64_t accepted, int64_t discarded) const;
+
+  /// One for each cause that `note_gap` was given.
+  std::vector<std::string> warnings() const;
 
   /// Why the test last skipped a case; empty if it never did.
   const std::string& skip_reason() const { return skip_reason_; }

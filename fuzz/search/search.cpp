@@ -150,6 +150,7 @@ bool Search::should_stop() {
 Result Search::result() const {
   Result result = result_;
   result.findings = findings();
+  std::ranges::copy(unchecked_.warnings(), std::back_inserter(result.warnings));
   if (new_findings() > 0) {
     result.status = Status::fail;
     if (const std::string& first = triage_->first_reported_under(); !first.empty()) {

@@ -4,6 +4,7 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <numeric>
 
 #include "fuzz/engine/drawer.h"
 #include "fuzz/signature/solve.h"
@@ -15,6 +16,7 @@ namespace {
 using detail::Operand;
 
 constexpr int64_t max_leading_axes = 3;
+constexpr double most_unfilled = 0x1p35;
 
 /// The case is discarded without it.
 template <class T>
@@ -30,8 +32,8 @@ bool is_contiguous(const detail::Argument& argument) {
 
 class Draw {
  public:
-  Draw(const Signature& signature, Source& source)
-      : signature_(signature), source_(source), box_(box_of(signature)) {}
+  Draw(const Signature& signature, Source& source, int64_t most_filled)
+      : signature_(signature), source_(source), most_filled_(most_filled), box_(box_of(signature)) {}
 
   Input all() && {
     input_.arguments.resize(signature_.parameters.size());
@@ -157,6 +159,14 @@ class Draw {
     const Parameter& parameter = signature_.parameters[index];
     const DType dtype = dtypes_[index];
     const Shape shape = assumed(shape_of(parameter.type, input_.dims, input_.leading));
+    if (most_filled_ != INT64_MAX) {
+      const double elements = std::reduce(shape.begin(), shape.end(), 1.0, std::multiplies<double>());
+      assume(elements <= most_unfilled);
+      if (elements > static_cast<double>(most_filled_)) {
+        input_.arguments[index].operands.push_back({Array(dtype, Shape(shape.size(), 1)).expand(shape)});
+        return;
+      }
+    }
     const Values values = assumed(values_of(parameter, dtype, input_.dims));
     const Layout layout = parameter.is_contiguous
                               ? Layout{}
@@ -222,6 +232,7 @@ class Draw {
 
   const Signature& signature_;
   Source& source_;
+  int64_t most_filled_;
   Box box_;
   /// One for each parameter.
   std::vector<DType> dtypes_;
@@ -240,7 +251,7 @@ std::string axis_names(const TensorType& type, size_t leading_axes) {
 
 }  // namespace
 
-Input draw(const Signature& signature, Source& source) { return Draw(signature, source).all(); }
+Input draw(const Signature& signature, Source& source, int64_t most_filled) { return Draw(signature, source, most_filled).all(); }
 
 std::optional<Shape> shape_of(const TensorType& type, const engine::Dims& dims,
                               const Shape& leading) {

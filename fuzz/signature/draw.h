@@ -17,7 +17,9 @@ struct Input {
   std::vector<DType> dtypes;
 };
 
-Input draw(const Signature& signature, Source& source);
+/// A tensor of over `most_filled` elements is only a shape: one zero, expanded. It does not count
+/// towards the limit on a case's elements.
+Input draw(const Signature& signature, Source& source, int64_t most_filled = INT64_MAX);
 
 /// Nothing if a size divides by zero or overflows.
 std::optional<Shape> shape_of(const TensorType& type, const engine::Dims& dims,

@@ -2,7 +2,7 @@
 
 #include "fuzz/property/errors.h"
 #include "fuzz/property/trial.h"
-#include "fuzz/simt/fault.h"
+#include "fuzz/simt/cases.h"
 
 namespace sf::simt {
 namespace {
@@ -18,10 +18,12 @@ class SimtBackend final : public runner::Backend {
       throw runner::CannotRun("--device cuda: this program runs its kernels on the CPU");
     }
     host_.open(runner::cpu, worker);
+    control_.open(runner::restart_timeout);
   }
 
   void trace_operators(const std::function<void(uint64_t)>& add) override {
     host_.trace_operators(add);
+    trace_branches(control_, add);
   }
 
   void start_operator_log() override { host_.start_operator_log(); }
@@ -33,9 +35,11 @@ class SimtBackend final : public runner::Backend {
 
   void after_case() override {
     host_.after_case();
-    add_to_line_counts();
-    if (auto fault = take_fault(runner::wants_full_report())) throw std::move(*fault);
+    judge_case(control_);
   }
+
+  bool allows_tf32() override { return host_.allows_tf32(); }
+  void without_tf32(const std::function<void()>& work) override { host_.without_tf32(work); }
 
   std::optional<runner::Thrown> read(const std::exception& error) const override {
     std::optional<runner::Thrown> thrown = host_.read(error);
@@ -46,6 +50,7 @@ class SimtBackend final : public runner::Backend {
 
  private:
   runner::Backend& host_;
+  const Control& control_ = *shapefuzz_simt_control();
 };
 
 }  // namespace
@@ -53,7 +58,6 @@ class SimtBackend final : public runner::Backend {
 runner::Backend& backend(runner::Backend* host) {
   static runner::Backend plain;
   static SimtBackend instance(host != nullptr ? *host : plain);
-  start_counting_lines();
   return instance;
 }
 

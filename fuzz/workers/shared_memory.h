@@ -40,6 +40,7 @@ struct WorkerState {
 
   /// Rises as each case is made and checked: a worker whose beats stand still is hanging.
   std::atomic<uint64_t> beats;
+  std::atomic<bool> is_untimed;
   std::atomic<Activity> activity;
   std::atomic<int64_t> index;
   /// The bytes that do not count towards its limit.

@@ -29,8 +29,10 @@ Verdict Tester::check() {
   state_.activity = WorkerState::Activity::checking;
   const auto start = Clock::now();
   heartbeat = &state_.beats;
+  is_untimed = &state_.is_untimed;
   Verdict verdict = judge(std::move(trial_));
   heartbeat = nullptr;
+  is_untimed = nullptr;
   // The supervisor's polling can miss a peak, and only a slow case has the time to make one.
   if (!settings_.in_process && Clock::now() - start > std::chrono::milliseconds(1) &&
       peak_memory() - state_.inherited_memory > settings_.memory_limit) {

@@ -68,6 +68,8 @@ void Worker::watch(Seconds timeout) {
 }
 
 bool Worker::is_overdue() const {
+  // A compiler can hang too.
+  if (state().is_untimed) return waited_ > timeout_ + Seconds(600);
   // A generator may import lazily too, and its timeout would end the search.
   if (state().activity == WorkerState::Activity::generating)
     return waited_ > warm_up_limit(timeout_);

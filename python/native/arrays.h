@@ -6,6 +6,7 @@
 
 #include <shapefuzz/array.h>
 #include <shapefuzz/detail/call.h>
+#include <shapefuzz/detail/call.h>
 #include <shapefuzz/source.h>
 
 #include "fuzz/engine/text.h"
@@ -48,5 +49,8 @@ struct Draws {
     return *source;
   }
 };
+
+/// Of an executor such as that of shapefuzz/_function.py.
+detail::Function function_of(const py::object& execute);
 
 }  // namespace sf::python

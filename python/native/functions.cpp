@@ -38,24 +38,6 @@ detail::Returned returned_of(const py::tuple& returned) {
           .gradients = arrays_of(returned[3])};
 }
 
-detail::Function function_of(const py::object& execute) {
-  return {.call = [execute](const detail::Call& one) {
-    py::list values;
-    py::list require_grad;
-    for (const detail::Argument& argument : one.arguments) {
-      if (argument.requires_grad) require_grad.append(values.size());
-      values.append(value_of(argument));
-    }
-    py::object incoming = py::none();
-    if (one.incoming) {
-      incoming = py::cpp_function([&](size_t index, const Array& output) {
-        return one.incoming(index, output.dtype(), output.shape());
-      });
-    }
-    return returned_of(call(execute, values, require_grad, one.wants_outputs, incoming));
-  }};
-}
-
 std::vector<std::string> parameter_names(std::string text) {
   std::vector<std::string> names;
   for (const signature::Parameter& parameter : signature::parse(std::move(text)).parameters)
@@ -107,6 +89,24 @@ void expect_match(const Draws& draws, const py::tuple& got, const py::tuple& wan
 }
 
 }  // namespace
+
+detail::Function function_of(const py::object& execute) {
+  return {.call = [execute](const detail::Call& one) {
+    py::list values;
+    py::list require_grad;
+    for (const detail::Argument& argument : one.arguments) {
+      if (argument.requires_grad) require_grad.append(values.size());
+      values.append(value_of(argument));
+    }
+    py::object incoming = py::none();
+    if (one.incoming) {
+      incoming = py::cpp_function([&](size_t index, const Array& output) {
+        return one.incoming(index, output.dtype(), output.shape());
+      });
+    }
+    return returned_of(call(execute, values, require_grad, one.wants_outputs, incoming));
+  }};
+}
 
 void define_functions(py::module_& module) {
   py::class_<Check>(module, "Check")

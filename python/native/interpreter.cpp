@@ -1,11 +1,13 @@
 #include "python/native/interpreter.h"
 
+#include <dlfcn.h>
 #include <unistd.h>
 
 #include <cerrno>
 
 #include "fuzz/engine/hash.h"
 #include "fuzz/property/errors.h"
+#include "fuzz/property/trial.h"
 #include "fuzz/search/mutator.h"
 
 namespace sf::python {
@@ -33,11 +35,13 @@ std::string Interpreter::torch_version() const {
 void Interpreter::open(const runner::Device& device, int worker) {
   is_on_gpu_ = device.is_gpu;
   try {
-    call(worker_.attr("open"), device.is_gpu,
+    call(worker_.attr("open"), device.name,
          worker == runner::any_gpu ? std::nullopt : std::optional(worker));
   } catch (const Raised& error) {
     throw runner::CannotRun(error.what());
   }
+  simt_ = device.is_simulated ? &simt_control() : nullptr;
+  if (simt_ != nullptr) simt_->open(runner::restart_timeout);
 }
 
 std::optional<std::vector<Property>> Interpreter::load() {
@@ -53,6 +57,7 @@ void Interpreter::trace_operators(const std::function<void(uint64_t)>& add) {
     add(trait);
   };
   call(worker_.attr("trace_operators"), py::cpp_function(on_call));
+  if (simt_ != nullptr) simt::trace_branches(*simt_, add);
   is_tracing_ = true;
 }
 
@@ -83,7 +88,22 @@ void Interpreter::before_case() {
 void Interpreter::after_case() {
   if (is_tracing_) call(worker_.attr("after_traced_case"));
   if (is_on_gpu_) call(worker_.attr("wait_for_device"));
-  call(after_case_);
+  try {
+    call(after_case_);
+  } catch (...) {
+    // A fault of the device's comes first, and must not stay for the next case.
+    if (simt_ != nullptr) simt::judge_case(*simt_);
+    throw;
+  }
+  if (simt_ != nullptr) simt::judge_case(*simt_);
+}
+
+bool Interpreter::has_another_round() {
+  return simt_ != nullptr && call(worker_.attr("has_another_round")).cast<bool>();
+}
+
+std::string Interpreter::leave_rounds() {
+  return simt_ == nullptr ? "" : call(worker_.attr("leave_rounds")).cast<std::string>();
 }
 
 bool Interpreter::allows_tf32() {
@@ -100,7 +120,10 @@ std::optional<runner::Thrown> Interpreter::read(const std::exception& error) con
   const auto* raised = dynamic_cast<const Raised*>(&error);
   if (raised == nullptr) return std::nullopt;
   worker_.attr("on_error")(text_of(raised->thrown.message));
-  return raised->thrown;
+  runner::Thrown thrown = raised->thrown;
+  // simt recovers from its errors.
+  if (simt_ != nullptr) thrown.spoils_device = false;
+  return thrown;
 }
 
 int Interpreter::fork() {
@@ -130,6 +153,12 @@ std::optional<std::vector<std::string>> Interpreter::statements_in(const std::st
   return py::module_::import("shapefuzz._statements")
       .attr("statements_in")(text_of(trace))
       .cast<std::vector<std::string>>();
+}
+
+const simt::Control& simt_control() {
+  void* found = dlsym(RTLD_DEFAULT, "shapefuzz_simt_control");
+  if (found == nullptr) throw runner::CannotRun("simt's runtime is not loaded in this process");
+  return *reinterpret_cast<decltype(&simt::shapefuzz_simt_control)>(found)();
 }
 
 std::vector<Property> properties_of(const py::handle& contracts) {

@@ -4,6 +4,7 @@
 #include <optional>
 
 #include "fuzz/property/registry.h"
+#include "fuzz/simt/cases.h"
 #include "fuzz/workers/fuzzer.h"
 #include "fuzz/workers/settings.h"
 #include "python/native/errors.h"
@@ -26,6 +27,8 @@ class Interpreter final : public runner::Backend, public runner::Host {
   std::vector<explain::OperatorCall> take_operator_log() override;
   void before_case() override;
   void after_case() override;
+  bool has_another_round() override;
+  std::string leave_rounds() override;
   bool allows_tf32() override;
   void without_tf32(const std::function<void()>& work) override;
   std::string take_trace() override;
@@ -41,9 +44,14 @@ class Interpreter final : public runner::Backend, public runner::Host {
   py::object watch_;
   py::object after_case_;
   runner::Backend& outer_;
+  /// Null on another device.
+  const simt::Control* simt_ = nullptr;
   bool is_on_gpu_ = false;
   bool is_tracing_ = false;
 };
+
+/// Of the runtime that _simt.py has had preloaded. Throws CannotRun without it.
+const simt::Control& simt_control();
 
 /// From a list of pairs of an id and a Contract, as runner::named takes them.
 std::vector<Property> properties_of(const py::handle& contracts);

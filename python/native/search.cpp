@@ -3,6 +3,7 @@
 #include "fuzz/cli/options.h"
 #include "fuzz/embed/embed.h"
 #include "fuzz/property/errors.h"
+#include "fuzz/property/trial.h"
 #include "fuzz/report/reproducer.h"
 #include "python/native/interpreter.h"
 
@@ -45,7 +46,7 @@ py::dict finding_of(const runner::Result& result, const runner::Finding& finding
       finding.inputs.empty()
           ? ""
           : report::reproducer(finding.inputs, failure.message, report::Language::python,
-                               runner::device_named(result.device).is_gpu);
+                               !runner::device_named(result.device).is_cpu());
   const std::string text =
       report::ResultWriter({.program = ""}).text({.id = result.id, .findings = {finding}});
   return py::dict(
@@ -168,6 +169,10 @@ void define_search(py::module_& module) {
     Interpreter interpreter(worker);
     runner::serve_as_fresh_worker(properties_of(contracts),
                                   {.fuzzer = &fuzzer(), .host = &interpreter});
+  });
+  module.def("set_untimed", [](bool is_untimed) {
+    runner::restart_timeout();
+    if (runner::is_untimed != nullptr) *runner::is_untimed = is_untimed;
   });
   module.def("has_started_cuda", &embed::has_started_cuda);
   module.def("is_error_of_a_fork", &embed::is_error_of_a_fork);

@@ -11,6 +11,7 @@ from shapefuzz._checks import (
     gradients_match,
     inputs_unchanged,
     layout_independent,
+    no_index_overflow,
     repeatable,
     returns,
 )
@@ -55,6 +56,7 @@ __all__ = [
     "inputs_unchanged",
     "kinematics",
     "layout_independent",
+    "no_index_overflow",
     "optimizer",
     "repeatable",
     "returns",

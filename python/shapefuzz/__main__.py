@@ -8,7 +8,7 @@ import os
 import sys
 from pathlib import Path
 
-from shapefuzz import _core
+from shapefuzz import _core, _simt
 from shapefuzz._command import Command
 from shapefuzz._targets import UsageError
 
@@ -30,6 +30,7 @@ A folder of tests, or FILE.py::TEST, may stand for a file.
   corpus add FILE...   Keep a case as a known fault or a regression test
   merge DIR...         Join the folders of shards in one report
   report DIR           Write the report of a folder's last run
+  simt -- COMMAND      Run a build, a test suite or a program, with simt for its GPU
 
 Each verb takes --help. Exit status: 0 nothing new, 1 a new finding, 2 bad usage, 3 could not run.
 """
@@ -60,6 +61,8 @@ def _split(arguments: list[str]) -> tuple[list[str], list[str]]:
 
 
 def main(arguments: list[str]) -> int:
+    if arguments[:1] == ["simt"]:
+        return _simt.run_command(arguments[1:])
     command = Command(*_split(arguments))
     if _core.is_fresh_worker():
         return command.with_tests(command.serve)
@@ -73,11 +76,11 @@ def main(arguments: list[str]) -> int:
     if command.verb in ("", "merge", "report") or "--fingerprint" in command.given:
         return command.search([])
 
+    if "--device=simt" in "=".join(words) and not _simt.is_active():
+        os.execve(sys.executable, sys.orig_argv, {**os.environ, **_simt.variables()})
     # With this, torch.cuda.is_available() does not start CUDA, and workers can stay quick forks.
     os.environ.setdefault("PYTORCH_NVML_BASED_CUDA_CHECK", "1")
     try:
-        if "--device=simt" in "=".join(words):
-            raise UsageError("--device simt needs compiled code")
         return command.with_tests(command.run) if command.paths else command.run(None)
     except UsageError as error:
         print(f"shapefuzz: {error}", file=sys.stderr)

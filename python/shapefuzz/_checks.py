@@ -8,6 +8,8 @@ from dataclasses import KW_ONLY, dataclass
 from shapefuzz import _core
 
 Tolerance = tuple[float, float] | None
+#: It has cases of its own, and so is a property beside that of the other checks.
+NO_INDEX_OVERFLOW = "no_index_overflow"
 
 
 @dataclass(frozen=True)
@@ -26,7 +28,8 @@ class Check:
 
     def __post_init__(self) -> None:
         # A mistake in the arguments shows where it was made.
-        self._build()
+        if self.name != NO_INDEX_OVERFLOW:
+            self._build()
 
     def _build(self) -> _core.Check:
         return _core.Check(self.name, self.text, tolerance_of(self.rtol, self.atol), None)
@@ -56,7 +59,7 @@ def layout_independent(*, rtol: float | None = None, atol: float | None = None) 
 
 
 def device_independent(*, rtol: float | None = None, atol: float | None = None) -> Check:
-    """With `device="cuda"`, the GPU gives what the CPU gives."""
+    """With `device="cuda"` or `"simt"`, the GPU gives what the CPU gives."""
     return Check("device_independent", rtol=rtol, atol=atol)
 
 
@@ -88,3 +91,8 @@ def repeatable() -> Check:
 def returns(types: str) -> Check:
     """The outputs have these types, in the signature's names: "f32[B]; [B,C]"."""
     return Check("returns", types)
+
+
+def no_index_overflow() -> Check:
+    """With `device="simt"`, no kernel's index wraps at shapes past 2^31, which take no memory."""
+    return Check(NO_INDEX_OVERFLOW)

@@ -13,7 +13,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING, NoReturn
 
-from shapefuzz import _core
+from shapefuzz import _core, _simt
 from shapefuzz._forks import has_started_cuda
 from shapefuzz._options import CORPUS, OUT
 from shapefuzz._targets import Missed, Target, UsageError, declared_targets, refuse_shared_ids
@@ -106,9 +106,10 @@ class Command:
         if self.verb == "nightly":
             given.add("fail_fast")
         for target in targets:
+            needs_simt = target.options.get("device") == "simt" and "device" not in given
             is_spawned = target.options.get("isolate", True) is not True
             target.worker_command = functools.partial(
-                self._fresh_worker, target.address, is_spawned
+                self._fresh_worker, target.address, is_spawned, needs_simt
             )
             target.enter = functools.partial(self._enter, target) if target.visit else None
             target.options = overridden(target.options, given)
@@ -118,7 +119,7 @@ class Command:
             "targets": targets,
             "corpus": list(dict.fromkeys(corpus)) or [CORPUS],
             "command": shlex.join([*_NAME.split(), *self.paths]),
-            "worker_command": functools.partial(self._fresh_worker, "", False),
+            "worker_command": functools.partial(self._fresh_worker, "", False, False),
         }
         contracts = [(f"{target.prefix}/holds", target.contract) for target in targets]
         worker = Worker(load=lambda: self._live)
@@ -132,12 +133,13 @@ class Command:
 
         return target.visit(search) if target.visit else None
 
-    def _fresh_worker(self, address: str, is_asked_for: bool) -> list[str]:
+    def _fresh_worker(self, address: str, is_asked_for: bool, needs_simt: bool) -> list[str]:
         """No words while a fork will do. One cannot use CUDA once a file or a fixture has."""
-        if not (is_asked_for or has_started_cuda()):
+        added = _simt.variables() if needs_simt else {}
+        if not (is_asked_for or added or has_started_cuda()):
             return []
-        start = ["env", f"--chdir={self._folder}", f"{_ADDRESS}={address}", sys.executable]
-        return [*start, "-m", "shapefuzz", *self.paths]
+        settings = [f"{name}={value}" for name, value in {**added, _ADDRESS: address}.items()]
+        return ["env", f"--chdir={self._folder}", *settings, sys.executable, "-m", "shapefuzz", *self.paths]
 
     def serve(self, suite: Suite | None) -> NoReturn:
         """As a fresh worker. With no address it only tells whether the device opens."""

@@ -9,11 +9,12 @@ from __future__ import annotations
 import mmap
 import signal
 import sys
+from pathlib import Path
 from typing import NoReturn
 
 import torch
 
-from shapefuzz import _core
+from shapefuzz import _core, _simt
 
 #: Each `step` of an optimizer calls one, to ask CUDA whether a graph is being captured.
 _CAPTURE_CHECKS = ("_cuda_graph_capture_health_check", "_accelerator_graph_capture_health_check")
@@ -23,7 +24,18 @@ class SpoiltByForkError(Exception):
     """The workers of this search have to come from a new interpreter."""
 
 
+def _is_autograds(thread: Path) -> bool:
+    try:
+        return (thread / "comm").read_bytes().startswith(b"pt_autograd")
+    except OSError:
+        # It has ended.
+        return False
+
+
 def has_started_cuda() -> bool:
+    if _simt.is_active():
+        # simt survives a fork, but the thread that a backward pass starts for it does not.
+        return any(_is_autograds(thread) for thread in Path("/proc/self/task").iterdir())
     return bool(torch.cuda.is_initialized()) or _core.has_started_cuda()
 
 

@@ -12,13 +12,14 @@ from typing import Any
 import torch
 
 from shapefuzz import _core
-from shapefuzz._checks import Check, Tolerance
+from shapefuzz._checks import NO_INDEX_OVERFLOW, Check, Tolerance
 from shapefuzz._contract import Contract, name_of, require_fit
 from shapefuzz._core import Array
 from shapefuzz._generated import Trial
+from shapefuzz._index_overflow import SparseExecutor
 from shapefuzz._outputs import Outputs, Returned, checked_outputs, tensors_in
 from shapefuzz._source import Generator
-from shapefuzz._tensors import Staging, plain, to_array
+from shapefuzz._tensors import Staging, name_for_reports, plain, to_array
 from shapefuzz._unseen import completed
 from shapefuzz._verdicts import expect_not_false
 
@@ -31,6 +32,7 @@ _DEPEND_ON_TRAINING = (torch.nn.modules.batchnorm._BatchNorm, torch.nn.modules.d
 @dataclass(frozen=True)
 class _Executor:
     function: Function
+    names: list[str]
     needs_outputs: bool
     judges_itself: bool = False
 
@@ -48,9 +50,12 @@ class _Executor:
             if type(value) is Array:
                 values[position] = tensor = staging.tensor(value)
                 leaves.append(tensor)
+                name_for_reports(self.names[position], tensor)
             elif type(value) is list:
                 values[position] = [staging.tensor(element) for element in value]
                 leaves += values[position]
+                for index, tensor in enumerate(values[position]):
+                    name_for_reports(f"{self.names[position]}[{index}]", tensor)
             if position in require_grad:
                 for leaf in leaves[first:]:
                     leaf.requires_grad_()
@@ -164,6 +169,8 @@ def function_contract(
     require_fit(function, names)
     if reference is not None:
         require_fit(reference, names)
+    finds_overflow = any(check.name == NO_INDEX_OVERFLOW for check in checks)
+    checks = [check for check in checks if check.name != NO_INDEX_OVERFLOW]
     needs_outputs = reference is not None or any(_core.needs_outputs(one.name) for one in checks)
 
     tested = function
@@ -182,8 +189,12 @@ def function_contract(
         built = [check._build() for check in checks]
         if expected is not None:
             built.insert(
-                0, _core.Check("matches", "", tolerance, _Executor(expected, needs_outputs))
+                0, _core.Check("matches", "", tolerance, _Executor(expected, names, needs_outputs))
             )
-        return _core.given(inputs, _Executor(tested, needs_outputs, judges_itself=not built), built)
+        usual = _core.given(inputs, _Executor(tested, names, needs_outputs, judges_itself=not built), built)
+        if not finds_overflow:
+            return usual
+        sparse = SparseExecutor(tested, names)
+        return _core.with_index_overflow(usual if built else None, inputs, sparse)
 
     return Contract("python", name, build)

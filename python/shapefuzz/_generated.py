@@ -5,6 +5,7 @@ from __future__ import annotations
 import copy
 import functools
 import inspect
+import sys
 from collections.abc import Callable, Iterator, Mapping
 from typing import Any, NamedTuple, cast
 
@@ -84,8 +85,11 @@ class Trial:
         self._tolerance = tolerance
 
     def run(self) -> None:
+        # Under simt it may run again, with another configuration of an autotuner.
+        is_repeated = _core.device_name() == "simt" and "triton" in sys.modules
+        own = copy.deepcopy(self._arguments) if is_repeated else self._arguments
         if self._reference is None:
-            expect_not_false(completed(self._function(*self._arguments)))
+            expect_not_false(completed(self._function(*own)))
             return
         copies = copy.deepcopy(self._arguments)
         given = [one for one in self._arguments if _holds_tensor(one)]
@@ -93,7 +97,7 @@ class Trial:
         sides = [
             (functools.partial(self._redrawn, function), _returned(function, arguments))
             for function, arguments in (
-                (self._function, self._arguments),
+                (self._function, own),
                 (self._reference, copies),
             )
         ]

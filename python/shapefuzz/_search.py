@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING, Any
 
 import torch
 
-from shapefuzz import _core, _frames, _raised, _spawn, _test_context
+from shapefuzz import _core, _frames, _raised, _simt, _spawn, _test_context
 from shapefuzz._checks import Check, tolerance_of
 from shapefuzz._contract import Contract
 from shapefuzz._forks import ForkGuard, SpoiltByForkError, has_started_cuda
@@ -58,7 +58,7 @@ def search(
     if not isolate:
         with _borrowing_this_process(live):
             return _core.search(contracts, Worker(in_process=True), job)
-    if isolate != "spawn":
+    if isolate != "spawn" and (options.get("device") != "simt" or _simt.is_active()):
         with contextlib.suppress(SpoiltByForkError):
             guard = ForkGuard() if has_started_cuda() else None
             return _core.search(contracts, Worker(guard=guard), job)

@@ -11,7 +11,7 @@ import torch
 
 from shapefuzz import _core
 from shapefuzz._core import Array
-from shapefuzz._tensors import Staging
+from shapefuzz._tensors import Staging, name_for_reports
 
 T = TypeVar("T")
 
@@ -93,6 +93,7 @@ class Source:
             )
         array = self._draws.array(name, dtype, tuple(shape), lo, hi, any_value, contiguous)
         tensor = Staging().tensor(array)
+        name_for_reports(name, tensor)
         self._arrays[id(tensor)] = tensor, array
         return tensor
 

@@ -1,4 +1,4 @@
-"""Runs a search from a new interpreter, for a process whose forks cannot use the GPU.
+"""Runs a search from a new interpreter, for a process whose forks cannot use the GPU or simt.
 
 That interpreter never touches CUDA or the user's code, so it can fork workers quickly. Each of them
 unpickles the contract.
@@ -14,9 +14,7 @@ import subprocess
 import sys
 from typing import Any
 
-import cloudpickle  # type: ignore[import-untyped]
-
-from shapefuzz import _core
+from shapefuzz import _core, _pickling, _simt
 from shapefuzz._contract import Contract
 from shapefuzz._options import Checked
 from shapefuzz._worker import Contracts, Worker
@@ -26,17 +24,20 @@ _START = "import sys; sys.path[:] = sys.argv[1:]; from shapefuzz import _spawn; 
 
 
 def search(property_id: str, contract: Contract, job: Checked) -> list[dict[str, Any]]:
+    is_simulated = job.get("device") == "simt"
     try:
-        pickled = cloudpickle.dumps((property_id, contract))
+        pickled = _pickling.dumps((property_id, contract))
     except Exception as error:
+        other_way = "start with `python -m shapefuzz simt --`" if is_simulated else "pass isolate=False"
         raise TypeError(
             f"{contract.name} has to run in a new interpreter, and cannot be pickled ({error}); "
-            "make what it needs inside it, or pass isolate=False"
+            f"make what it needs inside it, or {other_way}"
         ) from error
     outline = contract._build().outline()
     request = pickle.dumps((property_id, outline, pickled, job))
     command = [sys.executable, "-c", _START, *map(os.fspath, sys.path)]
-    ended = subprocess.run(command, input=request, capture_output=True, check=False)
+    environment = {**os.environ, **(_simt.variables() if is_simulated else {})}
+    ended = subprocess.run(command, input=request, env=environment, capture_output=True, check=False)
     if ended.returncode != 0:
         raise RuntimeError(
             "the search's interpreter failed:\n" + ended.stderr.decode(errors="replace")
@@ -48,7 +49,7 @@ def search(property_id: str, contract: Contract, job: Checked) -> list[dict[str,
 
 
 def _unpickled(pickled: bytes) -> Contracts:
-    property_id, contract = pickle.loads(pickled)
+    property_id, contract = _pickling.loads(pickled)
     return [(property_id, contract._build())]
 
 

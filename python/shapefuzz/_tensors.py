@@ -31,6 +31,18 @@ def dtype_names(dtypes: DTypes) -> list[str]:
     return [str(dtypes)] if isinstance(dtypes, torch.dtype | str) else [str(one) for one in dtypes]
 
 
+def device_type() -> str:
+    """That of the running case's tensors."""
+    return "cpu" if _core.device_name() == "cpu" else "cuda"
+
+
+def name_for_reports(name: str, tensor: torch.Tensor) -> None:
+    if _core.device_name() == "simt":
+        from _shapefuzz_simt import runtime
+
+        runtime.name_tensor(name, tensor)
+
+
 class Staging:
     """Hands the arrays of one call to torch with their strides and offsets intact.
 
@@ -38,7 +50,7 @@ class Staging:
     """
 
     def __init__(self) -> None:
-        self.device = _core.device_name()
+        self.device = device_type()
         self._copies: list[tuple[torch.Tensor, torch.Tensor]] = []
 
     def tensor(self, array: Array) -> torch.Tensor:

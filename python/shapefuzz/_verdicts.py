@@ -7,6 +7,7 @@ from typing import Any, NoReturn
 import torch
 
 from shapefuzz import _core
+from shapefuzz._tensors import device_type
 
 
 def assume(condition: object) -> None:
@@ -51,4 +52,4 @@ def expect_not_false(result: object) -> None:
 
 def device() -> torch.device:
     """Where the tensors of the running case live."""
-    return torch.device(_core.device_name())
+    return torch.device(device_type())

@@ -6,11 +6,12 @@ import contextlib
 import faulthandler
 import random
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 
 import torch
 
-from shapefuzz import _core
+from _shapefuzz_simt import autotuning
+from shapefuzz import _core, _simt
 from shapefuzz._coverage import OperatorTrace
 from shapefuzz._forks import ForkGuard
 from shapefuzz._operators import OperatorCall, OperatorLog
@@ -27,6 +28,36 @@ def seed_everything(seed: int) -> None:
         numpy_random.seed(seed)
     if torch.cuda.is_initialized():
         torch.cuda.manual_seed(seed)
+
+
+@contextlib.contextmanager
+def _untimed() -> Iterator[None]:
+    _core.set_untimed(True)
+    try:
+        yield
+    finally:
+        _core.set_untimed(False)
+
+
+def _open_simt() -> autotuning.Rounds:
+    if torch.version.cuda is None:
+        raise RuntimeError(
+            f'device="simt" needs a torch that is built for CUDA, as `pip install torch` gives, '
+            f"though no GPU; {torch.__version__} is not"
+        )
+    if not _simt.is_active():
+        raise RuntimeError(
+            'device="simt" has to be there before torch is imported; leave out isolate=False, or '
+            "start with `python -m shapefuzz simt -- COMMAND`"
+        )
+    from _shapefuzz_simt import runtime
+
+    torch.cuda.init()
+    # Autograd's thread for the device would hide its operators from a trace.
+    torch.autograd.set_multithreading_enabled(False)
+    runtime.untimed = _untimed
+    autotuning.rounds = autotuning.Rounds()
+    return autotuning.rounds
 
 
 class Worker:
@@ -50,12 +81,15 @@ class Worker:
         self._outer_streams = sys.stdout, sys.stderr
         self._log = OperatorLog()
         self._logging = contextlib.ExitStack()
+        self._rounds = autotuning.Rounds()
 
-    def open(self, is_on_gpu: bool, number: int | None) -> None:
+    def open(self, device: str, number: int | None) -> None:
         """`number` chooses among several GPUs."""
         if not self._in_process:
-            self._take_over_process(is_on_gpu)
-        if is_on_gpu:
+            self._take_over_process(device != "cpu")
+        if device == "simt":
+            self._rounds = _open_simt()
+        if device == "cuda":
             if not torch.cuda.is_available():
                 raise RuntimeError(f'device="cuda": torch {torch.__version__} finds no GPU to use')
             if not self._in_process and number is not None:
@@ -102,6 +136,14 @@ class Worker:
         seed_everything(0)
         if self._trace:
             self._trace.begin_case()
+
+    def has_another_round(self) -> bool:
+        return self._rounds.advance()
+
+    def leave_rounds(self) -> str:
+        text = self._rounds.describe()
+        self._rounds.restart()
+        return text
 
     def wait_for_device(self) -> None:
         torch.cuda.synchronize()

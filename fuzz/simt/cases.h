@@ -1,0 +1,18 @@
+// simt runs CUDA kernels on the CPU and checks every access. docs/simt.md is the guide.
+//
+// ptx/ reads the kernels, instructions/ decodes them, and machine/ runs them: start at its launch.h.
+// runtime/ stands in for CUDA's libraries. This folder joins them to the harness.
+#pragma once
+
+#include <functional>
+
+#include "fuzz/simt/runtime/control.h"
+
+namespace sf::simt {
+
+/// After a case: throws its DeviceFault, or refuses the property if it needed what simt lacks.
+Report judge_case(const Control& control);
+/// As Backend::trace_operators.
+void trace_branches(const Control& control, std::function<void(uint64_t)> add);
+
+}  // namespace sf::simt

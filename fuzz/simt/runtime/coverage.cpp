@@ -1,0 +1,76 @@
+// Which branches the kernels took, for the fuzzer, and which lines ran, for scripts/coverage.sh.
+#include <fmt/format.h>
+
+#include <cstdlib>
+#include <fstream>
+#include <functional>
+#include <set>
+#include <utility>
+
+#include "fuzz/simt/runtime/kernels.h"
+
+namespace sf::simt {
+namespace {
+
+struct Coverage {
+  std::set<const Program*> of_case;
+  std::set<const Program*> ever;
+  std::set<SourceLine> written;
+  const char* path = std::getenv("SHAPEFUZZ_COVERAGE");
+};
+
+Coverage& coverage() {
+  static Coverage& instance = *new Coverage;
+  return instance;
+}
+
+void append_lines(const char* word, const std::set<SourceLine>& lines) {
+  std::string text;
+  for (const SourceLine& line : lines) text += fmt::format("{}\t{}\t{}\n", word, line.path, line.line);
+  if (!text.empty()) std::ofstream(coverage().path, std::ios::app) << text << std::flush;
+}
+
+}  // namespace
+
+void note_launch(const Program& program) {
+  if (device().runs_cases) coverage().of_case.insert(&program);
+  if (coverage().ever.insert(&program).second) log_entry("kernel", program.name);
+}
+
+void collect_coverage(void (*add_branch)(uint64_t)) {
+  Coverage& state = coverage();
+  if (add_branch == nullptr && state.path == nullptr) return;
+  std::set<SourceLine> fresh;
+  for (const Program* program : state.of_case) {
+    const uint64_t seed = std::hash<std::string>()(program->name) + program->code.size();
+    int last_location = -1;
+    for (size_t site = 0; site < program->code.size(); ++site) {
+      const Op& op = program->code[site];
+      const uint8_t outcomes = std::exchange(op.outcomes, 0);
+      if (outcomes == 0) continue;
+      if (add_branch != nullptr && (op.guard != 0 || site == program->entry)) {
+        add_branch((seed + (8 * site) + outcomes) * 0x9E3779B97F4A7C15 >> 16);
+      }
+      if (state.path == nullptr || std::exchange(last_location, op.location) == op.location) continue;
+      for (const SourceLine& line : program->lines_of(op)) {
+        if (state.written.insert(line).second) fresh.insert(line);
+      }
+    }
+  }
+  state.of_case.clear();
+  append_lines("ran", fresh);
+}
+
+void list_lines() {
+  // The first worker does it.
+  if (coverage().path == nullptr || std::ifstream(coverage().path).peek() != EOF) return;
+  std::set<SourceLine> lines;
+  for (const Program* program : readable_kernels()) {
+    for (const Op& op : program->code) {
+      for (const SourceLine& line : program->lines_of(op)) lines.insert(line);
+    }
+  }
+  append_lines("has", lines);
+}
+
+}  // namespace sf::simt

@@ -1,0 +1,101 @@
+// Faults, and the cases that they belong to.
+#include <fmt/format.h>
+
+#include <cstdlib>
+#include <fstream>
+#include <utility>
+
+#include "fuzz/simt/runtime/control.h"
+#include "fuzz/simt/runtime/streams.h"
+
+namespace sf::simt {
+namespace {
+
+void (*add_branch)(uint64_t) = nullptr;
+
+void print(const Fault& fault) {
+  std::string text = fmt::format("{}: {}", fault.cause, message_of(fault));
+  if (const char* test = std::getenv("PYTEST_CURRENT_TEST")) text += fmt::format("\nin {}", test);
+  if (device().runs_cases || !log_entry(fault.cause == cause::unsupported ? "lack" : "fault", text)) {
+    fmt::print(stderr, "simt: {}\n", text);
+  }
+}
+
+/// Many programs leave at their first CUDA error, and some without waiting for their last kernel.
+void report_at_exit() {
+  const std::unique_lock lock(device().mutex, std::try_to_lock);
+  if (!lock) return;
+  finish_all();
+  if (device().runs_cases && device().fault) print(*device().fault);
+}
+
+void open(void (*on_progress)()) {
+  on_block_end = on_progress;
+  device().runs_cases = true;
+  device().fault.reset();
+  device().launches = 0;
+  watch_device_addresses();
+  list_lines();
+}
+
+Report end_case() {
+  Device& state = device();
+  const std::scoped_lock lock(state.mutex);
+  finish_all();
+  forget_host_accesses();
+  collect_coverage(add_branch);
+  state.last_error = success;
+  static std::string& cut_short = *new std::string;
+  cut_short = std::exchange(state.cut_short, {});
+  const std::optional<Fault> fault = std::exchange(state.fault, std::nullopt);
+  return {fault ? fault->cause.data() : nullptr, state.message.c_str(),
+          std::exchange(state.launches, 0), cut_short.empty() ? nullptr : cut_short.c_str()};
+}
+
+}  // namespace
+
+Device& device() {
+  static Device& instance = *[] {
+    std::atexit(report_at_exit);
+    return new Device;
+  }();
+  return instance;
+}
+
+void record(Fault fault) {
+  Device& state = device();
+  if (state.fault) return;
+  state.message = message_of(fault);
+  if (!state.runs_cases) print(fault);
+  state.fault = std::move(fault);
+}
+
+Error fault_status() {
+  Device& state = device();
+  if (!state.fault) return success;
+  const Error error = state.fault->cause == cause::unsupported ? not_supported : launch_failure;
+  // So that the next test of a suite starts afresh.
+  if (!state.runs_cases) state.fault.reset();
+  return error;
+}
+
+Error lacks(std::string_view what) {
+  return api([&]() -> Error { throw Fault{cause::unsupported, fmt::format("simt lacks {}", what)}; });
+}
+
+bool log_entry(std::string_view kind, std::string_view text) {
+  const char* path = std::getenv("SHAPEFUZZ_SIMT_LOG");
+  if (path == nullptr) return false;
+  // In one write, since processes share the file.
+  const std::string entry = fmt::format("{} {}{}", kind, text, '\0');
+  return static_cast<bool>(std::ofstream(path, std::ios::app) << entry << std::flush);
+}
+
+SHAPEFUZZ_EXPORT const Control* shapefuzz_simt_control() {
+  static constexpr Control control{
+      open, end_case, [](void (*add)(uint64_t)) { add_branch = add; },
+      [](bool is_sampled) { device().is_sampled = is_memory_sparse = is_sampled; }};
+  return &control;
+}
+
+}  // namespace sf::simt
