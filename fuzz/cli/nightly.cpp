@@ -19,7 +19,8 @@ using Ids = std::vector<std::string>;
 
 /// Empty if it can be used.
 std::string why_unusable(const Device& device, const Program& program) {
-  if (device.is_simulated) return program.is_python() || exists(sibling_program("-simt")) ? "" : why_no_simt();
+  if (device.is_simulated)
+    return program.is_python() || exists(sibling_program("-simt")) ? "" : why_no_simt();
   try {
     runner::Settings settings = program.settings;
     settings.device = device;
@@ -47,7 +48,8 @@ std::vector<Device> devices_for(const Invocation& invocation, RunRecord& night) 
   std::vector<Device> devices;
   for (const Device& device : runner::all_devices) {
     // A Python test that is for simt says so.
-    if (device.is_simulated && invocation.program.is_python() && !has_test_for(device, invocation)) continue;
+    if (device.is_simulated && invocation.program.is_python() && !has_test_for(device, invocation))
+      continue;
     if (why_unusable(device, invocation.program).empty()) {
       devices.push_back(device);
     } else if (device.is_gpu) {

@@ -21,7 +21,8 @@ void validate(const TestOptions& options) {
   require(!settings.time || settings.time->count() > 0, "time must be more than 0 seconds");
   require(settings.timeout.count() > 0, "timeout must be more than 0 seconds");
   require(settings.jobs > 0, "jobs must be at least 1");
-  require(!settings.device.is_simulated || settings.host != nullptr, R"(device must be "cpu" or "cuda")");
+  require(!settings.device.is_simulated || settings.host != nullptr,
+          R"(device must be "cpu" or "cuda")");
   for (const std::string& folder : options.corpus) {
     require(std::filesystem::is_directory(folder), "corpus: there is no folder " + folder);
   }

@@ -56,7 +56,8 @@ class Backend {
   virtual void before_case() {}
   /// Waits for the device, so that an error belongs to the case that caused it.
   virtual void after_case() {}
-  /// Whether a case that has passed is to run again, as it does for each configuration of an autotuner.
+  /// Whether a case that has passed is to run again, as it does for each configuration of an
+  /// autotuner.
   virtual bool has_another_round() { return false; }
   /// After a case that has not passed: what set its last round apart, if anything.
   virtual std::string leave_rounds() { return {}; }

@@ -103,7 +103,8 @@ Verdict judge(std::unique_ptr<detail::Trial> trial) {
     });
     if (late.outcome != Outcome::pass && !verdict.spoils_worker) verdict = std::move(late);
   } while (verdict.outcome == Outcome::pass && !guard_was_hit && backend.has_another_round());
-  if (const std::string round = verdict.outcome == Outcome::pass ? "" : backend.leave_rounds(); !round.empty()) {
+  if (const std::string round = verdict.outcome == Outcome::pass ? "" : backend.leave_rounds();
+      !round.empty()) {
     verdict.failure.message.resize(std::min(verdict.failure.message.size(), max_message_size / 2));
     verdict.failure.message += "\n" + round.substr(0, (max_message_size / 2) - 1);
   }

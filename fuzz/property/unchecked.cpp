@@ -67,7 +67,8 @@ std::vector<std::string> UncheckedCounts::warnings() const {
   std::vector<std::string> all;
   for (const auto& [check, causes] : causes_) {
     for (const auto& [cause, count] : causes) {
-      if (cause.starts_with(gap_mark)) all.push_back(fmt::format("{}: {} of {} cases were {}", check, count, cases_, cause));
+      if (cause.starts_with(gap_mark))
+        all.push_back(fmt::format("{}: {} of {} cases were {}", check, count, cases_, cause));
     }
   }
   return all;

@@ -33,7 +33,10 @@ bool is_contiguous(const detail::Argument& argument) {
 class Draw {
  public:
   Draw(const Signature& signature, Source& source, int64_t most_filled)
-      : signature_(signature), source_(source), most_filled_(most_filled), box_(box_of(signature)) {}
+      : signature_(signature),
+        source_(source),
+        most_filled_(most_filled),
+        box_(box_of(signature)) {}
 
   Input all() && {
     input_.arguments.resize(signature_.parameters.size());
@@ -160,10 +163,12 @@ class Draw {
     const DType dtype = dtypes_[index];
     const Shape shape = assumed(shape_of(parameter.type, input_.dims, input_.leading));
     if (most_filled_ != INT64_MAX) {
-      const double elements = std::reduce(shape.begin(), shape.end(), 1.0, std::multiplies<double>());
+      const double elements =
+          std::reduce(shape.begin(), shape.end(), 1.0, std::multiplies<double>());
       assume(elements <= most_unfilled);
       if (elements > static_cast<double>(most_filled_)) {
-        input_.arguments[index].operands.push_back({Array(dtype, Shape(shape.size(), 1)).expand(shape)});
+        input_.arguments[index].operands.push_back(
+            {Array(dtype, Shape(shape.size(), 1)).expand(shape)});
         return;
       }
     }
@@ -251,7 +256,9 @@ std::string axis_names(const TensorType& type, size_t leading_axes) {
 
 }  // namespace
 
-Input draw(const Signature& signature, Source& source, int64_t most_filled) { return Draw(signature, source, most_filled).all(); }
+Input draw(const Signature& signature, Source& source, int64_t most_filled) {
+  return Draw(signature, source, most_filled).all();
+}
 
 std::optional<Shape> shape_of(const TensorType& type, const engine::Dims& dims,
                               const Shape& leading) {

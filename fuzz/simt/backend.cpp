@@ -38,8 +38,10 @@ class SimtBackend final : public runner::Backend {
     judge_case(control_);
   }
 
-  bool allows_tf32() override { return host_.allows_tf32(); }
-  void without_tf32(const std::function<void()>& work) override { host_.without_tf32(work); }
+  bool allows_tf32() override { return host_.allows_tf32() || control_.has_used_tf32(); }
+  void without_tf32(const std::function<void()>& work) override {
+    simt::without_tf32(control_, [&] { host_.without_tf32(work); });
+  }
 
   std::optional<runner::Thrown> read(const std::exception& error) const override {
     std::optional<runner::Thrown> thrown = host_.read(error);

@@ -1,6 +1,7 @@
 #include "fuzz/simt/cases.h"
 
 #include <algorithm>
+#include <memory>
 #include <string>
 
 #include "fuzz/property/errors.h"
@@ -16,6 +17,12 @@ Report judge_case(const Control& control) {
   if (report.cause != cause::unsupported) throw runner::DeviceFault{report.cause, message};
   std::ranges::replace(message, '\n', ' ');
   runner::refuse_property(message);
+}
+
+void without_tf32(const Control& control, const std::function<void()>& work) {
+  control.round_to_tf32(false);
+  const std::shared_ptr<void> restore(nullptr, [&](void*) { control.round_to_tf32(true); });
+  work();
 }
 
 void trace_branches(const Control& control, std::function<void(uint64_t)> add) {

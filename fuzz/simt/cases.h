@@ -1,7 +1,7 @@
 // simt runs CUDA kernels on the CPU and checks every access. docs/simt.md is the guide.
 //
-// ptx/ reads the kernels, instructions/ decodes them, and machine/ runs them: start at its launch.h.
-// runtime/ stands in for CUDA's libraries. This folder joins them to the harness.
+// ptx/ reads the kernels, instructions/ decodes them, and machine/ runs them: start at its
+// launch.h. runtime/ stands in for CUDA's libraries. This folder joins them to the harness.
 #pragma once
 
 #include <functional>
@@ -12,6 +12,8 @@ namespace sf::simt {
 
 /// After a case: throws its DeviceFault, or refuses the property if it needed what simt lacks.
 Report judge_case(const Control& control);
+/// As Backend::without_tf32.
+void without_tf32(const Control& control, const std::function<void()>& work);
 /// As Backend::trace_operators.
 void trace_branches(const Control& control, std::function<void(uint64_t)> add);
 

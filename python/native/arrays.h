@@ -6,7 +6,6 @@
 
 #include <shapefuzz/array.h>
 #include <shapefuzz/detail/call.h>
-#include <shapefuzz/detail/call.h>
 #include <shapefuzz/source.h>
 
 #include "fuzz/engine/text.h"

@@ -59,8 +59,9 @@ std::vector<Stretch> stretches_of(const std::string& text) {
   for (int power = 28; power <= 32; ++power) {
     for (const std::string& product : products) {
       try {
-        Signature held = signature::parse(fmt::format("{0}\n; where {1} > {2}; where {1} < {3}", text, product,
-                                                      int64_t{1} << power, int64_t{1} << 34));
+        Signature held =
+            signature::parse(fmt::format("{0}\n; where {1} > {2}; where {1} < {3}", text, product,
+                                         int64_t{1} << power, int64_t{1} << 34));
         if (!can_be_met(held, box_of(held))) continue;
         stretches.push_back({fmt::format("{} > 2^{}", product, power), std::move(held)});
       } catch (const signature::SignatureError&) {
@@ -69,8 +70,10 @@ std::vector<Stretch> stretches_of(const std::string& text) {
     }
   }
   if (stretches.empty()) {
-    throw runner::InputError(fmt::format(
-        "{}: the signature allows no tensor of over 2^28 elements; raise a bound, as in \"B in 1..1048576\"", check_name));
+    throw runner::InputError(
+        fmt::format("{}: the signature allows no tensor of over 2^28 elements; raise a bound, as "
+                    "in \"B in 1..1048576\"",
+                    check_name));
   }
   return stretches;
 }
@@ -91,7 +94,8 @@ class OverflowTrial final : public detail::Trial {
   }
 
   void run() const override {
-    if (device_name() != "simt") runner::refuse_property(R"(no_index_overflow needs device="simt")");
+    if (device_name() != "simt")
+      runner::refuse_property(R"(no_index_overflow needs device="simt")");
     const simt::Control& control = simt_control();
     std::string refusal;
     {
@@ -106,11 +110,13 @@ class OverflowTrial final : public detail::Trial {
     }
     const simt::Report report = simt::judge_case(control);
     if (!refusal.empty()) {
-      runner::note_unchecked(check_name, refusal.substr(0, std::min<size_t>(refusal.find('\n'), 200)));
+      runner::note_unchecked(check_name,
+                             refusal.substr(0, std::min<size_t>(refusal.find('\n'), 200)));
     } else if (report.launches == 0) {
       runner::note_unchecked(check_name, "no kernel of yours was launched");
     } else if (report.cut_short != nullptr) {
-      runner::note_gap(check_name, fmt::format("a block of {:.200} was too long to run to its end", report.cut_short));
+      runner::note_gap(check_name, fmt::format("a block of {:.200} was too long to run to its end",
+                                               report.cut_short));
     }
   }
 
@@ -123,12 +129,16 @@ class OverflowTrial final : public detail::Trial {
         if (operand.array.numel() <= most_filled) {
           description.array(name, operand.array);
         } else {
-          description.text(name, fmt::format("{}[{}], not filled", name_of(operand.array.dtype()), fmt::join(operand.array.shape(), ", ")));
+          description.text(name, fmt::format("{}[{}], not filled", name_of(operand.array.dtype()),
+                                             fmt::join(operand.array.shape(), ", ")));
         }
       }
-      if (argument.kind == detail::ArgumentKind::real) description.scalar(parameter.name, argument.real);
-      if (argument.kind == detail::ArgumentKind::integer) description.scalar(parameter.name, argument.integer);
-      if (argument.kind == detail::ArgumentKind::boolean) description.scalar(parameter.name, argument.integer != 0);
+      if (argument.kind == detail::ArgumentKind::real)
+        description.scalar(parameter.name, argument.real);
+      if (argument.kind == detail::ArgumentKind::integer)
+        description.scalar(parameter.name, argument.integer);
+      if (argument.kind == detail::ArgumentKind::boolean)
+        description.scalar(parameter.name, argument.integer != 0);
     }
   }
 
@@ -142,12 +152,14 @@ class OverflowTrial final : public detail::Trial {
 
 void define_index_overflow(py::module_& module) {
   module.attr("MOST_FILLED") = most_filled;
-  module.def("with_index_overflow", [](std::optional<Contract> others, const std::string& text, py::object execute) {
+  module.def("with_index_overflow", [](std::optional<Contract> others, const std::string& text,
+                                       py::object execute) {
     const auto plan = std::make_shared<Overflow>(Overflow{stretches_of(text), std::move(execute)});
     Contract contract = others.value_or(Contract{});
-    contract.properties.push_back({.id = std::string(check_name), .generate = [plan](Source& source) {
-                                     return std::make_unique<OverflowTrial>(*plan, source);
-                                   }});
+    contract.properties.push_back(
+        {.id = std::string(check_name), .generate = [plan](Source& source) {
+           return std::make_unique<OverflowTrial>(*plan, source);
+         }});
     return contract;
   });
 }

@@ -107,11 +107,15 @@ std::string Interpreter::leave_rounds() {
 }
 
 bool Interpreter::allows_tf32() {
+  if (simt_ != nullptr && simt_->has_used_tf32()) return true;
   return call(py::module_::import("shapefuzz._tf32").attr("allows_tf32")).cast<bool>();
 }
 
 void Interpreter::without_tf32(const std::function<void()>& work) {
-  call(py::module_::import("shapefuzz._tf32").attr("without_tf32"), py::cpp_function(work));
+  const auto in_torch = [&] {
+    call(py::module_::import("shapefuzz._tf32").attr("without_tf32"), py::cpp_function(work));
+  };
+  simt_ != nullptr ? simt::without_tf32(*simt_, in_torch) : in_torch();
 }
 
 std::string Interpreter::take_trace() { return python::take_trace(); }

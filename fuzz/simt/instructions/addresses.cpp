@@ -28,7 +28,8 @@ Transfer transfer_of(const Warp& warp, const Op& op, uint32_t size) {
       transfer.addresses[lane] = base | ((values[lane] + offset) & kept);
     }
   };
-  mode.is_narrow != 0 ? fill(warp.at<uint32_t>(op.sources[0])) : fill(warp.at<uint64_t>(op.sources[0]));
+  mode.is_narrow != 0 ? fill(warp.at<uint32_t>(op.sources[0]))
+                      : fill(warp.at<uint64_t>(op.sources[0]));
   return transfer;
 }
 
@@ -52,13 +53,15 @@ Manner take_manner(Decoder& decoder, Manner otherwise) {
 
 std::vector<Slot> results_in(Decoder& decoder, size_t operand, size_t count, Type type) {
   std::vector<Slot> slots;
-  for (const Operand& one : decoder.elements(operand, count)) slots.push_back(decoder.result(one, type));
+  for (const Operand& one : decoder.elements(operand, count))
+    slots.push_back(decoder.result(one, type));
   return slots;
 }
 
 std::vector<Slot> sources_in(Decoder& decoder, size_t operand, size_t count, Type type) {
   std::vector<Slot> slots;
-  for (const Operand& one : decoder.elements(operand, count)) slots.push_back(decoder.source(one, type));
+  for (const Operand& one : decoder.elements(operand, count))
+    slots.push_back(decoder.source(one, type));
   return slots;
 }
 

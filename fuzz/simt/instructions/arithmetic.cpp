@@ -29,7 +29,8 @@ void add_with_carry(Warp& warp, const Op& op) {
   const bool subtracts = op.mode != 0;
   for (const int lane : Each(warp.mask)) {
     const __uint128_t a = warp.at<T>(op.sources[0])[lane];
-    const __uint128_t b = __uint128_t{warp.at<T>(op.sources[1])[lane]} + warp.at<uint32_t>(op.sources[2])[lane];
+    const __uint128_t b =
+        __uint128_t{warp.at<T>(op.sources[1])[lane]} + warp.at<uint32_t>(op.sources[2])[lane];
     const __uint128_t sum = subtracts ? a - b : a + b;
     warp.at<T>(op.result)[lane] = static_cast<T>(sum);
     warp.at<uint32_t>(op.sources[3])[lane] = sum >> (8 * sizeof(T)) != 0 ? 1 : 0;
@@ -66,7 +67,8 @@ void decode_add(Decoder& decoder, Type type) {
                  decoder.result(0, type), {a, b});
     return;
   }
-  const Handler subtract = with_bits(type, []<class T>(T) { return each([](T a, T b) { return a - b; }); });
+  const Handler subtract =
+      with_bits(type, []<class T>(T) { return each([](T a, T b) { return a - b; }); });
   track(decoder.emit(subtracts ? subtract : adder(type), decoder.result(0, type), {a, b}),
         subtracts ? Arithmetic::subtract : Arithmetic::add, type, type);
 }
@@ -90,7 +92,8 @@ void decode_multiply(Decoder& decoder, Type type) {
   const Slot c = adds ? decoder.source(3, result) : zero;
   Handler run = wide_multiply_add(type);
   if (part == low) {
-    run = with_bits(type, []<class T>(T) { return each([](T a, T b, T c) { return (a * b) + c; }); });
+    run =
+        with_bits(type, []<class T>(T) { return each([](T a, T b, T c) { return (a * b) + c; }); });
   } else if (part == high) {
     run = with_integer(type, []<class T>(T) {
       return each([](T a, T b, Stored<T> c) { return bits_of(high_half(a, b)) + c; });
@@ -112,7 +115,8 @@ void decode_multiply24(Decoder& decoder) {
   const Handler run = with_integer(type, []<class T>(T) {
     return each([](uint32_t a, uint32_t b, uint32_t c, uint32_t shift) {
       using Word = std::conditional_t<std::is_signed_v<T>, int32_t, uint32_t>;
-      const int64_t product = int64_t{static_cast<Word>(a << 8) >> 8} * (static_cast<Word>(b << 8) >> 8);
+      const int64_t product =
+          int64_t{static_cast<Word>(a << 8) >> 8} * (static_cast<Word>(b << 8) >> 8);
       return static_cast<uint32_t>(product >> (shift & 16)) + c;
     });
   });
@@ -139,8 +143,9 @@ Handler of_two_integers(std::string_view opcode) {
 }
 
 void decode_of_two(Decoder& decoder, Type type) {
-  decoder.apply(with_integer(type, [&]<class T>(T) { return of_two_integers<T>(decoder.opcode()); }),
-                type, {type, type});
+  decoder.apply(
+      with_integer(type, [&]<class T>(T) { return of_two_integers<T>(decoder.opcode()); }), type,
+      {type, type});
 }
 
 void decode_sign(Decoder& decoder, Type type) {
@@ -171,7 +176,8 @@ void decode_dot_product(Decoder& decoder) {
   enum : uint8_t { first_signed = 1, second_signed = 2, of_two = 4, upper = 8 };
   uint32_t form = decoder.take_type().is_signed() ? first_signed : 0;
   if (decoder.take_type().is_signed()) form |= second_signed;
-  if (decoder.opcode() == "dp2a") form |= of_two | (decoder.take_one_of({"lo", "hi"}) == 1 ? upper : 0);
+  if (decoder.opcode() == "dp2a")
+    form |= of_two | (decoder.take_one_of({"lo", "hi"}) == 1 ? upper : 0);
   const Handler run = each_active([](uint32_t a, uint32_t b, uint32_t sum, uint32_t form) {
     const int terms = (form & of_two) != 0 ? 2 : 4;
     for (int term = 0; term < terms; ++term) {

@@ -55,13 +55,15 @@ void decode_async_copy(Decoder& decoder) {
   const int control = decoder.take_one_of({"commit_group", "wait_all", "wait_group"});
   if (control == 0 || control == 1) decoder.emit(commit);
   if (control >= 1) {
-    decoder.emit(wait_for_groups).offset = control == 2 ? static_cast<uint32_t>(decoder.operand(0).bits) : 0;
+    decoder.emit(wait_for_groups).offset =
+        control == 2 ? static_cast<uint32_t>(decoder.operand(0).bits) : 0;
   }
   if (control >= 0) return;
 
   const bool has_policy = decoder.has("L2::cache_hint");
   take_cache_hints(decoder);
-  if (decoder.take_space() != Space::shared || decoder.take_space() != Space::global) Decoder::lacks();
+  if (decoder.take_space() != Space::shared || decoder.take_space() != Space::global)
+    Decoder::lacks();
   const auto size = static_cast<uint32_t>(decoder.operand(2).bits);
   if (size != 4 && size != 8 && size != 16) decoder.refuse("cp.async copies 4, 8 or 16 bytes");
   Op op = addressing(decoder, 1, Space::global);
@@ -69,10 +71,11 @@ void decode_async_copy(Decoder& decoder) {
   op.list = decoder.add_list({&size, 1});
   op.sources[1] = decoder.constant(size);
   if (decoder.operand_count() > (has_policy ? 4 : 3)) {
-    op.sources[1] = decoder.is_predicate(decoder.operand(3))
-                        ? decoder.compute(each([](uint32_t ignores, uint32_t size) { return ~ignores & size; }), 4,
-                                          {decoder.source(3, predicate), op.sources[1]})
-                        : decoder.source(3, b32);
+    op.sources[1] =
+        decoder.is_predicate(decoder.operand(3))
+            ? decoder.compute(each([](uint32_t ignores, uint32_t size) { return ~ignores & size; }),
+                              4, {decoder.source(3, predicate), op.sources[1]})
+            : decoder.source(3, b32);
   }
   const Op to = decoder.address(decoder.operand(0));
   const Handler add = with_bits({Type::bits, static_cast<uint8_t>(to.mode)}, []<class T>(T) {

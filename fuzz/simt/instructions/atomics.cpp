@@ -5,7 +5,18 @@
 namespace sf::simt {
 namespace {
 
-enum AtomicKind : uint8_t { add, bit_and, bit_or, bit_xor, least, greatest, increase, decrease, exchange, compare_swap };
+enum AtomicKind : uint8_t {
+  add,
+  bit_and,
+  bit_or,
+  bit_xor,
+  least,
+  greatest,
+  increase,
+  decrease,
+  exchange,
+  compare_swap
+};
 
 template <class T>
 T combined(uint32_t kind, T old, T value, T other) {
@@ -60,34 +71,44 @@ uint64_t add_doubles(uint32_t /*kind*/, uint64_t old, uint64_t value, uint64_t /
 
 template <class T>
 T add_halves(uint32_t /*kind*/, T old, T value, T /*other*/) {
-  const auto sum = [&](int shift) { return to_half(from_half(old >> shift) + from_half(value >> shift)) << shift; };
+  const auto sum = [&](int shift) {
+    return to_half(from_half(old >> shift) + from_half(value >> shift)) << shift;
+  };
   return static_cast<T>(sizeof(T) == 2 ? sum(0) : sum(0) | sum(16));
 }
 
 Handler real_adder(Type type, Space space) {
   if (type == f64) return run_atomic<uint64_t, add_doubles>;
   if (type == f32) {
-    return space == Space::shared ? run_atomic<uint32_t, add_floats<false>> : run_atomic<uint32_t, add_floats<true>>;
+    return space == Space::shared ? run_atomic<uint32_t, add_floats<false>>
+                                  : run_atomic<uint32_t, add_floats<true>>;
   }
   if (type.kind != Type::real) Decoder::lacks();
-  return type.is_pair ? run_atomic<uint32_t, add_halves<uint32_t>> : run_atomic<uint16_t, add_halves<uint16_t>>;
+  return type.is_pair ? run_atomic<uint32_t, add_halves<uint32_t>>
+                      : run_atomic<uint16_t, add_halves<uint16_t>>;
 }
 
 void decode_atomic(Decoder& decoder) {
-  const int kind = decoder.take_one_of({"add", "and", "or", "xor", "min", "max", "inc", "dec", "exch", "cas"});
+  const int kind =
+      decoder.take_one_of({"add", "and", "or", "xor", "min", "max", "inc", "dec", "exch", "cas"});
   const Type type = decoder.take_type();
   if (kind < 0 || (!type.is_integer() && kind != add)) Decoder::lacks();
   decoder.take("noftz");
   take_cache_hints(decoder);
   const Space space = decoder.take_space();
-  const Manner manner = take_manner(decoder, kind == compare_swap ? Manner::compare_and_swap : Manner::atomic);
+  const Manner manner =
+      take_manner(decoder, kind == compare_swap ? Manner::compare_and_swap : Manner::atomic);
   const size_t first = decoder.opcode() == "atom" ? 1 : 0;
-  Op op = addressing(decoder, first, space, {.manner = static_cast<uint32_t>(manner), .kind = static_cast<uint32_t>(kind)});
+  Op op =
+      addressing(decoder, first, space,
+                 {.manner = static_cast<uint32_t>(manner), .kind = static_cast<uint32_t>(kind)});
   op.sources[1] = decoder.source(first + 1, type);
   op.sources[2] = kind == compare_swap ? decoder.source(first + 2, type) : op.sources[1];
   op.result = first == 1 ? decoder.result(0, type) : decoder.temporary(type.bytes);
-  op.run = type.is_integer() ? with_integer(type, []<class T>(T) -> Handler { return run_atomic<T, combined<T>>; })
-                             : real_adder(type, space);
+  op.run =
+      type.is_integer()
+          ? with_integer(type, []<class T>(T) -> Handler { return run_atomic<T, combined<T>>; })
+          : real_adder(type, space);
   decoder.emit(op);
 }
 
@@ -100,7 +121,10 @@ void decode_fence(Decoder& decoder) {
 }  // namespace
 
 Instructions atomic_instructions() {
-  return {{"atom", decode_atomic}, {"red", decode_atomic}, {"membar", decode_fence}, {"fence", decode_fence}};
+  return {{"atom", decode_atomic},
+          {"red", decode_atomic},
+          {"membar", decode_fence},
+          {"fence", decode_fence}};
 }
 
 }  // namespace sf::simt

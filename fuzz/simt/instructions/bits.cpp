@@ -22,15 +22,17 @@ void decode_logic(Decoder& decoder) {
     return each([](T a, T b) { return a ^ b; });
   });
   Op& op = decoder.apply(run, type, {type, type});
-  if (type.is_integer() && type.bytes >= 4) op.arithmetic = {Arithmetic::mask, type.bytes, type.bytes};
+  if (type.is_integer() && type.bytes >= 4)
+    op.arithmetic = {Arithmetic::mask, type.bytes, type.bytes};
 }
 
 void decode_not(Decoder& decoder) {
   const Type type = decoder.take_type();
-  const Handler run =
-      decoder.opcode() == "not"
-          ? with_bits(type, []<class T>(T) { return each([](T a) { return ~a; }); })
-          : with_integer(type, []<class T>(T) { return each([](T a) { return static_cast<T>(a == 0); }); });
+  const Handler run = decoder.opcode() == "not"
+                          ? with_bits(type, []<class T>(T) { return each([](T a) { return ~a; }); })
+                          : with_integer(type, []<class T>(T) {
+                              return each([](T a) { return static_cast<T>(a == 0); });
+                            });
   decoder.apply(run, type, {type});
 }
 
@@ -60,10 +62,12 @@ void decode_funnel_shift(Decoder& decoder) {
   if (decoder.take_type() != b32) Decoder::lacks();
   const Handler run =
       is_left ? each([](uint32_t low, uint32_t high, uint32_t count, uint32_t kept) {
-        return static_cast<uint32_t>((uint64_t{high} << 32 | low) << std::min(count & kept, 32U) >> 32);
+        return static_cast<uint32_t>((uint64_t{high} << 32 | low) << std::min(count & kept, 32U) >>
+                                     32);
       })
               : each([](uint32_t low, uint32_t high, uint32_t count, uint32_t kept) {
-                  return static_cast<uint32_t>((uint64_t{high} << 32 | low) >> std::min(count & kept, 32U));
+                  return static_cast<uint32_t>((uint64_t{high} << 32 | low) >>
+                                               std::min(count & kept, 32U));
                 });
   const Slot kept = decoder.constant(wraps ? 31 : all_lanes);
   decoder.apply(run, b32, {b32, b32, b32}).sources[3] = kept;
@@ -136,7 +140,7 @@ void decode_extract(Decoder& decoder) {
       using Bits = Stored<T>;
       const uint32_t start = std::min<uint32_t>(position, width<Bits>);
       const uint32_t inside = std::min<uint32_t>(length, width<Bits> - start);
-      const Bits field = a >> (start % width<Bits>) & lowest<Bits>(inside);
+      const Bits field = a >> (start % width<Bits>)&lowest<Bits>(inside);
       const uint32_t top = std::min<uint32_t>(position + length - 1, width<Bits> - 1);
       const bool is_negative = std::is_signed_v<T> && length != 0 && (a >> top & 1) != 0;
       return is_negative ? field | ~lowest<Bits>(inside) : field;
@@ -198,22 +202,21 @@ void decode_permute(Decoder& decoder) {
     return byte_for(selector) | byte_for(selector >> 4) << 8 | byte_for(selector >> 8) << 16 |
            byte_for(selector >> 12) << 24;
   });
-  decoder.emit(run, decoder.result(0, b32), {decoder.source(1, b32), decoder.source(2, b32), selector});
+  decoder.emit(run, decoder.result(0, b32),
+               {decoder.source(1, b32), decoder.source(2, b32), selector});
 }
 
 }  // namespace
 
 Instructions bit_instructions() {
-  return {{"and", decode_logic},       {"or", decode_logic},
-          {"xor", decode_logic},       {"not", decode_not},
-          {"cnot", decode_not},        {"shl", decode_shift_left},
-          {"shr", decode_shift_right}, {"shf", decode_funnel_shift},
-          {"lop3", decode_three_way_logic}, {"popc", decode_count},
-          {"clz", decode_count},       {"bfind", decode_find},
-          {"fns", decode_nth_set},     {"brev", decode_reverse},
-          {"bfe", decode_extract},     {"bfi", decode_insert},
-          {"szext", decode_mask},      {"bmsk", decode_mask},
-          {"prmt", decode_permute}};
+  return {
+      {"and", decode_logic},       {"or", decode_logic},         {"xor", decode_logic},
+      {"not", decode_not},         {"cnot", decode_not},         {"shl", decode_shift_left},
+      {"shr", decode_shift_right}, {"shf", decode_funnel_shift}, {"lop3", decode_three_way_logic},
+      {"popc", decode_count},      {"clz", decode_count},        {"bfind", decode_find},
+      {"fns", decode_nth_set},     {"brev", decode_reverse},     {"bfe", decode_extract},
+      {"bfi", decode_insert},      {"szext", decode_mask},       {"bmsk", decode_mask},
+      {"prmt", decode_permute}};
 }
 
 }  // namespace sf::simt

@@ -59,8 +59,10 @@ std::string formatted(const Caller& caller, const std::string& format, uint64_t 
     if (letter == '%') return std::string("%");
     if (letter == 's') return fmt::sprintf(field, caller.text_at(next(8)));
     if (letter == 'p') return fmt::format("{:#x}", next(8));
-    if (std::string_view("fFeEgGaA").find(letter) != field.npos) return fmt::sprintf(field, value_of<double>(next(8)));
-    if (field.find_first_of("lz") != field.npos) return fmt::sprintf(field, static_cast<long long>(next(8)));
+    if (std::string_view("fFeEgGaA").find(letter) != field.npos)
+      return fmt::sprintf(field, value_of<double>(next(8)));
+    if (field.find_first_of("lz") != field.npos)
+      return fmt::sprintf(field, static_cast<long long>(next(8)));
     return fmt::sprintf(field, static_cast<int>(next(4)));
   };
   std::string text;
@@ -84,7 +86,8 @@ std::string formatted(const Caller& caller, const std::string& format, uint64_t 
 void print(const Caller& caller) {
   // As much as a device's buffer holds.
   constexpr size_t most = 8 << 20;
-  const std::string text = formatted(caller, caller.text_at(caller.argument(0)), caller.argument(1));
+  const std::string text =
+      formatted(caller, caller.text_at(caller.argument(0)), caller.argument(1));
   if (caller.warp.run->printed.size() < most) caller.warp.run->printed += text;
   caller.give(0);
 }
@@ -92,15 +95,18 @@ void print(const Caller& caller) {
 void fail_assertion(const Caller& caller) {
   const Run& run = *caller.warp.run;
   Fault::Step step = run.step("reached", caller.warp.first_thread + caller.lane, caller.op);
-  if (step.lines.empty()) step.lines = {{caller.text_at(caller.argument(1)), static_cast<int>(caller.argument(2))}};
+  if (step.lines.empty())
+    step.lines = {{caller.text_at(caller.argument(1)), static_cast<int>(caller.argument(2))}};
   throw fault_in(run.launch, cause::device_assert,
-                 fmt::format("the assertion `{}` failed", caller.text_at(caller.argument(0))), {step});
+                 fmt::format("the assertion `{}` failed", caller.text_at(caller.argument(0))),
+                 {step});
 }
 
 void allocate_on_heap(const Caller& caller) {
   // The size of a device's heap, unless the program raises it.
   constexpr uint64_t most = 8 << 20;
-  const Buffer* buffer = caller.argument(0) <= most ? allocate(caller.argument(0), Residence::device) : nullptr;
+  const Buffer* buffer =
+      caller.argument(0) <= most ? allocate(caller.argument(0), Residence::device) : nullptr;
   if (buffer == nullptr) caller.warp.run->lacks(caller.warp, caller.op, "room for this malloc");
   caller.warp.run->has_used_heap = true;
   caller.give(buffer->start);
@@ -133,7 +139,9 @@ void decode_builtin(Decoder& decoder, std::string_view name, uint32_t call) {
       {"malloc", {in_each_lane<allocate_on_heap>, 1}},
       {"free", {in_each_lane<free_on_heap>, 1}}};
   const auto found = builtins.find(name);
-  if (found == builtins.end() || decoder.program.calls[call].arguments.size() != found->second.second) Decoder::lacks();
+  if (found == builtins.end() ||
+      decoder.program.calls[call].arguments.size() != found->second.second)
+    Decoder::lacks();
   decoder.emit(found->second.first).mode = call;
 }
 

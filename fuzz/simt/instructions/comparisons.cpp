@@ -9,8 +9,8 @@ enum Relation : uint8_t { less = 1, equal = 2, greater = 4, unordered = 8 };
 
 uint32_t take_comparison(Decoder& decoder) {
   // The position of each name, plus one, is its set.
-  const int position = decoder.take_one_of({"lt", "eq", "le", "gt", "ne", "ge", "num", "nan", "ltu",
-                                            "equ", "leu", "gtu", "neu", "geu"});
+  const int position = decoder.take_one_of(
+      {"lt", "eq", "le", "gt", "ne", "ge", "num", "nan", "ltu", "equ", "leu", "gtu", "neu", "geu"});
   if (position >= 0) return position + 1;
   constexpr std::array<uint32_t, 4> of_unsigned = {less, less | equal, greater, greater | equal};
   const int other = decoder.take_one_of({"lo", "ls", "hi", "hs"});
@@ -35,7 +35,8 @@ struct Comparison {
 };
 
 Comparison take_all(Decoder& decoder, Type type) {
-  return {type, take_comparison(decoder), decoder.take("ftz"), decoder.take_one_of({"and", "or", "xor"})};
+  return {type, take_comparison(decoder), decoder.take("ftz"),
+          decoder.take_one_of({"and", "or", "xor"})};
 }
 
 Slot compare(Decoder& decoder, const Comparison& how, int half) {
@@ -43,7 +44,8 @@ Slot compare(Decoder& decoder, const Comparison& how, int half) {
                                  decoder.constant(how.relations)};
   const auto make = [](auto zero) { return comparer(zero); };
   if (how.type.is_integer()) return decoder.compute(with_integer(how.type, make), 4, sources);
-  for (Slot& slot : std::span(sources).first(2)) slot = widened(decoder, slot, how.type, half, how.flushes);
+  for (Slot& slot : std::span(sources).first(2))
+    slot = widened(decoder, slot, how.type, half, how.flushes);
   return decoder.compute(with_real(computed_as(how.type), make), 4, sources);
 }
 
@@ -59,12 +61,15 @@ void decode_set_predicate(Decoder& decoder) {
   const Comparison how = take_all(decoder, decoder.take_type());
   const Slot truth = compare(decoder, how, 0);
   const Operand& results = decoder.operand(0);
-  if (results.kind != Operand::pair) return deliver(decoder, combine(decoder, how, truth), predicate);
-  const Slot other = how.type.is_pair ? compare(decoder, how, 1)
-                                      : decoder.compute(each([](uint32_t a) { return ~a; }), 4, {truth});
+  if (results.kind != Operand::pair)
+    return deliver(decoder, combine(decoder, how, truth), predicate);
+  const Slot other = how.type.is_pair
+                         ? compare(decoder, how, 1)
+                         : decoder.compute(each([](uint32_t a) { return ~a; }), 4, {truth});
   const std::array slots = {combine(decoder, how, truth), combine(decoder, how, other)};
   for (size_t index = 0; index < slots.size(); ++index) {
-    decoder.emit(resize(decoder.result(results.parts[index], predicate), 4, slots[index], 4, false));
+    decoder.emit(
+        resize(decoder.result(results.parts[index], predicate), 4, slots[index], 4, false));
   }
 }
 
@@ -76,7 +81,8 @@ void decode_set(Decoder& decoder) {
   if (result.is_integer()) yes = all_lanes;
   const auto value_for = [&](int half) {
     const Slot truth = combine(decoder, how, compare(decoder, how, half));
-    return decoder.compute(each([](uint32_t a, uint32_t b) { return a & b; }), 4, {truth, decoder.constant(yes)});
+    return decoder.compute(each([](uint32_t a, uint32_t b) { return a & b; }), 4,
+                           {truth, decoder.constant(yes)});
   };
   const Slot low = value_for(0);
   deliver(decoder, how.type.is_pair ? paired(decoder, low, value_for(1)) : low, result);
@@ -88,23 +94,29 @@ void decode_select(Decoder& decoder) {
   if (decoder.opcode() == "slct") {
     const Type of_sign = decoder.take_type();
     const Slot sign = decoder.source(3, of_sign);
-    condition = of_sign == f32 ? decoder.compute(each([](float a) { return a >= 0; }), 4,
-                                                 {widened(decoder, sign, f32, 0, decoder.take("ftz"))})
-                               : decoder.compute(each([](int32_t a) { return a >= 0; }), 4, {sign});
+    condition = of_sign == f32
+                    ? decoder.compute(each([](float a) { return a >= 0; }), 4,
+                                      {widened(decoder, sign, f32, 0, decoder.take("ftz"))})
+                    : decoder.compute(each([](int32_t a) { return a >= 0; }), 4, {sign});
   } else {
     condition = decoder.source(3, predicate);
   }
   const Handler run = with_bits(type, []<class T>(T) {
     return each([](T a, T b, uint32_t condition) { return condition != 0 ? a : b; });
   });
-  Op& op = decoder.emit(run, decoder.result(0, type), {decoder.source(1, type), decoder.source(2, type), condition});
-  if (type.is_integer() && type.bytes >= 4) op.arithmetic = {Arithmetic::select, type.bytes, type.bytes};
+  Op& op = decoder.emit(run, decoder.result(0, type),
+                        {decoder.source(1, type), decoder.source(2, type), condition});
+  if (type.is_integer() && type.bytes >= 4)
+    op.arithmetic = {Arithmetic::select, type.bytes, type.bytes};
 }
 
 }  // namespace
 
 Instructions comparison_instructions() {
-  return {{"setp", decode_set_predicate}, {"set", decode_set}, {"selp", decode_select}, {"slct", decode_select}};
+  return {{"setp", decode_set_predicate},
+          {"set", decode_set},
+          {"selp", decode_select},
+          {"slct", decode_select}};
 }
 
 }  // namespace sf::simt

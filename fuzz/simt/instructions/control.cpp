@@ -47,9 +47,11 @@ void decode_branch_by_table(Decoder& decoder) {
   op.mode = decoder.aim_at_table(decoder.operand(1));
 }
 
-void copy_variables(std::byte* frame, const std::vector<Variable>& from, const std::vector<Variable>& to) {
+void copy_variables(std::byte* frame, const std::vector<Variable>& from,
+                    const std::vector<Variable>& to) {
   for (size_t index = 0; index < std::min(from.size(), to.size()); ++index) {
-    std::memmove(frame + to[index].offset, frame + from[index].offset, std::min(from[index].size, to[index].size));
+    std::memmove(frame + to[index].offset, frame + from[index].offset,
+                 std::min(from[index].size, to[index].size));
   }
 }
 
@@ -57,7 +59,8 @@ void run_call(Warp& warp, const Op& op) {
   const Program& program = warp.program();
   scatter_lanes(warp, [&](int lane) {
     const auto found = program.callees.find(warp.at<uint64_t>(op.sources[0])[lane]);
-    if (found == program.callees.end()) trap(warp, op, lane, "a call through a pointer that leads to no function");
+    if (found == program.callees.end())
+      trap(warp, op, lane, "a call through a pointer that leads to no function");
     const Callee& callee = found->second;
     uint32_t& link = warp.at<uint32_t>(callee.link)[lane];
     if (link != 0) warp.run->lacks(warp, op, "recursion");
@@ -72,7 +75,8 @@ void run_return(Warp& warp, const Op& op) {
   const Callee& callee = program.callees.at(op.offset);
   scatter_lanes(warp, [&](int lane) {
     const uint32_t link = std::exchange(warp.at<uint32_t>(callee.link)[lane], 0);
-    copy_variables(warp.frame(lane), callee.results, program.calls[program.code[link - 1].mode].results);
+    copy_variables(warp.frame(lane), callee.results,
+                   program.calls[program.code[link - 1].mode].results);
     return link;
   });
 }
@@ -91,13 +95,15 @@ void decode_call(Decoder& decoder) {
   decoder.take("uni");
   Call call;
   size_t next = 0;
-  if (decoder.operand(0).kind == Operand::list) call.results = variables_in(decoder, decoder.operand(next++));
+  if (decoder.operand(0).kind == Operand::list)
+    call.results = variables_in(decoder, decoder.operand(next++));
   const Operand& target = decoder.operand(next++);
   if (next < decoder.operand_count()) call.arguments = variables_in(decoder, decoder.operand(next));
   const auto index = static_cast<uint32_t>(decoder.program.calls.size());
   decoder.program.calls.push_back(std::move(call));
   const auto& functions = decoder.module.syntax().functions;
-  if (const auto named = functions.find(target.name); named != functions.end() && named->second.body.empty()) {
+  if (const auto named = functions.find(target.name);
+      named != functions.end() && named->second.body.empty()) {
     return decode_builtin(decoder, target.name, index);
   }
   decoder.emit(run_call, 0, {decoder.source(target, b64)}).mode = index;
@@ -113,7 +119,8 @@ void decode_exit(Decoder& decoder) {
 }
 
 void decode_trap(Decoder& decoder) {
-  decoder.emit([](Warp& warp, const Op& op) { trap(warp, op, *Each(warp.mask), "the kernel trapped"); });
+  decoder.emit(
+      [](Warp& warp, const Op& op) { trap(warp, op, *Each(warp.mask), "the kernel trapped"); });
 }
 
 void decode_sleep(Decoder& decoder) {
@@ -127,8 +134,9 @@ void decode_sleep(Decoder& decoder) {
 }  // namespace
 
 Instructions control_instructions() {
-  return {{"bra", decode_branch}, {"brx", decode_branch_by_table}, {"call", decode_call}, {"ret", decode_exit},
-          {"exit", decode_exit}, {"trap", decode_trap}, {"brkpt", decode_trap}, {"nanosleep", decode_sleep}};
+  return {{"bra", decode_branch}, {"brx", decode_branch_by_table}, {"call", decode_call},
+          {"ret", decode_exit},   {"exit", decode_exit},           {"trap", decode_trap},
+          {"brkpt", decode_trap}, {"nanosleep", decode_sleep}};
 }
 
 }  // namespace sf::simt

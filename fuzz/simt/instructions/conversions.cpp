@@ -24,12 +24,15 @@ void decode_pack(Decoder& decoder, Type type, const std::vector<Operand>& parts)
 void decode_unpack(Decoder& decoder, Type type, const std::vector<Operand>& parts) {
   const Type part{Type::bits, static_cast<uint8_t>(type.bytes / parts.size())};
   const Handler extract = with_bits(type, []<class T>(T) {
-    return each([](T whole, uint32_t shift) { return static_cast<uint32_t>(whole >> (shift % (8 * sizeof(T)))); });
+    return each([](T whole, uint32_t shift) {
+      return static_cast<uint32_t>(whole >> (shift % (8 * sizeof(T))));
+    });
   });
   const Slot whole = decoder.source(1, type);
   for (size_t index = 0; index < parts.size(); ++index) {
     if (parts[index].name == "_") continue;
-    decoder.emit(extract, decoder.result(parts[index], part), {whole, decoder.constant(index * 8 * part.bytes)});
+    decoder.emit(extract, decoder.result(parts[index], part),
+                 {whole, decoder.constant(index * 8 * part.bytes)});
   }
 }
 
@@ -51,7 +54,8 @@ void decode_move(Decoder& decoder) {
   }
   const std::string_view name = decoder.operand(1).name;
   if (name.starts_with("%clock") || name.starts_with("%globaltimer")) {
-    decoder.emit(type.bytes == 8 ? read_clock<uint64_t> : read_clock<uint32_t>, decoder.result(0, type));
+    decoder.emit(type.bytes == 8 ? read_clock<uint64_t> : read_clock<uint32_t>,
+                 decoder.result(0, type));
     return;
   }
   const Slot from = decoder.source(1, type);
@@ -61,8 +65,12 @@ void decode_move(Decoder& decoder) {
 /// As 64 bits, or as 32 for a type of less.
 Slot extended(Decoder& decoder, Slot slot, Type type) {
   if (type.bytes >= 4) return slot;
-  const Handler run = type.is_signed() ? each([](uint32_t a, uint32_t rest) { return static_cast<int32_t>(a << rest % 32) >> rest % 32; })
-                                       : each([](uint32_t a, uint32_t rest) { return a << rest % 32 >> rest % 32; });
+  const Handler run =
+      type.is_signed()
+          ? each([](uint32_t a, uint32_t rest) {
+              return static_cast<int32_t>(a << rest % 32) >> rest % 32;
+            })
+          : each([](uint32_t a, uint32_t rest) { return a << rest % 32 >> rest % 32; });
   return decoder.compute(run, 4, {slot, decoder.constant(32 - (8 * type.bytes))});
 }
 
@@ -96,8 +104,9 @@ Slot whole_number(Decoder& decoder, Slot slot, Type type) {
   const int way = decoder.take_one_of({"rni", "rzi", "rmi", "rpi"});
   if (way < 0) return slot;
   const Handler run = with_real(type, [&]<class T>(T) {
-    return std::array{each([](T a) { return std::nearbyint(a); }), each([](T a) { return std::trunc(a); }),
-                      each([](T a) { return std::floor(a); }), each([](T a) { return std::ceil(a); })}[way];
+    return std::array{
+        each([](T a) { return std::nearbyint(a); }), each([](T a) { return std::trunc(a); }),
+        each([](T a) { return std::floor(a); }), each([](T a) { return std::ceil(a); })}[way];
   });
   return decoder.compute(run, type.bytes, {slot});
 }
@@ -116,10 +125,12 @@ void convert_to_integer(Decoder& decoder, Type to, Type from) {
       return a < 0 ? static_cast<uint64_t>(static_cast<int64_t>(a)) : static_cast<uint64_t>(a);
     });
   });
-  const Slot whole = decoder.compute(run, 8, {whole_number(decoder, slot, wide), decoder.constant(least, 8),
-                                              decoder.constant(most, 8), decoder.constant(of_nan, 8)});
+  const Slot whole = decoder.compute(run, 8,
+                                     {whole_number(decoder, slot, wide), decoder.constant(least, 8),
+                                      decoder.constant(most, 8), decoder.constant(of_nan, 8)});
   if (to.bytes == 8) return deliver(decoder, whole, to);
-  const Slot narrow = decoder.compute(each([](uint64_t a) { return static_cast<uint32_t>(a); }), 4, {whole});
+  const Slot narrow =
+      decoder.compute(each([](uint64_t a) { return static_cast<uint32_t>(a); }), 4, {whole});
   deliver(decoder, extended(decoder, narrow, to), to);
 }
 
@@ -144,7 +155,8 @@ Handler real_maker(Type to, Type from, bool is_directed) {
   return from == f64 ? make(double{}) : with_integer(from, make);
 }
 
-Slot convert_to_real(Decoder& decoder, Slot slot, Type to, Type from, const Narrowing& how, bool flushes) {
+Slot convert_to_real(Decoder& decoder, Slot slot, Type to, Type from, const Narrowing& how,
+                     bool flushes) {
   const Type wide = computed_as(to);
   if (from.is_integer()) {
     slot = extended(decoder, slot, from);
@@ -178,7 +190,8 @@ void decode_saturating_pack(Decoder& decoder) {
     const auto field = [&](int32_t value) { return std::clamp(value, least, least + mask) & mask; };
     return static_cast<uint32_t>((uint64_t{rest} << bits | field(a)) << bits | field(b));
   });
-  decoder.emit(run, decoder.result(0, b32), {decoder.source(1, b32), decoder.source(2, b32), rest, decoder.constant(form)});
+  decoder.emit(run, decoder.result(0, b32),
+               {decoder.source(1, b32), decoder.source(2, b32), rest, decoder.constant(form)});
 }
 
 void decode_convert(Decoder& decoder) {
@@ -187,11 +200,13 @@ void decode_convert(Decoder& decoder) {
   const Type from = decoder.take_type();
   if (from.is_pair || from.kind > Type::bfloat || to == predicate) Decoder::lacks();
   if (to.is_integer()) {
-    return from.is_integer() ? convert_integer(decoder, to, from) : convert_to_integer(decoder, to, from);
+    return from.is_integer() ? convert_integer(decoder, to, from)
+                             : convert_to_integer(decoder, to, from);
   }
   const bool flushes = decoder.take("ftz");
   const Narrowing how{decoder.take("rna") ? Rounding::nearest_away : take_rounding(decoder),
-                      flushes && to == f32, decoder.take("sat"), decoder.take("relu"), decoder.take("satfinite")};
+                      flushes && to == f32, decoder.take("sat"), decoder.take("relu"),
+                      decoder.take("satfinite")};
   if (how.rounding == Rounding::nearest_away && to.kind != Type::tf32) Decoder::lacks();
   const auto converted = [&](size_t index) {
     return convert_to_real(decoder, decoder.source(index, from), to, from, how, flushes);
@@ -222,13 +237,19 @@ void decode_is_in_space(Decoder& decoder) {
   const Space space = decoder.take_space();
   if (space == Space::constant || space == Space::param) Decoder::lacks();
   const Slot base = decoder.constant(window_of(space), 8);
-  decoder.apply(each([](uint64_t a, uint64_t base) { return window::of(a) == base; }), predicate, {b64}).sources[1] = base;
+  decoder
+      .apply(each([](uint64_t a, uint64_t base) { return window::of(a) == base; }), predicate,
+             {b64})
+      .sources[1] = base;
 }
 
 }  // namespace
 
 Instructions conversion_instructions() {
-  return {{"mov", decode_move}, {"cvt", decode_convert}, {"cvta", decode_convert_address}, {"isspacep", decode_is_in_space}};
+  return {{"mov", decode_move},
+          {"cvt", decode_convert},
+          {"cvta", decode_convert_address},
+          {"isspacep", decode_is_in_space}};
 }
 
 }  // namespace sf::simt

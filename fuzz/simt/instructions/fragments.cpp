@@ -12,7 +12,8 @@ template <Element element>
 double number_in(uint64_t bits, int index) {
   if constexpr (element == Element::f16) return from_half(bits >> (16 * index));
   if constexpr (element == Element::bf16) return from_bfloat(bits >> (16 * index));
-  if constexpr (element == Element::tf32) return value_of<float>(bits & 0xFFFFE000);
+  if constexpr (element == Element::tf32)
+    return value_of<float>(tf32.is_rounded ? bits & 0xFFFFE000 : bits);
   if constexpr (element == Element::f32) return value_of<float>(bits);
   if constexpr (element == Element::f64) return value_of<double>(bits);
   const int width = bits_in(element);
@@ -30,9 +31,12 @@ void unpack_as(const Warp& warp, const Fragment& fragment, Matrix& matrix, bool 
     const auto [first_row, first_column] = fragment.position(0, index);
     const int lane_step = fragment.position(1, index).second - first_column;
     for (int lane = 0; lane < lanes; ++lane) {
-      const uint64_t bits = warp.value(fragment.registers[index], register_type(element).bytes, lane);
-      double* to = &matrix[((first_row + (lane / 4)) * row_step) + ((first_column + (lane % 4 * lane_step)) * column_step)];
-      for (int part = 0; part < count; ++part) to[part * column_step] = number_in<element>(bits, part);
+      const uint64_t bits =
+          warp.value(fragment.registers[index], register_type(element).bytes, lane);
+      double* to = &matrix[((first_row + (lane / 4)) * row_step) +
+                           ((first_column + (lane % 4 * lane_step)) * column_step)];
+      for (int part = 0; part < count; ++part)
+        to[part * column_step] = number_in<element>(bits, part);
     }
   }
 }
@@ -49,7 +53,8 @@ void unpack(const Warp& warp, const Fragment& fragment, Matrix& matrix, bool tra
 
 uint32_t packed(Element element, const double* numbers, bool saturates) {
   if (element == Element::f32) return bits_of(static_cast<float>(*numbers));
-  if (element == Element::f16) return to_half(to_odd_float(numbers[0])) | to_half(to_odd_float(numbers[1])) << 16;
+  if (element == Element::f16)
+    return to_half(to_odd_float(numbers[0])) | to_half(to_odd_float(numbers[1])) << 16;
   const auto sum = static_cast<int64_t>(*numbers);
   return saturates ? std::clamp<int64_t>(sum, INT32_MIN, INT32_MAX) : sum;
 }
@@ -57,7 +62,8 @@ uint32_t packed(Element element, const double* numbers, bool saturates) {
 }  // namespace
 
 Element take_element(Decoder& decoder) {
-  const int position = decoder.take_one_of({"f16", "bf16", "tf32", "f32", "f64", "s8", "u8", "s4", "u4", "s32"});
+  const int position =
+      decoder.take_one_of({"f16", "bf16", "tf32", "f32", "f64", "s8", "u8", "s4", "u4", "s32"});
   if (position < 0) Decoder::lacks();
   return static_cast<Element>(position);
 }
@@ -68,15 +74,27 @@ int bits_in(Element element) {
 }
 
 MatrixShape take_shape(Decoder& decoder) {
-  constexpr std::array<MatrixShape, 12> shapes = {{{8, 8, 4}, {8, 8, 16}, {8, 8, 32}, {16, 8, 4}, {16, 8, 8}, {16, 8, 16},
-                                              {16, 8, 32}, {16, 8, 64}, {16, 16, 16}, {16, 16, 8}, {8, 32, 16}, {32, 8, 16}}};
-  const int position = decoder.take_one_of({"m8n8k4", "m8n8k16", "m8n8k32", "m16n8k4", "m16n8k8", "m16n8k16", "m16n8k32",
-                                            "m16n8k64", "m16n16k16", "m16n16k8", "m8n32k16", "m32n8k16"});
+  constexpr std::array<MatrixShape, 12> shapes = {{{8, 8, 4},
+                                                   {8, 8, 16},
+                                                   {8, 8, 32},
+                                                   {16, 8, 4},
+                                                   {16, 8, 8},
+                                                   {16, 8, 16},
+                                                   {16, 8, 32},
+                                                   {16, 8, 64},
+                                                   {16, 16, 16},
+                                                   {16, 16, 8},
+                                                   {8, 32, 16},
+                                                   {32, 8, 16}}};
+  const int position = decoder.take_one_of({"m8n8k4", "m8n8k16", "m8n8k32", "m16n8k4", "m16n8k8",
+                                            "m16n8k16", "m16n8k32", "m16n8k64", "m16n16k16",
+                                            "m16n16k8", "m8n32k16", "m32n8k16"});
   if (position < 0) Decoder::lacks();
   return shapes[position];
 }
 
-/// Each register holds a tile of 8 rows, with 4 lanes to a row. Tiles go down first, and then across.
+/// Each register holds a tile of 8 rows, with 4 lanes to a row. Tiles go down first, and then
+/// across.
 std::pair<int, int> Fragment::position(int lane, int index) const {
   const int run = is_accumulator ? 2 : per_register();
   const int registers_per_tile = run / per_register();
@@ -93,15 +111,19 @@ uint32_t add_fragment(Decoder& decoder, const Fragment& fragment) {
     Decoder::lacks();
   }
   const uint32_t start = decoder.add_list(std::array<uint32_t, 5>{
-      static_cast<uint32_t>(fragment.element), static_cast<uint32_t>(fragment.rows), static_cast<uint32_t>(fragment.columns),
-      fragment.is_accumulator, static_cast<uint32_t>(fragment.registers.size())});
+      static_cast<uint32_t>(fragment.element), static_cast<uint32_t>(fragment.rows),
+      static_cast<uint32_t>(fragment.columns), fragment.is_accumulator,
+      static_cast<uint32_t>(fragment.registers.size())});
   decoder.add_list(fragment.registers);
   return start;
 }
 
 Fragment fragment_at(const uint32_t*& list) {
-  const Fragment fragment{static_cast<Element>(list[0]), static_cast<int>(list[1]), static_cast<int>(list[2]),
-                          list[3] != 0, {list + 5, list[4]}};
+  const Fragment fragment{static_cast<Element>(list[0]),
+                          static_cast<int>(list[1]),
+                          static_cast<int>(list[2]),
+                          list[3] != 0,
+                          {list + 5, list[4]}};
   list += 5 + list[4];
   return fragment;
 }
@@ -111,6 +133,7 @@ void multiply_matrices(Warp& warp, const Op& op) {
   const uint32_t* list = warp.list(op);
   const Fragment d = fragment_at(list);
   const Fragment left = fragment_at(list);
+  tf32.was_used = tf32.was_used || left.element == Element::tf32;
   Matrix a;
   Matrix b;
   Matrix sums;

@@ -88,10 +88,13 @@ void decode_transfer(Decoder& decoder) {
   const size_t position = is_store ? 0 : 1;
   const Operand& address = decoder.operand(position);
   std::optional<Variable> variable = decoder.frame_variable(address);
-  if (variable && (address.bits > variable->size || size > variable->size - address.bits)) variable.reset();
-  Op op = variable ? Op{.mode = std::bit_cast<uint32_t>(mode), .offset = static_cast<int64_t>(variable->offset + address.bits)}
+  if (variable && (address.bits > variable->size || size > variable->size - address.bits))
+    variable.reset();
+  Op op = variable ? Op{.mode = std::bit_cast<uint32_t>(mode),
+                        .offset = static_cast<int64_t>(variable->offset + address.bits)}
                    : addressing(decoder, position, space, mode);
-  op.list = decoder.add_list(is_store ? sources_in(decoder, 1, count, type) : results_in(decoder, 0, count, type));
+  op.list = decoder.add_list(is_store ? sources_in(decoder, 1, count, type)
+                                      : results_in(decoder, 0, count, type));
   const bool extends = type.is_signed() && !is_store;
   if (type.bytes == 1) {
     op.run = extends ? mover<int8_t>(is_store, variable) : mover<uint8_t>(is_store, variable);
@@ -112,8 +115,8 @@ void decode_hint(Decoder& decoder) {
 }  // namespace
 
 Instructions memory_instructions() {
-  return {{"ld", decode_transfer},      {"ldu", decode_transfer},     {"st", decode_transfer},
-          {"cp", decode_async_copy},    {"prefetch", decode_hint},    {"prefetchu", decode_hint},
+  return {{"ld", decode_transfer},       {"ldu", decode_transfer},       {"st", decode_transfer},
+          {"cp", decode_async_copy},     {"prefetch", decode_hint},      {"prefetchu", decode_hint},
           {"createpolicy", decode_hint}, {"applypriority", decode_hint}, {"pmevent", decode_hint}};
 }
 

@@ -13,7 +13,8 @@ enum class Rounding : uint8_t { nearest, to_zero, down, up, nearest_away };
 inline float from_half(uint32_t bits) {
   const uint32_t magnitude = bits & 0x7FFF;
   const uint32_t normal = (magnitude << 13) + (magnitude >= 0x7C00 ? 224U << 23 : 112U << 23);
-  const auto small = std::bit_cast<uint32_t>(static_cast<float>(static_cast<int>(magnitude)) * 0x1p-24F);
+  const auto small =
+      std::bit_cast<uint32_t>(static_cast<float>(static_cast<int>(magnitude)) * 0x1p-24F);
   return std::bit_cast<float>((magnitude < 0x400 ? small : normal) | (bits & 0x8000) << 16);
 }
 
@@ -35,8 +36,9 @@ inline uint32_t to_half(float value, Rounding rounding = Rounding::nearest) {
   // The largest float below 2^16 rounds as every larger one does.
   const uint32_t normal = std::min(magnitude, 0x477FFFFFU) - (112U << 23);
   const uint32_t small = (magnitude & 0x7FFFFF) | (exponent != 0 ? 0x800000 : 0);
-  const uint32_t result = rounded(exponent > 112 ? normal : small,
-                                  exponent > 112 ? 13 : std::min(126 - exponent, 30U), bits >> 31, rounding);
+  const uint32_t result =
+      rounded(exponent > 112 ? normal : small, exponent > 112 ? 13 : std::min(126 - exponent, 30U),
+              bits >> 31, rounding);
   if (magnitude > 0x7F800000) return 0x7FFF;
   return (magnitude == 0x7F800000 ? 0x7C00 : result) | (bits >> 16 & 0x8000);
 }

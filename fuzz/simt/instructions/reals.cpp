@@ -9,7 +9,8 @@ enum ExtremeForm : uint8_t { wants_max = 1, keeps_nan = 2, of_magnitudes = 4 };
 
 template <class T>
 T extreme(T a, T b, uint32_t form) {
-  const Stored<T> sign = (std::bit_cast<Stored<T>>(a) ^ std::bit_cast<Stored<T>>(b)) & ~(~Stored<T>{0} >> 1);
+  const Stored<T> sign =
+      (std::bit_cast<Stored<T>>(a) ^ std::bit_cast<Stored<T>>(b)) & ~(~Stored<T>{0} >> 1);
   const T x = (form & of_magnitudes) != 0 ? std::abs(a) : a;
   const T y = (form & of_magnitudes) != 0 ? std::abs(b) : b;
   const auto x_bits = std::bit_cast<Stored<T>>(x);
@@ -35,7 +36,8 @@ std::optional<Function> exact_function(Decoder& decoder) {
   if (name == "add") return {{each([](T a, T b) { return a + b; }), 2}};
   if (name == "sub") return {{each([](T a, T b) { return a - b; }), 2}};
   if (name == "mul") return {{each([](T a, T b) { return a * b; }), 2}};
-  if (name == "fma" || name == "mad") return {{each([](T a, T b, T c) { return std::fma(a, b, c); }), 3}};
+  if (name == "fma" || name == "mad")
+    return {{each([](T a, T b, T c) { return std::fma(a, b, c); }), 3}};
   if (name == "neg") return {{each([](T a) { return -a; }), 1}};
   if (name == "abs") return {{each([](T a) { return std::abs(a); }), 1}};
   if (name != "min" && name != "max") return std::nullopt;
@@ -51,13 +53,17 @@ Function approximate_function(Decoder& decoder) {
   const bool is_approximate = decoder.take("approx");
   if (name == "div" && is_approximate) {
     // It multiplies by the reciprocal, which is flushed for the largest divisors.
-    return {each([](T a, T b) { return std::abs(b) > T{0x1p126} ? a * std::copysign(T{0}, b) : a / b; }), 2};
+    return {each([](T a, T b) {
+              return std::abs(b) > T{0x1p126} ? a * std::copysign(T{0}, b) : a / b;
+            }),
+            2};
   }
   decoder.take("full");
   if (name == "div") return {each([](T a, T b) { return a / b; }), 2};
   if (name == "rcp") return {each([](T a) { return 1 / a; }), 1};
   if (name == "sqrt") return {each([](T a) { return std::sqrt(a); }), 1};
-  if (name == "rsqrt") return {each([](T a) { return static_cast<T>(1 / std::sqrt(double{a})); }), 1};
+  if (name == "rsqrt")
+    return {each([](T a) { return static_cast<T>(1 / std::sqrt(double{a})); }), 1};
   if (name == "ex2") return {each_active([](T a) { return std::exp2(a); }), 1};
   if (name == "lg2") return {each_active([](T a) { return std::log2(a); }), 1};
   if (name == "sin") return {each_active([](T a) { return std::sin(a); }), 1};
@@ -89,12 +95,15 @@ void decode_test(Decoder& decoder) {
   constexpr int infinite = 1 << FP_INFINITE;
   constexpr int nan = 1 << FP_NAN;
   constexpr int subnormal = 1 << FP_SUBNORMAL;
-  constexpr std::array passing = {~(infinite | nan), infinite, ~nan, nan, ~(infinite | nan | subnormal), subnormal};
-  const int test = decoder.take_one_of({"finite", "infinite", "number", "notanumber", "normal", "subnormal"});
+  constexpr std::array passing = {
+      ~(infinite | nan), infinite, ~nan, nan, ~(infinite | nan | subnormal), subnormal};
+  const int test =
+      decoder.take_one_of({"finite", "infinite", "number", "notanumber", "normal", "subnormal"});
   if (test < 0) Decoder::lacks();
   const Type type = decoder.take_type();
   const Handler run = with_real(type, []<class T>(T) {
-    return each_active([](T a, uint32_t classes) { return (classes >> std::fpclassify(a) & 1) != 0; });
+    return each_active(
+        [](T a, uint32_t classes) { return (classes >> std::fpclassify(a) & 1) != 0; });
   });
   const Slot classes = decoder.constant(passing[test]);
   decoder.apply(run, predicate, {type}).sources[1] = classes;
@@ -114,7 +123,9 @@ void decode_real_arithmetic(Decoder& decoder, Type type) {
   }
   if (decoder.operand_count() > function.operands + 1) Decoder::lacks();
   const Rounding rounding = take_rounding(decoder);
-  const Narrowing how{.flushes = decoder.take("ftz"), .saturates = decoder.take("sat"), .is_relu = decoder.take("relu")};
+  const Narrowing how{.flushes = decoder.take("ftz"),
+                      .saturates = decoder.take("sat"),
+                      .is_relu = decoder.take("relu")};
 
   std::array<Slot, 2> halves{};
   for (int half = 0; half < (type.is_pair ? 2 : 1); ++half) {

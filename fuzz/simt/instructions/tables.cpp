@@ -7,8 +7,8 @@ const Instructions& all_instructions() {
     auto* merged = new Instructions;
     for (const auto group :
          {arithmetic_instructions, bit_instructions, real_instructions, comparison_instructions,
-          conversion_instructions, memory_instructions, atomic_instructions, collective_instructions,
-          control_instructions, matrix_instructions}) {
+          conversion_instructions, memory_instructions, atomic_instructions,
+          collective_instructions, control_instructions, matrix_instructions}) {
       merged->merge(group());
     }
     return merged;

@@ -1,4 +1,5 @@
-// The instructions of compute capability 8.6, in the groups of the PTX ISA. decoder.h says how to add one.
+// The instructions of compute capability 8.6, in the groups of the PTX ISA. decoder.h says how to
+// add one.
 #pragma once
 
 #include "fuzz/simt/machine/lanewise.h"

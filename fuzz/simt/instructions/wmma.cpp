@@ -21,7 +21,8 @@ void move_fragment(Warp& warp, const Op& op) {
       Transfer transfer = start;
       std::array<std::byte, size_t{lanes} * 8> values;
       const auto in_register = [&](int lane) {
-        return warp.at<std::byte>(fragment.registers[index]) + (lane * register_bytes) + (size_t{size} * part);
+        return warp.at<std::byte>(fragment.registers[index]) + (lane * register_bytes) +
+               (size_t{size} * part);
       };
       for (int lane = 0; lane < lanes; ++lane) {
         auto [row, column] = fragment.position(lane, index % fragment.needed_registers());
@@ -35,7 +36,8 @@ void move_fragment(Warp& warp, const Op& op) {
         continue;
       }
       load(warp, op, transfer, values.data());
-      for (int lane = 0; lane < lanes; ++lane) std::memcpy(in_register(lane), &values[size_t{size} * lane], size);
+      for (int lane = 0; lane < lanes; ++lane)
+        std::memcpy(in_register(lane), &values[size_t{size} * lane], size);
     }
   }
   // Which lane moves which element is the warp's own affair.
@@ -50,18 +52,21 @@ void order_and_move_fragment(Warp& warp, const Op& op) {
 void decode_move_fragment(Decoder& decoder, const MatrixShape& shape, bool is_store) {
   const int which = decoder.take_one_of({"a", "b", "c", "d"});
   const bool is_by_column = decoder.take_one_of({"row", "col"}) == 1;
-  Fragment fragment{take_element(decoder), which == 1 ? shape.n : shape.m, which >= 2 ? shape.n : shape.k, which >= 2};
+  Fragment fragment{take_element(decoder), which == 1 ? shape.n : shape.m,
+                    which >= 2 ? shape.n : shape.k, which >= 2};
   if (which < 0 || bits_in(fragment.element) < 8) Decoder::lacks();
   const bool transposes = is_by_column != (which == 1);
   const Type type = register_type(fragment.element);
   const size_t count = std::max<size_t>(decoder.operand(is_store ? 1 : 0).parts.size(), 1);
-  const std::vector<Slot> registers = is_store ? sources_in(decoder, 1, count, type) : results_in(decoder, 0, count, type);
+  const std::vector<Slot> registers =
+      is_store ? sources_in(decoder, 1, count, type) : results_in(decoder, 0, count, type);
   fragment.registers = registers;
   Op op = addressing(decoder, is_store ? 0 : 1, decoder.take_space(),
                      {.kind = (is_store ? stores : 0U) | (transposes ? is_transposed : 0U)});
   op.run = order_and_move_fragment;
-  op.sources[1] = decoder.operand_count() > 2 ? decoder.source(2, b32)
-                                              : decoder.constant(transposes ? fragment.rows : fragment.columns);
+  op.sources[1] = decoder.operand_count() > 2
+                      ? decoder.source(2, b32)
+                      : decoder.constant(transposes ? fragment.rows : fragment.columns);
   op.list = add_fragment(decoder, fragment);
   decoder.emit(op);
 }
@@ -88,7 +93,8 @@ void decode_wmma(Decoder& decoder) {
     a = Element::f16;
   }
   const auto [m, n, k] = shape;
-  emit_product(decoder, {{{result, m, n, true}, {a, m, k, false}, {b, n, k, false}, {c, m, n, true}}});
+  emit_product(decoder,
+               {{{result, m, n, true}, {a, m, k, false}, {b, n, k, false}, {c, m, n, true}}});
 }
 
 }  // namespace sf::simt

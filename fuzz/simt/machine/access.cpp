@@ -86,8 +86,8 @@ void refuse(const Warp& warp, const Op& op, const Transfer& transfer, int lane, 
     fault = {cause::misaligned, fmt::format("a {} of {} bytes at {}, which is not aligned to them",
                                             verb, transfer.size, name_of_place(run, address, 1))};
   } else if (is_in_window(address)) {
-    fault = {cause::out_of_bounds,
-             fmt::format("a {} of {} bytes at {}", verb, transfer.size, name_of_place(run, address, 1))};
+    fault = {cause::out_of_bounds, fmt::format("a {} of {} bytes at {}", verb, transfer.size,
+                                               name_of_place(run, address, 1))};
   } else {
     fault = bad_access(verb, address, transfer.size, views_of(run.launch, transfer.size));
   }
@@ -120,9 +120,12 @@ void by_region(Warp& warp, const Op& op, const Transfer& transfer, std::string_v
 }
 
 Access access_to(const Region& region, Warp& warp, const Op& op, const Transfer& transfer) {
-  return {warp,          op,
-          *region.history, region.start - (region.data - region.history->data),
-          transfer.size, transfer.manner};
+  return {warp,
+          op,
+          *region.history,
+          region.start - (region.data - region.history->data),
+          transfer.size,
+          transfer.manner};
 }
 
 void read(const Region& region, Mask mask, Warp& warp, const Op& op, const Transfer& transfer,
@@ -132,7 +135,8 @@ void read(const Region& region, Mask mask, Warp& warp, const Op& op, const Trans
                                 transfer.addresses.data(), values, stride);
   }
   for (const int lane : Each(mask)) {
-    std::memcpy(values + (lane * stride), region.place(transfer.addresses[lane], lane), transfer.size);
+    std::memcpy(values + (lane * stride), region.place(transfer.addresses[lane], lane),
+                transfer.size);
   }
 }
 
@@ -143,7 +147,8 @@ void write(const Region& region, Mask mask, Warp& warp, const Op& op, const Tran
                                  transfer.addresses.data(), values, stride);
   }
   for (const int lane : Each(mask)) {
-    std::memcpy(region.place(transfer.addresses[lane], lane), values + (lane * stride), transfer.size);
+    std::memcpy(region.place(transfer.addresses[lane], lane), values + (lane * stride),
+                transfer.size);
   }
 }
 
@@ -158,7 +163,8 @@ std::vector<View> views_of(const Launch& launch, int64_t element_bytes) {
     std::memcpy(&view.address, &launch.arguments[parameter.offset], sizeof view.address);
     const Buffer* buffer = buffer_near(view.address);
     if (buffer == nullptr || !buffer->holds(view.address, 1)) continue;
-    view.shape = {static_cast<int64_t>(buffer->start + buffer->size - view.address) / element_bytes};
+    view.shape = {static_cast<int64_t>(buffer->start + buffer->size - view.address) /
+                  element_bytes};
     view.strides = {1};
     views.push_back(view);
   }

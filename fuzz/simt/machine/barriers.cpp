@@ -41,7 +41,8 @@ bool finish_one(Warp& warp, const Path& first, bool is_forced) {
   const Op& op = operation_of(first);
   const auto is_alike = [&](const Path& path) {
     if (path.state != Path::at_collective) return false;
-    return op.finish == nullptr ? &operation_of(path) == &op : operation_of(path).finish == op.finish;
+    return op.finish == nullptr ? &operation_of(path) == &op
+                                : operation_of(path).finish == op.finish;
   };
   Mask present = 0;
   std::array<uint64_t, lanes> values{};
@@ -87,7 +88,8 @@ void check_same_barrier(const Block& block, Mask waiting) {
   const Run& run = *first_warp.run;
   for (const int index : Each(waiting)) {
     for (const Path& path : block.warps[index].paths) {
-      if (path.next == first.next || (operation_of(path).mode & BarrierMode::is_aligned) == 0) continue;
+      if (path.next == first.next || (operation_of(path).mode & BarrierMode::is_aligned) == 0)
+        continue;
       const std::vector<SourceLine> here = run.program.lines_of(operation_of(first));
       const std::vector<SourceLine> there = run.program.lines_of(operation_of(path));
       if (here.empty() || there.empty() || here.front() == there.front()) continue;
@@ -202,11 +204,13 @@ void break_deadlock(Block& block) {
     if (stuck == warp.paths.end()) continue;
     const Path path = *stuck;
     const Mask missing = awaited(warp, operation_of(path), path.mask) & ~path.mask;
-    const auto other = std::ranges::find_if(warp.paths, [&](const Path& one) { return one.mask & missing; });
-    const std::string problem =
-        fmt::format("lane {} is in the mask of a warp operation, and never joins it", *Each(missing));
+    const auto other =
+        std::ranges::find_if(warp.paths, [&](const Path& one) { return one.mask & missing; });
+    const std::string problem = fmt::format(
+        "lane {} is in the mask of a warp operation, and never joins it", *Each(missing));
     const std::vector steps = {waiting_step(warp, path), waiting_step(warp, *other)};
-    if (operation_of(path).finish == nullptr) throw fault_in(run.launch, cause::divergent_warp, problem, steps);
+    if (operation_of(path).finish == nullptr)
+      throw fault_in(run.launch, cause::divergent_warp, problem, steps);
     run.stop(cause::divergent_warp, problem, steps);
     finish_one(warp, path, true);
     return;

@@ -25,7 +25,9 @@ std::span<const Operand> Decoder::elements(size_t index, size_t count) const {
   return parts;
 }
 
-bool Decoder::has(std::string_view modifier) const { return std::ranges::count(modifiers_, modifier) > 0; }
+bool Decoder::has(std::string_view modifier) const {
+  return std::ranges::count(modifiers_, modifier) > 0;
+}
 
 bool Decoder::take(std::string_view modifier) { return take_one_of({modifier}) == 0; }
 
@@ -84,7 +86,8 @@ Decoder::Symbol* Decoder::find(std::string_view name) {
     return &(scopes_[0].symbols[name] = {.slot = special->slot, .bytes = 4});
   }
   for (const ptx::Variable& variable : module.syntax().variables) {
-    if (variable.name == name && variable.space == Space::shared) return &declare(variable, scopes_[0]);
+    if (variable.name == name && variable.space == Space::shared)
+      return &declare(variable, scopes_[0]);
   }
   return nullptr;
 }
@@ -116,7 +119,8 @@ uint64_t Decoder::address_of_symbol(std::string_view name) {
   const auto& variables = module.syntax().variables;
   const bool is_extern = std::ranges::count(variables, name, &ptx::Variable::name) > 0;
   // There are many special registers, such as %pm0.
-  if (is_extern || (name.starts_with('%') && name.size() > 3 && std::isalpha(name[3]) != 0)) lacks();
+  if (is_extern || (name.starts_with('%') && name.size() > 3 && std::isalpha(name[3]) != 0))
+    lacks();
   refuse(fmt::format("{} is not declared", name));
 }
 
@@ -155,11 +159,13 @@ uint32_t Decoder::add_list(std::span<const uint32_t> entries) {
 }
 
 Slot Decoder::source(const Operand& operand, Type type) {
-  if (operand.kind == Operand::list && operand.parts.size() == 1) return source(operand.parts[0], type);
+  if (operand.kind == Operand::list && operand.parts.size() == 1)
+    return source(operand.parts[0], type);
   if (operand.kind > Operand::real64) refuse(fmt::format("{} needs a value here", opcode()));
   if (operand.kind != Operand::named) return constant(literal_as(operand, type), type.bytes);
   if (operand.name == "_") return constant(0, type.bytes);
-  if (!is_register(operand)) return constant(address_of_symbol(operand.name) + operand.bits, type.bytes);
+  if (!is_register(operand))
+    return constant(address_of_symbol(operand.name) + operand.bits, type.bytes);
   if (operand.bits != 0) lacks();
   const Symbol symbol = *find(operand.name);
   Slot slot = symbol.slot;
@@ -173,7 +179,8 @@ Slot Decoder::source(const Operand& operand, Type type) {
 }
 
 Slot Decoder::result(const Operand& operand, Type type) {
-  if (operand.kind == Operand::list && operand.parts.size() == 1) return result(operand.parts[0], type);
+  if (operand.kind == Operand::list && operand.parts.size() == 1)
+    return result(operand.parts[0], type);
   if (operand.name == "_") return temporary(type.bytes);
   if (!is_register(operand)) {
     refuse(operand.kind == Operand::named ? fmt::format("{} is no declared register", operand.name)

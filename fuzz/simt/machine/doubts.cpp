@@ -17,7 +17,8 @@ void undo(const Run& run) {
 
 bool has_left(const Run& run, const Pages& pages) {
   const auto is_as_it_was = [&](const Races::Written& page) {
-    return pages.contains(page.data) || std::equal(page.before.begin(), page.before.end(), page.data);
+    return pages.contains(page.data) ||
+           std::equal(page.before.begin(), page.before.end(), page.data);
   };
   return std::ranges::all_of(run.races.written, is_as_it_was) &&
          std::ranges::all_of(pages, [](const auto& page) {
@@ -53,7 +54,8 @@ std::optional<Fault> Doubts::try_out(Doubt kind, const std::function<bool()>& ch
 }
 
 std::optional<Fault> Doubts::settle(Run& first) {
-  if (first.has_used_heap) return first.fault ? std::nullopt : std::optional(suspects_.front().second);
+  if (first.has_used_heap)
+    return first.fault ? std::nullopt : std::optional(suspects_.front().second);
   Pages results;
   for (const Races::Written& page : first.races.written) {
     results[page.data].assign(page.data, page.data + page.before.size());

@@ -1,5 +1,6 @@
-// A race or an undefined value is a fault only if it can change an output. The first run of a launch
-// notes such doubts. Experiments then run it again with another outcome that a GPU could give.
+// A race or an undefined value is a fault only if it can change an output. The first run of a
+// launch notes such doubts. Experiments then run it again with another outcome that a GPU could
+// give.
 #pragma once
 
 #include <cstdint>
@@ -18,7 +19,8 @@ namespace sf::simt {
 enum class Doubt : uint8_t {
   /// A read gets the value from before a write that nothing orders before it.
   stale_read,
-  /// A read gets the value of a later write, by a thread with a lower number or a higher one. Both at
+  /// A read gets the value of a later write, by a thread with a lower number or a higher one. Both
+  /// at
   /// once could make two threads each act on what the other has yet to do.
   early_read_of_lower,
   early_read_of_higher,
@@ -31,8 +33,8 @@ enum class Doubt : uint8_t {
 
 class Doubts {
  public:
-  /// At an operation and the one that it conflicts with. The first run notes it, with the report that
-  /// `describe` makes. True in an experiment that is to act on it.
+  /// At an operation and the one that it conflicts with. The first run notes it, with the report
+  /// that `describe` makes. True in an experiment that is to act on it.
   template <class Describe>
   bool raise(Doubt kind, uint32_t site, uint32_t other_site, const Describe& describe) {
     const Key key{kind, site, other_site};

@@ -1,6 +1,7 @@
-// Finds an index that wraps in 32 bits. A signed one mostly lands out of bounds, but an unsigned one
-// lands at a wrong place inside. So integer arithmetic is also done without limit, and an access is a
-// fault if that gives another address, in a buffer. A hash, which wraps on purpose, gives none.
+// Finds an index that wraps in 32 bits. A signed one mostly lands out of bounds, but an unsigned
+// one lands at a wrong place inside. So integer arithmetic is also done without limit, and an
+// access is a fault if that gives another address, in a buffer. A hash, which wraps on purpose,
+// gives none.
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -65,7 +66,8 @@ std::optional<uint64_t> exact_result(const Op& op, const Operands& operands, uin
       // Compilers use `or` to add, and `and` to round down. Any other use makes a new number.
       for (const Unwrapped& operand : {first, second}) {
         const uint64_t change = actual - operand.actual;
-        if (operand.origin != nullptr && change + (1 << 24) < 1 << 25) return operand.exact + change;
+        if (operand.origin != nullptr && change + (1 << 24) < 1 << 25)
+          return operand.exact + change;
       }
       return std::nullopt;
   }
@@ -75,7 +77,8 @@ std::optional<uint64_t> exact_result(const Op& op, const Operands& operands, uin
 
 std::vector<uint64_t> sample_of(Extent grid) {
   const auto along = [](uint64_t size) {
-    return std::set<uint64_t>{0, (size - 1) / 2, size / 2, size - std::min<uint64_t>(size, 2), size - 1};
+    return std::set<uint64_t>{0, (size - 1) / 2, size / 2, size - std::min<uint64_t>(size, 2),
+                              size - 1};
   };
   std::vector<uint64_t> blocks;
   for (const uint64_t z : std::set<uint64_t>{0, grid.z - 1}) {
@@ -116,13 +119,15 @@ void check_for_overflow(const Warp& warp, const Op& op, const Transfer& transfer
     const Unwrapped base = unwrapped(warp, transfer.base, 8, true, lane);
     const uint64_t meant = address + (base.exact - base.actual);
     const Buffer* buffer = buffer_near(meant);
-    if (base.origin == nullptr || buffer == nullptr || !buffer->holds(meant, transfer.size)) continue;
+    if (base.origin == nullptr || buffer == nullptr || !buffer->holds(meant, transfer.size))
+      continue;
     const std::vector<View> views = views_of(run.launch, transfer.size);
-    run.stop(cause::index_overflow,
-             fmt::format("an index overflows 32 bits: a {} that is meant for {} goes to {}", verb,
-                         name_of_place(*buffer, meant, views), name_of_place(*buffer, address, views)),
-             {{"computed", run.program.lines_of(*base.origin)},
-              run.step(verb, warp.first_thread + lane, op)});
+    run.stop(
+        cause::index_overflow,
+        fmt::format("an index overflows 32 bits: a {} that is meant for {} goes to {}", verb,
+                    name_of_place(*buffer, meant, views), name_of_place(*buffer, address, views)),
+        {{"computed", run.program.lines_of(*base.origin)},
+         run.step(verb, warp.first_thread + lane, op)});
   }
 }
 

@@ -55,11 +55,12 @@ Handler handler_of(Result (Function::*)(Arguments...) const, std::index_sequence
     const std::array<const std::byte*, sizeof...(index)> sources = {
         warp.at<const std::byte>(op.sources[index])...};
     const auto in_lane = [&](int lane) {
-      return bits_of(Function{}(
-          value_of<Arguments>(reinterpret_cast<const Stored<Arguments>*>(sources[index])[lane])...));
+      return bits_of(Function{}(value_of<Arguments>(
+          reinterpret_cast<const Stored<Arguments>*>(sources[index])[lane])...));
     };
     if constexpr (is_slow) {
-      for (const int lane : Each(warp.mask)) warp.at<Stored<Result>>(op.result)[lane] = in_lane(lane);
+      for (const int lane : Each(warp.mask))
+        warp.at<Stored<Result>>(op.result)[lane] = in_lane(lane);
     } else {
       std::array<Stored<Result>, lanes> results;
       for (int lane = 0; lane < lanes; ++lane) results[lane] = in_lane(lane);
@@ -97,7 +98,8 @@ inline Op resize(Slot to, uint8_t to_bytes, Slot from, uint8_t from_bytes, bool 
     op.run = is_signed ? each([](int32_t a) { return int64_t{a}; })
                        : each([](uint32_t a) { return uint64_t{a}; });
   }
-  if (to_bytes >= 4 && from_bytes >= 4) op.arithmetic = {Arithmetic::copy, from_bytes, to_bytes, is_signed};
+  if (to_bytes >= 4 && from_bytes >= 4)
+    op.arithmetic = {Arithmetic::copy, from_bytes, to_bytes, is_signed};
   return op;
 }
 

@@ -47,9 +47,12 @@ std::string why_invalid(const Launch& launch) {
     return fmt::format("too much shared memory: {} dynamic bytes, and this kernel may have {}",
                        launch.dynamic_shared_bytes, allowed);
   }
-  const size_t resident = limits::multiprocessors * limits::resident_blocks(threads, launch.dynamic_shared_bytes + program.shared_bytes);
+  const size_t resident =
+      limits::multiprocessors *
+      limits::resident_blocks(threads, launch.dynamic_shared_bytes + program.shared_bytes);
   if (launch.is_cooperative && launch.grid.volume() > resident) {
-    return fmt::format("a cooperative launch of {} blocks, and {} fit on the device", launch.grid.volume(), resident);
+    return fmt::format("a cooperative launch of {} blocks, and {} fit on the device",
+                       launch.grid.volume(), resident);
   }
   return {};
 }
@@ -75,9 +78,12 @@ Fault fault_in(const Launch& launch, std::string_view cause, std::string problem
                std::vector<Fault::Step> steps) {
   const Program& program = *launch.program;
   const std::vector<SourceLine> first = program.lines_of(program.code[program.entry]);
-  return {cause,        std::move(problem),
-          std::move(steps), program.name,
-          first.empty() ? SourceLine{} : first.back(), launch.configuration};
+  return {cause,
+          std::move(problem),
+          std::move(steps),
+          program.name,
+          first.empty() ? SourceLine{} : first.back(),
+          launch.configuration};
 }
 
 void check_limits(const Launch& launch) {

@@ -1,8 +1,9 @@
 // The machine, which runs PTX on the CPU and checks it.
 //
 // link.cpp and ../instructions decode a kernel once. launch.cpp checks a launch, and scheduler.cpp
-// runs it, a warp at a time. access.cpp checks each address, and races.cpp what orders two accesses.
-// A race or an undefined value is only a doubt: doubts.cpp runs the launch again to see if it matters.
+// runs it, a warp at a time. access.cpp checks each address, and races.cpp what orders two
+// accesses. A race or an undefined value is only a doubt: doubts.cpp runs the launch again to see
+// if it matters.
 #pragma once
 
 #include <array>
@@ -59,6 +60,12 @@ struct Outcome {
   /// A sampled block was left before it ended.
   bool was_cut_short = false;
 };
+
+/// A check tells the rounding of TF32 from a fault by running the kernel again without it.
+inline struct {
+  bool was_used = false;
+  bool is_rounded = true;
+} tf32;
 
 /// A long launch is no hang while its blocks keep ending.
 inline void (*on_block_end)() = nullptr;

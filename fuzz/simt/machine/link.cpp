@@ -43,7 +43,8 @@ Decoder::Decoder(Module& module, const ptx::Function& kernel) : module(module) {
 /// Callees come first, so that the lanes that call catch up with those that do not.
 void Decoder::add_with_callees(const ptx::Function& function, int depth) {
   if (function.body.empty() || std::exchange(visited_[function.name], true)) return;
-  if (depth > 4 * ptx::max_nesting) throw ptx::Error(function.body_line, "calls are nested too deep");
+  if (depth > 4 * ptx::max_nesting)
+    throw ptx::Error(function.body_line, "calls are nested too deep");
   const ptx::Body body = ptx::read_body(function);
   const auto& functions = module.syntax().functions;
   for (const ptx::Statement& statement : body.statements) {
@@ -63,14 +64,17 @@ void Decoder::add_with_callees(const ptx::Function& function, int depth) {
 }
 
 Decoder::Symbol& Decoder::declare(const ptx::Variable& variable, Scope& scope, bool is_argument) {
-  Symbol symbol{.space = variable.space, .bytes = variable.type.bytes, .is_predicate = variable.type == predicate};
+  Symbol symbol{.space = variable.space,
+                .bytes = variable.type.bytes,
+                .is_predicate = variable.type == predicate};
   constexpr uint32_t most_in_all = 4 << 20;
   if (variable.space == Space::reg) {
     symbol.slot = new_register(variable.type.bytes);
   } else if (variable.space == Space::global || variable.space == Space::constant) {
     refuse("simt lacks global variables that are declared in a function");
   } else if (variable.bytes() > window::most_bytes ||
-             std::max({program.shared_bytes, program.frame_bytes, program.argument_bytes}) > most_in_all) {
+             std::max({program.shared_bytes, program.frame_bytes, program.argument_bytes}) >
+                 most_in_all) {
     refuse(fmt::format("simt has no room for {}", variable.name));
   } else if (variable.space == Space::shared && variable.bytes() == 0) {
     symbol.address = window::address_of_variable(0);
@@ -173,7 +177,8 @@ void Decoder::decode_instruction() {
     program.code.resize(first_operation_);
     std::erase_if(jumps_, [&](size_t jump) { return jump >= first_operation_; });
     std::string text = fmt::format("the instruction {}", statement.name);
-    for (const std::string_view modifier : statement.modifiers) text += fmt::format(".{}", modifier);
+    for (const std::string_view modifier : statement.modifiers)
+      text += fmt::format(".{}", modifier);
     for (const Operand& operand : statement.operands) {
       const bool is_symbol = operand.kind == Operand::named && !is_register(operand);
       if (is_symbol) text += " " + source_name(operand.name);

@@ -77,7 +77,8 @@ Buffer* allocate(size_t size, Residence residence) {
   Buffer* buffer = take_slots(size_class(size));
   if (buffer == nullptr) return nullptr;
   std::byte* data = buffer->data;
-  const std::byte* start = residence == Residence::device ? arena->device + (data - arena->data) : data;
+  const std::byte* start =
+      residence == Residence::device ? arena->device + (data - arena->data) : data;
   *buffer = {.start = address_of(start), .size = size, .data = data};
   if (!is_memory_sparse || size <= most_poisoned) std::memset(data, poison_byte, size);
   return buffer;

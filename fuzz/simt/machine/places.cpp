@@ -46,8 +46,10 @@ std::string name_of_element(const View& view, uintptr_t address) {
 
 }  // namespace
 
-std::string name_of_place(const Buffer& buffer, uintptr_t address, std::span<const View> arguments) {
-  if (const View* view = view_of(buffer, address, arguments)) return name_of_element(*view, address);
+std::string name_of_place(const Buffer& buffer, uintptr_t address,
+                          std::span<const View> arguments) {
+  if (const View* view = view_of(buffer, address, arguments))
+    return name_of_element(*view, address);
   return fmt::format("byte {} of a buffer of {}", static_cast<int64_t>(address - buffer.start),
                      buffer.size);
 }
@@ -80,9 +82,9 @@ Fault bad_access(std::string_view verb, uintptr_t address, size_t size,
   const uintptr_t first = is_before ? address : std::max(address, end);
   const auto distance = static_cast<int64_t>(is_before ? buffer->start - first - 1 : first - end);
   const std::string count = distance < unit ? "one" : std::to_string((distance / unit) + 1);
-  std::string problem = fmt::format("{} reaches {}, {} {}", access,
-                                    name_of_place(*buffer, first, arguments), count,
-                                    is_before ? "before the start" : "past the end");
+  std::string problem =
+      fmt::format("{} reaches {}, {} {}", access, name_of_place(*buffer, first, arguments), count,
+                  is_before ? "before the start" : "past the end");
   if (view != nullptr && !view->shape.empty()) {
     problem += fmt::format(" of [{}]", fmt::join(view->shape, ","));
   }

@@ -9,8 +9,8 @@ namespace sf::simt {
 namespace {
 
 bool is_library_file(std::string_view path) {
-  constexpr std::array marks = {"-linux/include/",   "/cuda/include/",  "/bin/../include/",
-                                "/include/c++/",     "/torch/include/", "/usr/include/",
+  constexpr std::array marks = {"-linux/include/",   "/cuda/include/",     "/bin/../include/",
+                                "/include/c++/",     "/torch/include/",    "/usr/include/",
                                 "/triton/language/", "/_inductor/runtime/"};
   return std::ranges::any_of(marks, [&](const char* mark) { return path.find(mark) != path.npos; });
 }

@@ -18,7 +18,8 @@ using Mask = uint32_t;
 inline constexpr Mask all_lanes = ~Mask{0};
 
 /// Where a register's 32 values are: an offset into the warp's registers or, if it is odd, into the
-/// program's constants. Values take 8 bytes, or else 4. A predicate is 0 or all ones. Slot 0 is none.
+/// program's constants. Values take 8 bytes, or else 4. A predicate is 0 or all ones. Slot 0 is
+/// none.
 using Slot = uint32_t;
 
 struct Warp;

@@ -147,9 +147,12 @@ Fault Races::describe(const Access& access, int lane, size_t offset, std::string
                        run_.step(verb, thread, access.op)};
   if (access.history.is_shared && access.manner == Manner::marked_volatile &&
       earlier.thread / lanes == thread / lanes) {
-    return fault_in(run_.launch, cause::warp_lockstep,
-                    fmt::format("lanes pass {} through volatile memory with no __syncwarp, but since "
-                                "Volta a warp need not run in lockstep", place), steps);
+    return fault_in(
+        run_.launch, cause::warp_lockstep,
+        fmt::format("lanes pass {} through volatile memory with no __syncwarp, but since "
+                    "Volta a warp need not run in lockstep",
+                    place),
+        steps);
   }
   const bool is_shared = access.history.is_shared;
   return fault_in(run_.launch, is_shared ? cause::shared_race : cause::global_race,
@@ -162,7 +165,8 @@ void Races::doubt_read(const Access& access, int lane, size_t offset, std::byte*
   const Warp& warp = access.warp;
   const ThreadId thread = warp.first_thread + lane;
   const uint32_t site = run_.site_of(access.op);
-  const Stamps stamps = page.writes == nullptr ? Stamps{} : page.writes[offset % Page::size / page.cell];
+  const Stamps stamps =
+      page.writes == nullptr ? Stamps{} : page.writes[offset % Page::size / page.cell];
   const Time start = access.history.is_shared ? warp.block->started : 1;
   if (std::max(stamps[0].time, stamps[1].time) < start) {
     const auto report = [&] {
@@ -179,7 +183,8 @@ void Races::doubt_read(const Access& access, int lane, size_t offset, std::byte*
   // An atomic writes too, and is judged as that.
   if (access.manner > Manner::marked_volatile) return;
   for (const Stamp& write : stamps) {
-    if (write.time < start || may_race(access, write, false) || is_ordered(write, warp, lane, false)) {
+    if (write.time < start || may_race(access, write, false) ||
+        is_ordered(write, warp, lane, false)) {
       continue;
     }
     const auto report = [&] { return describe(access, lane, offset, "read", write, "write"); };
@@ -195,12 +200,15 @@ void Races::read_early(const Access& access, int lane, size_t offset, std::byte*
   const uint32_t site = run_.site_of(access.op);
   // Byte by byte, since the first run may have had finer cells by the time of the write.
   for (size_t byte = 0; byte < access.size; ++byte) {
-    const auto found = run_.doubts.late_writes.find({access.origin + offset + byte, site, run_.now});
+    const auto found =
+        run_.doubts.late_writes.find({access.origin + offset + byte, site, run_.now});
     if (found == run_.doubts.late_writes.end() || found->second.writer == thread) continue;
     const Doubts::LateWrite& write = found->second;
-    const Doubt kind = write.writer < thread ? Doubt::early_read_of_lower : Doubt::early_read_of_higher;
+    const Doubt kind =
+        write.writer < thread ? Doubt::early_read_of_lower : Doubt::early_read_of_higher;
     if (run_.doubts.raise(kind, write.site, site, [] { return Fault{}; })) {
-      std::copy_n(write.value.begin(), std::min<size_t>(write.size, access.size - byte), value + byte);
+      std::copy_n(write.value.begin(), std::min<size_t>(write.size, access.size - byte),
+                  value + byte);
     }
   }
 }
@@ -261,14 +269,15 @@ bool Races::doubt_write(const Access& access, int lane, size_t offset, const std
       Doubts::LateWrite late{thread, site, page.cell};
       std::copy_n(value, page.cell, late.value.begin());
       run_.doubts.late_writes.try_emplace({access.origin + offset, read.site, read.time}, late);
-      run_.doubts.raise(thread < read.thread ? Doubt::early_read_of_lower : Doubt::early_read_of_higher,
-                        site, read.site,
-                        [&] { return describe(access, lane, offset, "write", read, "read"); });
+      run_.doubts.raise(
+          thread < read.thread ? Doubt::early_read_of_lower : Doubt::early_read_of_higher, site,
+          read.site, [&] { return describe(access, lane, offset, "write", read, "read"); });
     }
   }
   bool is_lost = false;
   for (const Stamp& write : page.writes[cell]) {
-    if (write.time < horizon || may_race(access, write, true) || is_ordered(write, warp, lane, false)) {
+    if (write.time < horizon || may_race(access, write, true) ||
+        is_ordered(write, warp, lane, false)) {
       continue;
     }
     const auto report = [&] { return describe(access, lane, offset, "write", write, "write"); };
@@ -299,7 +308,8 @@ void Races::write(const Access& access, Mask mask, const uint64_t* addresses,
     const Page& page = page_for(access, offset, true);
     stamp.thread = warp.first_thread + lane;
     const auto is_past = [&](const Stamps& stamps) {
-      return (stamps[0].time < horizon || stamps[0].thread == stamp.thread) && stamps[1].time < horizon;
+      return (stamps[0].time < horizon || stamps[0].thread == stamp.thread) &&
+             stamps[1].time < horizon;
     };
     bool is_lost = false;
     size_t cell = (offset % Page::size) >> std::countr_zero(page.cell);

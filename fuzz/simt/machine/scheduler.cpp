@@ -18,7 +18,8 @@ namespace {
 struct TooLong {};
 
 constexpr uint64_t most_blocks = uint64_t{1} << (32 - block_shift);
-constexpr size_t most_resident = size_t{limits::multiprocessors} * limits::blocks_per_multiprocessor;
+constexpr size_t most_resident =
+    size_t{limits::multiprocessors} * limits::blocks_per_multiprocessor;
 constexpr uint64_t loops_of_a_sampled_block = 200'000;
 
 Mask lanes_where(const uint32_t* predicate) {
@@ -177,9 +178,9 @@ void Run::run() {
 void Run::run_grid() {
   const uint64_t count = launch.is_sampled ? sample_.size() : launch.grid.volume();
   if (count > most_blocks) {
-    throw fault_in(launch, cause::unsupported,
-                   fmt::format("simt runs at most {} blocks, and this launch has {}", most_blocks,
-                               count));
+    throw fault_in(
+        launch, cause::unsupported,
+        fmt::format("simt runs at most {} blocks, and this launch has {}", most_blocks, count));
   }
   // Kept, so that a launch allocates nothing.
   static auto& blocks = *new std::array<Block, most_resident>;

@@ -53,7 +53,8 @@ struct AsyncCopy {
   std::array<std::byte, size_t{lanes} * 16> values;
 };
 
-/// What a register would hold had nothing wrapped. It lapses when the register is no longer `actual`.
+/// What a register would hold had nothing wrapped. It lapses when the register is no longer
+/// `actual`.
 struct Unwrapped {
   uint64_t actual = 0;
   int64_t exact = 0;
@@ -144,10 +145,11 @@ struct Block {
 
 // barriers.cpp
 
-/// The Handler of every shuffle and vote. The operation has its mask in `sources[0]`, the value that
-/// each lane brings in `sources[1]`, and that value's bytes in `offset`.
+/// The Handler of every shuffle and vote. The operation has its mask in `sources[0]`, the value
+/// that each lane brings in `sources[1]`, and that value's bytes in `offset`.
 void meet(Warp& warp, const Op& op);
-/// For an operation that needs the whole warp. False if the lanes have to wait, and will run it anew.
+/// For an operation that needs the whole warp. False if the lanes have to wait, and will run it
+/// anew.
 bool has_converged(Warp& warp, const Op& op);
 /// Ends the collectives whose lanes have all arrived, and says if there was one.
 bool finish_collectives(Warp& warp);

@@ -153,7 +153,8 @@ Operand number_of(const Token& token) {
   bool is_valid = false;
   if (prefix == 'f' || prefix == 'd') {
     number.kind = prefix == 'f' ? Operand::real32 : Operand::real64;
-    is_valid = text.size() == (prefix == 'f' ? 10 : 18) && parse_whole(text.substr(2), number.bits, 16);
+    is_valid =
+        text.size() == (prefix == 'f' ? 10 : 18) && parse_whole(text.substr(2), number.bits, 16);
   } else if (prefix != 'x' && text.find_first_of(".eE") != std::string_view::npos) {
     double value = 0;
     is_valid = parse_whole(text, value);

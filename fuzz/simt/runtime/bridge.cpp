@@ -10,7 +10,11 @@ namespace {
 View take_view(const char* name, const int64_t*& numbers) {
   const int64_t* shape = numbers + 3;
   const int64_t rank = numbers[2];
-  const View view{name, static_cast<uintptr_t>(numbers[0]), numbers[1], {shape, shape + rank}, {shape + rank, shape + (2 * rank)}};
+  const View view{name,
+                  static_cast<uintptr_t>(numbers[0]),
+                  numbers[1],
+                  {shape, shape + rank},
+                  {shape + rank, shape + (2 * rank)}};
   numbers = shape + (2 * rank);
   return view;
 }
@@ -36,14 +40,20 @@ SHAPEFUZZ_EXPORT void shapefuzz_simt_name_tensor(const char* name, const int64_t
   if (Buffer* buffer = buffer_near(view.address)) buffer->view = std::move(view);
 }
 
-/// `numbers` are the grid, the threads, the shared bytes, whether it is cooperative, and the bytes of
-/// the arguments. Then comes a view for each line of `names`.
-SHAPEFUZZ_EXPORT Error shapefuzz_simt_launch(Kernel* kernel, StreamHandle stream, const int64_t* numbers, const std::byte* arguments,
+/// `numbers` are the grid, the threads, the shared bytes, whether it is cooperative, and the bytes
+/// of the arguments. Then comes a view for each line of `names`.
+SHAPEFUZZ_EXPORT Error shapefuzz_simt_launch(Kernel* kernel, StreamHandle stream,
+                                             const int64_t* numbers, const std::byte* arguments,
                                              const char* names, const char* configuration) {
   return api([&] {
-    const auto size = [&](int index) { return static_cast<uint32_t>(std::min<uint64_t>(numbers[index], UINT32_MAX)); };
-    Launch launch{.grid = {size(0), size(1), size(2)}, .block = {size(3)}, .dynamic_shared_bytes = size(4),
-                  .arguments = {arguments, arguments + size(6)}, .configuration = configuration};
+    const auto size = [&](int index) {
+      return static_cast<uint32_t>(std::min<uint64_t>(numbers[index], UINT32_MAX));
+    };
+    Launch launch{.grid = {size(0), size(1), size(2)},
+                  .block = {size(3)},
+                  .dynamic_shared_bytes = size(4),
+                  .arguments = {arguments, arguments + size(6)},
+                  .configuration = configuration};
     const bool is_cooperative = numbers[5] != 0;
     // Triton's versions append different numbers of null pointers.
     launch.arguments.resize(program_of(*kernel).argument_bytes);

@@ -24,6 +24,9 @@ struct Control {
   void (*trace_branches)(void (*add)(uint64_t));
   /// For Launch::is_sampled, and is_memory_sparse.
   void (*set_sampled)(bool is_sampled);
+  /// By a kernel of this case.
+  bool (*has_used_tf32)();
+  void (*round_to_tf32)(bool rounds);
 };
 
 extern "C" const Control* shapefuzz_simt_control();

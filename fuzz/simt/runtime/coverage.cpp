@@ -26,7 +26,8 @@ Coverage& coverage() {
 
 void append_lines(const char* word, const std::set<SourceLine>& lines) {
   std::string text;
-  for (const SourceLine& line : lines) text += fmt::format("{}\t{}\t{}\n", word, line.path, line.line);
+  for (const SourceLine& line : lines)
+    text += fmt::format("{}\t{}\t{}\n", word, line.path, line.line);
   if (!text.empty()) std::ofstream(coverage().path, std::ios::app) << text << std::flush;
 }
 
@@ -51,7 +52,8 @@ void collect_coverage(void (*add_branch)(uint64_t)) {
       if (add_branch != nullptr && (op.guard != 0 || site == program->entry)) {
         add_branch((seed + (8 * site) + outcomes) * 0x9E3779B97F4A7C15 >> 16);
       }
-      if (state.path == nullptr || std::exchange(last_location, op.location) == op.location) continue;
+      if (state.path == nullptr || std::exchange(last_location, op.location) == op.location)
+        continue;
       for (const SourceLine& line : program->lines_of(op)) {
         if (state.written.insert(line).second) fresh.insert(line);
       }

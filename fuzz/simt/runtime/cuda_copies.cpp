@@ -26,16 +26,19 @@ struct Side {
   bool is_hosts;
 };
 
-Side side_of(std::string_view verb, const void* pointer, size_t pitch, Rows rows, bool is_on_device) {
+Side side_of(std::string_view verb, const void* pointer, size_t pitch, Rows rows,
+             bool is_on_device) {
   const uintptr_t address = address_of(pointer);
   const Buffer* buffer = buffer_near(address);
-  if (buffer == nullptr && !is_on_device) return {static_cast<std::byte*>(pointer_to(address)), pitch, true, true};
+  if (buffer == nullptr && !is_on_device)
+    return {static_cast<std::byte*>(pointer_to(address)), pitch, true, true};
   if (buffer == nullptr || !buffer->is_live() || !buffer->holds(address, rows.extent(pitch))) {
     Fault fault = bad_access(verb, address, rows.extent(pitch));
     fault.steps.push_back({"asked of the runtime, in a copy or a fill"});
     throw std::move(fault);
   }
-  return {buffer->data + (address - buffer->start), pitch, false, buffer->start == address_of(buffer->data)};
+  return {buffer->data + (address - buffer->start), pitch, false,
+          buffer->start == address_of(buffer->data)};
 }
 
 void copy_rows(const Side& to, const Side& from, Rows rows) {
@@ -45,23 +48,29 @@ void copy_rows(const Side& to, const Side& from, Rows rows) {
 }
 
 /// With no stream, the call is a synchronous one.
-Error copy(void* to_pointer, size_t to_pitch, const void* from_pointer, size_t from_pitch, Rows rows, int kind,
-           std::optional<StreamHandle> stream) {
+Error copy(void* to_pointer, size_t to_pitch, const void* from_pointer, size_t from_pitch,
+           Rows rows, int kind, std::optional<StreamHandle> stream) {
   return api([&] {
     if (rows.width == 0 || rows.count == 0) return success;
     if (rows.width > to_pitch || rows.width > from_pitch) return invalid_value;
-    Side from = side_of("read", from_pointer, from_pitch, rows, kind == device_to_host || kind == device_to_device);
-    const Side to = side_of("write", to_pointer, to_pitch, rows, kind == host_to_device || kind == device_to_device);
+    Side from = side_of("read", from_pointer, from_pitch, rows,
+                        kind == device_to_host || kind == device_to_device);
+    const Side to = side_of("write", to_pointer, to_pitch, rows,
+                            kind == host_to_device || kind == device_to_device);
     // Such a copy would fill gigabytes, with values that do not matter.
-    if (is_memory_sparse && !to.is_pageable && rows.extent(to_pitch) > size_t{64} << 20) return success;
-    const bool waits = stream ? to.is_pageable : kind != device_to_device && (to.is_hosts || from.is_hosts);
+    if (is_memory_sparse && !to.is_pageable && rows.extent(to_pitch) > size_t{64} << 20)
+      return success;
+    const bool waits =
+        stream ? to.is_pageable : kind != device_to_device && (to.is_hosts || from.is_hosts);
     std::shared_ptr<std::vector<std::byte>> staged;
     if (from.is_pageable && !waits) {
       ++counts.pageable_uploads;
-      staged = std::make_shared<std::vector<std::byte>>(from.data, from.data + rows.extent(from_pitch));
+      staged =
+          std::make_shared<std::vector<std::byte>>(from.data, from.data + rows.extent(from_pitch));
       from.data = staged->data();
     }
-    enqueue(stream.value_or(nullptr), [to, from, rows, staged](uint64_t) { copy_rows(to, from, rows); });
+    enqueue(stream.value_or(nullptr),
+            [to, from, rows, staged](uint64_t) { copy_rows(to, from, rows); });
     if (!waits) return success;
     ++counts.host_synchronisations;
     finish(mark_of(stream.value_or(nullptr)));
@@ -75,19 +84,22 @@ Error fill(void* pointer, size_t pitch, int byte, Rows rows, StreamHandle stream
     const Side to = side_of("write", pointer, pitch, rows, true);
     if (is_memory_sparse && rows.extent(pitch) > size_t{64} << 20) return success;
     enqueue(stream, [=](uint64_t) {
-      for (size_t row = 0; row < rows.count; ++row) std::memset(to.data + (row * pitch), byte, rows.width);
+      for (size_t row = 0; row < rows.count; ++row)
+        std::memset(to.data + (row * pitch), byte, rows.width);
     });
     return success;
   });
 }
 
-Error copy_symbol(const void* symbol, size_t offset, void* other, size_t size, bool is_to_symbol, std::optional<StreamHandle> stream) {
+Error copy_symbol(const void* symbol, size_t offset, void* other, size_t size, bool is_to_symbol,
+                  std::optional<StreamHandle> stream) {
   return api([&] {
     const Buffer* variable = variable_for(symbol);
     if (variable == nullptr) return invalid_symbol;
     void* place = pointer_to(variable->start + offset);
     constexpr int by_the_addresses = 4;
-    return copy(is_to_symbol ? place : other, size, is_to_symbol ? other : place, size, {size}, by_the_addresses, stream);
+    return copy(is_to_symbol ? place : other, size, is_to_symbol ? other : place, size, {size},
+                by_the_addresses, stream);
   });
 }
 
@@ -98,36 +110,51 @@ Error copy_symbol(const void* symbol, size_t offset, void* other, size_t size, b
 SHAPEFUZZ_EXPORT Error cudaMemcpy(void* to, const void* from, size_t size, int kind) {
   return copy(to, size, from, size, {size}, kind, std::nullopt);
 }
-SHAPEFUZZ_EXPORT Error cuMemcpyHtoD_v2(void* to, const void* from, size_t size) { return cudaMemcpy(to, from, size, host_to_device); }
-SHAPEFUZZ_EXPORT Error cuMemcpyDtoH_v2(void* to, const void* from, size_t size) { return cudaMemcpy(to, from, size, device_to_host); }
-SHAPEFUZZ_EXPORT Error cudaMemcpyAsync(void* to, const void* from, size_t size, int kind, StreamHandle stream) {
+SHAPEFUZZ_EXPORT Error cuMemcpyHtoD_v2(void* to, const void* from, size_t size) {
+  return cudaMemcpy(to, from, size, host_to_device);
+}
+SHAPEFUZZ_EXPORT Error cuMemcpyDtoH_v2(void* to, const void* from, size_t size) {
+  return cudaMemcpy(to, from, size, device_to_host);
+}
+SHAPEFUZZ_EXPORT Error cudaMemcpyAsync(void* to, const void* from, size_t size, int kind,
+                                       StreamHandle stream) {
   return copy(to, size, from, size, {size}, kind, stream);
 }
-SHAPEFUZZ_EXPORT Error cudaMemcpy2D(void* to, size_t to_pitch, const void* from, size_t from_pitch, size_t width, size_t height, int kind) {
+SHAPEFUZZ_EXPORT Error cudaMemcpy2D(void* to, size_t to_pitch, const void* from, size_t from_pitch,
+                                    size_t width, size_t height, int kind) {
   return copy(to, to_pitch, from, from_pitch, {width, height}, kind, std::nullopt);
 }
-SHAPEFUZZ_EXPORT Error cudaMemcpy2DAsync(void* to, size_t to_pitch, const void* from, size_t from_pitch, size_t width, size_t height, int kind, StreamHandle stream) {
+SHAPEFUZZ_EXPORT Error cudaMemcpy2DAsync(void* to, size_t to_pitch, const void* from,
+                                         size_t from_pitch, size_t width, size_t height, int kind,
+                                         StreamHandle stream) {
   return copy(to, to_pitch, from, from_pitch, {width, height}, kind, stream);
 }
-SHAPEFUZZ_EXPORT Error cudaMemcpyToSymbol(const void* symbol, void* from, size_t size, size_t offset) {
+SHAPEFUZZ_EXPORT Error cudaMemcpyToSymbol(const void* symbol, void* from, size_t size,
+                                          size_t offset) {
   return copy_symbol(symbol, offset, from, size, true, std::nullopt);
 }
-SHAPEFUZZ_EXPORT Error cudaMemcpyFromSymbol(void* to, const void* symbol, size_t size, size_t offset) {
+SHAPEFUZZ_EXPORT Error cudaMemcpyFromSymbol(void* to, const void* symbol, size_t size,
+                                            size_t offset) {
   return copy_symbol(symbol, offset, to, size, false, std::nullopt);
 }
-SHAPEFUZZ_EXPORT Error cudaMemcpyToSymbolAsync(const void* symbol, void* from, size_t size, size_t offset, int /*kind*/, StreamHandle stream) {
+SHAPEFUZZ_EXPORT Error cudaMemcpyToSymbolAsync(const void* symbol, void* from, size_t size,
+                                               size_t offset, int /*kind*/, StreamHandle stream) {
   return copy_symbol(symbol, offset, from, size, true, stream);
 }
-SHAPEFUZZ_EXPORT Error cudaMemcpyFromSymbolAsync(void* to, const void* symbol, size_t size, size_t offset, int /*kind*/, StreamHandle stream) {
+SHAPEFUZZ_EXPORT Error cudaMemcpyFromSymbolAsync(void* to, const void* symbol, size_t size,
+                                                 size_t offset, int /*kind*/, StreamHandle stream) {
   return copy_symbol(symbol, offset, to, size, false, stream);
 }
 
-SHAPEFUZZ_EXPORT Error cudaMemsetAsync(void* to, int byte, size_t size, StreamHandle stream) { return fill(to, size, byte, {size}, stream); }
+SHAPEFUZZ_EXPORT Error cudaMemsetAsync(void* to, int byte, size_t size, StreamHandle stream) {
+  return fill(to, size, byte, {size}, stream);
+}
 SHAPEFUZZ_EXPORT Error cudaMemset(void* to, int byte, size_t size) {
   const Error error = fill(to, size, byte, {size}, nullptr);
   const Buffer* buffer = buffer_near(address_of(to));
   // For memory that the host sees, the call waits.
-  if (error != success || buffer == nullptr || buffer->start != address_of(buffer->data)) return error;
+  if (error != success || buffer == nullptr || buffer->start != address_of(buffer->data))
+    return error;
   return api([] {
     finish(mark_of(nullptr));
     return success;
@@ -136,7 +163,8 @@ SHAPEFUZZ_EXPORT Error cudaMemset(void* to, int byte, size_t size) {
 SHAPEFUZZ_EXPORT Error cudaMemset2D(void* to, size_t pitch, int byte, size_t width, size_t height) {
   return fill(to, pitch, byte, {width, height}, nullptr);
 }
-SHAPEFUZZ_EXPORT Error cudaMemset2DAsync(void* to, size_t pitch, int byte, size_t width, size_t height, StreamHandle stream) {
+SHAPEFUZZ_EXPORT Error cudaMemset2DAsync(void* to, size_t pitch, int byte, size_t width,
+                                         size_t height, StreamHandle stream) {
   return fill(to, pitch, byte, {width, height}, stream);
 }
 

@@ -23,32 +23,43 @@ Error find_driver_call(const char* name, void** function, int* status) {
 
 // NOLINTBEGIN(readability-identifier-naming)
 
-SHAPEFUZZ_EXPORT Error cudaGetDriverEntryPoint(const char* name, void** function, uint64_t /*flags*/, int* status) {
+SHAPEFUZZ_EXPORT Error cudaGetDriverEntryPoint(const char* name, void** function,
+                                               uint64_t /*flags*/, int* status) {
   return find_driver_call(name, function, status);
 }
-SHAPEFUZZ_EXPORT Error cudaGetDriverEntryPointByVersion(const char* name, void** function, unsigned /*version*/, uint64_t /*flags*/, int* status) {
+SHAPEFUZZ_EXPORT Error cudaGetDriverEntryPointByVersion(const char* name, void** function,
+                                                        unsigned /*version*/, uint64_t /*flags*/,
+                                                        int* status) {
   return find_driver_call(name, function, status);
 }
 
 SHAPEFUZZ_EXPORT Error cuInit() { return success; }
-SHAPEFUZZ_EXPORT Error cuDriverGetVersion(int* version) { return give(version, limits::cuda_version); }
+SHAPEFUZZ_EXPORT Error cuDriverGetVersion(int* version) {
+  return give(version, limits::cuda_version);
+}
 SHAPEFUZZ_EXPORT Error cuDeviceGetCount(int* count) { return give(count, 1); }
-SHAPEFUZZ_EXPORT Error cuDeviceGet(int* handle, int number) { return number == 0 ? give(handle, 0) : invalid_device; }
+SHAPEFUZZ_EXPORT Error cuDeviceGet(int* handle, int number) {
+  return number == 0 ? give(handle, 0) : invalid_device;
+}
 SHAPEFUZZ_EXPORT Error cuCtxGetDevice(int* handle) { return give(handle, 0); }
 SHAPEFUZZ_EXPORT Error cuCtxGetCurrent(void** context) { return give(context, &the_context); }
 SHAPEFUZZ_EXPORT Error cuCtxSetCurrent() { return success; }
-SHAPEFUZZ_EXPORT Error cuDevicePrimaryCtxRetain(void** context) { return give(context, &the_context); }
+SHAPEFUZZ_EXPORT Error cuDevicePrimaryCtxRetain(void** context) {
+  return give(context, &the_context);
+}
 SHAPEFUZZ_EXPORT Error cuDevicePrimaryCtxGetState(int /*device*/, unsigned* flags, int* is_active) {
   *flags = 0;
   return give(is_active, 1);
 }
 
 SHAPEFUZZ_EXPORT Error cuModuleLoadData(Binary** module, const char* image) {
-  if (std::strncmp(image, "\177ELF", 4) == 0) return lacks("a way to run machine code, as in a cubin; it needs PTX");
+  if (std::strncmp(image, "\177ELF", 4) == 0)
+    return lacks("a way to run machine code, as in a cubin; it needs PTX");
   return api([&] {
     const std::string_view packed = ptx_in(image);
     auto binary = std::make_unique<Binary>();
-    binary->modules.push_back(std::make_unique<Module>(packed.empty() ? image : std::string(packed)));
+    binary->modules.push_back(
+        std::make_unique<Module>(packed.empty() ? image : std::string(packed)));
     return give(module, binary.release());
   });
 }

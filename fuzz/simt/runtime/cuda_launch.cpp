@@ -56,23 +56,28 @@ void run_launch(Launch& launch, uint64_t serial) {
   if (outcome.fault) record(std::move(*outcome.fault));
 }
 
-Error launch_kernel(const void* key, const Configuration& configuration, void** arguments, bool is_cooperative = false) {
-  for (const LaunchAttribute& attribute : std::span(configuration.attributes, configuration.attribute_count)) {
+Error launch_kernel(const void* key, const Configuration& configuration, void** arguments,
+                    bool is_cooperative = false) {
+  for (const LaunchAttribute& attribute :
+       std::span(configuration.attributes, configuration.attribute_count)) {
     constexpr int cooperative = 2;
     constexpr int cluster_size = 4;
     // The others are about caches, priorities and starting early.
-    constexpr uint32_t harmless = 1 << 0 | 1 << 1 | 1 << 3 | 1 << 5 | 1 << 6 | 1 << 8 | 1 << 9 | 1 << 10 | 1 << 14;
+    constexpr uint32_t harmless =
+        1 << 0 | 1 << 1 | 1 << 3 | 1 << 5 | 1 << 6 | 1 << 8 | 1 << 9 | 1 << 10 | 1 << 14;
     if (attribute.id == cooperative) {
       is_cooperative = attribute.value[0] != 0;
-    } else if (attribute.id == cluster_size ? attribute.value[0] * attribute.value[1] * attribute.value[2] != 1
-                                            : attribute.id > 31 || (harmless >> attribute.id & 1) == 0) {
+    } else if (attribute.id == cluster_size
+                   ? attribute.value[0] * attribute.value[1] * attribute.value[2] != 1
+                   : attribute.id > 31 || (harmless >> attribute.id & 1) == 0) {
       return lacks(fmt::format("the launch attribute {}", attribute.id));
     }
   }
   return api([&] {
     Kernel& kernel = kernel_for(key);
     const Program& program = program_of(kernel);
-    Launch launch{.grid = configuration.grid, .block = configuration.block,
+    Launch launch{.grid = configuration.grid,
+                  .block = configuration.block,
                   .dynamic_shared_bytes = configuration.shared_bytes,
                   .arguments = std::vector<std::byte>(program.argument_bytes)};
     for (const Variable& parameter : program.parameters) {
@@ -101,57 +106,78 @@ Error submit(Kernel& kernel, Launch launch, StreamHandle stream, bool is_coopera
     std::memset(workspace->data, 0, workspace->size);
     launch.workspace = workspace->start;
   }
-  enqueue(stream, [launch = std::move(launch)](uint64_t serial) mutable { run_launch(launch, serial); });
+  enqueue(stream,
+          [launch = std::move(launch)](uint64_t serial) mutable { run_launch(launch, serial); });
   if (workspace != nullptr) retire(*workspace);
   return fault_status();
 }
 
 // NOLINTBEGIN(readability-identifier-naming,bugprone-reserved-identifier)
 
-SHAPEFUZZ_EXPORT unsigned __cudaPushCallConfiguration(Extent grid, Extent block, size_t shared, StreamHandle stream) {
+SHAPEFUZZ_EXPORT unsigned __cudaPushCallConfiguration(Extent grid, Extent block, size_t shared,
+                                                      StreamHandle stream) {
   pushed.push_back({grid, block, shared, stream});
   return 0;
 }
 
-SHAPEFUZZ_EXPORT Error __cudaPopCallConfiguration(Extent* grid, Extent* block, size_t* shared, StreamHandle* stream) {
+SHAPEFUZZ_EXPORT Error __cudaPopCallConfiguration(Extent* grid, Extent* block, size_t* shared,
+                                                  StreamHandle* stream) {
   if (pushed.empty()) return api([] { return invalid_configuration; });
   const Configuration last = pushed.back();
   pushed.pop_back();
-  std::tie(*grid, *block, *shared, *stream) = std::tie(last.grid, last.block, last.shared_bytes, last.stream);
+  std::tie(*grid, *block, *shared, *stream) =
+      std::tie(last.grid, last.block, last.shared_bytes, last.stream);
   return success;
 }
 
-SHAPEFUZZ_EXPORT Error cudaLaunchKernel(const void* kernel, Extent grid, Extent block, void** arguments, size_t shared, StreamHandle stream) {
+SHAPEFUZZ_EXPORT Error cudaLaunchKernel(const void* kernel, Extent grid, Extent block,
+                                        void** arguments, size_t shared, StreamHandle stream) {
   return launch_kernel(kernel, {grid, block, shared, stream}, arguments);
 }
-SHAPEFUZZ_EXPORT Error __cudaLaunchKernel(const void* kernel, Extent grid, Extent block, void** arguments, size_t shared, StreamHandle stream) {
+SHAPEFUZZ_EXPORT Error __cudaLaunchKernel(const void* kernel, Extent grid, Extent block,
+                                          void** arguments, size_t shared, StreamHandle stream) {
   return launch_kernel(kernel, {grid, block, shared, stream}, arguments);
 }
-SHAPEFUZZ_EXPORT Error cudaLaunchCooperativeKernel(const void* kernel, Extent grid, Extent block, void** arguments, size_t shared, StreamHandle stream) {
+SHAPEFUZZ_EXPORT Error cudaLaunchCooperativeKernel(const void* kernel, Extent grid, Extent block,
+                                                   void** arguments, size_t shared,
+                                                   StreamHandle stream) {
   return launch_kernel(kernel, {grid, block, shared, stream}, arguments, true);
 }
-SHAPEFUZZ_EXPORT Error cudaLaunchKernelExC(const Configuration* configuration, const void* kernel, void** arguments) {
+SHAPEFUZZ_EXPORT Error cudaLaunchKernelExC(const Configuration* configuration, const void* kernel,
+                                           void** arguments) {
   return launch_kernel(kernel, *configuration, arguments);
 }
-SHAPEFUZZ_EXPORT Error cuLaunchKernel(const void* kernel, unsigned grid_x, unsigned grid_y, unsigned grid_z, unsigned block_x, unsigned block_y,
-                                      unsigned block_z, unsigned shared, StreamHandle stream, void** arguments, void** extra) {
+SHAPEFUZZ_EXPORT Error cuLaunchKernel(const void* kernel, unsigned grid_x, unsigned grid_y,
+                                      unsigned grid_z, unsigned block_x, unsigned block_y,
+                                      unsigned block_z, unsigned shared, StreamHandle stream,
+                                      void** arguments, void** extra) {
   if (extra != nullptr) return lacks("cuLaunchKernel with its arguments in a buffer");
-  return launch_kernel(kernel, {{grid_x, grid_y, grid_z}, {block_x, block_y, block_z}, shared, stream}, arguments);
+  return launch_kernel(
+      kernel, {{grid_x, grid_y, grid_z}, {block_x, block_y, block_z}, shared, stream}, arguments);
 }
 
 // A kernel's handles are all its function's address.
-SHAPEFUZZ_EXPORT Error __cudaGetKernel(const void** handle, const void* kernel) { return give(handle, kernel); }
-SHAPEFUZZ_EXPORT Error cudaGetKernel(const void** handle, const void* kernel) { return give(handle, kernel); }
-SHAPEFUZZ_EXPORT Error cudaGetFuncBySymbol(const void** handle, const void* kernel) { return give(handle, kernel); }
+SHAPEFUZZ_EXPORT Error __cudaGetKernel(const void** handle, const void* kernel) {
+  return give(handle, kernel);
+}
+SHAPEFUZZ_EXPORT Error cudaGetKernel(const void** handle, const void* kernel) {
+  return give(handle, kernel);
+}
+SHAPEFUZZ_EXPORT Error cudaGetFuncBySymbol(const void** handle, const void* kernel) {
+  return give(handle, kernel);
+}
 
 SHAPEFUZZ_EXPORT Error cudaFuncGetAttributes(FunctionAttributes* result, const void* key) {
   return api([&] {
     Kernel& kernel = kernel_for(key);
     const Program& program = program_of(kernel);
-    const size_t dynamic = kernel.shared_allowance.value_or(limits::shared_bytes - program.shared_bytes);
-    const uint64_t threads = program.most_threads != 0 ? program.most_threads : limits::threads_per_block;
-    return give(result, {program.shared_bytes, 0, program.frame_bytes, static_cast<int>(threads), 32, limits::capability,
-                         limits::capability, 0, static_cast<int>(dynamic), -1});
+    const size_t dynamic =
+        kernel.shared_allowance.value_or(limits::shared_bytes - program.shared_bytes);
+    const uint64_t threads =
+        program.most_threads != 0 ? program.most_threads : limits::threads_per_block;
+    return give(result,
+                {program.shared_bytes, 0, program.frame_bytes, static_cast<int>(threads), 32,
+                 limits::capability, limits::capability, 0, static_cast<int>(dynamic), -1});
   });
 }
 
@@ -159,22 +185,28 @@ SHAPEFUZZ_EXPORT Error cudaFuncSetAttribute(const void* key, int attribute, int 
   constexpr int most_dynamic_shared_bytes = 8;
   constexpr int carveout = 9;
   if (attribute == carveout) return success;
-  if (attribute != most_dynamic_shared_bytes) return lacks(fmt::format("the function attribute {}", attribute));
+  if (attribute != most_dynamic_shared_bytes)
+    return lacks(fmt::format("the function attribute {}", attribute));
   return api([&] {
     Kernel& kernel = kernel_for(key);
-    if (value < 0 || value + size_t{program_of(kernel).shared_bytes} > limits::shared_bytes_opt_in) return invalid_value;
+    if (value < 0 || value + size_t{program_of(kernel).shared_bytes} > limits::shared_bytes_opt_in)
+      return invalid_value;
     kernel.shared_allowance = value;
     return success;
   });
 }
-SHAPEFUZZ_EXPORT Error cuFuncSetAttribute(const void* key, int attribute, int value) { return cudaFuncSetAttribute(key, attribute, value); }
+SHAPEFUZZ_EXPORT Error cuFuncSetAttribute(const void* key, int attribute, int value) {
+  return cudaFuncSetAttribute(key, attribute, value);
+}
 SHAPEFUZZ_EXPORT Error cudaFuncSetCacheConfig() { return success; }
 
-SHAPEFUZZ_EXPORT Error cudaOccupancyMaxActiveBlocksPerMultiprocessor(int* blocks, const void* key, int threads, size_t shared) {
+SHAPEFUZZ_EXPORT Error cudaOccupancyMaxActiveBlocksPerMultiprocessor(int* blocks, const void* key,
+                                                                     int threads, size_t shared) {
   return api([&] {
     if (threads < 1) return invalid_value;
     if (threads > static_cast<int>(limits::threads_per_block)) return give(blocks, 0);
-    return give(blocks, static_cast<int>(limits::resident_blocks(threads, shared + program_of(kernel_for(key)).shared_bytes)));
+    return give(blocks, static_cast<int>(limits::resident_blocks(
+                            threads, shared + program_of(kernel_for(key)).shared_bytes)));
   });
 }
 

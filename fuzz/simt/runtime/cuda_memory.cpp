@@ -52,8 +52,12 @@ struct PointerAttributes {
 
 // NOLINTBEGIN(readability-identifier-naming)
 
-SHAPEFUZZ_EXPORT Error cudaMalloc(void** result, size_t size) { return allocate_into(result, size, Residence::device); }
-SHAPEFUZZ_EXPORT Error cuMemAlloc_v2(void** result, size_t size) { return cudaMalloc(result, size); }
+SHAPEFUZZ_EXPORT Error cudaMalloc(void** result, size_t size) {
+  return allocate_into(result, size, Residence::device);
+}
+SHAPEFUZZ_EXPORT Error cuMemAlloc_v2(void** result, size_t size) {
+  return cudaMalloc(result, size);
+}
 SHAPEFUZZ_EXPORT Error cudaMallocFromPoolAsync(void** result, size_t size, void* pool) {
   return pool == &the_pool ? cudaMalloc(result, size) : check_pool(pool);
 }
@@ -61,9 +65,15 @@ SHAPEFUZZ_EXPORT Error cudaMallocPitch(void** result, size_t* pitch, size_t widt
   *pitch = (width + 511) / 512 * 512;
   return cudaMalloc(result, *pitch * height);
 }
-SHAPEFUZZ_EXPORT Error cudaMallocHost(void** result, size_t size) { return allocate_into(result, size, Residence::device_and_host); }
-SHAPEFUZZ_EXPORT Error cudaHostAlloc(void** result, size_t size) { return cudaMallocHost(result, size); }
-SHAPEFUZZ_EXPORT Error cudaMallocManaged(void** result, size_t size) { return cudaMallocHost(result, size); }
+SHAPEFUZZ_EXPORT Error cudaMallocHost(void** result, size_t size) {
+  return allocate_into(result, size, Residence::device_and_host);
+}
+SHAPEFUZZ_EXPORT Error cudaHostAlloc(void** result, size_t size) {
+  return cudaMallocHost(result, size);
+}
+SHAPEFUZZ_EXPORT Error cudaMallocManaged(void** result, size_t size) {
+  return cudaMallocHost(result, size);
+}
 
 SHAPEFUZZ_EXPORT Error cudaFree(void* data) { return free_buffer(data, !frees_without_waiting); }
 SHAPEFUZZ_EXPORT Error cuMemFree_v2(void* data) { return cudaFree(data); }
@@ -74,7 +84,8 @@ SHAPEFUZZ_EXPORT Error cudaFreeAsync(void* data) { return free_buffer(data, fals
 SHAPEFUZZ_EXPORT Error cudaHostRegister() { return success; }
 SHAPEFUZZ_EXPORT Error cudaHostUnregister() { return success; }
 SHAPEFUZZ_EXPORT Error cudaHostGetDevicePointer(void** result, void* pinned) {
-  if (buffer_near(address_of(pinned)) == nullptr) return lacks("device pointers to memory from cudaHostRegister");
+  if (buffer_near(address_of(pinned)) == nullptr)
+    return lacks("device pointers to memory from cudaHostRegister");
   return give(result, pinned);
 }
 SHAPEFUZZ_EXPORT Error cudaMemAdvise() { return success; }
@@ -83,9 +94,11 @@ SHAPEFUZZ_EXPORT Error cudaMemPrefetchAsync() { return success; }
 SHAPEFUZZ_EXPORT Error cudaPointerGetAttributes(PointerAttributes* result, const void* pointer) {
   return api([&] {
     const Buffer* buffer = buffer_near(address_of(pointer));
-    if (buffer == nullptr || !buffer->is_live()) return give(result, {PointerAttributes::unregistered, -2, nullptr, pointer});
+    if (buffer == nullptr || !buffer->is_live())
+      return give(result, {PointerAttributes::unregistered, -2, nullptr, pointer});
     const bool is_pinned = buffer->start == address_of(buffer->data);
-    return give(result, {is_pinned ? PointerAttributes::host : PointerAttributes::device, 0, pointer, is_pinned ? pointer : nullptr});
+    return give(result, {is_pinned ? PointerAttributes::host : PointerAttributes::device, 0,
+                         pointer, is_pinned ? pointer : nullptr});
   });
 }
 

@@ -42,14 +42,23 @@ SHAPEFUZZ_EXPORT Error cudaDeviceReset() { return cudaDeviceSynchronize(); }
 SHAPEFUZZ_EXPORT Error cudaStreamCreateWithFlags(StreamHandle* stream, unsigned flags) {
   return give(stream, new_stream(flags % 2 == 0));
 }
-SHAPEFUZZ_EXPORT Error cudaStreamCreate(StreamHandle* stream) { return cudaStreamCreateWithFlags(stream, 0); }
-SHAPEFUZZ_EXPORT Error cudaStreamCreateWithPriority(StreamHandle* stream, unsigned flags, int /*priority*/) {
+SHAPEFUZZ_EXPORT Error cudaStreamCreate(StreamHandle* stream) {
+  return cudaStreamCreateWithFlags(stream, 0);
+}
+SHAPEFUZZ_EXPORT Error cudaStreamCreateWithPriority(StreamHandle* stream, unsigned flags,
+                                                    int /*priority*/) {
   return cudaStreamCreateWithFlags(stream, flags);
 }
 SHAPEFUZZ_EXPORT Error cudaStreamDestroy(StreamHandle /*stream*/) { return success; }
-SHAPEFUZZ_EXPORT Error cudaStreamGetFlags(StreamHandle stream, unsigned* flags) { return give(flags, is_blocking(stream) ? 0 : 1); }
-SHAPEFUZZ_EXPORT Error cudaStreamGetPriority(StreamHandle /*stream*/, int* priority) { return give(priority, 0); }
-SHAPEFUZZ_EXPORT Error cudaStreamGetDevice(StreamHandle /*stream*/, int* device) { return give(device, 0); }
+SHAPEFUZZ_EXPORT Error cudaStreamGetFlags(StreamHandle stream, unsigned* flags) {
+  return give(flags, is_blocking(stream) ? 0 : 1);
+}
+SHAPEFUZZ_EXPORT Error cudaStreamGetPriority(StreamHandle /*stream*/, int* priority) {
+  return give(priority, 0);
+}
+SHAPEFUZZ_EXPORT Error cudaStreamGetDevice(StreamHandle /*stream*/, int* device) {
+  return give(device, 0);
+}
 
 SHAPEFUZZ_EXPORT Error cudaDeviceGetStreamPriorityRange(int* least, int* greatest) {
   if (least != nullptr) *least = 0;
@@ -74,7 +83,8 @@ SHAPEFUZZ_EXPORT Error cudaStreamWaitEvent(StreamHandle stream, Event* event, un
   });
 }
 
-SHAPEFUZZ_EXPORT Error cudaLaunchHostFunc(StreamHandle stream, void (*function)(void*), void* data) {
+SHAPEFUZZ_EXPORT Error cudaLaunchHostFunc(StreamHandle stream, void (*function)(void*),
+                                          void* data) {
   return api([&] {
     enqueue(stream, [=](uint64_t) { function(data); });
     // The host may wait for what the function does, and not through CUDA.
@@ -83,14 +93,20 @@ SHAPEFUZZ_EXPORT Error cudaLaunchHostFunc(StreamHandle stream, void (*function)(
   });
 }
 
-SHAPEFUZZ_EXPORT Error cudaStreamAddCallback(StreamHandle stream, void (*function)(StreamHandle, Error, void*), void* data, unsigned /*flags*/) {
+SHAPEFUZZ_EXPORT Error cudaStreamAddCallback(StreamHandle stream,
+                                             void (*function)(StreamHandle, Error, void*),
+                                             void* data, unsigned /*flags*/) {
   const Error error = cudaStreamQuery(stream);
   function(stream, error, data);
   return error;
 }
 
-SHAPEFUZZ_EXPORT Error cudaStreamIsCapturing(StreamHandle /*stream*/, int* status) { return give(status, 0); }
-SHAPEFUZZ_EXPORT Error cudaStreamGetCaptureInfo(StreamHandle /*stream*/, int* status) { return give(status, 0); }
+SHAPEFUZZ_EXPORT Error cudaStreamIsCapturing(StreamHandle /*stream*/, int* status) {
+  return give(status, 0);
+}
+SHAPEFUZZ_EXPORT Error cudaStreamGetCaptureInfo(StreamHandle /*stream*/, int* status) {
+  return give(status, 0);
+}
 SHAPEFUZZ_EXPORT Error cudaThreadExchangeStreamCaptureMode(int* /*mode*/) { return success; }
 
 SHAPEFUZZ_EXPORT Error cudaEventCreate(Event** event) { return give(event, new Event); }
@@ -120,7 +136,8 @@ SHAPEFUZZ_EXPORT Error cudaEventSynchronize(Event* event) {
 /// Between the host's two calls, which says nothing of a GPU.
 SHAPEFUZZ_EXPORT Error cudaEventElapsedTime(float* milliseconds, Event* start, Event* end) {
   if (start == nullptr || end == nullptr) return api([] { return invalid_handle; });
-  return give(milliseconds, std::chrono::duration<float, std::milli>(end->recorded - start->recorded).count());
+  return give(milliseconds,
+              std::chrono::duration<float, std::milli>(end->recorded - start->recorded).count());
 }
 
 // NOLINTEND(readability-identifier-naming)

@@ -16,7 +16,8 @@ void (*add_branch)(uint64_t) = nullptr;
 void print(const Fault& fault) {
   std::string text = fmt::format("{}: {}", fault.cause, message_of(fault));
   if (const char* test = std::getenv("PYTEST_CURRENT_TEST")) text += fmt::format("\nin {}", test);
-  if (device().runs_cases || !log_entry(fault.cause == cause::unsupported ? "lack" : "fault", text)) {
+  if (device().runs_cases ||
+      !log_entry(fault.cause == cause::unsupported ? "lack" : "fault", text)) {
     fmt::print(stderr, "simt: {}\n", text);
   }
 }
@@ -45,6 +46,7 @@ Report end_case() {
   forget_host_accesses();
   collect_coverage(add_branch);
   state.last_error = success;
+  tf32.was_used = false;
   static std::string& cut_short = *new std::string;
   cut_short = std::exchange(state.cut_short, {});
   const std::optional<Fault> fault = std::exchange(state.fault, std::nullopt);
@@ -80,7 +82,8 @@ Error fault_status() {
 }
 
 Error lacks(std::string_view what) {
-  return api([&]() -> Error { throw Fault{cause::unsupported, fmt::format("simt lacks {}", what)}; });
+  return api(
+      [&]() -> Error { throw Fault{cause::unsupported, fmt::format("simt lacks {}", what)}; });
 }
 
 bool log_entry(std::string_view kind, std::string_view text) {
@@ -93,8 +96,15 @@ bool log_entry(std::string_view kind, std::string_view text) {
 
 SHAPEFUZZ_EXPORT const Control* shapefuzz_simt_control() {
   static constexpr Control control{
-      open, end_case, [](void (*add)(uint64_t)) { add_branch = add; },
-      [](bool is_sampled) { device().is_sampled = is_memory_sparse = is_sampled; }};
+      open,
+      end_case,
+      [](void (*add)(uint64_t)) { add_branch = add; },
+      [](bool is_sampled) { device().is_sampled = is_memory_sparse = is_sampled; },
+      [] { return tf32.was_used; },
+      [](bool rounds) {
+        finish_all();
+        tf32.is_rounded = rounds;
+      }};
   return &control;
 }
 

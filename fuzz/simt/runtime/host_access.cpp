@@ -10,7 +10,8 @@ namespace {
 struct sigaction earlier_handler;
 bool has_opened_pages = false;
 
-/// The signal comes from the program's own load or store, so what it interrupts holds no lock of malloc's.
+/// The signal comes from the program's own load or store, so what it interrupts holds no lock of
+/// malloc's.
 void on_segmentation_fault(int signal, siginfo_t* info, void* context) {
   const uintptr_t address = address_of(info->si_addr);
   const std::span<std::byte> addresses = device_addresses();
@@ -20,12 +21,14 @@ void on_segmentation_fault(int signal, siginfo_t* info, void* context) {
             "host code touched device memory, at " + name_of_place(*buffer, address, {})});
     constexpr uintptr_t page = 4096;
     // The case goes on, with zeros, and its end reports the fault.
-    if (device().runs_cases && mprotect(pointer_to(address / page * page), page, PROT_READ | PROT_WRITE) == 0) {
+    if (device().runs_cases &&
+        mprotect(pointer_to(address / page * page), page, PROT_READ | PROT_WRITE) == 0) {
       has_opened_pages = true;
       return;
     }
   }
-  if ((earlier_handler.sa_flags & SA_SIGINFO) != 0) return earlier_handler.sa_sigaction(signal, info, context);
+  if ((earlier_handler.sa_flags & SA_SIGINFO) != 0)
+    return earlier_handler.sa_sigaction(signal, info, context);
   sigaction(SIGSEGV, &earlier_handler, nullptr);
   if (info->si_code <= 0) raise(signal);
 }
@@ -33,11 +36,11 @@ void on_segmentation_fault(int signal, siginfo_t* info, void* context) {
 }  // namespace
 
 void watch_device_addresses() {
-  struct sigaction current {};
+  struct sigaction current{};
   sigaction(SIGSEGV, nullptr, &current);
   if (current.sa_sigaction == on_segmentation_fault) return;
   earlier_handler = current;
-  struct sigaction own {};
+  struct sigaction own{};
   own.sa_sigaction = on_segmentation_fault;
   own.sa_flags = SA_SIGINFO | SA_ONSTACK;
   sigaction(SIGSEGV, &own, nullptr);

@@ -40,7 +40,8 @@ Buffer* variable_in(Binary& binary, const char* symbol) {
   for (const std::unique_ptr<Module>& module : modules_of(binary)) {
     if (Buffer* buffer = module->variable(symbol)) return buffer;
   }
-  throw Fault{cause::unsupported, fmt::format("simt finds no PTX for the variable {}", source_name(symbol))};
+  throw Fault{cause::unsupported,
+              fmt::format("simt finds no PTX for the variable {}", source_name(symbol))};
 }
 
 /// `__fatBinC_Wrapper_t`
@@ -62,7 +63,8 @@ std::string_view ptx_in(const void* image) {
   for (uint32_t best_capability = 0; entry < end;) {
     const char* payload = entry + field_at<uint32_t>(entry, 4);
     const auto size = field_at<uint64_t>(entry, 8);
-    const bool is_plain_ptx = field_at<uint16_t>(entry, 0) == 1 && field_at<uint32_t>(entry, 16) == 0;
+    const bool is_plain_ptx =
+        field_at<uint16_t>(entry, 0) == 1 && field_at<uint32_t>(entry, 16) == 0;
     const auto capability = field_at<uint32_t>(entry, 28);
     if (is_plain_ptx && capability > best_capability && capability <= limits::capability) {
       best = {payload, strnlen(payload, size)};
@@ -80,23 +82,30 @@ Kernel& add_kernel(const void* key, Binary& binary, const char* symbol) {
 
 Kernel& kernel_for(const void* key) {
   const auto found = registry().kernels.find(key);
-  if (found == registry().kernels.end()) throw Fault{cause::unsupported, "a kernel is launched that no program has registered with simt"};
+  if (found == registry().kernels.end())
+    throw Fault{cause::unsupported,
+                "a kernel is launched that no program has registered with simt"};
   return *found->second;
 }
 
 const Program& program_of(Kernel& kernel) {
   if (kernel.program != nullptr) return *kernel.program;
   for (const std::unique_ptr<Module>& module : modules_of(*kernel.binary)) {
-    if (module->syntax().functions.contains(kernel.symbol)) return *(kernel.program = &module->kernel(kernel.symbol));
+    if (module->syntax().functions.contains(kernel.symbol))
+      return *(kernel.program = &module->kernel(kernel.symbol));
   }
-  throw Fault{cause::unsupported,
-              fmt::format("simt finds no PTX for the kernel {}. If it is your own, build it afresh under "
-                          "`python -m shapefuzz simt -- COMMAND`", source_name(kernel.symbol).substr(0, 200))};
+  throw Fault{
+      cause::unsupported,
+      fmt::format("simt finds no PTX for the kernel {}. If it is your own, build it afresh under "
+                  "`python -m shapefuzz simt -- COMMAND`",
+                  source_name(kernel.symbol).substr(0, 200))};
 }
 
 Buffer* variable_for(const void* key) {
   const auto found = registry().variables.find(key);
-  return found == registry().variables.end() ? nullptr : variable_in(*found->second.first, found->second.second);
+  return found == registry().variables.end()
+             ? nullptr
+             : variable_in(*found->second.first, found->second.second);
 }
 
 std::vector<const Program*> readable_kernels() {
@@ -114,7 +123,8 @@ std::vector<const Program*> readable_kernels() {
 
 SHAPEFUZZ_EXPORT Binary* __cudaRegisterFatBinary(const Wrapper* wrapper) {
   auto* binary = new Binary{{wrapper->image}};
-  for (const auto* image = wrapper->linked_images; wrapper->version == 2 && *image != nullptr; ++image) {
+  for (const auto* image = wrapper->linked_images; wrapper->version == 2 && *image != nullptr;
+       ++image) {
     binary->images.push_back(*image);
   }
   return binary;
@@ -123,17 +133,20 @@ SHAPEFUZZ_EXPORT void __cudaRegisterFatBinaryEnd() {}
 SHAPEFUZZ_EXPORT void __cudaUnregisterFatBinary() {}
 SHAPEFUZZ_EXPORT char __cudaInitModule() { return 1; }
 
-SHAPEFUZZ_EXPORT void __cudaRegisterFunction(Binary* binary, const void* function, const char* /*address*/, const char* symbol) {
+SHAPEFUZZ_EXPORT void __cudaRegisterFunction(Binary* binary, const void* function,
+                                             const char* /*address*/, const char* symbol) {
   const std::scoped_lock lock(device().mutex);
   add_kernel(function, *binary, symbol);
 }
 
-SHAPEFUZZ_EXPORT void __cudaRegisterVar(Binary* binary, const void* variable, const char* /*address*/, const char* symbol) {
+SHAPEFUZZ_EXPORT void __cudaRegisterVar(Binary* binary, const void* variable,
+                                        const char* /*address*/, const char* symbol) {
   const std::scoped_lock lock(device().mutex);
   registry().variables[variable] = {binary, symbol};
 }
 
-SHAPEFUZZ_EXPORT void __cudaRegisterManagedVar(Binary* binary, void** variable, const char* /*address*/, const char* symbol) {
+SHAPEFUZZ_EXPORT void __cudaRegisterManagedVar(Binary* binary, void** variable,
+                                               const char* /*address*/, const char* symbol) {
   api([&] {
     *variable = pointer_to(variable_in(*binary, symbol)->start);
     registry().variables[*variable] = {binary, symbol};

@@ -1,5 +1,5 @@
-// Calls that simt lacks. They are defined, so that a report names them: the real ones would only find
-// no driver, which the program would take for a fault of its own.
+// Calls that simt lacks. They are defined, so that a report names them: the real ones would only
+// find no driver, which the program would take for a fault of its own.
 #include "fuzz/simt/runtime/api.h"
 
 #define SHAPEFUZZ_MISSING(name, what) \
@@ -37,11 +37,13 @@ SHAPEFUZZ_MISSING(cufftPlan1d, "cuFFT")
 SHAPEFUZZ_MISSING(cufftPlanMany, "cuFFT")
 SHAPEFUZZ_MISSING(curandCreateGenerator, "cuRAND's host API")
 
-/// The real runtime starts with this: one that is linked statically, or the shared one for a call that
-/// simt does not define.
+/// The real runtime starts with this: one that is linked statically, or the shared one for a call
+/// that simt does not define.
 SHAPEFUZZ_EXPORT Error cuGetProcAddress_v2() {
-  return lacks("a call that reached NVIDIA's own runtime. A program must link that with `-cudart shared`, or in CMake "
-               "with CUDA_RUNTIME_LIBRARY set to Shared");
+  return lacks(
+      "a call that reached NVIDIA's own runtime. A program must link that with `-cudart shared`, "
+      "or in CMake "
+      "with CUDA_RUNTIME_LIBRARY set to Shared");
 }
 // NOLINTEND(readability-identifier-naming)
 

@@ -36,12 +36,15 @@ Queues& queues() {
   return instance;
 }
 
-Stream& stream_of(StreamHandle handle) { return address_of(handle) <= 2 ? queues().legacy : *handle; }
+Stream& stream_of(StreamHandle handle) {
+  return address_of(handle) <= 2 ? queues().legacy : *handle;
+}
 
 Mark oldest_work() {
   Mark oldest{nullptr, UINT64_MAX};
   for (Stream* stream : queues().busy) {
-    if (stream->queue.front().serial < oldest.serial) oldest = {stream, stream->queue.front().serial};
+    if (stream->queue.front().serial < oldest.serial)
+      oldest = {stream, stream->queue.front().serial};
   }
   return oldest;
 }
@@ -72,7 +75,8 @@ void run_until(Mark mark) {
 }
 
 void keep_within_limits() {
-  while (queues().queued > most_queued || queues().retired_bytes > most_retired_bytes) finish(oldest_work());
+  while (queues().queued > most_queued || queues().retired_bytes > most_retired_bytes)
+    finish(oldest_work());
 }
 
 }  // namespace
@@ -89,7 +93,8 @@ void enqueue(StreamHandle handle, std::function<void(uint64_t)> work, Mark after
   if (after.stream != nullptr) marks.push_back(after);
   for (Stream* other : all.busy) {
     const bool has_legacy = (&stream == &all.legacy) != (other == &all.legacy);
-    if (has_legacy && stream.is_blocking && other->is_blocking) marks.push_back({other, all.serial});
+    if (has_legacy && stream.is_blocking && other->is_blocking)
+      marks.push_back({other, all.serial});
   }
   if (stream.queue.empty()) all.busy.push_back(&stream);
   stream.queue.push_back({++all.serial, std::move(marks), std::move(work)});
@@ -113,7 +118,8 @@ void finish(Mark mark) {
 void finish_all() {
   // The latest work first, since it is what may have been meant to wait.
   while (!queues().busy.empty()) {
-    Stream* latest = std::ranges::max(queues().busy, {}, [](const Stream* one) { return one->queue.back().serial; });
+    Stream* latest = std::ranges::max(queues().busy, {},
+                                      [](const Stream* one) { return one->queue.back().serial; });
     finish({latest, queues().serial});
   }
 }
