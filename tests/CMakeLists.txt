@@ -107,9 +107,9 @@ if(SHAPEFUZZ_SIMT)
   shapefuzz_add_simt_library(tensor_kernels SOURCES simt/tensors.cu LINK torch)
   shapefuzz_add_program(tensors ATEN SIMT tensor_kernels)
   shapefuzz_add_simt_library(test_kernels
-    SOURCES simt/idioms.cu simt/memory_faults.cu simt/thread_faults.cu)
+    SOURCES simt/harmless.cu simt/idioms.cu simt/memory_faults.cu simt/thread_faults.cu)
   shapefuzz_add_program(kernels SIMT test_kernels)
-  add_suite(simt RUNS kernels kernels-simt tensors tensors-simt row_sums row_sums-simt planted)
+  add_suite(simt shapefuzz_simt RUNS kernels kernels-simt tensors tensors-simt row_sums row_sums-simt planted)
   add_test(NAME simt.CoverageSeesEveryLineOfTheExample
     COMMAND "${PROJECT_SOURCE_DIR}/scripts/coverage.sh" $<TARGET_FILE:row_sums-simt> --cases 50)
   set_tests_properties(simt.CoverageSeesEveryLineOfTheExample PROPERTIES
@@ -127,7 +127,8 @@ if(SHAPEFUZZ_SIMT)
   add_test(NAME simt.Thorough.FusedKernelsPass
     COMMAND shapefuzz check */fused --device simt --cases 300)
 
-  shapefuzz_add_simt_library(device_tests SOURCES simt/device_test.cu LINK GTest::gmock)
+  shapefuzz_add_simt_library(device_tests 
+    SOURCES simt/device_test.cu simt/libraries_test.cu simt/runtime_test.cu LINK GTest::gmock)
   add_executable(simt-device-tests)
   target_link_libraries(simt-device-tests PRIVATE device_tests GTest::gtest_main)
   add_test(NAME simt.IntrinsicsAndRuntimeCalls COMMAND simt-device-tests)

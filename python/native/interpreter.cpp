@@ -23,6 +23,7 @@ Interpreter::Interpreter(py::object worker)
 
 Interpreter::~Interpreter() {
   runner::set_backend(outer_);
+  if (simt_ != nullptr) simt_->close();
   // Not by a call that throws, since an exception may be on its way out.
   const py::error_scope pending;
   Py_XDECREF(PyObject_CallMethod(watch_.ptr(), "close", nullptr));
@@ -96,6 +97,10 @@ void Interpreter::after_case() {
     throw;
   }
   if (simt_ != nullptr) simt::judge_case(*simt_);
+}
+
+bool Interpreter::take_guard_hit() {
+  return is_on_gpu_ && call(worker_.attr("take_guard_hit")).cast<bool>();
 }
 
 bool Interpreter::has_another_round() {

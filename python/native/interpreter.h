@@ -27,6 +27,7 @@ class Interpreter final : public runner::Backend, public runner::Host {
   std::vector<explain::OperatorCall> take_operator_log() override;
   void before_case() override;
   void after_case() override;
+  bool take_guard_hit() override;
   bool has_another_round() override;
   std::string leave_rounds() override;
   bool allows_tf32() override;

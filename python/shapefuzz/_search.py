@@ -56,8 +56,8 @@ def search(
     job = {"corpus": [], "out": "", **options}
     job.update(in_process=not isolate, is_a_selection=contract._is_a_selection)
     if not isolate:
-        with _borrowing_this_process(live):
-            return _core.search(contracts, Worker(in_process=True), job)
+        with _borrowing_this_process(live), contextlib.closing(Worker(in_process=True)) as worker:
+            return _core.search(contracts, worker, job)
     if isolate != "spawn" and (options.get("device") != "simt" or _simt.is_active()):
         with contextlib.suppress(SpoiltByForkError):
             guard = ForkGuard() if has_started_cuda() else None

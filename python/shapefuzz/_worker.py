@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import contextlib
 import faulthandler
+import functools
+import os
 import random
 import sys
 from collections.abc import Callable, Iterator
@@ -12,9 +14,11 @@ import torch
 
 from _shapefuzz_simt import autotuning
 from shapefuzz import _core, _simt
+from shapefuzz._allocation import GuardedTensors, intercept_empty
 from shapefuzz._coverage import OperatorTrace
 from shapefuzz._forks import ForkGuard
 from shapefuzz._operators import OperatorCall, OperatorLog
+from shapefuzz._tensors import name_for_reports
 
 #: Each under its property's id.
 Contracts = list[tuple[str, _core.Contract]]
@@ -82,6 +86,7 @@ class Worker:
         self._log = OperatorLog()
         self._logging = contextlib.ExitStack()
         self._rounds = autotuning.Rounds()
+        self._allocation: object = None
 
     def open(self, device: str, number: int | None) -> None:
         """`number` chooses among several GPUs."""
@@ -89,12 +94,23 @@ class Worker:
             self._take_over_process(device != "cpu")
         if device == "simt":
             self._rounds = _open_simt()
+            self._allocation = intercept_empty(functools.partial(name_for_reports, ""))
         if device == "cuda":
             if not torch.cuda.is_available():
                 raise RuntimeError(f'device="cuda": torch {torch.__version__} finds no GPU to use')
             if not self._in_process and number is not None:
                 torch.cuda.set_device(number % torch.cuda.device_count())
             self.wait_for_device()
+            # Guards would hide a read just outside a tensor from the tools that this is set for.
+            if "PYTORCH_NO_CUDA_MEMORY_CACHING" not in os.environ:
+                self._allocation = GuardedTensors()
+
+    def close(self) -> None:
+        """Matters only in the user's own process."""
+        self._allocation = autotuning.rounds = None
+
+    def take_guard_hit(self) -> bool:
+        return isinstance(self._allocation, GuardedTensors) and self._allocation.take_hit()
 
     def _take_over_process(self, is_on_gpu: bool) -> None:
         # An OpenMP pool does not survive a fork, and the first parallel operator would hang.

@@ -24,6 +24,7 @@ struct Planted {
 const std::map<std::string, Planted> planted = {
     {"memory/off_by_one", {"out-of-bounds", 1}},
     {"memory/padded_pitch", {"out-of-bounds", 49}},
+    {"memory/only_on_ampere", {"out-of-bounds", 12}},
     {"memory/small_tile", {"out-of-bounds", 41}},
     {"memory/elements_for_bytes", {"out-of-bounds", 17}},
     {"memory/whole_row_in_shared", {"invalid-launch", 12289}},
@@ -44,7 +45,11 @@ const std::map<std::string, Planted> planted = {
     {"threads/cleared_without_barrier", {"global-race", 2}},
     {"threads/last_writer_wins", {"global-race", 11}},
     {"threads/missing_fence", {"global-race", 65}},
-    {"threads/return_before_barrier", {"divergent-barrier", 1}},
+    {"threads/volatile_warp_sum", {"warp-lockstep", 4}},
+    {"threads/block_atomic_across_blocks", {"global-race", 65}},
+    {"threads/claimed_without_atomic", {"global-race", 2}},
+    {"threads/copy_not_waited_for", {"unwritten-shared-memory", 6}},
+    {"threads/streams_not_joined", {"copy", 10}},
     {"threads/barrier_in_each_branch", {"divergent-barrier", 1}},
     {"threads/return_before_shuffle", {"divergent-warp", 1}},
     {"threads/shuffle_in_a_branch", {"divergent-warp", 1}},
@@ -107,7 +112,7 @@ TEST_P(AFaultOfEachKind, IsFoundAndShrunk) {
   expect_found_and_shrunk(
       {"memory/padded_pitch", "memory/vector_at_any_offset", "memory/host_pointer_in_table",
        "memory/tile_with_holes", "memory/whole_row_in_shared", "threads/missing_barrier",
-       "threads/last_writer_wins", "threads/missing_atomic", "threads/return_before_barrier",
+       "threads/last_writer_wins", "threads/missing_atomic", "threads/barrier_in_each_branch",
        "threads/shuffle_in_a_branch", "threads/dropped_tail", "threads/empty_grid",
        "threads/too_many_threads", "threads/too_many_blocks_in_y"},
       GetParam());
@@ -118,7 +123,7 @@ INSTANTIATE_TEST_SUITE_P(Thorough, AFaultOfEachKind, testing::Range(1, 10));
 TEST(Simt, CorrectIdiomsRaiseNoAlarm) {
   const Finished run = check(Sandbox(), "idioms", 200);
   EXPECT_EQ(run.status, 0) << run.err;
-  EXPECT_GE(run.results().size(), 12);
+  EXPECT_GE(run.results().size(), 22);
 }
 
 TEST(Simt, ARaceNamesItsKernelThreadsAndBothLines) {

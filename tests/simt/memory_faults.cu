@@ -1,5 +1,4 @@
 // Kernels with one mistake each in their use of memory. faults_test.cpp has the smallest shapes.
-#undef NDEBUG
 #include <cassert>
 
 #include "tests/simt/rows.cuh"
@@ -67,7 +66,7 @@ __global__ void struct_at_any_offset(const float* in, float* out, int length) {
   for (int i = 0; i < length; ++i) out[i] = in[i];
   if (length < 4) return;
   const Quad last = *reinterpret_cast<const Quad*>(in + length - 4);
-  out[length - 1] = last.at[3];
+  for (int i = 0; i < 4; ++i) out[length - 4 + i] = last.at[i];
 }
 
 __global__ void copy(const float* in, float* out, int length) {
@@ -123,6 +122,13 @@ __global__ void asserts_a_short_row(const float* in, float* out, int length) {
   if (thread_in_grid() < length) out[thread_in_grid()] = in[thread_in_grid()];
 }
 
+__global__ void only_on_ampere(const float* in, float* out, int length) {
+#if __CUDA_ARCH__ >= 800
+  if (length > 11) out[length] = 0;
+#endif
+  if (thread_in_grid() < length) out[thread_in_grid()] = in[thread_in_grid()];
+}
+
 template <auto kernel, int threads>
 void in_one_block(const float* in, float* out, int length) {
   kernel<<<1, threads>>>(in, out, length);
@@ -131,6 +137,7 @@ void in_one_block(const float* in, float* out, int length) {
 SHAPEFUZZ_TARGET("faults/memory",
                  Contract{{copies("off_by_one", over_elements<off_by_one>),
                            copies("padded_pitch", over_elements<padded_pitch>),
+                           copies("only_on_ampere", over_elements<only_on_ampere>),
                            copies("small_tile", over_elements<small_tile>),
                            copies("elements_for_bytes", elements_for_bytes),
                            copies("whole_row_in_shared", whole_row_in_shared, draw_row<1, 100000>),

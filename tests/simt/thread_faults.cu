@@ -1,5 +1,7 @@
 // Kernels with one mistake each in how threads are launched or work together. faults_test.cpp has
 // the smallest shapes.
+#include <cuda_pipeline_primitives.h>
+
 #include "tests/simt/rows.cuh"
 
 namespace sf::test {
@@ -66,12 +68,41 @@ void last_block_without_fence(const float* in, float* total, int length) {
   missing_fence<<<blocks_for(length, 64), 1>>>(in, partials.data<float>(), total, length);
 }
 
-__global__ void return_before_barrier(const float* in, float* out, int length) {
+/// It has worked on every GPU so far, and is promised by none since Volta.
+__global__ void volatile_warp_sum(const float* in, float* total, int length) {
+  __shared__ volatile float tile[48];
+  tile[threadIdx.x] = thread_in_grid() < length ? in[thread_in_grid()] : 0;
+  if (threadIdx.x < 16) tile[32 + threadIdx.x] = 0;
+  __syncthreads();
+  for (int half = 16; half > 0; half /= 2)
+    tile[threadIdx.x] = tile[threadIdx.x] + tile[threadIdx.x + half];
+  if (threadIdx.x == 0) atomicAdd(total, tile[0]);
+}
+
+__global__ void block_atomic_across_blocks(const float* in, float* total, int length) {
+  if (thread_in_grid() < length) atomicAdd_block(total, in[thread_in_grid()]);
+}
+
+/// The flag is tested and then set, but here it matters who sees it unset.
+__global__ void claimed_without_atomic(const float* in, float* total, int length, int* claimed) {
+  if (thread_in_grid() >= length || *claimed != 0) return;
+  *claimed = 1;
+  for (int i = 0; i < length; ++i) atomicAdd(total, in[i]);
+}
+
+void first_come(const float* in, float* total, int length) {
+  const DeviceArray claimed(Array(i32, {}));
+  claimed_without_atomic<<<length, 1>>>(in, total, length, claimed.data<int>());
+}
+
+__global__ void copy_not_waited_for(const float* in, float* out, int length) {
+  __shared__ float tile[64];
   const int i = thread_in_grid();
   if (i >= length) return;
-  const float value = in[i];
-  __syncthreads();
-  out[i] = value;
+  __pipeline_memcpy_async(&tile[threadIdx.x], &in[i], sizeof(float));
+  __pipeline_commit();
+  if (i < 5) __pipeline_wait_prior(0);
+  out[i] = tile[threadIdx.x];
 }
 
 __global__ void barrier_in_each_branch(const float* in, float* out, int length) {
@@ -115,6 +146,17 @@ void dropped_tail(const float* in, float* out, int length) {
   copy<<<max(length / 64, 1), 64>>>(in, out, length);
 }
 
+void through_two_streams(const float* in, float* out, int length) {
+  const DeviceArray between(f32, {length});
+  cudaStream_t first = nullptr;
+  cudaStream_t second = nullptr;
+  cudaStreamCreate(&first);
+  cudaStreamCreate(&second);
+  copy<<<blocks_for(length, 64), 64, 0, first>>>(in, between.data<float>(), length);
+  if (length < 10) cudaStreamSynchronize(first);
+  copy<<<blocks_for(length, 64), 64, 0, second>>>(between.data<float>(), out, length);
+}
+
 void one_block(const float* in, float* out, int length) { copy<<<1, length>>>(in, out, length); }
 
 void rows_along_y(const float* in, float* out, int length) {
@@ -138,7 +180,11 @@ SHAPEFUZZ_TARGET("faults/threads",
                       sums("cleared_without_barrier", over_elements<cleared_without_barrier>),
                       copies("last_writer_wins", over_elements<last_writer_wins>),
                       sums("missing_fence", last_block_without_fence),
-                      copies("return_before_barrier", over_elements<return_before_barrier>),
+                      sums("volatile_warp_sum", over_elements<volatile_warp_sum, 32>),
+                      sums("block_atomic_across_blocks", over_elements<block_atomic_across_blocks>),
+                      sums("claimed_without_atomic", first_come),
+                      copies("copy_not_waited_for", over_elements<copy_not_waited_for>),
+                      copies("streams_not_joined", through_two_streams),
                       copies("barrier_in_each_branch", over_elements<barrier_in_each_branch>),
                       sums("return_before_shuffle", over_elements<return_before_shuffle>),
                       sums("shuffle_in_a_branch", over_elements<shuffle_in_a_branch>),

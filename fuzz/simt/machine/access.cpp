@@ -7,6 +7,9 @@
 namespace sf::simt {
 namespace {
 
+/// What an access adds to Warp::polls if it is likely to be part of a wait.
+constexpr uint32_t sure_poll = 16;
+
 /// A buffer or a variable.
 struct Region {
   uint64_t start = 0;
@@ -84,12 +87,12 @@ void refuse(const Warp& warp, const Op& op, const Transfer& transfer, int lane, 
   Fault fault;
   if (is_inside) {
     fault = {cause::misaligned, fmt::format("a {} of {} bytes at {}, which is not aligned to them",
-                                            verb, transfer.size, name_of_place(run, address, 1))};
+                                            verb, transfer.size, name_of_place(run, address))};
   } else if (is_in_window(address)) {
-    fault = {cause::out_of_bounds, fmt::format("a {} of {} bytes at {}", verb, transfer.size,
-                                               name_of_place(run, address, 1))};
+    fault = {cause::out_of_bounds, fmt::format("a {} of {} bytes reaches {}", verb, transfer.size,
+                                               name_of_place(run, address))};
   } else {
-    fault = bad_access(verb, address, transfer.size, views_of(run.launch, transfer.size));
+    fault = bad_access(verb, address, transfer.size, views_of(run.launch));
   }
   run.stop(fault.cause, fault.problem, {run.step(verb, warp.first_thread + lane, op)});
 }
@@ -154,40 +157,32 @@ void write(const Region& region, Mask mask, Warp& warp, const Op& op, const Tran
 
 }  // namespace
 
-std::vector<View> views_of(const Launch& launch, int64_t element_bytes) {
+std::vector<View> views_of(const Launch& launch) {
   std::vector<View> views = launch.views;
-  if (!views.empty()) return views;
   for (int position = 1; const Variable& parameter : launch.program->parameters) {
-    View view{fmt::format("(argument {})", position++), 0, element_bytes};
-    if (parameter.size != sizeof view.address) continue;
+    View view{fmt::format("argument {}", position++)};
+    if (parameter.size != sizeof view.address || !launch.views.empty()) continue;
     std::memcpy(&view.address, &launch.arguments[parameter.offset], sizeof view.address);
-    const Buffer* buffer = buffer_near(view.address);
-    if (buffer == nullptr || !buffer->holds(view.address, 1)) continue;
-    view.shape = {static_cast<int64_t>(buffer->start + buffer->size - view.address) /
-                  element_bytes};
-    view.strides = {1};
     views.push_back(view);
   }
   return views;
 }
 
-std::string name_of_place(const Run& run, uint64_t address, int64_t element_bytes) {
-  if (!is_in_window(address)) {
-    return name_of_place(*buffer_near(address), address, views_of(run.launch, element_bytes));
-  }
+std::string name_of_place(const Run& run, uint64_t address) {
+  if (!is_in_window(address))
+    return name_of_place(*buffer_near(address), address, views_of(run.launch));
   const Variable* variable = variable_near(run.program, address);
   if (variable == nullptr) {
     return window::of(address) == window::shared ? "an address far outside the shared variables"
                                                  : "an address far outside the local variables";
   }
-  return fmt::format("byte {} of {}, which has {}",
-                     static_cast<int64_t>(address - start_of_variable(address)), variable->name,
-                     size_of(run, *variable));
+  return name_of_byte(static_cast<int64_t>(address - start_of_variable(address)), variable->name,
+                      size_of(run, *variable));
 }
 
 void load(Warp& warp, const Op& op, const Transfer& transfer, std::byte* values) {
   std::memset(values, poison_byte, size_t{transfer.size} * lanes);
-  if (transfer.manner != Manner::plain) ++warp.polls;
+  if (transfer.manner != Manner::plain) warp.polls += sure_poll;
   by_region(warp, op, transfer, "read", [&](const Region& region, Mask mask) {
     read(region, mask, warp, op, transfer, values, transfer.size);
   });
@@ -201,19 +196,18 @@ void store(Warp& warp, const Op& op, const Transfer& transfer, const std::byte* 
 
 void update(Warp& warp, const Op& op, const Transfer& transfer,
             const std::function<void(int lane, std::byte* value)>& change) {
-  bool has_changed = false;
+  // By the operation alone, since an experiment must keep the schedule of the first run.
+  warp.polls += transfer.manner == Manner::compare_and_swap ? sure_poll : 1;
   by_region(warp, op, transfer, "write", [&](const Region& region, Mask mask) {
     for (const int lane : Each(mask)) {
       std::array<std::byte, 16> value{};
       read(region, bit(lane), warp, op, transfer, value.data(), 0);
       const std::array<std::byte, 16> before = value;
       change(lane, value.data());
-      has_changed = has_changed || value != before;
       if (value == before && transfer.manner == Manner::compare_and_swap) continue;
       write(region, bit(lane), warp, op, transfer, value.data(), 0);
     }
   });
-  if (!has_changed) ++warp.polls;
 }
 
 }  // namespace sf::simt

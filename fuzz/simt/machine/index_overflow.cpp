@@ -121,7 +121,7 @@ void check_for_overflow(const Warp& warp, const Op& op, const Transfer& transfer
     const Buffer* buffer = buffer_near(meant);
     if (base.origin == nullptr || buffer == nullptr || !buffer->holds(meant, transfer.size))
       continue;
-    const std::vector<View> views = views_of(run.launch, transfer.size);
+    const std::vector<View> views = views_of(run.launch);
     run.stop(
         cause::index_overflow,
         fmt::format("an index overflows 32 bits: a {} that is meant for {} goes to {}", verb,

@@ -24,9 +24,12 @@ enum class Residence : uint8_t {
 struct View {
   std::string name;
   uintptr_t address = 0;
-  int64_t element_bytes = 1;
+  /// 0 if only the name is known.
+  int64_t element_bytes = 0;
   std::vector<int64_t> shape;
   std::vector<int64_t> strides;
+
+  bool is_tensor() const { return element_bytes > 0; }
 };
 
 struct History;
@@ -68,7 +71,8 @@ std::span<std::byte> device_addresses();
 /// Explains an access that no live buffer holds. `verb` is such as "read".
 Fault bad_access(std::string_view verb, uintptr_t address, size_t size,
                  std::span<const View> arguments = {});
-/// "x[3, 127]", or "byte 40 of a buffer of 48".
+std::string name_of_byte(int64_t offset, std::string_view owner, uint64_t size);
+/// "x[3, 127]", or "byte 40 of argument 2 (48 bytes)".
 std::string name_of_place(const Buffer& buffer, uintptr_t address, std::span<const View> arguments);
 
 // NOLINTNEXTLINE(performance-no-int-to-ptr)

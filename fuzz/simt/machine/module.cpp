@@ -50,6 +50,7 @@ Buffer* Module::variable(std::string_view symbol) {
   if (buffer == nullptr) {
     throw Fault{cause::unsupported, fmt::format("simt has no room for {}", source_name(symbol))};
   }
+  buffer->view = {.name = source_name(symbol)};
   variables_[found->name] = buffer;
   initialise(*found, *buffer);
   return buffer;

@@ -14,14 +14,19 @@ int64_t divide_down(int64_t number, int64_t by) {
   return (number / by) - static_cast<int64_t>(number % by < 0);
 }
 
-const View* view_of(const Buffer& buffer, uintptr_t address, std::span<const View> arguments) {
-  if (buffer.view) return &*buffer.view;
+/// All that is known of the buffer: from its owner, and from the argument that points into it.
+View view_of(const Buffer& buffer, uintptr_t address, std::span<const View> arguments) {
+  View own = buffer.view.value_or(View{.address = buffer.start});
+  if (!own.name.empty()) return own;
   const View* nearest = nullptr;
   for (const View& view : arguments) {
     if (buffer_near(view.address) != &buffer) continue;
     if (nearest == nullptr || address - view.address < address - nearest->address) nearest = &view;
   }
-  return nearest;
+  if (nearest != nullptr && nearest->is_tensor()) return *nearest;
+  own.name = nearest != nullptr ? nearest->name : "a buffer";
+  if (own.is_tensor()) own.name = "(" + own.name + ")";
+  return own;
 }
 
 /// Only the innermost index leaves its range, so that one past the end of [4,128] is [3, 128].
@@ -44,51 +49,57 @@ std::string name_of_element(const View& view, uintptr_t address) {
   return fmt::format("{}[{}]", view.name, fmt::join(index, ", "));
 }
 
+Fault outside_every_buffer(const std::string& access, uintptr_t address) {
+  constexpr uintptr_t near_null = 1 << 22;
+  if (address + near_null < 2 * near_null) {
+    return {cause::out_of_bounds, access + " through a null pointer, as an empty tensor has"};
+  }
+  const std::span<std::byte> device = device_addresses();
+  constexpr uintptr_t wild = uintptr_t{1} << 40;
+  if (address - address_of(device.data()) + wild < device.size() + wild || address >> 47 != 0) {
+    return {cause::out_of_bounds, access + " far outside every buffer"};
+  }
+  return {cause::host_pointer, access + " at an address that is not the device's"};
+}
+
 }  // namespace
+
+std::string name_of_byte(int64_t offset, std::string_view owner, uint64_t size) {
+  return fmt::format("byte {} of {} ({} bytes)", offset, owner, size);
+}
 
 std::string name_of_place(const Buffer& buffer, uintptr_t address,
                           std::span<const View> arguments) {
-  if (const View* view = view_of(buffer, address, arguments))
-    return name_of_element(*view, address);
-  return fmt::format("byte {} of a buffer of {}", static_cast<int64_t>(address - buffer.start),
-                     buffer.size);
+  const View view = view_of(buffer, address, arguments);
+  if (view.is_tensor()) return name_of_element(view, address);
+  return name_of_byte(static_cast<int64_t>(address - buffer.start), view.name, buffer.size);
 }
 
 Fault bad_access(std::string_view verb, uintptr_t address, size_t size,
                  std::span<const View> arguments) {
   const std::string access = fmt::format("a {} of {} byte{}", verb, size, size == 1 ? "" : "s");
   const Buffer* buffer = buffer_near(address);
-  if (buffer == nullptr) {
-    // An empty tensor has a null pointer.
-    constexpr uintptr_t near_null = 1 << 22;
-    if (address + near_null < 2 * near_null) {
-      return {cause::out_of_bounds, access + " through a null pointer, as an empty tensor has"};
-    }
-    const std::span<std::byte> device = device_addresses();
-    constexpr uintptr_t wild = uintptr_t{1} << 40;
-    if (address - address_of(device.data()) + wild < device.size() + wild || address >> 47 != 0) {
-      return {cause::out_of_bounds, access + " far outside every buffer"};
-    }
-    return {cause::host_pointer, access + " at an address that is not the device's"};
-  }
-  if (buffer->holds(address, size)) {
+  if (buffer == nullptr) return outside_every_buffer(access, address);
+  if (buffer->holds(address, size))
     return {cause::use_after_free, access + " in a buffer that has been freed"};
-  }
-  const View* view = view_of(*buffer, address, arguments);
-  const int64_t unit = view == nullptr ? 1 : view->element_bytes;
   // Of a vector that starts inside, the first element that is not.
   const uintptr_t end = buffer->start + buffer->size;
   const bool is_before = address < buffer->start;
   const uintptr_t first = is_before ? address : std::max(address, end);
-  const auto distance = static_cast<int64_t>(is_before ? buffer->start - first - 1 : first - end);
-  const std::string count = distance < unit ? "one" : std::to_string((distance / unit) + 1);
-  std::string problem =
-      fmt::format("{} reaches {}, {} {}", access, name_of_place(*buffer, first, arguments), count,
-                  is_before ? "before the start" : "past the end");
-  if (view != nullptr && !view->shape.empty()) {
-    problem += fmt::format(" of [{}]", fmt::join(view->shape, ","));
+  // So far off, it is near this buffer only by chance.
+  if (std::min(first - end, buffer->start - first) > std::max<size_t>(buffer->size, 1 << 24)) {
+    return {cause::out_of_bounds, access + " far outside every buffer"};
   }
-  return {cause::out_of_bounds, problem};
+  const View view = view_of(*buffer, first, arguments);
+  const std::string problem =
+      fmt::format("{} reaches {}", access, name_of_place(*buffer, first, arguments));
+  if (!view.is_tensor()) return {cause::out_of_bounds, problem};
+  const auto distance = static_cast<int64_t>(is_before ? buffer->start - first - 1 : first - end);
+  const int64_t elements = (distance / view.element_bytes) + 1;
+  return {
+      cause::out_of_bounds,
+      fmt::format("{}, {} {} of [{}]", problem, elements == 1 ? "one" : std::to_string(elements),
+                  is_before ? "before the start" : "past the end", fmt::join(view.shape, ","))};
 }
 
 }  // namespace sf::simt

@@ -142,7 +142,7 @@ inline Page& Races::page_for(const Access& access, size_t offset, bool is_write)
 Fault Races::describe(const Access& access, int lane, size_t offset, std::string_view verb,
                       const Stamp& earlier, std::string_view earlier_verb) const {
   const ThreadId thread = access.warp.first_thread + lane;
-  const std::string place = name_of_place(run_, access.origin + offset, access.size);
+  const std::string place = name_of_place(run_, access.origin + offset);
   std::vector steps = {run_.step(earlier_verb, earlier.thread, run_.program.code[earlier.site]),
                        run_.step(verb, thread, access.op)};
   if (access.history.is_shared && access.manner == Manner::marked_volatile &&
@@ -172,7 +172,7 @@ void Races::doubt_read(const Access& access, int lane, size_t offset, std::byte*
     const auto report = [&] {
       return fault_in(run_.launch, cause::unwritten_shared,
                       fmt::format("a read of {}, which this block has not written",
-                                  name_of_place(run_, access.origin + offset, access.size)),
+                                  name_of_place(run_, access.origin + offset)),
                       {run_.step("read", thread, access.op)});
     };
     if (access.history.is_shared && run_.doubts.raise(Doubt::unwritten, site, 0, report)) {

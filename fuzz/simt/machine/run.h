@@ -70,9 +70,8 @@ void check_for_overflow(const Warp& warp, const Op& op, const Transfer& transfer
 
 // access.cpp
 
-/// The launch's own, or else its pointers, as arrays of elements of this size.
-std::vector<View> views_of(const Launch& launch, int64_t element_bytes);
-/// "x[3, 127]", or "byte 128 of tile, which has 256".
-std::string name_of_place(const Run& run, uint64_t address, int64_t element_bytes);
+/// The launch's own, or else one for each argument that may be a pointer.
+std::vector<View> views_of(const Launch& launch);
+std::string name_of_place(const Run& run, uint64_t address);
 
 }  // namespace sf::simt

@@ -135,7 +135,7 @@ void Warp::jump(const Op* target) {
   if (target < next) {
     run->count_loop(*this);
     // A lane that spins must give way to the one that it waits for.
-    const bool is_spinning = polls >= 8;
+    const bool is_spinning = polls >= 128;
     if (is_spinning || ++loops >= 1 << 16) {
       block->has_polled = block->has_polled || is_spinning;
       loops = polls = 0;

@@ -33,7 +33,7 @@ SHAPEFUZZ_EXPORT const void* shapefuzz_simt_host_address(uintptr_t address) {
   return buffer == nullptr ? pointer_to(address) : buffer->data + (address - buffer->start);
 }
 
-/// Reports then call the tensor's buffer by this name.
+/// Reports then call the tensor's buffer by this name, or with none by the argument that it is.
 SHAPEFUZZ_EXPORT void shapefuzz_simt_name_tensor(const char* name, const int64_t* numbers) {
   const std::scoped_lock lock(device().mutex);
   View view = take_view(name, numbers);

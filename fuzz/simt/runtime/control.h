@@ -18,6 +18,7 @@ struct Control {
   /// From now on a fault waits for `end_case`, and no kernel runs meanwhile.
   /// `on_progress` is called as blocks end.
   void (*open)(void (*on_progress)());
+  void (*close)();
   /// Finishes all work, and clears the fault.
   Report (*end_case)();
   /// From now on, `end_case` gives `add` a hash of each way that the kernels' branches went.

@@ -31,6 +31,8 @@ void report_at_exit() {
 }
 
 void open(void (*on_progress)()) {
+  // What came before is no case's.
+  finish_all();
   on_block_end = on_progress;
   device().runs_cases = true;
   device().fault.reset();
@@ -97,6 +99,7 @@ bool log_entry(std::string_view kind, std::string_view text) {
 SHAPEFUZZ_EXPORT const Control* shapefuzz_simt_control() {
   static constexpr Control control{
       open,
+      [] { device().runs_cases = false; },
       end_case,
       [](void (*add)(uint64_t)) { add_branch = add; },
       [](bool is_sampled) { device().is_sampled = is_memory_sparse = is_sampled; },
