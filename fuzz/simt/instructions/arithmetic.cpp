@@ -56,6 +56,10 @@ int32_t saturated(int64_t value) {
   return static_cast<int32_t>(std::clamp<int64_t>(value, INT32_MIN, INT32_MAX));
 }
 
+Handler saturating_adder() {
+  return each([](int32_t a, int32_t b) { return saturated(int64_t{a} + b); });
+}
+
 void decode_add(Decoder& decoder, Type type) {
   const bool subtracts = decoder.opcode().starts_with("sub");
   const Slot a = decoder.source(1, type);
@@ -63,7 +67,7 @@ void decode_add(Decoder& decoder, Type type) {
   if (emit_with_carry(decoder, type, a, b)) return;
   if (type.bytes == 4 && decoder.take("sat")) {
     decoder.emit(subtracts ? each([](int32_t a, int32_t b) { return saturated(int64_t{a} - b); })
-                           : each([](int32_t a, int32_t b) { return saturated(int64_t{a} + b); }),
+                           : saturating_adder(),
                  decoder.result(0, type), {a, b});
     return;
   }
@@ -103,6 +107,11 @@ void decode_multiply(Decoder& decoder, Type type) {
     emit_with_carry(decoder, result, decoder.compute(run, result.bytes, {a, b, zero}), c);
     return;
   }
+  if (adds && result.bytes == 4 && decoder.take("sat")) {
+    const Slot product = decoder.compute(run, 4, {a, b, zero});
+    decoder.emit(saturating_adder(), decoder.result(0, result), {product, c});
+    return;
+  }
   Op& op = decoder.emit(run, decoder.result(0, result), {a, b, c});
   if (part != high) track(op, Arithmetic::multiply_add, type, result);
 }
@@ -120,8 +129,15 @@ void decode_multiply24(Decoder& decoder) {
       return static_cast<uint32_t>(product >> (shift & 16)) + c;
     });
   });
-  decoder.emit(run, decoder.result(0, type),
-               {decoder.source(1, type), decoder.source(2, type), c, decoder.constant(shift)});
+  std::array sources = {decoder.source(1, type), decoder.source(2, type), c,
+                        decoder.constant(shift)};
+  if (decoder.take("sat")) {
+    sources[2] = decoder.constant(0);
+    const Slot product = decoder.compute(run, 4, sources);
+    decoder.emit(saturating_adder(), decoder.result(0, type), {product, c});
+    return;
+  }
+  decoder.emit(run, decoder.result(0, type), sources);
 }
 
 /// The ISA leaves division by zero to the device. NVIDIA's give all ones.

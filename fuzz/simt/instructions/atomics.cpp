@@ -44,10 +44,16 @@ T combined(uint32_t kind, T old, T value, T other) {
   }
 }
 
-template <class T, T (*change)(uint32_t kind, T old, T value, T other)>
+template <class T>
+using Change = T (*)(uint32_t kind, T old, T value, T other);
+
+template <class T, Change<T> in_global, Change<T> in_shared = in_global>
 void run_atomic(Warp& warp, const Op& op) {
   const uint32_t kind = memory_mode(op).kind;
-  update(warp, op, transfer_of(warp, op, sizeof(T)), [&](int lane, std::byte* place) {
+  const Transfer transfer = transfer_of(warp, op, sizeof(T));
+  update(warp, op, transfer, [&](int lane, std::byte* place) {
+    const Change<T> change =
+        window::of(transfer.addresses[lane]) == window::shared ? in_shared : in_global;
     T old;
     std::memcpy(&old, place, sizeof old);
     const T fresh = change(kind, old, value_of<T>(warp.at<Stored<T>>(op.sources[1])[lane]),
@@ -77,12 +83,9 @@ T add_halves(uint32_t /*kind*/, T old, T value, T /*other*/) {
   return static_cast<T>(sizeof(T) == 2 ? sum(0) : sum(0) | sum(16));
 }
 
-Handler real_adder(Type type, Space space) {
+Handler real_adder(Type type) {
   if (type == f64) return run_atomic<uint64_t, add_doubles>;
-  if (type == f32) {
-    return space == Space::shared ? run_atomic<uint32_t, add_floats<false>>
-                                  : run_atomic<uint32_t, add_floats<true>>;
-  }
+  if (type == f32) return run_atomic<uint32_t, add_floats<true>, add_floats<false>>;
   if (type.kind != Type::real) Decoder::lacks();
   return type.is_pair ? run_atomic<uint32_t, add_halves<uint32_t>>
                       : run_atomic<uint16_t, add_halves<uint16_t>>;
@@ -108,7 +111,7 @@ void decode_atomic(Decoder& decoder) {
   op.run =
       type.is_integer()
           ? with_integer(type, []<class T>(T) -> Handler { return run_atomic<T, combined<T>>; })
-          : real_adder(type, space);
+          : real_adder(type);
   decoder.emit(op);
 }
 

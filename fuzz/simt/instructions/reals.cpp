@@ -5,12 +5,10 @@ namespace sf::simt {
 namespace {
 
 /// `form` is the sum of some of these.
-enum ExtremeForm : uint8_t { wants_max = 1, keeps_nan = 2, of_magnitudes = 4 };
+enum ExtremeForm : uint8_t { wants_max = 1, keeps_nan = 2, of_magnitudes = 4, negated = 8 };
 
 template <class T>
 T extreme(T a, T b, uint32_t form) {
-  const Stored<T> sign =
-      (std::bit_cast<Stored<T>>(a) ^ std::bit_cast<Stored<T>>(b)) & ~(~Stored<T>{0} >> 1);
   const T x = (form & of_magnitudes) != 0 ? std::abs(a) : a;
   const T y = (form & of_magnitudes) != 0 ? std::abs(b) : b;
   const auto x_bits = std::bit_cast<Stored<T>>(x);
@@ -21,7 +19,18 @@ T extreme(T a, T b, uint32_t form) {
   if (x == y) bits = is_max ? x_bits & y_bits : x_bits | y_bits;
   if (x != x) bits = (form & keeps_nan) != 0 ? x_bits : y_bits;
   if (y != y) bits = (form & keeps_nan) != 0 ? y_bits : x_bits;
-  return std::bit_cast<T>((form & of_magnitudes) != 0 ? bits | sign : bits);
+  return (form & negated) != 0 ? -std::bit_cast<T>(bits) : std::bit_cast<T>(bits);
+}
+
+/// For `.xorsign`. It reads the operands as they came, since widening drops the sign of a NaN.
+Slot form_with_sign(Decoder& decoder, Type type, int half, uint32_t form) {
+  const uint32_t sign = type == f32 || half == 1 ? 0x80000000 : 0x8000;
+  const Handler run = each([](uint32_t a, uint32_t b, uint32_t sign, uint32_t form) {
+    return ((a ^ b) & sign) != 0 ? form | negated : form;
+  });
+  return decoder.compute(run, 4,
+                         {decoder.source(1, type), decoder.source(2, type), decoder.constant(sign),
+                          decoder.constant(form)});
 }
 
 struct Function {
@@ -47,6 +56,11 @@ std::optional<Function> exact_function(Decoder& decoder) {
   return {{each([](T a, T b, uint32_t form) { return extreme(a, b, form); }), 2, form}};
 }
 
+/// All that `rcp.approx.ftz.f64` and `rsqrt.approx.ftz.f64` read of a number, or give.
+double upper_word(double a) {
+  return std::bit_cast<double>((a != a ? INT64_MAX : bits_of(a)) >> 32 << 32);
+}
+
 template <class T>
 Function approximate_function(Decoder& decoder) {
   const std::string_view name = decoder.opcode();
@@ -57,6 +71,11 @@ Function approximate_function(Decoder& decoder) {
               return std::abs(b) > T{0x1p126} ? a * std::copysign(T{0}, b) : a / b;
             }),
             2};
+  }
+  if (sizeof(T) == 8 && is_approximate && decoder.has("ftz")) {
+    if (name == "rcp") return {each([](double a) { return upper_word(1 / upper_word(a)); }), 1};
+    if (name == "rsqrt")
+      return {each([](double a) { return upper_word(1 / std::sqrt(upper_word(a))); }), 1};
   }
   decoder.take("full");
   if (name == "div") return {each([](T a, T b) { return a / b; }), 2};
@@ -133,7 +152,9 @@ void decode_real_arithmetic(Decoder& decoder, Type type) {
     for (size_t index = 0; index < function.operands; ++index) {
       sources[index] = widened(decoder, decoder.source(index + 1, type), type, half, how.flushes);
     }
-    sources[function.operands] = decoder.constant(function.form);
+    sources[function.operands] = (function.form & of_magnitudes) != 0
+                                     ? form_with_sign(decoder, type, half, function.form)
+                                     : decoder.constant(function.form);
     if (rounding != Rounding::nearest) emit_rounding(decoder, rounding);
     const Slot result = decoder.compute(function.run, wide.bytes, sources);
     if (rounding != Rounding::nearest) emit_rounding(decoder, Rounding::nearest);

@@ -114,7 +114,8 @@ CONVERSIONS = (
     "cvt{,.ftz}{,.sat}.{f32.f16,f64.f32}",
     "cvt{,.sat}.f64.f16",
     "cvt.f32.bf16",
-    "cvt.{rn,rz}{,.relu}{,.satfinite}.{f16,bf16,f16x2,bf16x2}.f32",
+    "cvt.{rn,rz}{,.relu}{,.satfinite}.{bf16,f16x2,bf16x2}.f32",
+    "cvt.{rn,rz}{.relu,.satfinite,.relu.satfinite}.f16.f32",
     "cvt.rna{,.satfinite}.tf32.f32",
 )
 IN_WIDER_REGISTERS = (

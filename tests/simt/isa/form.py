@@ -79,7 +79,7 @@ def on_halves(function: Callable[..., Any]) -> Callable[..., Any]:
 
 
 def spellings(pattern: str) -> Iterator[str]:
-    """ "add{.rn,.rz}{,.sat}" gives add.rn, add.rn.sat, add.rz and add.rz.sat."""
+    """`add{.rn,.rz}{,.sat}` gives add.rn, add.rn.sat, add.rz and add.rz.sat."""
     parts = pattern.replace("}", "{").split("{")
     return map("".join, product(*(part.split(",") for part in parts)))
 

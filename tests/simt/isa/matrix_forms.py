@@ -98,8 +98,10 @@ def _mma(name: str) -> Form:
         ):
             values = _elements(columns[start : start + count], t)
             matrices.append(np.zeros((len(values), *shape), values.dtype))
-            matrices[-1][:, *_positions(operand, t, values.shape[2])] = values
-        results = _product(name, d, *matrices)[:, *_positions("c", d, m * n // 32)]
+            down, across = _positions(operand, t, values.shape[2])
+            matrices[-1][:, down, across] = values
+        down, across = _positions("c", d, m * n // 32)
+        results = _product(name, d, *matrices)[:, down, across]
         halves = results.reshape(ROWS, -1).T.tolist()
         if d != "f16":
             return halves

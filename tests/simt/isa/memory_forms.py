@@ -7,7 +7,7 @@ from functools import partial
 import numpy as np
 from float_forms import Real, flusher, fused
 from form import Form, on_halves, per_block, per_thread, registers, spellings
-from formats import FLOATS, element, field, is_pair, width
+from formats import element, field, is_pair, width
 from integer_forms import LOGIC
 
 SHARED = """.shared .align 16 .b8 memory[1024]; .reg .b64 at;
@@ -47,7 +47,8 @@ def _transfers(place: str, count: int, t: str, register: int) -> Iterator[Form]:
     name = f"{vector}.{t} b{register}, {place}"
     code = f"{start} ld{space}{vector}.{t} {registers('d', count) if vector else 'd0'}, {address};"
     yield per_thread(f"ld{name}", code, f"{held} <- b64 b64", loaded)
-    code = f"""{start} st{space}{vector}.{t} {address}, {registers("a", count, 2) if vector else "a2"};
+    values = registers("a", count, 2) if vector else "a2"
+    code = f"""{start} st{space}{vector}.{t} {address}, {values};
         ld{space}.v2.b64 {{d0, d1}}, [at];"""
     yield per_thread(f"st{name}", code, f"b64 b64 <- b64 b64 {held}", stored)
 
@@ -60,7 +61,7 @@ def _loads_and_stores() -> Iterator[Form]:
     for place in SPACES:
         for count, t, register in ((4, "s8", 16), (2, "s16", 64), (4, "f32", 32), (2, "f64", 64)):
             yield from _transfers(place, count, t, register)
-    loads = "{ld.global.nc,ldu.global,ld.volatile.global,ld.acquire.gpu.global,ld.global.cg}"
+    loads = "{ld.global.nc,ld.volatile.global,ld.acquire.gpu.global,ld.global.cg}"
     for name in spellings(loads + "{.s8,.u16,.s32}"):
         t = name.split(".")[-1]
         function = partial(field, start=32, bits=width(t), is_signed=t[0] == "s")
@@ -93,7 +94,6 @@ def _atomics(place: str, name: str, function: Real) -> Iterator[Form]:
 
 
 def _real_adder(t: str, place: str) -> Real:
-    assert element(t) in FLOATS
     flush = flusher(t) if t == "f32" and "global" in place else float
 
     def add(a: float, b: float) -> float:

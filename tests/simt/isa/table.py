@@ -1,5 +1,7 @@
 """Every form, by family. All are valid PTX for sm_86, and for sm_90."""
 
+from itertools import chain
+
 import approximate_forms
 import comparison_forms
 import conversion_forms
@@ -7,6 +9,7 @@ import float_forms
 import integer_forms
 import matrix_forms
 import memory_forms
+import operand_forms
 import warp_forms
 
 FAMILIES = {
@@ -19,4 +22,5 @@ FAMILIES = {
     "warps": list(warp_forms.forms()),
     "matrices": list(matrix_forms.forms()),
 }
+FAMILIES["operands"] = list(operand_forms.forms(chain(*FAMILIES.values())))
 FORMS = [form for family in FAMILIES.values() for form in family]

@@ -6,7 +6,9 @@ SHAPEFUZZ_OTHER_DRIVER names a library to use in place of NVIDIA's, with or with
 import multiprocessing
 import os
 import subprocess
+from collections.abc import Sequence
 from concurrent.futures import ProcessPoolExecutor
+from itertools import repeat
 from pathlib import Path
 
 import numpy as np
@@ -25,17 +27,24 @@ def machine_has_gpu() -> bool:
     return listed.stdout.startswith(b"GPU ") or Path("/dev/nvidiactl").exists()
 
 
-def run_share(library: str, share: int) -> list[np.ndarray | str]:
-    return run(Driver(library), FORMS[share::WORKERS])
+def run_share(library: str, share: Sequence[int]) -> list[np.ndarray | str]:
+    return run(Driver(library), [FORMS[index] for index in share])
 
 
 def run_all(library: str) -> list[np.ndarray | str]:
     """In new processes, which keeps the two libraries apart and compiles on several cores."""
-    results: list[np.ndarray | str] = [""] * len(FORMS)
-    with ProcessPoolExecutor(WORKERS, multiprocessing.get_context("spawn")) as pool:
-        for share, part in enumerate(pool.map(run_share, [library] * WORKERS, range(WORKERS))):
-            results[share::WORKERS] = part
-    return results
+    results: dict[int, np.ndarray | str] = {}
+    shares: list[Sequence[int]] = [range(first, len(FORMS), WORKERS) for first in range(WORKERS)]
+    # After a fault a GPU refuses every call of that process, so the later forms get another.
+    for _ in range(4):
+        with ProcessPoolExecutor(WORKERS, multiprocessing.get_context("spawn")) as pool:
+            for share, part in zip(
+                shares, pool.map(run_share, repeat(library), shares), strict=True
+            ):
+                results.update(zip(share, part, strict=True))
+        failed = ([index for index in share if isinstance(results[index], str)] for share in shares)
+        shares = [share[1:] for share in failed if len(share) > 1]
+    return [results[index] for index in range(len(FORMS))]
 
 
 @pytest.mark.skipif(not (OTHER_DRIVER or machine_has_gpu()), reason="this machine has no GPU")
