@@ -14,7 +14,12 @@ from importlib.machinery import ModuleSpec
 from types import ModuleType
 
 #: The module of this package whose `install` runs once each of these has been imported.
-_BRIDGES = {"torch": "torch_bridge", "triton": "triton_bridge"}
+_BRIDGES = {
+    "torch": "torch_bridge",
+    "torch._dynamo.callback": "dynamo_bridge",
+    "torch._inductor.runtime.triton_heuristics": "inductor_bridge",
+    "triton": "triton_bridge",
+}
 
 
 class _AfterImport(importlib.abc.MetaPathFinder):

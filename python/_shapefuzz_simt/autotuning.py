@@ -1,4 +1,4 @@
-"""Times on simt mean nothing, so Triton's autotuner tries its configurations and does not race them.
+"""Times on simt mean nothing, so Triton's autotuner tries its configurations and races none.
 
 In a search, a case runs once for each. Elsewhere each is launched once, and the first is kept.
 """
@@ -28,6 +28,14 @@ class Rounds:
     def restart(self) -> None:
         self.number, self.count, self.chosen = 0, 1, {}
 
+    def position_among(self, configurations: int) -> int:
+        """Of this round's. The case then has at least that many rounds."""
+        self.count = max(self.count, configurations)
+        return self.number % configurations
+
+    def note(self, kernel: str, config: Any) -> None:
+        self.chosen[kernel] = _text_of(config)
+
     def describe(self) -> str:
         return "\n".join(f"with {name} tuned to {text}" for name, text in self.chosen.items())
 
@@ -36,7 +44,9 @@ class Rounds:
 rounds: Rounds | None = None
 
 
-def _run_once(work: Callable[[], object], *_: Any, quantiles: Sequence[float] | None = None, **__: Any) -> Any:
+def _run_once(
+    work: Callable[[], object], *_: Any, quantiles: Sequence[float] | None = None, **__: Any
+) -> Any:
     work()
     return [1.0] * len(quantiles) if quantiles and len(quantiles) > 1 else 1.0
 
@@ -52,13 +62,12 @@ def _run_this_round(now: Rounds, tuner: Any, args: tuple[Any, ...], kwargs: dict
 
     tuner.nargs = dict(zip(tuner.arg_names, args, strict=False))
     configs = list(tuner.prune_configs(kwargs))
-    now.count = max(now.count, len(configs))
-    first = now.number % len(configs)
+    first = now.position_among(len(configs))
     *others, last = configs[first:] + configs[:first]
 
     def run(config: Any) -> Any:
         tuner.best_config = config
-        now.chosen[tuner.base_fn.__name__] = _text_of(config)
+        now.note(tuner.base_fn.__name__, config)
         if config.pre_hook is not None:
             config.pre_hook({**tuner.nargs, **kwargs, **config.all_kwargs()})
         return tuner.fn.run(*args, **kwargs, **config.all_kwargs())

@@ -99,6 +99,9 @@ class Operator:
             owners[min(one.alias_info.before_set)] if one.alias_info else None
             for one in schema.returns
         ]
+        self._tensor_positions = [
+            at for at, one in enumerate(schema.arguments) if isinstance(one.type, torch.TensorType)
+        ]
         self._is_random = torch.Tag.nondeterministic_seeded in self._operator.tags
         self._mixes_devices = packet in _MIXING or packet.startswith(_MIXING[-1])
 
@@ -129,6 +132,12 @@ class Operator:
             ]
         return tuple(finished) if len(finished) > 1 else finished[0]
 
+    def _for_numbers(self, args: tuple[Any, ...]) -> Any:
+        """`x % 3` arrives at the overload for two tensors, to which Python can pass no number."""
+        given = (args[at] for at in self._tensor_positions if at < len(args))
+        has_number = any(isinstance(one, int | float | complex) for one in given)
+        return self._operator.overloadpacket if has_number else None
+
     def _on_host(self, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
         # One alias for each tensor, since some operators ask whether two arguments are the same.
         aliases: dict[int, Tensor] = {}
@@ -153,9 +162,12 @@ class Operator:
         # An alias cannot grow.
         for name in self._outs:
             keywords[name] = _mapped(torch.clone, keywords[name])
-        results = self._compute(*_mapped(to_host, args), **keywords)
+        compute = self._for_numbers(args) or self._compute
+        results = compute(*_mapped(to_host, args), **keywords)
         for name in self._outs:
-            for out, result in zip(_tensors_in(kwargs[name]), _tensors_in(keywords[name]), strict=True):
+            for out, result in zip(
+                _tensors_in(kwargs[name]), _tensors_in(keywords[name]), strict=True
+            ):
                 if out.shape != result.shape:
                     out.resize_(result.shape)
                     runtime.check(runtime.finish(torch._C._cuda_getCurrentRawStream(0)))
@@ -166,19 +178,23 @@ class Operator:
         if any(one.numel() > _MOST_COMPUTED for one in _tensors_in([args, [*kwargs.values()]])):
             return True
         with contextlib.suppress(RuntimeError):
-            return any(one.numel() > _MOST_COMPUTED for one in _tensors_in(self._shapes(args, kwargs)))
+            return any(
+                one.numel() > _MOST_COMPUTED for one in _tensors_in(self._shapes(args, kwargs))
+            )
         return False
 
     def _shapes(self, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
         def to_meta(value: Any) -> Any:
             if isinstance(value, Tensor):
-                return torch.empty_strided(value.shape, value.stride(), dtype=value.dtype, device="meta")
+                return torch.empty_strided(
+                    value.shape, value.stride(), dtype=value.dtype, device="meta"
+                )
             if isinstance(value, torch.Generator):
                 return None
             return torch.device("meta") if isinstance(value, torch.device) else value
 
         keywords = {name: _mapped(to_meta, value) for name, value in kwargs.items()}
-        return self._operator(*_mapped(to_meta, args), **keywords)
+        return (self._for_numbers(args) or self._operator)(*_mapped(to_meta, args), **keywords)
 
     def _on_meta(self, args: tuple[Any, ...], kwargs: dict[str, Any], given: dict[str, Any]) -> Any:
         try:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import contextlib
 import ctypes
 from array import array
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager
 from ctypes import c_bool, c_char_p, c_int, c_size_t, c_void_p
 from typing import Any, NoReturn
@@ -32,6 +32,19 @@ _find_kernel = _function("cuModuleGetFunction", c_int, c_void_p, c_void_p, c_cha
 
 #: Around work that is no part of a case's time. A worker of shapefuzz replaces it.
 untimed: Callable[[], AbstractContextManager[None]] = contextlib.nullcontext
+_is_compiling = False
+
+
+@contextlib.contextmanager
+def compiling() -> Iterator[None]:
+    """Untimed until the outermost ends, since `torch.compile` calls Triton's compiler."""
+    global _is_compiling
+    was_compiling, _is_compiling = _is_compiling, True
+    try:
+        with contextlib.nullcontext() if was_compiling else untimed():
+            yield
+    finally:
+        _is_compiling = was_compiling
 
 
 def check(error: int) -> None:

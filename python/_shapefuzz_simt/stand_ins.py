@@ -99,9 +99,13 @@ def _in_float32(operator: Any, *args: Any, **kwargs: Any) -> Any:
     narrow = [one.dtype for one in args if isinstance(one, Tensor) and one.dtype in _NARROW]
     if not narrow or operator._schema.is_mutable:
         return None
-    wide = [one.float() if isinstance(one, Tensor) and one.dtype in _NARROW else one for one in args]
+    wide = [
+        one.float() if isinstance(one, Tensor) and one.dtype in _NARROW else one for one in args
+    ]
     return torch.utils._pytree.tree_map_only(
-        Tensor, lambda one: one.to(narrow[0]) if one.dtype == torch.float32 else one, operator(*wide, **kwargs)
+        Tensor,
+        lambda one: one.to(narrow[0]) if one.dtype == torch.float32 else one,
+        operator(*wide, **kwargs),
     )
 
 
@@ -110,7 +114,9 @@ def _own_kernel(operator: Any, *args: Any, **kwargs: Any) -> Any:
         return operator(*args, **kwargs)
     except RuntimeError as error:
         # CUDA has more kernels for 16 bits.
-        if not str(error).endswith(("not implemented for 'Half'", "not implemented for 'BFloat16'")):
+        if not str(error).endswith(
+            ("not implemented for 'Half'", "not implemented for 'BFloat16'")
+        ):
             raise
         result = _in_float32(operator, *args, **kwargs)
         return runtime.lacks(f"{operator.name()} in 16 bits") if result is None else result

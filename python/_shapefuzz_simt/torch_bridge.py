@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import functools
+import os
 import warnings
 from typing import Any
 
@@ -51,5 +52,6 @@ def install() -> None:
     torch.backends.cuda.enable_flash_sdp(False)
     torch.backends.cuda.enable_mem_efficient_sdp(False)
     torch.backends.cuda.enable_cudnn_sdp(False)
-    # This device survives a fork.
+    # This device survives a fork, but torch refuses to start it in the child.
     vars(torch.cuda)["_is_in_bad_fork"] = lambda: False
+    os.register_at_fork(before=torch.cuda.init)

@@ -29,6 +29,9 @@ _PROPERTIES = {
 _CODES = {"1": "B", "8": "B", "16": "H", "32": "I", "64": "Q"}
 _REAL_CODES = {"fp16": "e", "bf16": "H", "fp32": "f", "f32": "f", "fp64": "d"}
 
+#: From the arguments to a value: indices, and names of attributes.
+_Path = tuple[int | str, ...]
+
 
 class _Utils:
     def get_device_properties(self, _: int) -> dict[str, int]:
@@ -43,15 +46,36 @@ class _Utils:
         pass
 
 
-def _leaves(kind: Any, path: tuple[int, ...]) -> Iterator[tuple[tuple[int, ...], str]]:
+def _descriptor_fields(kind: str) -> list[tuple[_Path, str]]:
+    """Without TMA, a kernel gets a tensor descriptor as a pointer and plain numbers."""
+    from triton.tools.tensor_descriptor import TensorDescriptor
+
+    axes = range(kind.partition("[")[2].partition("]")[0].count(",") + 1)
+    flags = [name for name in ("padding", "round_f32_to_tf32") if hasattr(TensorDescriptor, name)]
+    strides: list[tuple[_Path, str]] = [(("strides", axis), "i64") for axis in axes]
+    return [
+        (("base",), "*"),
+        *((("shape", axis), "i64") for axis in axes),
+        *strides,
+        *(((name,), "padding" if name == "padding" else "i1") for name in flags),
+        *((("shape", axis), "i32") for axis in axes),
+        *strides,
+    ]
+
+
+def _leaves(kind: Any, path: _Path) -> Iterator[tuple[_Path, str]]:
     if isinstance(kind, tuple):
         for index, part in enumerate(kind):
             yield from _leaves(part, (*path, index))
+    elif kind.startswith("tensordesc<"):
+        yield from (((*path, *field), part) for field, part in _descriptor_fields(kind))
     else:
         yield path, kind
 
 
 def _converter(kind: str) -> tuple[str, Callable[[Any], Any]]:
+    if kind == "padding":
+        return "B", lambda value: value == "nan"
     if kind == "bf16":
         return "H", lambda value: int.from_bytes(struct.pack("<f", value)[2:], "little")
     if kind in _REAL_CODES:
@@ -80,7 +104,7 @@ class _Launcher:
         self._metadata = metadata
         self._configuration = _configuration(source, metadata).encode()
         #: For each parameter of the PTX: where its argument is, its name, and how it is converted.
-        self._parameters: list[tuple[tuple[int, ...], str, Callable[[Any], Any] | None]] = []
+        self._parameters: list[tuple[_Path, str, Callable[[Any], Any] | None]] = []
         layout = "@"
         for position, (name, whole) in enumerate(source.signature.items()):
             for path, kind in _leaves(whole, (position,)):
@@ -88,7 +112,9 @@ class _Launcher:
                     continue
                 code, convert = ("Q", None) if kind.startswith("*") else _converter(kind)
                 layout += code
-                label = str(name) + "".join(f"[{index}]" for index in path[1:])
+                label = str(name) + "".join(
+                    f".{step}" if isinstance(step, str) else f"[{step}]" for step in path[1:]
+                )
                 self._parameters.append((path, label + "\n", convert))
         self._pack = struct.Struct(layout + "Q").pack
 
@@ -106,8 +132,8 @@ class _Launcher:
         names = ""
         for path, name, convert in self._parameters:
             value: Any = arguments
-            for index in path:
-                value = value[index]
+            for step in path:
+                value = getattr(value, step) if isinstance(step, str) else value[step]
             if convert is not None:
                 values.append(convert(value))
             elif value is None or isinstance(value, int):
@@ -116,7 +142,8 @@ class _Launcher:
                 values.append(value.data_ptr())
                 if getattr(value, "is_cpu", False) and values[-1] and not value.is_pinned():
                     raise ValueError(
-                        f"Pointer argument (at {path[0]}) cannot be accessed from Triton (cpu tensor?)"
+                        f"Pointer argument (at {path[0]}) cannot be accessed from Triton "
+                        "(cpu tensor?)"
                     )
                 if hasattr(value, "shape"):
                     views += runtime.view_of(value)
@@ -130,7 +157,9 @@ class _Launcher:
             shape = x, y, z, 32 * metadata.num_warps, metadata.shared
             numbers = array("q", (*shape, metadata.launch_cooperative_grid, len(packed), *views))
             runtime.check(
-                runtime.launch(kernel, stream, numbers.tobytes(), packed, names.encode(), self._configuration)
+                runtime.launch(
+                    kernel, stream, numbers.tobytes(), packed, names.encode(), self._configuration
+                )
             )
         if on_exit is not None:
             on_exit(launch_metadata)
@@ -149,13 +178,15 @@ def _guarded(make_stage: Callable[..., Any]) -> Callable[..., Any]:
     @functools.wraps(make_stage)
     def run(*args: Any, **kwargs: Any) -> Any:
         try:
-            with runtime.untimed():
+            with runtime.compiling():
                 return make_stage(*args, **kwargs)
         except triton.CompilationError as error:
             cause: BaseException | None = error
             while cause is not None:
                 if "not supported in this architecture" in str(cause):
-                    runtime.lacks("a type that needs a GPU after compute capability 8.6, such as fp8")
+                    runtime.lacks(
+                        "a type that needs a GPU after compute capability 8.6, such as fp8"
+                    )
                 cause = cause.__cause__
             raise
 
