@@ -17,22 +17,26 @@ add_executable(bench-engine engine/cases.cpp engine/large.cpp)
 target_link_libraries(bench-engine PRIVATE bench_rates)
 shapefuzz_unite(bench-engine)
 
-# A suite of its own, since simt's sanitizers replace the allocator, which would slow the rest.
 if(SHAPEFUZZ_SIMT)
   shapefuzz_add_simt_library(simt_benchmarks SOURCES simt/launches.cu LINK benchmark::benchmark)
-  add_executable(bench-simt)
-  target_link_libraries(bench-simt PRIVATE simt_benchmarks bench_rates)
+  add_executable(simt-launches)
+  target_link_libraries(simt-launches PRIVATE simt_benchmarks bench_rates)
 endif()
 
 add_subdirectory(faults)
 add_subdirectory(peers)
 
 if(SHAPEFUZZ_PYTHON)
-  foreach(suite rules tolerance)
+  foreach(suite rules tolerance simt)
+    set(python "'${PROJECT_SOURCE_DIR}/scripts/python.sh' '${PROJECT_BINARY_DIR}'")
+    if(suite STREQUAL "simt")
+      set(python "'${PROJECT_SOURCE_DIR}/scripts/pypi-python.sh' '${PROJECT_BINARY_DIR}' '${CMAKE_CURRENT_SOURCE_DIR}/simt/requirements.txt'")
+    endif()
     file(GENERATE OUTPUT "${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/bench-${suite}" CONTENT "#!/usr/bin/env bash
-exec '${PROJECT_SOURCE_DIR}/scripts/python.sh' '${PROJECT_BINARY_DIR}' '${CMAKE_CURRENT_SOURCE_DIR}/${suite}/main.py' \"$@\"
+SHAPEFUZZ_BIN='${CMAKE_RUNTIME_OUTPUT_DIRECTORY}' exec ${python} '${CMAKE_CURRENT_SOURCE_DIR}/${suite}/main.py' \"$@\"
 " FILE_PERMISSIONS OWNER_READ OWNER_WRITE OWNER_EXECUTE GROUP_READ GROUP_EXECUTE WORLD_READ WORLD_EXECUTE)
     add_custom_target(bench-${suite})
     add_dependencies(bench-${suite} shapefuzz_python)
   endforeach()
+  shapefuzz_add_dependencies(bench-simt simt-launches)
 endif()

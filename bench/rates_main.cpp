@@ -1,4 +1,4 @@
-// The `main` of `bench engine` and `bench simt`: [--json FILE] [Google Benchmark's flags]
+// The `main` of `bench engine` and of simt-launches: [--json FILE] [Google Benchmark's flags]
 #include <CLI/CLI.hpp>
 #include <benchmark/benchmark.h>
 
@@ -39,7 +39,7 @@ class RateReporter final : public benchmark::ConsoleReporter {
 
 }  // namespace
 
-// simt keeps its fibers and tables to the end, by design.
+// simt keeps its tables to the end, by design.
 // NOLINTNEXTLINE(bugprone-reserved-identifier,readability-identifier-naming)
 extern "C" const char* __asan_default_options() { return "detect_leaks=0"; }
 

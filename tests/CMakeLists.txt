@@ -134,7 +134,7 @@ if(SHAPEFUZZ_SIMT)
   add_test(NAME simt.IntrinsicsAndRuntimeCalls COMMAND simt-device-tests)
   if(SHAPEFUZZ_BENCHMARKS)
     add_test(NAME bench.SimtKernelsAreRightAndRun
-      COMMAND bench-simt --check-only --benchmark_min_time=0)
+      COMMAND simt-launches --check-only --benchmark_min_time=0)
   endif()
 endif()
 

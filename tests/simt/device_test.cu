@@ -190,13 +190,13 @@ DEVICE_TEST(Device, ANamedBarrierOrdersOnlyItsWarps) {
   const auto pass_on = [](int reader) {
     return by_thread(96, [=] __device__(int i) {
       __shared__ int value;
-      if (i == 0) value = 7;
+      if (i == 0) value = reader;
       if (i < 32) asm volatile("bar.arrive 1, 64;" ::: "memory");
       if (i / 32 == 1) asm volatile("bar.sync 1, 64;" ::: "memory");
       return i == reader ? value : 0;
     });
   };
-  EXPECT_EQ(pass_on(40).at(40), 7);
+  EXPECT_EQ(pass_on(40).at(40), 40);
   pass_on(70);
   EXPECT_THAT(take_fault(), StartsWith("shared-race"));
 }

@@ -26,6 +26,8 @@ enum class Doubt : uint8_t {
   early_read_of_higher,
   /// Of two unordered writes, the earlier wins.
   lost_write,
+  /// Of many, the second wins, since the first and the last may happen to agree.
+  lost_after_second,
   /// These get other junk.
   unwritten,
   absent_lane,

@@ -20,6 +20,11 @@ constexpr std::array suppressible = {
     cause::unwritten_shared, cause::shared_race,       cause::global_race,
     cause::warp_lockstep,    cause::divergent_barrier, cause::divergent_warp};
 
+std::string shortened(const std::string& text) {
+  constexpr size_t most = 200;
+  return text.size() <= most ? text : text.substr(0, most) + "...";
+}
+
 std::string short_name(const SourceLine& line) {
   return fmt::format("{}:{}", line.path.substr(line.path.rfind('/') + 1), line.line);
 }
@@ -88,8 +93,8 @@ bool environment_suppresses(const Fault& fault, const std::vector<SourceLine>& l
 
 std::string message_of(const Fault& fault) {
   std::string text = fault.problem;
-  if (!fault.kernel.empty()) text += "\nin kernel " + fault.kernel;
-  if (!fault.configuration.empty()) text += " with " + fault.configuration;
+  if (!fault.kernel.empty()) text += "\nin kernel " + shortened(fault.kernel);
+  if (!fault.configuration.empty()) text += " with " + shortened(fault.configuration);
   for (const Fault::Step& step : fault.steps) {
     text += "\n" + step.what;
     if (!step.lines.empty()) text += " at " + short_name(step.lines.front());

@@ -18,6 +18,8 @@ bool Races::is_ordered(const Stamp& earlier, const Warp& warp, int lane, bool wa
       if (!pairs.empty() && earlier.time < pairs[(lane * lanes) + (thread % lanes)]) return true;
     }
   }
+  // A load has its value by the next barrier, and so needs no fence before a flag.
+  if (was_read && block < signalled_.size() && earlier.time < std::min(signalled_[block], warp.block->listened)) return true;
   // Any flag counts that was set after the access, as long as a fence has covered that access.
   if (earlier.time >= warp.acquired[lane]) return false;
   const auto fenced = fences_.find(block);
@@ -79,6 +81,11 @@ void Races::fence(Warp& warp, bool is_for_device) {
     }
     for (const int lane : Each(warp.mask)) fenced[(warp.index * lanes) + lane] = block.fenced;
   }
+}
+
+void Races::signal(const Block& block) {
+  if (signalled_.size() <= block.number) signalled_.resize(block.number + 1);
+  signalled_[block.number] = block.synchronised;
 }
 
 void Races::publish(const Warp& warp, uint64_t address) {

@@ -17,16 +17,17 @@ bool is_library_file(std::string_view path) {
 
 }  // namespace
 
-std::vector<SourceLine> Program::lines_of(const Op& op) const {
+std::vector<SourceLine> Program::lines_of(const Op& op, bool falls_back) const {
   std::vector<SourceLine> lines;
+  std::optional<SourceLine> innermost;
   for (int at = op.location; at >= 0; at = locations[at].inlined_at) {
     const auto file = files->find(locations[at].file);
     if (file == files->end()) continue;
-    const bool is_last_resort = lines.empty() && locations[at].inlined_at < 0;
-    if (is_last_resort || !is_library_file(file->second)) {
-      lines.push_back({file->second, locations[at].line});
-    }
+    const SourceLine line{file->second, locations[at].line};
+    if (!is_library_file(line.path)) lines.push_back(line);
+    if (!innermost) innermost = line;
   }
+  if (lines.empty() && innermost && falls_back) lines.push_back(*innermost);
   return lines;
 }
 

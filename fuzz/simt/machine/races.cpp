@@ -220,6 +220,7 @@ void Races::read(const Access& access, Mask mask, const uint64_t* addresses, std
   const Time horizon = horizon_of(access);
   const Time start = history.is_shared ? warp.block->started : 0;
   const bool is_plain = access.manner == Manner::plain;
+  if (!is_plain && !history.is_shared) warp.block->listened = run_.now;
   const bool reads_early = run_.doubts.is_trying(Doubt::early_read_of_lower) ||
                            run_.doubts.is_trying(Doubt::early_read_of_higher);
   Stamp stamp{run_.now, 0, run_.site_of(access.op), Manner::plain};
@@ -282,6 +283,9 @@ bool Races::doubt_write(const Access& access, int lane, size_t offset, const std
     }
     const auto report = [&] { return describe(access, lane, offset, "write", write, "write"); };
     is_lost = run_.doubts.raise(Doubt::lost_write, site, write.site, report) || is_lost;
+    if (access.manner == Manner::plain && run_.doubts.raise(Doubt::lost_after_second, site, write.site, report)) {
+      is_lost = !raced_.insert(access.origin + offset).second || is_lost;
+    }
   }
   return is_lost;
 }
@@ -301,6 +305,7 @@ void Races::write(const Access& access, Mask mask, const uint64_t* addresses,
   const History& history = access.history;
   const Time horizon = horizon_of(access);
   const bool is_plain = access.manner == Manner::plain;
+  if (!is_plain && !history.is_shared) signal(*warp.block);
   Stamp stamp{run_.now, 0, run_.site_of(access.op), access.manner};
   for (const int lane : Each(mask)) {
     const size_t offset = addresses[lane] - access.origin;

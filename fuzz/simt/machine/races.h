@@ -95,6 +95,7 @@ class Races {
 
  private:
   bool is_ordered(const Stamp& earlier, const Warp& warp, int lane, bool was_read) const;
+  void signal(const Block& block);
   void publish(const Warp& warp, uint64_t address);
   void acquire(Warp& warp, int lane, uint64_t address);
 
@@ -113,10 +114,14 @@ class Races {
   uint64_t number_;
   /// By the block's number: its fences of any scope, and those for the device.
   std::unordered_map<uint32_t, std::array<Fenced, 2>> fences_;
+  /// By the block's number, its last barrier before an atomic or volatile write to global memory.
+  std::vector<Time> signalled_;
   /// By a flag's address, the latest fence before a write to it.
   std::unordered_map<uint64_t, Time> flags_;
   /// Each is stale once, so that a thread that waits for a value gets it.
   std::set<std::tuple<ThreadId, uint64_t, uint32_t>> stale_reads_;
+  /// The addresses at which a second writer has had its turn.
+  std::set<uint64_t> raced_;
 };
 
 }  // namespace sf::simt

@@ -238,7 +238,7 @@ void Run::start(Block& block, uint32_t number) {
   block.live_warps = all_lanes >> (lanes - block.warps.size());
   block.barriers = {};
   block.started = block.synchronised = ++now;
-  block.fenced = 0;
+  block.fenced = block.listened = 0;
   block.loops = 0;
   // A sampled block starts in the middle of things, so poison would only lead it astray.
   std::ranges::fill(block.shared, launch.is_sampled ? std::byte{} : std::byte{poison_byte});

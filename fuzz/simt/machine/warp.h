@@ -138,6 +138,8 @@ struct Block {
   /// The last barrier of the whole block.
   Time synchronised = 0;
   Time fenced = 0;
+  /// Its last atomic or volatile read of global memory.
+  Time listened = 0;
   uint64_t loops = 0;
   /// It may be waiting for a block that has not started.
   bool has_polled = false;

@@ -54,7 +54,7 @@ void collect_coverage(void (*add_branch)(uint64_t)) {
       }
       if (state.path == nullptr || std::exchange(last_location, op.location) == op.location)
         continue;
-      for (const SourceLine& line : program->lines_of(op)) {
+      for (const SourceLine& line : program->lines_of(op, false)) {
         if (state.written.insert(line).second) fresh.insert(line);
       }
     }
@@ -69,7 +69,7 @@ void list_lines() {
   std::set<SourceLine> lines;
   for (const Program* program : readable_kernels()) {
     for (const Op& op : program->code) {
-      for (const SourceLine& line : program->lines_of(op)) lines.insert(line);
+      for (const SourceLine& line : program->lines_of(op, false)) lines.insert(line);
     }
   }
   append_lines("has", lines);
