@@ -2,7 +2,7 @@
 # The steps of `./run gpu-check`.
 
 default_gpu_steps=(kernel-tests planted-faults cpp-search fused-properties aten-properties corpus
-  compute-sanitizer python benchmarks)
+  compute-sanitizer python simt benchmarks)
 # The last tests LibTorch and not this project, and its many faults cost hundreds of contexts.
 all_gpu_steps=("${default_gpu_steps[@]}" other-properties)
 
@@ -28,9 +28,10 @@ command_of_gpu_step() {
       command=("$bin/shapefuzz" check '*/fused' --compute-sanitizer --jobs 1 --cases 30 --fail-fast
         --no-explain "${on_gpu[@]}")
       ;;
-    python)
-      command=("${root:?}/scripts/python.sh" "$2" -m pytest -q -rfEs -p no:cacheprovider
-        "$root/tests/gpu/test_cuda.py")
+    python | simt)
+      local tests=tests/gpu/test_cuda.py
+      [[ $1 == python ]] || tests=tests/simt/isa/test_against_gpu.py
+      command=("${root:?}/scripts/python.sh" "$2" -m pytest -q -rfEs -p no:cacheprovider "$root/$tests")
       if ! compgen -G "$2/site-packages/shapefuzz/_core*.so" >/dev/null; then
         command=(sh -c 'echo "the module is not built: it needs Python.h and pybind11"; exit 3')
       fi

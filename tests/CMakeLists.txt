@@ -191,6 +191,15 @@ if(SHAPEFUZZ_PYTHON)
   # A sample names its results for the reader.
   set_source_files_properties(samples.cpp PROPERTIES COMPILE_OPTIONS -Wno-unused-variable)
 
+  add_test(NAME simt.Instructions WORKING_DIRECTORY "${PROJECT_SOURCE_DIR}"
+    COMMAND scripts/python.sh "${PROJECT_BINARY_DIR}" -m pytest --quiet tests/simt/isa/test_instructions.py)
+  foreach(subject IN ITEMS extension torch triton)
+    add_test(NAME simt.Thorough.${subject} WORKING_DIRECTORY "${PROJECT_SOURCE_DIR}"
+      COMMAND scripts/pypi-python.sh "${PROJECT_BINARY_DIR}" tests/simt/python/requirements.txt
+        -m pytest --quiet tests/simt/python/test_${subject}.py)
+    set_tests_properties(simt.Thorough.${subject} PROPERTIES TIMEOUT 1200 COST 60)
+  endforeach()
+
   file(GLOB python_tests CONFIGURE_DEPENDS RELATIVE "${PROJECT_SOURCE_DIR}"
     python/test_*.py ../examples/python/test_*.py)
   foreach(file IN LISTS python_tests)

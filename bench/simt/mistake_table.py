@@ -2,6 +2,7 @@
 
 import ctypes
 import importlib.util
+import math
 import subprocess
 import tempfile
 from collections.abc import Callable
@@ -33,19 +34,36 @@ def _loaded(file: str, text: str, folder: Path) -> Callable[..., object]:
     return KERNELS[file].call(module)
 
 
-def _findings(file: str, function: Callable[..., object], is_huge: bool, cases: int) -> list[sf.Finding]:
+def _findings(
+    file: str, function: Callable[..., object], is_huge: bool, cases: int
+) -> list[sf.Finding]:
     kernel = KERNELS[file]
-    options: sf.Options = {"device": "simt", "cases": cases, "explain_time": 0, "fail_fast": True}
+    options: sf.Options = {
+        "device": "simt",
+        "cases": cases,
+        "explain_time": 0,
+        "fail_fast": is_huge,
+    }
     if is_huge:
-        return sf.find(function, kernel.huge_signature, props=[sf.no_index_overflow()], **options).findings
+        return sf.find(
+            function, kernel.huge_signature, props=[sf.no_index_overflow()], **options
+        ).findings
     return sf.find(function, kernel.signature, ref=kernel.reference, **options).findings
 
 
-def _is_smallest(mistake: Mistake, dims: dict[str, int]) -> bool:
-    """By the mistake's label: it fails there, and not with any one dim less."""
+def _sizes_of(finding: sf.Finding) -> dict[str, int]:
+    return {name: size for name, size in finding.dims.items() if name.isupper()}
+
+
+def _is_smallest(mistake: Mistake, sizes: dict[str, int]) -> bool:
+    """By the mistake's label. An overflow has many such shapes, in which no one dim can be less."""
     assert mistake.fails is not None
-    lowered = [{**dims, name: size - 1} for name, size in dims.items() if size > 1]
-    return mistake.fails(**dims) and not any(mistake.fails(**one) for one in lowered)
+    if mistake.smallest is not None:
+        return mistake.fails(**sizes) and math.prod(sizes.values()) <= math.prod(
+            mistake.smallest.values()
+        )
+    lowered = [{**sizes, name: size - 1} for name, size in sizes.items() if size > 1]
+    return mistake.fails(**sizes) and not any(mistake.fails(**one) for one in lowered)
 
 
 def _grade(mistake: Mistake, folder: Path, cases: int) -> str:
@@ -55,9 +73,10 @@ def _grade(mistake: Mistake, folder: Path, cases: int) -> str:
     if not findings:
         print(f"MISSED    {mistake.name}", flush=True)
         return "missed"
-    sizes = {name: size for name, size in findings[0].dims.items() if name.isupper()}
+    least = min(findings, key=lambda one: math.prod(_sizes_of(one).values()))
+    sizes = _sizes_of(least)
     grade = "smallest" if _is_smallest(mistake, sizes) else "LARGER"
-    print(f"{grade:<9} {mistake.name:<42} {findings[0].cause:<24} {sizes}", flush=True)
+    print(f"{grade:<9} {mistake.name:<42} {least.cause:<24} {sizes}", flush=True)
     return grade
 
 
@@ -74,5 +93,7 @@ def run(only: str, cases: int | None) -> bool:
                     alarms += 1
                     print(f"FALSE ALARM in {file}\n{finding}")
     found, smallest = len(grades) - grades.count("missed"), grades.count("smallest")
-    print(f"{found} of {len(grades)} found, {smallest} at the smallest shape; {alarms} false alarms")
+    print(
+        f"{found} of {len(grades)} found, {smallest} at the smallest shape; {alarms} false alarms"
+    )
     return smallest == len(grades) and alarms == 0

@@ -120,6 +120,23 @@ void compare_gradient_precisions(Subject& subject, DType dtype, const Returned& 
                         unused);
 }
 
+void compare_with_reference_gradients(Subject& subject, const Function& reference) {
+  const Arguments& arguments = subject.arguments();
+  if (std::ranges::none_of(arguments, &Argument::requires_grad)) return;
+  // A reference need not be differentiable.
+  std::optional<Returned> want = try_call(reference, arguments, Backward{});
+  if (!want || std::ranges::none_of(want->gradients, &Array::defined)) return;
+  constexpr std::string_view label = "reference: gradient";
+  const Returned got =
+      call_or_fail(subject.function(), arguments, label, "in the backward pass,", Backward{});
+  for (size_t index = 0; index < want->gradients.size(); ++index) {
+    if (!want->gradients[index].defined()) want->gradients[index] = got.gradients[index];
+  }
+  Evidence unused;
+  expect_same_gradients(subject, {subject.function(), {}, got}, {reference, {}, *want}, label,
+                        "the reference has it", unused);
+}
+
 bool is_same_function_in(DType dtype, Subject& subject) {
   const Function& function = subject.function();
   const Function wide = widened(function, dtype);

@@ -64,6 +64,10 @@ class Point {
 /// arguments gave in `dtype`.
 void compare_gradient_precisions(Subject& subject, DType dtype, const Returned& wanted);
 
+/// The function must give each `grad` argument the gradient that the reference does, if that gives
+/// one.
+void compare_with_reference_gradients(Subject& subject, const Function& reference);
+
 /// False if the wider dtype changes more than rounding, as where an epsilon follows the dtype.
 bool is_same_function_in(DType dtype, Subject& subject);
 

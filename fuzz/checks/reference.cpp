@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "fuzz/checks/checks.h"
+#include "fuzz/checks/gradients.h"
 
 namespace sf::checks {
 namespace {
@@ -69,6 +70,7 @@ Run prepare_matches(const Signature& signature, const Check& check) {
         call_or_fail(reference, subject.arguments(), "reference", "as the reference ran,");
     expect_match(subject.arguments(), {subject.function(), got}, {reference, want}, subject.rules,
                  subject.evidence);
+    compare_with_reference_gradients(subject, reference);
   };
 }
 

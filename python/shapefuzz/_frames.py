@@ -13,6 +13,7 @@ from types import TracebackType
 from typing import NamedTuple
 
 _PACKAGE = os.path.dirname(__file__) + os.sep
+_OURS = (_PACKAGE, os.path.join(os.path.dirname(os.path.dirname(__file__)), "_shapefuzz_simt", ""))
 _LIBRARIES = (sysconfig.get_path("stdlib") + os.sep, "<frozen ")
 _LINE = re.compile(r'^  File "(.*)", line (\d+) in (.*)$', re.MULTILINE)
 _ESCAPE = re.compile(r"\\(x[0-9a-f]{2}|u[0-9a-f]{4}|U[0-9a-f]{8})")
@@ -27,11 +28,11 @@ class Frame(NamedTuple):
 @functools.cache
 def is_users(file: str) -> bool:
     is_installed = "/site-packages/" in file or "/dist-packages/" in file
-    return not is_installed and not file.startswith((_PACKAGE, *_LIBRARIES))
+    return not is_installed and not file.startswith((*_OURS, *_LIBRARIES))
 
 
 def is_ours(file: str) -> bool:
-    return file.startswith(_PACKAGE)
+    return file.startswith(_OURS)
 
 
 def starts_search(file: str, function: str) -> bool:

@@ -8,6 +8,7 @@ import importlib
 import importlib.util
 import io
 import linecache
+import marshal
 import pickle
 import sys
 import types
@@ -44,7 +45,9 @@ def _extension_with(function: types.BuiltinFunctionType) -> object:
     if function.__module__ in sys.modules or not function.__module__:
         module = sys.modules.get(function.__module__)
         return module if has_it(module) else None
-    return next((one for one in gc.get_objects() if type(one) is types.ModuleType and has_it(one)), None)
+    return next(
+        (one for one in gc.get_objects() if type(one) is types.ModuleType and has_it(one)), None
+    )
 
 
 def _jitted(kind: Any, function: Any, lines: list[str], options: dict[str, Any]) -> object:
@@ -65,6 +68,9 @@ class _Pickler(cloudpickle.Pickler):  # type: ignore[misc]
             options = {name: getattr(value, name) for name in names} | {"repr": value._repr}
             lines = linecache.getlines(value.fn.__code__.co_filename)
             return _jitted, (type(value), value.fn, lines, options)
+        if isinstance(value, types.CodeType):
+            # cloudpickle would drop the name of its file, which reports give.
+            return marshal.loads, (marshal.dumps(value),)
         if path := _path_of_extension(value):
             return _extension, (value.__name__, path)
         if isinstance(value, types.BuiltinFunctionType) and (module := _extension_with(value)):

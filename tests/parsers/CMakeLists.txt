@@ -13,7 +13,13 @@ shapefuzz_unite(watched_parsers)
 add_library(parser_entry OBJECT entry.cpp)
 target_link_libraries(parser_entry PUBLIC shapefuzz_options)
 
-foreach(parser IN ITEMS bytes case_file expression signature)
+file(GLOB ptx_reader CONFIGURE_DEPENDS
+  "${harness}/simt/ptx/*.cpp" "${harness}/simt/machine/*.cpp" "${harness}/simt/instructions/*.cpp")
+add_library(watched_ptx OBJECT ${ptx_reader})
+target_link_libraries(watched_ptx PUBLIC watched_parsers)
+shapefuzz_unite(watched_ptx)
+
+foreach(parser IN ITEMS bytes case_file expression ptx signature)
   add_executable(fuzz-${parser} ${parser}.cpp)
   target_link_libraries(fuzz-${parser} PRIVATE parser_entry watched_parsers)
   # With no folder to write to, every run starts from the same seeds.
@@ -22,3 +28,4 @@ foreach(parser IN ITEMS bytes case_file expression signature)
   add_test(NAME parsers.${parser}
     COMMAND fuzz-${parser} -seed=1 -runs=5000 -timeout=60 "-seed_inputs=${seeds}")
 endforeach()
+target_link_libraries(fuzz-ptx PRIVATE watched_ptx)

@@ -130,6 +130,15 @@ DEVICE_TEST(Device, ConversionsAreThoseOfTheHeadersHostFunctions) {
   }
 }
 
+DEVICE_TEST(Device, AnAtomicMayNotChangeTheBytesAfterABuffer) {
+  const DeviceArray half_a_word(Array(i16, {}));
+  auto* word = half_a_word.data<unsigned>();
+  by_thread(1, [=] __device__(int) { return atomicAdd(word, 1); });
+  EXPECT_EQ(take_fault(), "");
+  by_thread(1, [=] __device__(int) { return atomicAdd(word, 1 << 16); });
+  EXPECT_THAT(take_fault(), StartsWith("out-of-bounds"));
+}
+
 struct Shape2D {
   __device__ virtual int area(int side) const = 0;
 };

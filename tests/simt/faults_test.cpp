@@ -123,7 +123,7 @@ INSTANTIATE_TEST_SUITE_P(Thorough, AFaultOfEachKind, testing::Range(1, 10));
 TEST(Simt, CorrectIdiomsRaiseNoAlarm) {
   const Finished run = check(Sandbox(), "idioms", 200);
   EXPECT_EQ(run.status, 0) << run.err;
-  EXPECT_GE(run.results().size(), 22);
+  EXPECT_GE(run.results().size(), 23);
 }
 
 TEST(Simt, ARaceNamesItsKernelThreadsAndBothLines) {

@@ -82,6 +82,21 @@ __global__ void spare_and_unwritten_elements(const float* in, float* total, int 
             four.x + (left > 1 ? four.y : 0) + (left > 2 ? four.z : 0) + (left > 3 ? four.w : 0));
 }
 
+/// As torch adds 16-bit numbers: by a loop on the word around one, which here passes the end.
+__global__ void count_in_a_short(const float* in, float* out, int length, unsigned* word) {
+  if (thread_in_grid() >= length) return;
+  for (unsigned seen = *word, assumed = ~seen; seen != assumed;) {
+    assumed = seen;
+    seen = atomicCAS(word, assumed, (assumed & 0xffff0000) | ((assumed + 1) & 0xffff));
+  }
+  out[thread_in_grid()] = in[thread_in_grid()];
+}
+
+void with_short(const float* in, float* out, int length) {
+  const DeviceArray count(Array(i16, {}));
+  count_in_a_short<<<blocks_for(length, 64), 64>>>(in, out, length, count.data<unsigned>());
+}
+
 __global__ void clamped_infinity(const float* in, float* out, int length) {
   const int i = thread_in_grid();
   if (i < length) out[i] = in[min(static_cast<int>(1 / (in[i] - in[i])), i)];
@@ -111,6 +126,7 @@ SHAPEFUZZ_TARGET(
               copies("tested_before_atomic", with_maximum),
               sums("shuffle_from_returned_lane", over_elements<shuffle_from_returned_lane>),
               sums("spare_and_unwritten_elements", over_elements<spare_and_unwritten_elements>),
+              copies("word_around_a_short", with_short),
               copies("clamped_infinity", over_elements<clamped_infinity>),
               copies("suppressed_on_its_line", over_elements<suppressed_on_its_line>),
               sums("suppressed_in_kernel", over_elements<suppressed_in_kernel, 32>)}});

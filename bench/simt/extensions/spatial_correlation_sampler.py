@@ -15,7 +15,8 @@ def correlate(
 
 def images(most_radius: int) -> str:
     return f"""
-        a: T[B,C,H,W]; b: T[B,C,H,W]; kernel: int in 1..3; radius: int in 0..{most_radius};
+        a: T[B,C,H,W] contiguous; b: T[B,C,H,W] contiguous;
+        kernel: int in 1..3; radius: int in 0..{most_radius};
         stride: int in 1..2; pad: int in 0..2; gap: int in 1..2; patch_gap: int in 1..2;
         T in f32|f64; B in 1..2; C in 1..34; H in 1..5; W in 1..5;
         where (kernel - 1) * gap < H + 2 * pad and (kernel - 1) * gap < W + 2 * pad"""

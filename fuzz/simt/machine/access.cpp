@@ -19,6 +19,8 @@ struct Region {
   size_t lane_stride = 0;
   /// Null where there can be no race.
   History* history = nullptr;
+  /// See Buffer::size_in_words.
+  uint64_t spare = 0;
 
   std::byte* place(uint64_t address, int lane) const {
     return data + (address - start) + (lane * lane_stride);
@@ -50,8 +52,12 @@ Region region_near(Warp& warp, uint64_t address) {
   if (!is_in_window(address)) {
     Buffer* buffer = buffer_near(address);
     if (buffer == nullptr || buffer->freed_at <= run.launch.serial) return {};
-    return {buffer->start, buffer->size, buffer->data, 0,
-            finds_races ? &run.races.history_of(*buffer) : nullptr};
+    return {buffer->start,
+            buffer->size,
+            buffer->data,
+            0,
+            finds_races ? &run.races.history_of(*buffer) : nullptr,
+            buffer->size_in_words() - buffer->size};
   }
   const Variable* variable = variable_near(run.program, address);
   if (variable == nullptr) return {};
@@ -101,12 +107,13 @@ void refuse(const Warp& warp, const Op& op, const Transfer& transfer, int lane, 
 /// left out, or if it is only misaligned has no history.
 template <class Visit>
 void by_region(Warp& warp, const Op& op, const Transfer& transfer, std::string_view verb,
-               const Visit& visit) {
+               bool may_take_spare, const Visit& visit) {
   if (warp.run->launch.is_sampled) check_for_overflow(warp, op, transfer, verb);
   for (Mask rest = transfer.mask; rest != 0;) {
     const int first = *Each(rest);
     const uint64_t address = transfer.addresses[first];
     Region region = region_near(warp, address);
+    if (transfer.size == 4 && may_take_spare) region.size += region.spare;
     Mask within = lanes_within(region, transfer) & rest;
     if ((within & bit(first)) == 0) {
       const bool is_inside = address - region.start < region.size &&
@@ -183,13 +190,13 @@ std::string name_of_place(const Run& run, uint64_t address) {
 void load(Warp& warp, const Op& op, const Transfer& transfer, std::byte* values) {
   std::memset(values, poison_byte, size_t{transfer.size} * lanes);
   if (transfer.manner != Manner::plain) warp.polls += sure_poll;
-  by_region(warp, op, transfer, "read", [&](const Region& region, Mask mask) {
+  by_region(warp, op, transfer, "read", true, [&](const Region& region, Mask mask) {
     read(region, mask, warp, op, transfer, values, transfer.size);
   });
 }
 
 void store(Warp& warp, const Op& op, const Transfer& transfer, const std::byte* values) {
-  by_region(warp, op, transfer, "write", [&](const Region& region, Mask mask) {
+  by_region(warp, op, transfer, "write", false, [&](const Region& region, Mask mask) {
     write(region, mask, warp, op, transfer, values, transfer.size);
   });
 }
@@ -198,12 +205,17 @@ void update(Warp& warp, const Op& op, const Transfer& transfer,
             const std::function<void(int lane, std::byte* value)>& change) {
   // By the operation alone, since an experiment must keep the schedule of the first run.
   warp.polls += transfer.manner == Manner::compare_and_swap ? sure_poll : 1;
-  by_region(warp, op, transfer, "write", [&](const Region& region, Mask mask) {
+  by_region(warp, op, transfer, "write", true, [&](const Region& region, Mask mask) {
     for (const int lane : Each(mask)) {
       std::array<std::byte, 16> value{};
       read(region, bit(lane), warp, op, transfer, value.data(), 0);
       const std::array<std::byte, 16> before = value;
       change(lane, value.data());
+      const uint64_t inside = region.start + region.size - region.spare - transfer.addresses[lane];
+      if (transfer.size == 4 && inside < 4 &&
+          !std::equal(value.begin() + inside, value.end(), before.begin() + inside)) {
+        refuse(warp, op, transfer, lane, false, "write");
+      }
       if (value == before && transfer.manner == Manner::compare_and_swap) continue;
       write(region, bit(lane), warp, op, transfer, value.data(), 0);
     }

@@ -40,6 +40,8 @@ struct Launch {
   /// See Buffer::freed_at.
   uint64_t serial = 0;
   bool is_cooperative = false;
+  /// Triton keeps a warp's lanes together, and relies on that.
+  bool is_in_lockstep = false;
   /// For the barrier of a cooperative launch.
   uintptr_t workspace = 0;
   /// Runs only a few blocks, and looks for index overflow in place of races.
@@ -62,10 +64,11 @@ struct Outcome {
 };
 
 /// A check tells the rounding of TF32 from a fault by running the kernel again without it.
-inline struct {
+struct Tf32 {
   bool was_used = false;
   bool is_rounded = true;
-} tf32;
+};
+inline Tf32 tf32;
 
 /// A long launch is no hang while its blocks keep ending.
 inline void (*on_block_end)() = nullptr;

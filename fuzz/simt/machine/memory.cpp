@@ -80,7 +80,8 @@ Buffer* allocate(size_t size, Residence residence) {
   const std::byte* start =
       residence == Residence::device ? arena->device + (data - arena->data) : data;
   *buffer = {.start = address_of(start), .size = size, .data = data};
-  if (!is_memory_sparse || size <= most_poisoned) std::memset(data, poison_byte, size);
+  if (!is_memory_sparse || size <= most_poisoned)
+    std::memset(data, poison_byte, buffer->size_in_words());
   return buffer;
 }
 

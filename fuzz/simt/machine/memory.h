@@ -46,6 +46,8 @@ struct Buffer {
   History* history = nullptr;
   uint64_t history_run = 0;
 
+  /// An atomic on 8 or 16 bits is made of one on the word around them, which may pass the end.
+  size_t size_in_words() const { return (size + 3) / 4 * 4; }
   bool is_live() const { return freed_at == UINT64_MAX; }
   bool holds(uintptr_t address, size_t length) const {
     return address - start < size && length <= size - (address - start);

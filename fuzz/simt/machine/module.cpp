@@ -23,6 +23,10 @@ Module::Module(std::string text) : text_(std::move(text)) {
   }
 }
 
+Module::~Module() {
+  for (const auto& [name, buffer] : variables_) release(*buffer);
+}
+
 const Program& Module::kernel(std::string_view symbol) {
   if (const auto known = kernels_.find(symbol); known != kernels_.end()) return *known->second;
   const auto found = syntax_.functions.find(symbol);

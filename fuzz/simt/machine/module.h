@@ -17,6 +17,8 @@ class Module {
   Module(const Module&) = delete;
   Module& operator=(const Module&) = delete;
 
+  ~Module();
+
   const ptx::Module& syntax() const { return syntax_; }
   const Program& kernel(std::string_view symbol);
   /// Of a variable in global or constant memory. Null if there is none of that name.

@@ -5,7 +5,8 @@
 
 namespace sf::simt {
 
-bool Races::is_ordered(const Stamp& earlier, const Warp& warp, int lane, bool was_read) const {
+bool Races::is_ordered(const Stamp& earlier, const Access& access, int lane, bool was_read) const {
+  const Warp& warp = access.warp;
   if (earlier.time == 0 || earlier.thread == warp.first_thread + lane) return true;
   const uint32_t block = earlier.thread >> block_shift;
   const uint32_t thread = earlier.thread % (1 << block_shift);
@@ -13,13 +14,16 @@ bool Races::is_ordered(const Stamp& earlier, const Warp& warp, int lane, bool wa
   if (is_same_block) {
     if (earlier.time < std::max(warp.block->synchronised, warp.known[thread / lanes])) return true;
     if (static_cast<int>(thread / lanes) == warp.index) {
+      if (run_.launch.is_in_lockstep && earlier.site != run_.site_of(access.op)) return true;
       if (was_read && earlier.time < warp.met) return true;
       const std::vector<Time>& pairs = was_read ? warp.pair_met : warp.pair_known;
       if (!pairs.empty() && earlier.time < pairs[(lane * lanes) + (thread % lanes)]) return true;
     }
   }
   // A load has its value by the next barrier, and so needs no fence before a flag.
-  if (was_read && block < signalled_.size() && earlier.time < std::min(signalled_[block], warp.block->listened)) return true;
+  if (was_read && block < signalled_.size() &&
+      earlier.time < std::min(signalled_[block], warp.block->listened))
+    return true;
   // Any flag counts that was set after the access, as long as a fence has covered that access.
   if (earlier.time >= warp.acquired[lane]) return false;
   const auto fenced = fences_.find(block);

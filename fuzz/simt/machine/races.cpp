@@ -104,7 +104,8 @@ History* Races::new_history(std::byte* data, size_t size, bool is_shared) {
 }
 
 History& Races::history_of(Buffer& buffer) {
-  if (buffer.history_run != number_) buffer.history = new_history(buffer.data, buffer.size, false);
+  if (buffer.history_run != number_)
+    buffer.history = new_history(buffer.data, buffer.size_in_words(), false);
   buffer.history_run = number_;
   return *buffer.history;
 }
@@ -184,7 +185,7 @@ void Races::doubt_read(const Access& access, int lane, size_t offset, std::byte*
   if (access.manner > Manner::marked_volatile) return;
   for (const Stamp& write : stamps) {
     if (write.time < start || may_race(access, write, false) ||
-        is_ordered(write, warp, lane, false)) {
+        is_ordered(write, access, lane, false)) {
       continue;
     }
     const auto report = [&] { return describe(access, lane, offset, "read", write, "write"); };
@@ -266,7 +267,7 @@ bool Races::doubt_write(const Access& access, int lane, size_t offset, const std
                        (access.manner != Manner::plain && warp.block->fenced != 0);
   if (page.reads != nullptr && !is_flag && run_.doubts.is_first_run()) {
     for (const Stamp& read : page.reads[cell]) {
-      if (read.time < horizon || is_ordered(read, warp, lane, true)) continue;
+      if (read.time < horizon || is_ordered(read, access, lane, true)) continue;
       Doubts::LateWrite late{thread, site, page.cell};
       std::copy_n(value, page.cell, late.value.begin());
       run_.doubts.late_writes.try_emplace({access.origin + offset, read.site, read.time}, late);
@@ -278,12 +279,13 @@ bool Races::doubt_write(const Access& access, int lane, size_t offset, const std
   bool is_lost = false;
   for (const Stamp& write : page.writes[cell]) {
     if (write.time < horizon || may_race(access, write, true) ||
-        is_ordered(write, warp, lane, false)) {
+        is_ordered(write, access, lane, false)) {
       continue;
     }
     const auto report = [&] { return describe(access, lane, offset, "write", write, "write"); };
     is_lost = run_.doubts.raise(Doubt::lost_write, site, write.site, report) || is_lost;
-    if (access.manner == Manner::plain && run_.doubts.raise(Doubt::lost_after_second, site, write.site, report)) {
+    if (access.manner == Manner::plain &&
+        run_.doubts.raise(Doubt::lost_after_second, site, write.site, report)) {
       is_lost = !raced_.insert(access.origin + offset).second || is_lost;
     }
   }

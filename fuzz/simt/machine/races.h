@@ -94,7 +94,7 @@ class Races {
   std::vector<Written> written;
 
  private:
-  bool is_ordered(const Stamp& earlier, const Warp& warp, int lane, bool was_read) const;
+  bool is_ordered(const Stamp& earlier, const Access& access, int lane, bool was_read) const;
   void signal(const Block& block);
   void publish(const Warp& warp, uint64_t address);
   void acquire(Warp& warp, int lane, uint64_t address);

@@ -54,6 +54,7 @@ SHAPEFUZZ_EXPORT Error shapefuzz_simt_launch(Kernel* kernel, StreamHandle stream
                   .dynamic_shared_bytes = size(4),
                   .arguments = {arguments, arguments + size(6)},
                   .configuration = configuration};
+    launch.is_in_lockstep = true;
     const bool is_cooperative = numbers[5] != 0;
     // Triton's versions append different numbers of null pointers.
     launch.arguments.resize(program_of(*kernel).argument_bytes);

@@ -1,6 +1,7 @@
 // The driver's contexts and modules, as far as torch and NVRTC's users need them.
 #include <dlfcn.h>
 
+#include <algorithm>
 #include <cstring>
 
 #include "fuzz/simt/machine/limits.h"
@@ -11,12 +12,26 @@ namespace {
 
 char the_context = 0;
 
-Error unknown_driver_call() { return lacks("a call of the driver that was looked up by name"); }
+/// Those that were looked up and not found. Each has a function of its own, to say its name.
+std::array<const char*, 256> unknown_names;
+
+template <size_t... index>
+constexpr auto unknown_calls(std::index_sequence<index...> /*all*/) {
+  return std::array<Error (*)(), sizeof...(index)>{
+      [] { return lacks(std::string("the call ") + unknown_names[index]); }...};
+}
 
 Error find_driver_call(const char* name, void** function, int* status) {
-  void* found = dlsym(RTLD_DEFAULT, name);
   if (status != nullptr) *status = 0;
-  return give(function, found != nullptr ? found : reinterpret_cast<void*>(unknown_driver_call));
+  if (void* found = dlsym(RTLD_DEFAULT, name)) return give(function, found);
+  const std::scoped_lock lock(device().mutex);
+  const auto known = std::ranges::find_if(unknown_names, [&](const char* one) {
+    return one == nullptr || std::strcmp(one, name) == 0;
+  });
+  if (known == unknown_names.end()) return lacks(std::string("the call ") + name);
+  if (*known == nullptr) *known = strdup(name);
+  constexpr auto calls = unknown_calls(std::make_index_sequence<unknown_names.size()>());
+  return give(function, reinterpret_cast<void*>(calls[known - unknown_names.begin()]));
 }
 
 }  // namespace
@@ -34,6 +49,9 @@ SHAPEFUZZ_EXPORT Error cudaGetDriverEntryPointByVersion(const char* name, void**
 }
 
 SHAPEFUZZ_EXPORT Error cuInit() { return success; }
+// This driver writes no log.
+SHAPEFUZZ_EXPORT Error cuLogsRegisterCallback() { return success; }
+SHAPEFUZZ_EXPORT Error cuLogsUnregisterCallback() { return success; }
 SHAPEFUZZ_EXPORT Error cuDriverGetVersion(int* version) {
   return give(version, limits::cuda_version);
 }

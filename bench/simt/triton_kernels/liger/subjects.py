@@ -2,7 +2,7 @@
 
 from subject import Subject
 
-from triton_kernels.wrappers import Function, on_cpu_in_float64, with_gradients
+from triton_kernels.wrappers import Function, launching, on_cpu_in_float64
 
 #: A row of one, part of a block, and a row that takes vector loads and several for each thread.
 ROWS = "T in f32|bf16; B in 1..9; where D == 1 or D == 33 or D == 1040"
@@ -15,9 +15,15 @@ def subject(
 
     Liger copies most others, and Triton would compile again for each pointer's alignment.
     """
-    checked = with_gradients(function, gradients, watched=("forward",))
+
+    def checked(*arguments: object) -> object:
+        with launching("the forward pass"):
+            return function(*arguments)
+
     checked.__name__ = checked.__qualname__ = name or module.rpartition("/")[2]
-    clauses = [one + " contiguous" * ("[" in one) for one in inputs.split(";")]
-    reference = with_gradients(on_cpu_in_float64(ref), gradients)
+    clauses = [
+        one + " contiguous" * ("[" in one) + " grad" * (position < gradients)
+        for position, one in enumerate(inputs.split(";"))
+    ]
     file = f"src/liger_kernel/ops/{module}.py"
-    return Subject("liger-kernel", file, checked, ";".join(clauses), reference)
+    return Subject("liger-kernel", file, checked, ";".join(clauses), on_cpu_in_float64(ref))

@@ -1,0 +1,138 @@
+"""Triton kernels, as their authors wrote them."""
+
+import re
+from pathlib import Path
+
+START = """\
+import torch, triton, triton.language as tl
+import shapefuzz as sf
+
+QUICK = {"device": "simt", "cases": 30, "explain_time": 0, "fail_fast": True}
+"""
+TUNED = """
+@triton.autotune([triton.Config({"BLOCK": size}) for size in (32, 64, 128)], key=["n"])
+@triton.jit(do_not_specialize=["n"])
+def double(x, y, n, STEP: tl.constexpr, BLOCK: tl.constexpr):
+    at = tl.program_id(0) * min(BLOCK, STEP) + tl.arange(0, BLOCK)
+    tl.store(y + at, 2 * tl.load(x + at, mask=at < n), mask=at < n)
+
+def doubled(x, step=64):
+    y = torch.empty_like(x)
+    double[lambda meta: (triton.cdiv(len(x), meta["BLOCK"]),)](x, y, len(x), step)
+    return y
+"""
+
+
+def test_the_manual_finds_a_missing_mask(python):
+    page = (Path(__file__).parents[3] / "docs/simt.md").read_text()
+    code, shown = re.search(r"```python\n(.*?)```.*?```text\n(.*?)```", page, re.DOTALL).groups()
+    output = python([code], under_simt=False, status=1)
+    for line in shown.replace("softmax.py", "script.py").splitlines():
+        assert line in output
+
+
+def test_each_configuration_is_tried_and_the_failing_one_named(python):
+    code = """
+        def find(function):
+            signature = "x: f32[L] contiguous; L in 1..600"
+            return sf.find(function, signature, ref=lambda x: 2 * x, **QUICK).findings
+
+        assert find(lambda x: doubled(x, 128)) == []
+        (finding,) = find(doubled)
+        print(finding.dims, finding.message)
+    """
+    output = python([START, TUNED, code], under_simt=False)
+    assert "{'L': 193}" in output
+    assert "with double tuned to BLOCK=128, num_warps=4" in output
+
+
+def test_the_command_line_searches_and_replays_a_test_that_asks_for_simt(python):
+    code = """
+        @sf.given("x: f32[L] contiguous; L in 1..600", ref=lambda x: 2 * x, **QUICK)
+        def test_doubles(x):
+            return doubled(x)
+    """
+    for words in (["fuzz", "--cases=200"], ["replay", "out/findings", "--device=simt"]):
+        arguments = ["-m", "shapefuzz", "script.py", *words, *["--out=out"] * (words[0] == "fuzz")]
+        assert "L=193" in python(
+            [START, TUNED, code], under_simt=False, arguments=arguments, status=1
+        )
+
+
+def test_tf32_is_rounding_and_a_dropped_term_is_not(python):
+    code = """
+        @triton.jit
+        def product(a, b, c, TERMS: tl.constexpr):
+            rows, columns = tl.arange(0, 16)[:, None], tl.arange(0, 16)[None, :]
+            at = rows * 16 + columns
+            left = tl.load(a + at, mask=columns < TERMS, other=0)
+            tl.store(c + at, tl.dot(left, tl.load(b + at)))
+
+        def findings(terms):
+            def multiply(a, b):
+                c = torch.empty_like(a)
+                product[1,](a, b, c, terms)
+                return c
+
+            signature = "a: f32[16,16] contiguous; b: f32[16,16] contiguous"
+            return sf.find(multiply, signature, ref=torch.mm, **QUICK).findings
+
+        assert findings(16) == []
+        assert len(findings(15)) == 1
+    """
+    python([START, code])
+
+
+def test_what_simt_lacks_is_no_pass_even_if_the_error_is_caught(python):
+    code = """
+        import contextlib, pytest
+
+        @triton.jit
+        def newer(x):
+            text: tl.constexpr = "vabsdiff.u32.u32.u32 $0, $1, 1;"
+            tl.store(x, tl.inline_asm_elementwise(text, "=r,r", [tl.load(x)], tl.int32, True, 1))
+
+        def tries(x):
+            with contextlib.suppress(RuntimeError):
+                newer[1,](x)
+                torch.cuda.synchronize()
+
+        with pytest.raises(RuntimeError, match=r"simt lacks the instruction vabsdiff.*script.py:"):
+            sf.find(tries, "x: i32[1] contiguous", **QUICK)
+        tries(torch.ones(1, dtype=torch.int32).cuda())
+    """
+    assert "the rest could not run" in python([START, code], status=3)
+
+
+def test_no_index_overflow_says_what_it_could_not_check(python):
+    code = """
+        import pytest
+
+        @triton.jit(do_not_specialize=["n"])
+        def clear(x, n: tl.int64):
+            for at in range(0, n, 32):
+                tl.store(x + at, 0)
+
+        def find(function, signature="x: f32[L]; L in 1..8589934592"):
+            checks = [sf.no_index_overflow()]
+            return sf.find(function, signature, props=checks, device="simt", cases=5)
+
+        with pytest.raises(ValueError, match="allows no tensor of over 2.28"):
+            find(torch.relu, "x: f32[L]")
+        with pytest.raises(RuntimeError, match="no kernel of yours was launched"):
+            find(torch.relu)
+        with pytest.raises(RuntimeError, match="a block of clear was too long"):
+            find(lambda x: clear[1,](x, len(x), num_warps=1) and None)
+    """
+    python([START, code])
+
+
+def test_inductor_and_a_backward_kernel_run(python):
+    code = """
+        def gated(x):
+            return (x * x.sigmoid()).sum(-1) % 3
+
+        signature = "x: f32[4,33] contiguous grad"
+        assert sf.find(torch.compile(gated), signature, ref=gated, **QUICK).findings == []
+    """
+    assert "simt: 2 kernels ran, with no fault" in python([START, code])
