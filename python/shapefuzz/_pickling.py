@@ -77,6 +77,13 @@ class _Pickler(cloudpickle.Pickler):  # type: ignore[misc]
             return getattr, (module, value.__name__)
         if isinstance(value, torch._ops.OpOverload | torch._ops.OpOverloadPacket):
             return _torch_operator, (str(value).split("."),)
+        if isinstance(value, torch._ops._OpNamespace):
+            return _torch_operator, ([value.name],)
+        if isinstance(value, types.ModuleType) and type(value) is not types.ModuleType:
+            # Such as torch.ops.
+            for name, module in list(sys.modules.items()):
+                if module is value:
+                    return importlib.import_module, (name,)
         return super().reducer_override(value)
 
 

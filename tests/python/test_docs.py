@@ -32,7 +32,8 @@ def python_blocks(page):
     return [
         (code, output if next_language == "text" and "def test_" not in code else None)
         for (language, code), (next_language, output) in itertools.pairwise([*blocks, ("", "")])
-        if language == "python"
+        # tests/simt/python runs those, with a torch that has CUDA.
+        if language == "python" and 'device="simt"' not in code
     ]
 
 

@@ -34,6 +34,30 @@ def test_a_gradient_is_checked_in_its_own_dtype(dtype, factor, scale):
     assert verdict(None) == []
 
 
+def test_a_reference_holds_for_the_gradients_too():
+    def verdict(factor, ref, signature="x: f32[N] grad"):
+        return causes(square_with(lambda x, g: factor * x * g), signature, ref=ref)
+
+    assert verdict(2, torch.square) == []
+    assert verdict(2.001, torch.square) == ["reference: gradient"]
+    assert verdict(3, torch.square, "x: f32[N]") == []
+    assert verdict(3, lambda x: x.detach().square()) == []
+
+
+@pytest.mark.parametrize(
+    ("function", "ref"),
+    [
+        (lambda x: x.amax(-1), lambda x: x.max(-1).values),
+        (torch.relu, lambda x: x.clamp(min=0)),
+        (lambda x: x.softmax(-1), lambda x: (x.double() - x.double().logsumexp(-1, True)).exp()),
+        (lambda x: x.norm(dim=-1), lambda x: x.square().sum(-1).sqrt()),
+    ],
+)
+@pytest.mark.parametrize("dtype", ["f32", "bf16"])
+def test_a_reference_may_choose_another_gradient_at_a_kink(function, ref, dtype):
+    assert causes(function, f"x: {dtype}[B,C] grad", ref=ref) == []
+
+
 @pytest.mark.parametrize("scale", [1, 2.0**-40])
 def test_a_wrong_formula_of_a_gradient_is_found_at_any_scale(scale):
     square = square_with(lambda x, g: x * g)

@@ -35,7 +35,8 @@ SIGNATURE = "x: f32[B,L] contiguous"
 
 def find(mistake, signature=SIGNATURE, **options):
     options = {{"cases": 60, "explain_time": 0, "fail_fast": True, "device": "simt", **options}}
-    return sf.find(lambda x: torch.ops.example.row_sums(x, mistake), signature, **options).findings
+    result = sf.find(lambda x: torch.ops.example.row_sums(x, mistake), signature, **options)
+    return result.findings + result.known
 """
 
 

@@ -46,7 +46,7 @@ def test_models_train_as_on_the_cpu(python):
             assert x.is_cuda and sf.device().type == "cuda"
             return x.softmax(-1)
 
-        checks = [sf.device_independent(), sf.finite()]
+        checks = [sf.layout_independent(), sf.finite()]
         sf.check(on_device, "x: f32[B,C] grad", props=checks, device="simt", cases=10)
     """
     assert "simt: no kernel ran" in python([START, code])

@@ -31,6 +31,17 @@ def test_the_manual_finds_a_missing_mask(python):
         assert line in output
 
 
+def test_the_readme_checks_a_kernel_of_another_module(python, tmp_path):
+    root = Path(__file__).parents[3]
+    blocks = [
+        re.findall(r"```python\n(.*?)```", (root / page).read_text(), re.DOTALL)
+        for page in ("docs/simt.md", "README.md")
+    ]
+    (tmp_path / "my_kernels.py").write_text(blocks[0][0].partition("sf.check")[0])
+    (code,) = [one for one in blocks[1] if "simt" in one]
+    assert "thread (3,0,0) at my_kernels.py:7" in python([code], under_simt=False, status=1)
+
+
 def test_each_configuration_is_tried_and_the_failing_one_named(python):
     code = """
         def find(function):
