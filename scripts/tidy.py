@@ -59,7 +59,7 @@ def stamp_of(file):
 def complaints_about(file, scratch):
     database, extra = BUILD, LAZILY
     if file.suffix == ".cu":
-        # It is read as simt compiles it, with <<<>>> rewritten.
+        # X
         paths = "\n".join(str(path.resolve()).replace(" ", "\\ ") for path in inputs_of(file))
         for pair in output_of(BUILD / "bin/simt-rewrite", scratch, input=paths).splitlines():
             extra = [*extra, "-Xclang", "-remap-file", "-Xclang", pair]

@@ -127,8 +127,8 @@ if(SHAPEFUZZ_SIMT)
   add_test(NAME simt.Thorough.FusedKernelsPass
     COMMAND shapefuzz check */fused --device simt --cases 300)
 
-  shapefuzz_add_simt_library(device_tests 
-    SOURCES simt/device_test.cu simt/libraries_test.cu simt/runtime_test.cu LINK GTest::gmock)
+  shapefuzz_add_simt_library(device_tests LINK GTest::gmock SOURCES simt/device_test.cu
+    simt/libraries_test.cu simt/races_test.cu simt/runtime_test.cu simt/streams_test.cu)
   add_executable(simt-device-tests)
   target_link_libraries(simt-device-tests PRIVATE device_tests GTest::gtest_main)
   add_test(NAME simt.IntrinsicsAndRuntimeCalls COMMAND simt-device-tests)

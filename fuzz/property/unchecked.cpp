@@ -14,6 +14,7 @@ namespace {
 /// Each line is "check\tcause". A refusal comes first, and has no check.
 std::string notes_of_case;
 constexpr std::string_view skip_mark = "(skipped)\t";
+constexpr std::string_view oddity_mark = "(odd)";
 constexpr std::string_view gap_mark = "not covered: ";
 
 bool is_next_to_none(int64_t part, int64_t whole) { return part * 20 < whole; }
@@ -27,6 +28,8 @@ void note_unchecked(std::string_view check, std::string_view cause) {
 void note_gap(std::string_view check, std::string_view cause) {
   note_unchecked(check, std::string(gap_mark).append(cause));
 }
+
+void note_oddity(std::string_view what) { note_unchecked(oddity_mark, what); }
 
 void refuse_property(std::string_view reason) {
   notes_of_case.clear();
@@ -67,6 +70,7 @@ std::vector<std::string> UncheckedCounts::warnings() const {
   std::vector<std::string> all;
   for (const auto& [check, causes] : causes_) {
     for (const auto& [cause, count] : causes) {
+      if (check == oddity_mark && count >= cases_) all.push_back(cause);
       if (cause.starts_with(gap_mark))
         all.push_back(fmt::format("{}: {} of {} cases were {}", check, count, cases_, cause));
     }
@@ -85,7 +89,7 @@ std::string UncheckedCounts::shortfall(int64_t accepted, int64_t discarded) cons
   for (const auto& [check, causes] : causes_) {
     int64_t idle = 0;
     for (const auto& [cause, count] : causes) idle += count;
-    if (!is_next_to_none(cases_ - idle, cases_)) continue;
+    if (check == oddity_mark || !is_next_to_none(cases_ - idle, cases_)) continue;
     const auto commonest =
         std::ranges::max_element(causes, {}, [](const auto& cause) { return cause.second; });
     return fmt::format("{} compared nothing in {} of {} cases: {}", check, idle, cases_,

@@ -16,6 +16,8 @@ inline constexpr size_t max_unchecked_size = 512;
 void note_unchecked(std::string_view check, std::string_view cause);
 /// The same, for a cause that the user is warned of even if other cases were checked.
 void note_gap(std::string_view check, std::string_view cause);
+/// The user is warned that `what`, if that is so in every case.
+void note_oddity(std::string_view what);
 /// Discards the running case, and ends its search: the property cannot be judged as it is written.
 [[noreturn]] void refuse_property(std::string_view reason);
 /// Discards the running case because its test skips itself, as `pytest.skip` does.
@@ -38,7 +40,7 @@ class UncheckedCounts {
   /// Why the cases so far make no pass. Empty if they do.
   std::string shortfall(int64_t accepted, int64_t discarded) const;
 
-  /// One for each cause that `note_gap` was given.
+  /// One for each cause that `note_gap` was given, and for the oddities of all cases.
   std::vector<std::string> warnings() const;
 
   /// Why the test last skipped a case; empty if it never did.

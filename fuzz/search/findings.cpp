@@ -75,7 +75,8 @@ void save(const CaseRunner& cases, Finding& finding, RunHistory& history) {
     file.requirements.emplace_back(settings.device.name);
     ending = fmt::format(".{}{}", settings.device.name, ending);
   }
-  if (finding.failure.kind == FailureKind::sanitizer)
+  // A program without them has found a device's fault, and can replay it.
+  if (finding.failure.kind == FailureKind::sanitizer && settings.has_sanitizers())
     file.requirements.emplace_back(needs_sanitizers);
   const std::filesystem::path path = finding_path(settings.out, file).replace_extension(ending);
   try {

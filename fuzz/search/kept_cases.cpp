@@ -58,10 +58,9 @@ Stored build_stored(CaseRunner& cases, const CaseFile& file, bool show) {
 
 std::string unmet_requirement(const CaseFile& file, Properties properties,
                               const Settings& settings) {
-  const Abilities abilities{
-      .device = std::string(settings.device.name),
-      .torch_version = current_backend().torch_version(),
-      .sanitizers = settings.fuzzer != nullptr && settings.fuzzer->has_sanitizers};
+  const Abilities abilities{.device = std::string(settings.device.name),
+                            .torch_version = current_backend().torch_version(),
+                            .sanitizers = settings.has_sanitizers()};
   for (const std::string& requirement : file.requirements) {
     if (std::string reason = why_unmet(requirement, abilities); !reason.empty()) return reason;
   }
@@ -129,7 +128,7 @@ CaseFile as_corpus_case(CaseRunner& cases, CaseFile file) {
   if (file.expects_failure) expect_crash_to_be_the_cases(cases, file, item, verdict.failure);
   file.tree = to_plain(item.tree);
   if (std::exchange(file.fuzz_input, std::nullopt) &&
-      verdict.failure.kind == FailureKind::sanitizer) {
+      verdict.failure.kind == FailureKind::sanitizer && cases.settings().has_sanitizers()) {
     file.requirements.emplace_back(needs_sanitizers);
   }
   file.digest = shown.digest;

@@ -3,15 +3,24 @@
 #include <algorithm>
 #include <memory>
 #include <string>
+#include <utility>
 
 #include "fuzz/property/errors.h"
 #include "fuzz/property/unchecked.h"
 #include "fuzz/simt/machine/fault.h"
 
 namespace sf::simt {
+namespace {
+
+int64_t judged_launches = 0;
+
+}  // namespace
+
+int64_t take_launches() { return std::exchange(judged_launches, 0); }
 
 Report judge_case(const Control& control) {
   const Report report = control.end_case();
+  judged_launches += report.launches;
   if (report.cause == nullptr) return report;
   std::string message = report.message;
   if (report.cause != cause::unsupported) throw runner::DeviceFault{report.cause, message};

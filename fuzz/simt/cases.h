@@ -12,6 +12,8 @@ namespace sf::simt {
 
 /// After a case: throws its DeviceFault, or refuses the property if it needed what simt lacks.
 Report judge_case(const Control& control);
+/// Those that `judge_case` has seen since the last call.
+int64_t take_launches();
 /// As Backend::without_tf32.
 void without_tf32(const Control& control, const std::function<void()>& work);
 /// As Backend::trace_operators.

@@ -13,6 +13,7 @@
 #include <shapefuzz/property.h>
 
 #include "fuzz/property/device.h"
+#include "fuzz/workers/fuzzer.h"
 
 namespace sf::runner {
 
@@ -22,8 +23,6 @@ using Seconds = std::chrono::duration<double>;
 inline Clock::time_point after(Seconds wait) {
   return Clock::now() + std::chrono::duration_cast<Clock::duration>(wait);
 }
-
-struct Fuzzer;
 
 /// What an interpreter that holds the properties needs to do around the workers.
 class Host {
@@ -69,6 +68,7 @@ struct Settings {
 
   /// Null in a program that cannot fuzz.
   const Fuzzer* fuzzer = nullptr;
+  bool has_sanitizers() const { return fuzzer != nullptr && fuzzer->has_sanitizers; }
   /// Whether the fuzzer sees shapes and operators, as well as branches.
   bool shape_counters = true;
   /// Null in a plain program.

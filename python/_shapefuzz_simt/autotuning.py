@@ -68,8 +68,16 @@ def _run_this_round(now: Rounds, tuner: Any, args: tuple[Any, ...], kwargs: dict
     def run(config: Any) -> Any:
         tuner.best_config = config
         now.note(tuner.base_fn.__name__, config)
-        if config.pre_hook is not None:
-            config.pre_hook({**tuner.nargs, **kwargs, **config.all_kwargs()})
+        named = {**tuner.nargs, **kwargs, **config.all_kwargs()}
+        prepare = config.pre_hook or (lambda _: None)
+        if now.number == 0 and len(configs) > 1:
+            # As the autotuner's trial would, which shows a missing `reset_to_zero`.
+            prepare(named)
+            tuner.pre_hook(named)
+            tuner.fn.run(*args, **kwargs, **config.all_kwargs())
+            tuner.post_hook(named, exception=None)
+            tuner.pre_hook(named, reset_only=True)
+        prepare(named)
         return tuner.fn.run(*args, **kwargs, **config.all_kwargs())
 
     try:

@@ -10,6 +10,7 @@ import torch
 from torch import Tensor
 
 from _shapefuzz_simt import runtime
+from _shapefuzz_simt.ordering import Ordering
 from _shapefuzz_simt.stand_ins import on_cpu
 
 _CPU = torch.device("cpu")
@@ -86,6 +87,7 @@ class Operator:
         self._name = name
         self._operator = getattr(getattr(torch.ops.aten, packet), overload or "default")
         self._compute = on_cpu(self._operator)
+        self._ordering = Ordering(self._operator)
         schema = self._operator._schema
         self._parameters = [one.name for one in schema.arguments]
         self._outs = [one.name for one in schema.arguments if one.is_out]
@@ -107,7 +109,6 @@ class Operator:
 
     def __call__(self, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
         stream = torch._C._cuda_getCurrentRawStream(0)
-        runtime.check(runtime.finish(stream))
         given = {**dict(zip(self._parameters, args, strict=False)), **kwargs}
         # Below autograd and autocast, which have had their turn, and unseen by any tracer.
         with (
@@ -115,6 +116,9 @@ class Operator:
             torch._C._DisableAutocast(),
             torch._C.DisableTorchFunction(),
         ):
+            tensors = ((name, one) for name in given for one in _tensors_in(given[name]))
+            waits = self._ordering.makes_host_wait(given)
+            runtime.begin_operator(self._name, stream, waits, self._ordering.touched(tensors))
             if runtime.is_sampled() and self._is_large(args, kwargs):
                 results = self._on_meta(args, kwargs, given)
             elif self._is_random:
@@ -170,7 +174,8 @@ class Operator:
             ):
                 if out.shape != result.shape:
                     out.resize_(result.shape)
-                    runtime.check(runtime.finish(torch._C._cuda_getCurrentRawStream(0)))
+                    stream = torch._C._cuda_getCurrentRawStream(0)
+                    runtime.begin_operator(self._name, stream, False, [])
                 alias(out).copy_(result)
         return results
 

@@ -21,8 +21,10 @@ serve_torch = _function("shapefuzz_simt_serve_torch", None)
 is_sampled = _function("shapefuzz_simt_is_sampled", c_bool)
 host_address = _function("shapefuzz_simt_host_address", c_size_t, c_size_t)
 launch = _function("shapefuzz_simt_launch", c_int, c_void_p, c_void_p, *[c_char_p] * 4)
-finish = _function("cudaStreamQuery", c_int, c_void_p)
 copy_later = _function("cudaMemcpyAsync", c_int, c_void_p, c_void_p, c_size_t, c_int, c_void_p)
+_begin_operator = _function(
+    "shapefuzz_simt_begin_operator", c_int, c_char_p, c_void_p, c_bool, c_char_p, c_size_t
+)
 _name_tensor = _function("shapefuzz_simt_name_tensor", None, c_char_p, c_char_p)
 _message = _function("shapefuzz_simt_message", c_char_p)
 _lacks = _function("shapefuzz_simt_lacks", c_int, c_char_p)
@@ -57,6 +59,13 @@ def lacks(what: str) -> NoReturn:
     """The run can then be neither a finding nor a pass, even if the exception is caught."""
     check(_lacks(what.encode()))
     raise AssertionError(what)
+
+
+def begin_operator(name: str, stream: int, makes_host_wait: bool, touched: list[int]) -> None:
+    """Runs the stream's earlier work. `touched` is from `Ordering`."""
+    numbers = array("q", touched).tobytes()
+    what = f"torch's {name}".encode()
+    check(_begin_operator(what, stream, makes_host_wait, numbers, len(touched) // 3))
 
 
 def view_of(tensor: Any) -> tuple[int, ...]:

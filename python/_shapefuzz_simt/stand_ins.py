@@ -113,10 +113,11 @@ def _own_kernel(operator: Any, *args: Any, **kwargs: Any) -> Any:
     try:
         return operator(*args, **kwargs)
     except RuntimeError as error:
-        # CUDA has more kernels for 16 bits.
-        if not str(error).endswith(
-            ("not implemented for 'Half'", "not implemented for 'BFloat16'")
-        ):
+        # CUDA has more kernels for these.
+        dtype = str(error).partition("not implemented for '")[2].removesuffix("'")
+        if dtype.startswith(("ComplexHalf", "Float8")):
+            runtime.lacks(f"{operator.name()} in {dtype}")
+        if dtype not in ("Half", "BFloat16"):
             raise
         result = _in_float32(operator, *args, **kwargs)
         return runtime.lacks(f"{operator.name()} in 16 bits") if result is None else result

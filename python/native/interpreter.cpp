@@ -8,6 +8,7 @@
 #include "fuzz/engine/hash.h"
 #include "fuzz/property/errors.h"
 #include "fuzz/property/trial.h"
+#include "fuzz/property/unchecked.h"
 #include "fuzz/search/mutator.h"
 
 namespace sf::python {
@@ -96,7 +97,11 @@ void Interpreter::after_case() {
     if (simt_ != nullptr) simt::judge_case(*simt_);
     throw;
   }
-  if (simt_ != nullptr) simt::judge_case(*simt_);
+  if (simt_ == nullptr) return;
+  simt::judge_case(*simt_);
+  if (simt::take_launches() == 0) {
+    runner::note_oddity("no kernel of yours was launched: only torch's operators ran, on the CPU");
+  }
 }
 
 bool Interpreter::take_guard_hit() {

@@ -8,7 +8,7 @@ import os
 import sys
 from pathlib import Path
 
-from shapefuzz import _core, _simt
+from shapefuzz import _core, _simt, _simt_command
 from shapefuzz._command import Command
 from shapefuzz._targets import UsageError
 
@@ -62,7 +62,7 @@ def _split(arguments: list[str]) -> tuple[list[str], list[str]]:
 
 def main(arguments: list[str]) -> int:
     if arguments[:1] == ["simt"]:
-        return _simt.run_command(arguments[1:])
+        return _simt_command.run_command(arguments[1:])
     command = Command(*_split(arguments))
     if _core.is_fresh_worker():
         return command.with_tests(command.serve)

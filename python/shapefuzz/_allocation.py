@@ -54,6 +54,10 @@ def intercept_empty(on_made: Callable[[torch.Tensor], None], spare: int = 0) -> 
     return library
 
 
+def _sizes_of(tensor: torch.Tensor) -> tuple[int, int]:
+    return tensor.numel(), tensor.untyped_storage().nbytes()
+
+
 class GuardedTensors:
     """Fills each new tensor with NaN or -1, and puts guard bytes after it.
 
@@ -61,8 +65,8 @@ class GuardedTensors:
     """
 
     def __init__(self) -> None:
-        #: Each tensor, with the elements that it began with, and its guard.
-        self._guarded: list[tuple[torch.Tensor, int, torch.Tensor]] = []
+        #: Each tensor, with the sizes that it began with, and its guard.
+        self._guarded: list[tuple[torch.Tensor, tuple[int, int], torch.Tensor]] = []
         self._held = 0
         self._was_hit = False
         self._interception = intercept_empty(self._guard, _GUARD_SIZE)
@@ -75,15 +79,18 @@ class GuardedTensors:
         # Unseen by a trace of the user's operators.
         with torch._C._DisableTorchDispatch():
             guard = block.fill_(_POISON_BYTE)[-_GUARD_SIZE:].fill_(_GUARD_BYTE)
-        self._guarded.append((tensor, tensor.numel(), guard))
+        self._guarded.append((tensor, _sizes_of(tensor), guard))
         self._held += storage.nbytes()
 
     def _inspect(self) -> None:
-        # A tensor that has been resized may have grown into its guard.
-        guards = [guard for tensor, elements, guard in self._guarded if tensor.numel() == elements]
+        # Other streams may have guards still to fill.
+        torch.cuda.synchronize()
+        # A tensor that has been resized may have grown into its guard, or given it up.
+        guards = [guard for tensor, sizes, guard in self._guarded if _sizes_of(tensor) == sizes]
         self._guarded, self._held = [], 0
         with torch._C._DisableTorchDispatch():
             self._was_hit |= bool(guards) and bool(torch.cat(guards).ne(_GUARD_BYTE).any())
+        # The inspection's own tensors.
         self._guarded, self._held = [], 0
 
     def take_hit(self) -> bool:

@@ -54,7 +54,7 @@ def from_text(trace: str) -> list[Frame]:
 
     # After a crash the trace goes on, through this package, to whatever started the worker.
     below = itertools.takewhile(lambda one: not starts_search(one.file, one.function), frames)
-    return [frame for frame in below if not frame.file.startswith(_PACKAGE)][::-1]
+    return [frame for frame in below if not is_ours(frame.file)][::-1]
 
 
 def split(frames: list[Frame]) -> tuple[list[Frame], list[Frame]]:

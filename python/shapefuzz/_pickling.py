@@ -10,6 +10,7 @@ import io
 import linecache
 import marshal
 import pickle
+import re
 import sys
 import types
 from importlib.machinery import ExtensionFileLoader
@@ -17,6 +18,8 @@ from typing import Any
 
 import cloudpickle  # type: ignore[import-untyped]
 import torch
+
+_operators_of_sender: set[str] = set()
 
 
 def _path_of_extension(module: object) -> str | None:
@@ -95,17 +98,31 @@ def _extends_torch(module: types.ModuleType) -> bool:
         return b"libc10.so" in file.read(1 << 22)
 
 
+def _own_operators() -> set[str]:
+    names = torch._C._dispatch_get_all_op_names()
+    return {name.partition(".")[0] for name in names if not name.startswith("aten::")}
+
+
+def lost_operator(message: str) -> str | None:
+    """The operator that an error misses, if the interpreter that pickled the contract had it."""
+    found = re.match(r"'_OpNamespace' '(\w+)' object has no attribute '(\w+)'", message)
+    name = found and "::".join(found.groups())
+    return name if name in _operators_of_sender else None
+
+
 def dumps(value: object) -> bytes:
     stream = io.BytesIO()
     # Loading these is what defines their operators in torch.ops.
     extensions = list(filter(_extends_torch, list(sys.modules.values())))
-    _Pickler(stream).dump((extensions, sorted(torch.ops.loaded_libraries)))
+    _Pickler(stream).dump((extensions, sorted(torch.ops.loaded_libraries), _own_operators()))
     _Pickler(stream).dump(value)
     return stream.getvalue()
 
 
 def loads(pickled: bytes) -> Any:
     stream = io.BytesIO(pickled)
-    for library in pickle.load(stream)[1]:
+    _, libraries, operators = pickle.load(stream)
+    _operators_of_sender.update(operators)
+    for library in libraries:
         torch.ops.load_library(library)
     return pickle.load(stream)

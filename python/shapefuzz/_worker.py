@@ -13,7 +13,7 @@ from collections.abc import Callable, Iterator
 import torch
 
 from _shapefuzz_simt import autotuning
-from shapefuzz import _core, _simt
+from shapefuzz import _core, _pickling, _simt
 from shapefuzz._allocation import GuardedTensors, intercept_empty
 from shapefuzz._coverage import OperatorTrace
 from shapefuzz._forks import ForkGuard
@@ -43,7 +43,7 @@ def _untimed() -> Iterator[None]:
         _core.set_untimed(False)
 
 
-def _open_simt() -> autotuning.Rounds:
+def _open_simt(undo: contextlib.ExitStack) -> autotuning.Rounds:
     if torch.version.cuda is None:
         raise RuntimeError(
             f'device="simt" needs a torch that is built for CUDA, as `pip install torch` gives, '
@@ -58,7 +58,8 @@ def _open_simt() -> autotuning.Rounds:
 
     torch.cuda.init()
     # Autograd's thread for the device would hide its operators from a trace.
-    torch.autograd.set_multithreading_enabled(False)
+    undo.enter_context(torch.autograd.set_multithreading_enabled(False))
+    undo.callback(setattr, runtime, "untimed", runtime.untimed)
     runtime.untimed = _untimed
     autotuning.rounds = autotuning.Rounds()
     return autotuning.rounds
@@ -87,13 +88,14 @@ class Worker:
         self._logging = contextlib.ExitStack()
         self._rounds = autotuning.Rounds()
         self._allocation: object = None
+        self._undo = contextlib.ExitStack()
 
     def open(self, device: str, number: int | None) -> None:
         """`number` chooses among several GPUs."""
         if not self._in_process:
             self._take_over_process(device != "cpu")
         if device == "simt":
-            self._rounds = _open_simt()
+            self._rounds = _open_simt(self._undo)
             self._allocation = intercept_empty(functools.partial(name_for_reports, ""))
         if device == "cuda":
             if not torch.cuda.is_available():
@@ -108,6 +110,7 @@ class Worker:
     def close(self) -> None:
         """Matters only in the user's own process."""
         self._allocation = autotuning.rounds = None
+        self._undo.close()
 
     def take_guard_hit(self) -> bool:
         return isinstance(self._allocation, GuardedTensors) and self._allocation.take_hit()
@@ -125,6 +128,15 @@ class Worker:
         """For each exception of the code under test."""
         if self._guard:
             self._guard.on_error(message)
+        if (name := _pickling.lost_operator(message)) and _simt.is_active():
+            from _shapefuzz_simt import runtime
+
+            # The case is refused once it has ended.
+            with contextlib.suppress(RuntimeError):
+                runtime.lacks(
+                    f"the operator {name} in the search's new interpreter; define it in a module "
+                    "that your function uses, or start with `python -m shapefuzz simt --`"
+                )
 
     def tick(self) -> None:
         """In the supervisor, many times a second. What it raises ends the search."""

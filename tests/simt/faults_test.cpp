@@ -49,7 +49,7 @@ const std::map<std::string, Planted> planted = {
     {"threads/block_atomic_across_blocks", {"global-race", 65}},
     {"threads/claimed_without_atomic", {"global-race", 2}},
     {"threads/copy_not_waited_for", {"unwritten-shared-memory", 6}},
-    {"threads/streams_not_joined", {"copy", 10}},
+    {"threads/streams_not_joined", {"stream-race", 10}},
     {"threads/barrier_in_each_branch", {"divergent-barrier", 1}},
     {"threads/return_before_shuffle", {"divergent-warp", 1}},
     {"threads/shuffle_in_a_branch", {"divergent-warp", 1}},

@@ -1,4 +1,4 @@
-// Launches, streams and the device's description, through NVIDIA's own declarations.
+// Launches and the device's description, through NVIDIA's own declarations.
 #include <cooperative_groups.h>
 
 #include <shapefuzz/simt.h>
@@ -107,57 +107,6 @@ DEVICE_TEST(Runtime, ThePropertiesAreWhereTheHeaderHasThem) {
   int shared = 0;
   cudaDeviceGetAttribute(&shared, cudaDevAttrMaxSharedMemoryPerBlock, 0);
   EXPECT_EQ(shared, 48 << 10);
-}
-
-__global__ void append(int64_t* number, int digit) { *number = (*number * 10) + digit; }
-
-__managed__ int64_t digits;
-
-DEVICE_TEST(Streams, WorkRunsAsLateAsTheProgramAllows) {
-  std::array<cudaStream_t, 2> streams{};
-  for (cudaStream_t& stream : streams) cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking);
-  const auto order = [&](bool waits) {
-    digits = 0;
-    append<<<1, 1, 0, streams[0]>>>(&digits, 1);
-    cudaEvent_t done = nullptr;
-    cudaEventCreate(&done);
-    cudaEventRecord(done, streams[0]);
-    if (waits) cudaStreamWaitEvent(streams[1], done);
-    cudaEventDestroy(done);
-    append<<<1, 1, 0, streams[1]>>>(&digits, 2);
-    Values seen = {digits};
-    cudaStreamSynchronize(nullptr);
-    seen.push_back(digits);
-    cudaDeviceSynchronize();
-    seen.push_back(digits);
-    return seen;
-  };
-  EXPECT_THAT(order(true), ElementsAre(0, 0, 12));
-  EXPECT_THAT(order(false), ElementsAre(0, 0, 21));
-}
-
-DEVICE_TEST(Streams, TheDefaultStreamAndABlockingOneWaitForEachOther) {
-  cudaStream_t stream = nullptr;
-  cudaStreamCreate(&stream);
-  digits = 0;
-  append<<<1, 1>>>(&digits, 1);
-  append<<<1, 1, 0, stream>>>(&digits, 2);
-  append<<<1, 1>>>(&digits, 3);
-  append<<<1, 1, 0, stream>>>(&digits, 4);
-  cudaStreamSynchronize(nullptr);
-  EXPECT_EQ(digits, 1234);
-}
-
-DEVICE_TEST(Streams, ACopyReadsPinnedMemoryLateAndPageableMemoryAtOnce) {
-  const DeviceArray result(i64, {2});
-  int64_t* pinned = nullptr;
-  cudaMallocHost(&pinned, sizeof *pinned);
-  int64_t pageable = *pinned = 1;
-  cudaMemcpyAsync(result.data<int64_t>(), pinned, 8, cudaMemcpyHostToDevice);
-  cudaMemcpyAsync(result.data<int64_t>() + 1, &pageable, 8, cudaMemcpyHostToDevice);
-  pageable = *pinned = 2;
-  EXPECT_THAT(result.to_host().integers(), ElementsAre(2, 1));
-  cudaFreeHost(pinned);
 }
 
 }  // namespace

@@ -19,6 +19,7 @@ Transfer transfer_of(const Warp& warp, const Op& op, uint32_t size) {
   transfer.mask = warp.mask;
   transfer.size = size;
   transfer.manner = static_cast<Manner>(mode.manner);
+  transfer.is_deaf = mode.is_deaf != 0;
   transfer.base = op.sources[0];
   const uint64_t base = uint64_t{mode.window} << 56;
   const uint64_t kept = base != 0 ? UINT32_MAX : UINT64_MAX;

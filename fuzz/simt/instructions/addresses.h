@@ -13,7 +13,8 @@ struct MemoryMode {
   uint32_t window : 8 = 0;
   uint32_t elements : 5 = 1;
   uint32_t manner : 3 = 0;
-  uint32_t kind : 15 = 0;
+  uint32_t kind : 14 = 0;
+  uint32_t is_deaf : 1 = 0;
 };
 
 inline MemoryMode memory_mode(const Op& op) { return std::bit_cast<MemoryMode>(op.mode); }

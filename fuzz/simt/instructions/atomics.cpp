@@ -102,9 +102,11 @@ void decode_atomic(Decoder& decoder) {
   const Manner manner =
       take_manner(decoder, kind == compare_swap ? Manner::compare_and_swap : Manner::atomic);
   const size_t first = decoder.opcode() == "atom" ? 1 : 0;
-  Op op =
-      addressing(decoder, first, space,
-                 {.manner = static_cast<uint32_t>(manner), .kind = static_cast<uint32_t>(kind)});
+  const bool is_deaf = first == 0 || !decoder.is_named_again(decoder.operand(0));
+  Op op = addressing(decoder, first, space,
+                     {.manner = static_cast<uint32_t>(manner),
+                      .kind = static_cast<uint32_t>(kind),
+                      .is_deaf = is_deaf ? 1U : 0U});
   op.sources[1] = decoder.source(first + 1, type);
   op.sources[2] = kind == compare_swap ? decoder.source(first + 2, type) : op.sources[1];
   op.result = first == 1 ? decoder.result(0, type) : decoder.temporary(type.bytes);

@@ -135,7 +135,8 @@ Access access_to(const Region& region, Warp& warp, const Op& op, const Transfer&
           *region.history,
           region.start - (region.data - region.history->data),
           transfer.size,
-          transfer.manner};
+          transfer.manner,
+          transfer.is_deaf};
 }
 
 void read(const Region& region, Mask mask, Warp& warp, const Op& op, const Transfer& transfer,
@@ -159,6 +160,25 @@ void write(const Region& region, Mask mask, Warp& warp, const Op& op, const Tran
   for (const int lane : Each(mask)) {
     std::memcpy(region.place(transfer.addresses[lane], lane), values + (lane * stride),
                 transfer.size);
+  }
+}
+
+/// The bytes past a buffer's end are junk, which the loop of a 16-bit atomic does not mind.
+void doubt_spare(const Region& region, Mask mask, Warp& warp, const Op& op,
+                 const Transfer& transfer, std::byte* values) {
+  Run& run = *warp.run;
+  for (const int lane : Each(mask)) {
+    const uint64_t address = transfer.addresses[lane];
+    if (address + 4 != region.start + region.size) continue;
+    const auto report = [&] {
+      return fault_in(run.launch, cause::out_of_bounds,
+                      bad_access("read", address, 4, views_of(run.launch)).problem,
+                      {run.step("read", warp.first_thread + lane, op)});
+    };
+    if (run.doubts.raise(Doubt::unwritten, run.site_of(op), 1, report)) {
+      std::fill_n(values + (ptrdiff_t{4} * (lane + 1)) - region.spare, region.spare,
+                  run.doubts.junk());
+    }
   }
 }
 
@@ -192,6 +212,9 @@ void load(Warp& warp, const Op& op, const Transfer& transfer, std::byte* values)
   if (transfer.manner != Manner::plain) warp.polls += sure_poll;
   by_region(warp, op, transfer, "read", true, [&](const Region& region, Mask mask) {
     read(region, mask, warp, op, transfer, values, transfer.size);
+    if (region.spare != 0 && transfer.size == 4 && region.history != nullptr) {
+      doubt_spare(region, mask, warp, op, transfer, values);
+    }
   });
 }
 

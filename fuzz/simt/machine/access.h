@@ -15,6 +15,8 @@ struct Transfer {
   /// A power of two, up to 16. Each lane's value is this far from the last.
   uint32_t size;
   Manner manner = Manner::plain;
+  /// See Access::is_deaf.
+  bool is_deaf = false;
   /// The register that the addresses come from.
   Slot base = 0;
 };

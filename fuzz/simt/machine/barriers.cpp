@@ -180,6 +180,11 @@ void arrive(Warp& warp, const Op* passing) {
   barrier.arrived |= bit(warp.index);
   if (passing == nullptr) barrier.waiting |= bit(warp.index);
   const uint32_t threads = operand_of(warp, op, 1, mask);
+  if (const size_t all = warp.block->warps.size() * lanes; threads > all) {
+    warp.run->stop(cause::divergent_barrier,
+                   fmt::format("a barrier waits for {} threads, in a block of {}", threads, all),
+                   {warp.run->step("barrier reached", warp.first_thread + *Each(mask), op)});
+  }
   if (threads != 0 && static_cast<uint32_t>(std::popcount(barrier.arrived) * lanes) >= threads) {
     open(*warp.block, barrier);
   }

@@ -97,6 +97,18 @@ bool Decoder::is_register(const Operand& operand) {
   return symbol != nullptr && symbol->space == Space::reg;
 }
 
+bool Decoder::is_named_again(const Operand& operand) {
+  if (mentions_.empty()) {
+    for (const ptx::Statement& statement : body_->statements) {
+      for (const Operand& one : statement.operands) {
+        ++mentions_[one.name];
+        for (const Operand& part : one.parts) ++mentions_[part.name];
+      }
+    }
+  }
+  return mentions_[operand.name] > 1;
+}
+
 bool Decoder::is_predicate(const Operand& operand) {
   return is_register(operand) && find(operand.name)->is_predicate;
 }

@@ -99,6 +99,8 @@ class Decoder {
   uint64_t own_address() const { return own_address_; }
   bool is_register(const Operand& operand);
   bool is_predicate(const Operand& operand);
+  /// By another operand in the function, which may so read it.
+  bool is_named_again(const Operand& operand);
   /// Of the variable that it names, or else `generic`.
   Space space_of(const Operand& operand);
 
@@ -138,6 +140,8 @@ class Decoder {
   /// The first holds the module's shared variables, and the special registers.
   std::vector<Scope> scopes_{1};
   const ptx::Body* body_ = nullptr;
+  /// How often the body has each name. Counted when first needed.
+  std::unordered_map<std::string_view, int> mentions_;
   const ptx::Statement* statement_ = nullptr;
   const Callee* callee_ = nullptr;
   uint64_t own_address_ = 0;

@@ -20,8 +20,7 @@ enum class Doubt : uint8_t {
   /// A read gets the value from before a write that nothing orders before it.
   stale_read,
   /// A read gets the value of a later write, by a thread with a lower number or a higher one. Both
-  /// at
-  /// once could make two threads each act on what the other has yet to do.
+  /// at once could make two threads each act on what the other has yet to do.
   early_read_of_lower,
   early_read_of_higher,
   /// Of two unordered writes, the earlier wins.

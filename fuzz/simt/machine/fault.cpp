@@ -16,9 +16,9 @@ namespace {
 
 /// The others leave a launch no way to go on.
 constexpr std::array suppressible = {
-    cause::out_of_bounds,    cause::index_overflow,    cause::misaligned,
-    cause::unwritten_shared, cause::shared_race,       cause::global_race,
-    cause::warp_lockstep,    cause::divergent_barrier, cause::divergent_warp};
+    cause::out_of_bounds,  cause::index_overflow, cause::misaligned,    cause::unwritten_shared,
+    cause::shared_race,    cause::global_race,    cause::warp_lockstep, cause::divergent_barrier,
+    cause::divergent_warp, cause::stream_race};
 
 std::string shortened(const std::string& text) {
   constexpr size_t most = 200;
@@ -44,7 +44,8 @@ bool names_cause(const std::string& word, std::string_view wanted, std::string_v
 }
 
 const std::vector<std::string>& lines_of(const std::string& path) {
-  static std::map<std::string, std::vector<std::string>> files;
+  // Never destroyed, since kernels may run as the process exits.
+  static auto& files = *new std::map<std::string, std::vector<std::string>>;
   const auto [entry, is_new] = files.try_emplace(path);
   if (is_new) {
     std::ifstream file(path);

@@ -19,6 +19,7 @@ inline constexpr std::string_view invalid_free = "invalid-free";
 inline constexpr std::string_view unwritten_shared = "unwritten-shared-memory";
 inline constexpr std::string_view shared_race = "shared-race";
 inline constexpr std::string_view global_race = "global-race";
+inline constexpr std::string_view stream_race = "stream-race";
 inline constexpr std::string_view warp_lockstep = "warp-lockstep";
 inline constexpr std::string_view divergent_barrier = "divergent-barrier";
 inline constexpr std::string_view divergent_warp = "divergent-warp";

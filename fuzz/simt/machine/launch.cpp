@@ -100,7 +100,7 @@ Outcome execute(const Launch& launch) {
   Doubts doubts;
   Run first(launch, doubts);
   first.run();
-  Outcome outcome{first.fault, first.printed, first.was_cut_short};
+  Outcome outcome{first.fault, first.printed, first.was_cut_short, first.races.footprints()};
   if (doubts.any() && (!first.fault || first.fault->cause != cause::unsupported)) {
     if (std::optional<Fault> fault = doubts.settle(first)) outcome.fault = std::move(fault);
   }

@@ -10,6 +10,7 @@
 #include <string>
 #include <vector>
 
+#include "fuzz/simt/machine/footprint.h"
 #include "fuzz/simt/machine/memory.h"
 #include "fuzz/simt/machine/program.h"
 
@@ -61,6 +62,7 @@ struct Outcome {
   std::string printed;
   /// A sampled block was left before it ended.
   bool was_cut_short = false;
+  std::vector<Footprint> footprints;
 };
 
 /// A check tells the rounding of TF32 from a fault by running the kernel again without it.

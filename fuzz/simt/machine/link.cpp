@@ -103,6 +103,7 @@ void Decoder::open_scope(const ptx::Body& body, size_t first) {
 
 void Decoder::add_function(const ptx::Function& function, const ptx::Body& body) {
   body_ = &body;
+  mentions_.clear();
   statement_ = nullptr;
   first_location_ = static_cast<int>(program.locations.size());
   for (ptx::Location location : body.locations) {

@@ -72,7 +72,7 @@ std::byte* reserve(size_t size, int protection) {
 
 Buffer* allocate(size_t size, Residence residence) {
   if (arena == nullptr) arena = new Arena;
-  constexpr size_t most_poisoned = size_t{1} << 20;
+  constexpr size_t most_filled = size_t{1} << 20;
   if (size > (is_memory_sparse ? arena_size / 32 : limits::memory_bytes)) return nullptr;
   Buffer* buffer = take_slots(size_class(size));
   if (buffer == nullptr) return nullptr;
@@ -80,8 +80,9 @@ Buffer* allocate(size_t size, Residence residence) {
   const std::byte* start =
       residence == Residence::device ? arena->device + (data - arena->data) : data;
   *buffer = {.start = address_of(start), .size = size, .data = data};
-  if (!is_memory_sparse || size <= most_poisoned)
-    std::memset(data, poison_byte, buffer->size_in_words());
+  host_sees_memory = host_sees_memory || residence != Residence::device;
+  if (!is_memory_sparse || size <= most_filled)
+    std::memset(data, is_memory_sparse ? 0 : poison_byte, buffer->size_in_words());
   return buffer;
 }
 

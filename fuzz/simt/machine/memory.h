@@ -45,9 +45,12 @@ struct Buffer {
   /// Of the run with this number.
   History* history = nullptr;
   uint64_t history_run = 0;
+  /// By any stream, since it was allocated.
+  bool is_unused = true;
 
   /// An atomic on 8 or 16 bits is made of one on the word around them, which may pass the end.
   size_t size_in_words() const { return (size + 3) / 4 * 4; }
+  bool is_hosts() const { return start == reinterpret_cast<uintptr_t>(data); }
   bool is_live() const { return freed_at == UINT64_MAX; }
   bool holds(uintptr_t address, size_t length) const {
     return address - start < size && length <= size - (address - start);
@@ -57,8 +60,11 @@ struct Buffer {
 /// What new memory holds: NaN in every floating-point type, and -1 in an integer.
 inline constexpr int poison_byte = 0xFF;
 
-/// While set, large buffers are not poisoned, and so take memory only where they are touched.
+/// While set, new buffers hold zeros, which are valid indices, and a large one takes memory only
+/// where it is touched.
 inline bool is_memory_sparse = false;
+/// Whether any buffer has had Residence::device_and_host.
+inline bool host_sees_memory = false;
 
 /// Exactly `size` bytes, aligned as by cudaMalloc. Null if there is no room.
 Buffer* allocate(size_t size, Residence residence);

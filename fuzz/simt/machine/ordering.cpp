@@ -83,7 +83,13 @@ void Races::fence(Warp& warp, bool is_for_device) {
     for (size_t thread = 0; thread < fenced.size(); ++thread) {
       fenced[thread] = std::max({fenced[thread], block.synchronised, warp.known[thread / lanes]});
     }
-    for (const int lane : Each(warp.mask)) fenced[(warp.index * lanes) + lane] = block.fenced;
+    const std::span own = std::span(fenced).subspan(size_t{lanes} * warp.index, lanes);
+    for (const int lane : Each(warp.mask)) {
+      own[lane] = block.fenced;
+      if (warp.pair_known.empty()) continue;
+      const std::span known = std::span(warp.pair_known).subspan(size_t{lanes} * lane, lanes);
+      std::ranges::transform(own, known, own.begin(), std::ranges::max);
+    }
   }
 }
 

@@ -96,10 +96,12 @@ Fault bad_access(std::string_view verb, uintptr_t address, size_t size,
   if (!view.is_tensor()) return {cause::out_of_bounds, problem};
   const auto distance = static_cast<int64_t>(is_before ? buffer->start - first - 1 : first - end);
   const int64_t elements = (distance / view.element_bytes) + 1;
-  return {
-      cause::out_of_bounds,
-      fmt::format("{}, {} {} of [{}]", problem, elements == 1 ? "one" : std::to_string(elements),
-                  is_before ? "before the start" : "past the end", fmt::join(view.shape, ","))};
+  const bool is_expanded = std::ranges::count(view.strides, 0) > 0;
+  return {cause::out_of_bounds,
+          fmt::format(
+              "{}, {} {} of [{}]{}", problem, elements == 1 ? "one" : std::to_string(elements),
+              is_before ? "before the start" : "past the end", fmt::join(view.shape, ","),
+              is_expanded ? fmt::format(" with strides [{}]", fmt::join(view.strides, ",")) : "")};
 }
 
 }  // namespace sf::simt

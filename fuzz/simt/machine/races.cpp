@@ -76,7 +76,7 @@ bool is_block_of(const Stamp& stamp, const Warp& warp) {
 }
 
 /// Whether a read and a write, or two writes, may be unordered.
-bool may_race(const Access& access, const Stamp& earlier, bool is_write) {
+bool is_excused(const Access& access, const Stamp& earlier, bool is_write) {
   const Manner first = earlier.manner;
   const Manner second = access.manner;
   if (first == Manner::plain || second == Manner::plain) {
@@ -104,9 +104,10 @@ History* Races::new_history(std::byte* data, size_t size, bool is_shared) {
 }
 
 History& Races::history_of(Buffer& buffer) {
-  if (buffer.history_run != number_)
+  if (std::exchange(buffer.history_run, number_) != number_) {
     buffer.history = new_history(buffer.data, buffer.size_in_words(), false);
-  buffer.history_run = number_;
+    touched_.push_back(&buffer);
+  }
   return *buffer.history;
 }
 
@@ -127,9 +128,9 @@ void Races::open_page(const Access& access, Page& page, size_t offset, bool is_w
   if (run_.doubts.is_trying(Doubt::stale_read)) page.replaced = scratch().take<std::byte>(bytes);
   if (history.is_shared) return;
   std::byte* data = history.data + (offset / Page::size * Page::size);
-  auto* before = scratch().take<std::byte>(bytes);
-  std::memcpy(before, data, bytes);
-  written.push_back({data, {before, bytes}});
+  page.before = scratch().take<std::byte>(bytes);
+  std::memcpy(page.before, data, bytes);
+  written.push_back({data, {page.before, bytes}});
 }
 
 inline Page& Races::page_for(const Access& access, size_t offset, bool is_write) {
@@ -144,6 +145,8 @@ Fault Races::describe(const Access& access, int lane, size_t offset, std::string
                       const Stamp& earlier, std::string_view earlier_verb) const {
   const ThreadId thread = access.warp.first_thread + lane;
   const std::string place = name_of_place(run_, access.origin + offset);
+  if (earlier.manner > Manner::marked_volatile) earlier_verb = "atomic";
+  if (access.manner > Manner::marked_volatile) verb = "atomic";
   std::vector steps = {run_.step(earlier_verb, earlier.thread, run_.program.code[earlier.site]),
                        run_.step(verb, thread, access.op)};
   if (access.history.is_shared && access.manner == Manner::marked_volatile &&
@@ -181,19 +184,45 @@ void Races::doubt_read(const Access& access, int lane, size_t offset, std::byte*
     }
     return;
   }
-  // An atomic writes too, and is judged as that.
+  // An atomic is meant to see any value. Its write, if it has one, is judged.
   if (access.manner > Manner::marked_volatile) return;
   for (const Stamp& write : stamps) {
-    if (write.time < start || may_race(access, write, false) ||
+    if (write.time < start || is_excused(access, write, false) ||
         is_ordered(write, access, lane, false)) {
       continue;
     }
     const auto report = [&] { return describe(access, lane, offset, "read", write, "write"); };
     if (run_.doubts.raise(Doubt::stale_read, site, write.site, report) &&
+        !knows_same_value(access, lane, offset) &&
         stale_reads_.emplace(thread, access.origin + offset, site).second) {
       std::copy_n(page.replaced + (offset % Page::size), page.cell, value);
     }
   }
+}
+
+/// Where many threads write one value, a read is safe after any of them, and stale before all.
+void Races::keep_replaced(const Access& access, int lane, size_t offset, const std::byte* value) {
+  constexpr size_t most_kept = 2048;
+  const Page& page = access.history.pages[offset / Page::size];
+  const Stamp last =
+      std::ranges::max(page.writes[offset % Page::size / page.cell], {}, &Stamp::time);
+  const std::byte* data = access.history.data + offset;
+  if (last.time >= horizon_of(access) && std::equal(value, value + page.cell, data)) {
+    if (last.thread == access.warp.first_thread + lane && last.time == run_.now) return;
+    if (same_writes_[data].size() < most_kept) {
+      for (size_t byte = 0; byte < page.cell; ++byte) same_writes_[data + byte].push_back(last);
+      return;
+    }
+  }
+  same_writes_.erase(same_writes_.lower_bound(data), same_writes_.lower_bound(data + page.cell));
+  std::copy_n(data, page.cell, page.replaced + (offset % Page::size));
+}
+
+bool Races::knows_same_value(const Access& access, int lane, size_t offset) const {
+  const auto found = same_writes_.find(access.history.data + offset);
+  return found != same_writes_.end() && std::ranges::any_of(found->second, [&](const Stamp& write) {
+           return is_ordered(write, access, lane, false);
+         });
 }
 
 void Races::read_early(const Access& access, int lane, size_t offset, std::byte* value) {
@@ -221,7 +250,9 @@ void Races::read(const Access& access, Mask mask, const uint64_t* addresses, std
   const Time horizon = horizon_of(access);
   const Time start = history.is_shared ? warp.block->started : 0;
   const bool is_plain = access.manner == Manner::plain;
-  if (!is_plain && !history.is_shared) warp.block->listened = run_.now;
+  const bool listens = !is_plain && !access.is_deaf;
+  const bool is_data = is_plain || (history.is_shared && access.manner == Manner::marked_volatile);
+  if (listens && !history.is_shared) warp.block->listened = run_.now;
   const bool reads_early = run_.doubts.is_trying(Doubt::early_read_of_lower) ||
                            run_.doubts.is_trying(Doubt::early_read_of_higher);
   Stamp stamp{run_.now, 0, run_.site_of(access.op), Manner::plain};
@@ -229,7 +260,7 @@ void Races::read(const Access& access, Mask mask, const uint64_t* addresses, std
     const size_t offset = addresses[lane] - access.origin;
     std::byte* value = values + (lane * stride);
     move_bytes(value, history.data + offset, access.size);
-    if (!is_plain && !flags_.empty()) acquire(warp, lane, addresses[lane]);
+    if (listens && !flags_.empty()) acquire(warp, lane, addresses[lane]);
     const Page& page = page_for(access, offset, false);
     stamp.thread = warp.first_thread + lane;
     size_t cell = (offset % Page::size) >> std::countr_zero(page.cell);
@@ -241,7 +272,7 @@ void Races::read(const Access& access, Mask mask, const uint64_t* addresses, std
                    (plain.time < horizon || plain.thread == stamp.thread);
       }
       if (!is_clear) doubt_read(access, lane, offset + done, value + done);
-      if (!is_plain) continue;
+      if (!is_data) continue;
       auto& [latest, older] = page.reads[cell];
       if (latest.time >= horizon && latest.thread != stamp.thread &&
           (older.time < horizon || latest.thread / lanes != stamp.thread / lanes)) {
@@ -278,7 +309,7 @@ bool Races::doubt_write(const Access& access, int lane, size_t offset, const std
   }
   bool is_lost = false;
   for (const Stamp& write : page.writes[cell]) {
-    if (write.time < horizon || may_race(access, write, true) ||
+    if (write.time < horizon || is_excused(access, write, true) ||
         is_ordered(write, access, lane, false)) {
       continue;
     }
@@ -328,11 +359,9 @@ void Races::write(const Access& access, Mask mask, const uint64_t* addresses,
           continue;
         }
       }
+      if (page.replaced != nullptr) keep_replaced(access, lane, offset + done, value + done);
       if (is_plain) stamps[1] = {};
       stamps[is_plain ? 0 : 1] = stamp;
-    }
-    if (page.replaced != nullptr) {
-      std::copy_n(history.data + offset, access.size, page.replaced + (offset % Page::size));
     }
     if (!is_lost) move_bytes(history.data + offset, value, access.size);
     if (!is_plain) publish(warp, addresses[lane]);

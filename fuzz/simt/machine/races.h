@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <set>
 #include <span>
 #include <unordered_map>
@@ -39,6 +40,8 @@ struct Page {
   static constexpr size_t size = 1024;
   Stamps* writes;
   Stamps* reads;
+  /// Of global memory that is written, what it held before the run.
+  std::byte* before;
   /// What the latest writes replaced. Only the experiment with stale reads keeps it.
   std::byte* replaced;
   /// Its bytes, or 0 for a page that no thread has touched.
@@ -63,6 +66,8 @@ struct Access {
   /// A power of two, up to 16.
   uint32_t size;
   Manner manner;
+  /// An atomic whose result is not used, and so tells its thread nothing.
+  bool is_deaf;
 };
 
 class Races {
@@ -86,6 +91,9 @@ class Races {
   void meet(Warp& warp, const Mask* members, Mask present, bool orders_writes);
   void fence(Warp& warp, bool is_for_device);
 
+  /// Once the run has ended, and before the next.
+  std::vector<Footprint> footprints() const;
+
   /// The pages of global memory that the run has written.
   struct Written {
     std::byte* data;
@@ -104,6 +112,8 @@ class Races {
   void doubt_read(const Access& access, int lane, size_t offset, std::byte* value);
   void read_early(const Access& access, int lane, size_t offset, std::byte* value);
   bool doubt_write(const Access& access, int lane, size_t offset, const std::byte* value);
+  void keep_replaced(const Access& access, int lane, size_t offset, const std::byte* value);
+  bool knows_same_value(const Access& access, int lane, size_t offset) const;
   Fault describe(const Access& access, int lane, size_t offset, std::string_view verb,
                  const Stamp& earlier, std::string_view earlier_verb) const;
 
@@ -112,6 +122,7 @@ class Races {
 
   Run& run_;
   uint64_t number_;
+  std::vector<Buffer*> touched_;
   /// By the block's number: its fences of any scope, and those for the device.
   std::unordered_map<uint32_t, std::array<Fenced, 2>> fences_;
   /// By the block's number, its last barrier before an atomic or volatile write to global memory.
@@ -120,6 +131,8 @@ class Races {
   std::unordered_map<uint64_t, Time> flags_;
   /// Each is stale once, so that a thread that waits for a value gets it.
   std::set<std::tuple<ThreadId, uint64_t, uint32_t>> stale_reads_;
+  /// Beside Page::replaced: for a byte, the earlier writes of the value that it has now.
+  std::map<const std::byte*, std::vector<Stamp>> same_writes_;
   /// The addresses at which a second writer has had its turn.
   std::set<uint64_t> raced_;
 };

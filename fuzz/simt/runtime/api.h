@@ -34,12 +34,16 @@ enum Error : int {  // NOLINT(performance-enum-size)
 struct Device {
   std::recursive_mutex mutex;
   Error last_error = success;
-  /// The first fault stands. Outside a case, it does so until a call has returned it.
+  /// In a case the first fault stands. Outside, the latest does until a call has returned it, or
+  /// the test that caused it has ended.
   std::optional<Fault> fault;
+  std::string faulty_test;
   bool runs_cases = false;
   bool is_sampled = false;
   int64_t launches = 0;
   std::string cut_short;
+  /// By cudaHostRegister.
+  int registered_ranges = 0;
   /// The latest fault's.
   std::string message;
 };
@@ -47,11 +51,22 @@ struct Device {
 /// Never destroyed, since other libraries call it as the process exits.
 Device& device();
 
-void record(Fault fault);
+// log.cpp
+
+/// False if there is no such file.
+bool log_entry(std::string_view kind, std::string_view text);
+/// pytest's, or "".
+std::string current_test();
+
+// device.cpp
+
+void record(Fault fault, std::string test = current_test());
 /// That of the standing fault, if any.
 Error fault_status();
 /// Records it, and gives the error for it.
 Error lacks(std::string_view what);
+
+bool has_processor();
 
 /// The body of an API function: under the lock, with a Fault recorded, and the last error set.
 template <class Body>
@@ -59,6 +74,8 @@ Error api(const Body& body) {
   const std::scoped_lock lock(device().mutex);
   Error error = success;
   try {
+    // Not later: all of the machine is built for it.
+    if (!has_processor()) throw Fault{cause::unsupported, "simt needs a processor with AVX2"};
     error = body();
   } catch (Fault& fault) {
     const std::string_view cause = fault.cause;
@@ -78,9 +95,6 @@ Error give(Value* result, std::type_identity_t<Value> value) {
   *result = value;
   return success;
 }
-
-/// Adds an entry to the file that `python -m shapefuzz simt` reads. False if there is none.
-bool log_entry(std::string_view kind, std::string_view text);
 
 // host_access.cpp
 

@@ -21,7 +21,7 @@ View take_view(const char* name, const int64_t*& numbers) {
 
 }  // namespace
 
-SHAPEFUZZ_EXPORT void shapefuzz_simt_serve_torch() { frees_without_waiting = true; }
+SHAPEFUZZ_EXPORT void shapefuzz_simt_serve_torch() { serves_torch = true; }
 SHAPEFUZZ_EXPORT const char* shapefuzz_simt_message() { return device().message.c_str(); }
 SHAPEFUZZ_EXPORT Error shapefuzz_simt_lacks(const char* what) { return lacks(what); }
 SHAPEFUZZ_EXPORT bool shapefuzz_simt_is_sampled() { return device().is_sampled; }
@@ -38,6 +38,26 @@ SHAPEFUZZ_EXPORT void shapefuzz_simt_name_tensor(const char* name, const int64_t
   const std::scoped_lock lock(device().mutex);
   View view = take_view(name, numbers);
   if (Buffer* buffer = buffer_near(view.address)) buffer->view = std::move(view);
+}
+
+/// Before one of torch's operators runs on the host. For each of `count` tensors, `numbers` has
+/// the address, the bytes, and whether they are written.
+SHAPEFUZZ_EXPORT Error shapefuzz_simt_begin_operator(const char* name, StreamHandle stream,
+                                                     bool makes_host_wait, const int64_t* numbers,
+                                                     size_t count) {
+  return api([&] {
+    enqueue(stream, [&](const Turn& turn) {
+      for (const int64_t* one = numbers; one != numbers + (3 * count); one += 3) {
+        Buffer* buffer = buffer_near(one[0]);
+        if (buffer == nullptr) continue;
+        const size_t begin = one[0] - buffer->start;
+        const Footprint::Kind kind = one[2] != 0 ? Footprint::write : Footprint::read;
+        note_footprint(turn, {buffer, kind, {{begin, begin + one[1]}}}, name);
+      }
+    });
+    makes_host_wait ? finish(mark_of(stream)) : run_early(mark_of(stream));
+    return fault_status();
+  });
 }
 
 /// `numbers` are the grid, the threads, the shared bytes, whether it is cooperative, and the bytes

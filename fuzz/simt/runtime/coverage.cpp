@@ -14,7 +14,6 @@ namespace {
 
 struct Coverage {
   std::set<const Program*> of_case;
-  std::set<const Program*> ever;
   std::set<SourceLine> written;
   const char* path = std::getenv("SHAPEFUZZ_COVERAGE");
 };
@@ -35,7 +34,6 @@ void append_lines(const char* word, const std::set<SourceLine>& lines) {
 
 void note_launch(const Program& program) {
   if (device().runs_cases) coverage().of_case.insert(&program);
-  if (coverage().ever.insert(&program).second) log_entry("kernel", program.name);
 }
 
 void collect_coverage(void (*add_branch)(uint64_t)) {

@@ -22,29 +22,53 @@ struct Rows {
 struct Side {
   std::byte* data;
   size_t pitch;
-  bool is_pageable;
-  bool is_hosts;
+  /// Null for pageable memory.
+  Buffer* buffer;
+
+  bool is_pageable() const { return buffer == nullptr; }
+  bool is_hosts() const { return is_pageable() || buffer->is_hosts(); }
 };
+
+/// With sparse memory, it would fill gigabytes with values that do not matter.
+bool is_left_out(const Side& to, Rows rows) {
+  return is_memory_sparse && !to.is_pageable() && rows.extent(to.pitch) > size_t{64} << 20;
+}
+
+void note_rows(const Turn& turn, const Side& side, Rows rows, Footprint::Kind kind) {
+  if (side.is_pageable()) return;
+  Footprint footprint{side.buffer, kind};
+  for (size_t row = 0; row < rows.count; ++row) {
+    const size_t begin = side.data - side.buffer->data + (row * side.pitch);
+    footprint.ranges.push_back({begin, begin + rows.width});
+  }
+  note_footprint(turn, std::move(footprint),
+                 serves_torch ? "a copy or an operator of torch" : "a copy or a fill");
+}
 
 Side side_of(std::string_view verb, const void* pointer, size_t pitch, Rows rows,
              bool is_on_device) {
   const uintptr_t address = address_of(pointer);
-  const Buffer* buffer = buffer_near(address);
+  Buffer* buffer = buffer_near(address);
   if (buffer == nullptr && !is_on_device)
-    return {static_cast<std::byte*>(pointer_to(address)), pitch, true, true};
+    return {static_cast<std::byte*>(pointer_to(address)), pitch, nullptr};
   if (buffer == nullptr || !buffer->is_live() || !buffer->holds(address, rows.extent(pitch))) {
     Fault fault = bad_access(verb, address, rows.extent(pitch));
     fault.steps.push_back({"asked of the runtime, in a copy or a fill"});
     throw std::move(fault);
   }
-  return {buffer->data + (address - buffer->start), pitch, false,
-          buffer->start == address_of(buffer->data)};
+  return {buffer->data + (address - buffer->start), pitch, buffer};
 }
 
-void copy_rows(const Side& to, const Side& from, Rows rows) {
+void copy_rows(const Turn& turn, const Side& to, const Side& from, Rows rows) {
+  bool changes = false;
   for (size_t row = 0; row < rows.count; ++row) {
-    std::memmove(to.data + (row * to.pitch), from.data + (row * from.pitch), rows.width);
+    std::byte* target = to.data + (row * to.pitch);
+    const std::byte* source = from.data + (row * from.pitch);
+    changes = changes || (!to.is_pageable() && std::memcmp(target, source, rows.width) != 0);
+    std::memmove(target, source, rows.width);
   }
+  note_rows(turn, from, rows, Footprint::read);
+  if (changes) note_rows(turn, to, rows, Footprint::write);
 }
 
 /// With no stream, the call is a synchronous one.
@@ -57,20 +81,18 @@ Error copy(void* to_pointer, size_t to_pitch, const void* from_pointer, size_t f
                         kind == device_to_host || kind == device_to_device);
     const Side to = side_of("write", to_pointer, to_pitch, rows,
                             kind == host_to_device || kind == device_to_device);
-    // Such a copy would fill gigabytes, with values that do not matter.
-    if (is_memory_sparse && !to.is_pageable && rows.extent(to_pitch) > size_t{64} << 20)
-      return success;
-    const bool waits =
-        stream ? to.is_pageable : kind != device_to_device && (to.is_hosts || from.is_hosts);
+    if (is_left_out(to, rows)) return success;
+    const bool waits = stream ? to.is_pageable() || kind == host_to_host
+                              : kind != device_to_device && (to.is_hosts() || from.is_hosts());
     std::shared_ptr<std::vector<std::byte>> staged;
-    if (from.is_pageable && !waits) {
+    if (from.is_pageable() && !waits) {
       ++counts.pageable_uploads;
       staged =
           std::make_shared<std::vector<std::byte>>(from.data, from.data + rows.extent(from_pitch));
       from.data = staged->data();
     }
     enqueue(stream.value_or(nullptr),
-            [to, from, rows, staged](uint64_t) { copy_rows(to, from, rows); });
+            [to, from, rows, staged](const Turn& turn) { copy_rows(turn, to, from, rows); });
     if (!waits) return success;
     ++counts.host_synchronisations;
     finish(mark_of(stream.value_or(nullptr)));
@@ -82,10 +104,10 @@ Error fill(void* pointer, size_t pitch, int byte, Rows rows, StreamHandle stream
   return api([&] {
     if (rows.width == 0 || rows.count == 0) return success;
     const Side to = side_of("write", pointer, pitch, rows, true);
-    if (is_memory_sparse && rows.extent(pitch) > size_t{64} << 20) return success;
-    enqueue(stream, [=](uint64_t) {
-      for (size_t row = 0; row < rows.count; ++row)
-        std::memset(to.data + (row * pitch), byte, rows.width);
+    if (is_left_out(to, rows)) return success;
+    enqueue(stream, [=](const Turn& turn) {
+      std::vector row(rows.width, static_cast<std::byte>(byte));
+      copy_rows(turn, to, {row.data(), 0, nullptr}, rows);
     });
     return success;
   });
@@ -153,8 +175,7 @@ SHAPEFUZZ_EXPORT Error cudaMemset(void* to, int byte, size_t size) {
   const Error error = fill(to, size, byte, {size}, nullptr);
   const Buffer* buffer = buffer_near(address_of(to));
   // For memory that the host sees, the call waits.
-  if (error != success || buffer == nullptr || buffer->start != address_of(buffer->data))
-    return error;
+  if (error != success || buffer == nullptr || !buffer->is_hosts()) return error;
   return api([] {
     finish(mark_of(nullptr));
     return success;

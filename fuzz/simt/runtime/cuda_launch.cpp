@@ -1,8 +1,10 @@
 // Launches, and what a program may ask about a kernel.
 #include <fmt/format.h>
+#include <unistd.h>
 
 #include <cstdio>
 #include <cstring>
+#include <set>
 
 #include <shapefuzz/simt.h>
 
@@ -44,16 +46,34 @@ struct FunctionAttributes {
 /// Of `<<<>>>`, whose arguments may themselves launch.
 thread_local std::vector<Configuration> pushed;
 
-void run_launch(Launch& launch, uint64_t serial) {
-  launch.serial = serial;
+/// The command learns which kernels ran, and from the name that this gives, which launches did not.
+std::string log_launch(const Program& program) {
+  static auto& seen = *new std::set<const Program*>;
+  if (seen.insert(&program).second) log_entry("kernel", program.name);
+  if (device().runs_cases) return "";
+  std::string name = fmt::format("{}.{}", getpid(), device().launches);
+  return log_entry("launch", fmt::format("{} {:.100}", name, program.name)) ? name : "";
+}
+
+void run_launch(Launch& launch, const Turn& turn, const std::string& name) {
+  launch.serial = turn.serial;
   note_launch(*launch.program);
   Outcome outcome = execute(launch);
+  if (!name.empty()) log_entry("end", name);
   if (!outcome.printed.empty()) {
     std::fwrite(outcome.printed.data(), 1, outcome.printed.size(), stdout);
     std::fflush(stdout);
   }
   if (outcome.was_cut_short) device().cut_short = launch.program->name;
-  if (outcome.fault) record(std::move(*outcome.fault));
+  if (outcome.fault && outcome.fault->cause == cause::host_pointer &&
+      device().registered_ranges > 0) {
+    outcome.fault->cause = cause::unsupported;
+    outcome.fault->problem = "simt lacks a kernel's access to memory from cudaHostRegister";
+  }
+  if (outcome.fault) throw std::move(*outcome.fault);
+  for (Footprint& footprint : outcome.footprints) {
+    note_footprint(turn, std::move(footprint), "", &launch);
+  }
 }
 
 Error launch_kernel(const void* key, const Configuration& configuration, void** arguments,
@@ -90,10 +110,8 @@ Error launch_kernel(const void* key, const Configuration& configuration, void** 
 }  // namespace
 
 Error submit(Kernel& kernel, Launch launch, StreamHandle stream, bool is_cooperative) {
-#ifdef __x86_64__
-  if (!__builtin_cpu_supports("avx2")) return lacks("a way to run on a processor without AVX2");
-#endif
-  if (device().fault) return fault_status();
+  const bool runs_cases = device().runs_cases;
+  if (runs_cases && device().fault) return fault_status();
   launch.program = &program_of(kernel);
   launch.shared_allowance = kernel.shared_allowance;
   launch.is_sampled = device().is_sampled;
@@ -106,10 +124,15 @@ Error submit(Kernel& kernel, Launch launch, StreamHandle stream, bool is_coopera
     std::memset(workspace->data, 0, workspace->size);
     launch.workspace = workspace->start;
   }
-  enqueue(stream,
-          [launch = std::move(launch)](uint64_t serial) mutable { run_launch(launch, serial); });
+  const std::string name = log_launch(*launch.program);
+  enqueue(stream, [launch = std::move(launch), name](const Turn& turn) mutable {
+    run_launch(launch, turn, name);
+  });
   if (workspace != nullptr) retire(*workspace);
-  return fault_status();
+  if (runs_cases) return fault_status();
+  // A forked Python process leaves by _exit, with its last kernels not waited for.
+  if (may_run_unseen()) run_early(mark_of(stream));
+  return success;
 }
 
 // NOLINTBEGIN(readability-identifier-naming,bugprone-reserved-identifier)

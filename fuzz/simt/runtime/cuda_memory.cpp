@@ -18,7 +18,7 @@ Error allocate_into(void** result, size_t size, Residence residence) {
 }
 
 /// It returns no earlier fault, since its callers are destructors.
-Error free_buffer(void* data, bool waits) {
+Error free_buffer(void* data, bool waits, std::optional<StreamHandle> stream = {}) {
   if (data == nullptr) return success;
   return api([&] {
     if (waits) {
@@ -28,6 +28,11 @@ Error free_buffer(void* data, bool waits) {
     Buffer* buffer = buffer_near(address_of(data));
     if (buffer == nullptr || buffer->start != address_of(data) || !buffer->is_live()) {
       throw Fault{cause::invalid_free, "freed what is not the start of a live buffer"};
+    }
+    if (stream) {
+      enqueue(*stream, [buffer](const Turn& turn) {
+        note_footprint(turn, {buffer, Footprint::write, {{0, buffer->size}}}, "cudaFreeAsync");
+      });
     }
     retire(*buffer);
     return success;
@@ -75,14 +80,26 @@ SHAPEFUZZ_EXPORT Error cudaMallocManaged(void** result, size_t size) {
   return cudaMallocHost(result, size);
 }
 
-SHAPEFUZZ_EXPORT Error cudaFree(void* data) { return free_buffer(data, !frees_without_waiting); }
+SHAPEFUZZ_EXPORT Error cudaFree(void* data) { return free_buffer(data, !serves_torch); }
 SHAPEFUZZ_EXPORT Error cuMemFree_v2(void* data) { return cudaFree(data); }
 SHAPEFUZZ_EXPORT Error cudaFreeHost(void* data) { return free_buffer(data, true); }
-SHAPEFUZZ_EXPORT Error cudaFreeAsync(void* data) { return free_buffer(data, false); }
+SHAPEFUZZ_EXPORT Error cudaFreeAsync(void* data, StreamHandle stream) {
+  return free_buffer(data, false, stream);
+}
 
 /// The memory stays the host's: copies take it, and kernels do not.
-SHAPEFUZZ_EXPORT Error cudaHostRegister() { return success; }
-SHAPEFUZZ_EXPORT Error cudaHostUnregister() { return success; }
+SHAPEFUZZ_EXPORT Error cudaHostRegister() {
+  return api([] {
+    ++device().registered_ranges;
+    return success;
+  });
+}
+SHAPEFUZZ_EXPORT Error cudaHostUnregister() {
+  return api([] {
+    --device().registered_ranges;
+    return success;
+  });
+}
 SHAPEFUZZ_EXPORT Error cudaHostGetDevicePointer(void** result, void* pinned) {
   if (buffer_near(address_of(pinned)) == nullptr)
     return lacks("device pointers to memory from cudaHostRegister");
@@ -96,7 +113,7 @@ SHAPEFUZZ_EXPORT Error cudaPointerGetAttributes(PointerAttributes* result, const
     const Buffer* buffer = buffer_near(address_of(pointer));
     if (buffer == nullptr || !buffer->is_live())
       return give(result, {PointerAttributes::unregistered, -2, nullptr, pointer});
-    const bool is_pinned = buffer->start == address_of(buffer->data);
+    const bool is_pinned = buffer->is_hosts();
     return give(result, {is_pinned ? PointerAttributes::host : PointerAttributes::device, 0,
                          pointer, is_pinned ? pointer : nullptr});
   });

@@ -13,7 +13,7 @@ struct Event {
   std::chrono::steady_clock::time_point recorded;
 };
 
-Error wait_for(Mark mark) {
+Error wait_for(const Mark& mark) {
   finish(mark);
   return fault_status();
 }
@@ -49,7 +49,12 @@ SHAPEFUZZ_EXPORT Error cudaStreamCreateWithPriority(StreamHandle* stream, unsign
                                                     int /*priority*/) {
   return cudaStreamCreateWithFlags(stream, flags);
 }
-SHAPEFUZZ_EXPORT Error cudaStreamDestroy(StreamHandle /*stream*/) { return success; }
+SHAPEFUZZ_EXPORT Error cudaStreamDestroy(StreamHandle stream) {
+  return api([&] {
+    destroy_stream(stream);
+    return success;
+  });
+}
 SHAPEFUZZ_EXPORT Error cudaStreamGetFlags(StreamHandle stream, unsigned* flags) {
   return give(flags, is_blocking(stream) ? 0 : 1);
 }
@@ -86,7 +91,7 @@ SHAPEFUZZ_EXPORT Error cudaStreamWaitEvent(StreamHandle stream, Event* event, un
 SHAPEFUZZ_EXPORT Error cudaLaunchHostFunc(StreamHandle stream, void (*function)(void*),
                                           void* data) {
   return api([&] {
-    enqueue(stream, [=](uint64_t) { function(data); });
+    enqueue(stream, [=](const Turn&) { function(data); });
     // The host may wait for what the function does, and not through CUDA.
     finish(mark_of(stream));
     return success;

@@ -1,8 +1,9 @@
 // Faults, and the cases that they belong to.
 #include <fmt/format.h>
+#include <pthread.h>
 
 #include <cstdlib>
-#include <fstream>
+#include <memory>
 #include <utility>
 
 #include "fuzz/simt/runtime/control.h"
@@ -13,9 +14,9 @@ namespace {
 
 void (*add_branch)(uint64_t) = nullptr;
 
-void print(const Fault& fault) {
+void print(const Fault& fault, const std::string& test) {
   std::string text = fmt::format("{}: {}", fault.cause, message_of(fault));
-  if (const char* test = std::getenv("PYTEST_CURRENT_TEST")) text += fmt::format("\nin {}", test);
+  if (!test.empty()) text += "\nin " + test;
   if (device().runs_cases ||
       !log_entry(fault.cause == cause::unsupported ? "lack" : "fault", text)) {
     fmt::print(stderr, "simt: {}\n", text);
@@ -27,13 +28,25 @@ void report_at_exit() {
   const std::unique_lock lock(device().mutex, std::try_to_lock);
   if (!lock) return;
   finish_all();
-  if (device().runs_cases && device().fault) print(*device().fault);
+  if (device().runs_cases && device().fault) print(*device().fault, "");
+}
+
+void (*restart_timeout)() = nullptr;
+
+/// A loop of launches that never ends must time out all the same.
+void note_progress() {
+  constexpr int64_t most_launches = 1000;
+  if (restart_timeout != nullptr && device().runs_cases && device().launches <= most_launches) {
+    restart_timeout();
+  }
 }
 
 void open(void (*on_progress)()) {
   // What came before is no case's.
   finish_all();
-  on_block_end = on_progress;
+  restart_timeout = on_progress;
+  on_block_end = note_progress;
+  log_entry("search", "");
   device().runs_cases = true;
   device().fault.reset();
   device().launches = 0;
@@ -61,16 +74,28 @@ Report end_case() {
 Device& device() {
   static Device& instance = *[] {
     std::atexit(report_at_exit);
+    // The child's thread is not the lock's owner, and so cannot unlock it.
+    pthread_atfork([] { device().mutex.lock(); }, [] { device().mutex.unlock(); },
+                   [] { std::construct_at(&device().mutex); });
     return new Device;
   }();
   return instance;
 }
 
-void record(Fault fault) {
+bool has_processor() {
+#ifdef __x86_64__
+  return __builtin_cpu_supports("avx2");
+#else
+  return true;
+#endif
+}
+
+void record(Fault fault, std::string test) {
   Device& state = device();
-  if (state.fault) return;
+  if (state.fault && state.runs_cases) return;
   state.message = message_of(fault);
-  if (!state.runs_cases) print(fault);
+  if (!state.runs_cases) print(fault, test);
+  state.faulty_test = std::move(test);
   state.fault = std::move(fault);
 }
 
@@ -78,22 +103,14 @@ Error fault_status() {
   Device& state = device();
   if (!state.fault) return success;
   const Error error = state.fault->cause == cause::unsupported ? not_supported : launch_failure;
-  // So that the next test of a suite starts afresh.
-  if (!state.runs_cases) state.fault.reset();
-  return error;
+  if (state.runs_cases) return error;
+  state.fault.reset();
+  return state.faulty_test == current_test() ? error : success;
 }
 
 Error lacks(std::string_view what) {
   return api(
       [&]() -> Error { throw Fault{cause::unsupported, fmt::format("simt lacks {}", what)}; });
-}
-
-bool log_entry(std::string_view kind, std::string_view text) {
-  const char* path = std::getenv("SHAPEFUZZ_SIMT_LOG");
-  if (path == nullptr) return false;
-  // In one write, since processes share the file.
-  const std::string entry = fmt::format("{} {}{}", kind, text, '\0');
-  return static_cast<bool>(std::ofstream(path, std::ios::app) << entry << std::flush);
 }
 
 SHAPEFUZZ_EXPORT const Control* shapefuzz_simt_control() {

@@ -94,6 +94,11 @@ const Program& program_of(Kernel& kernel) {
     if (module->syntax().functions.contains(kernel.symbol))
       return *(kernel.program = &module->kernel(kernel.symbol));
   }
+  if (!serves_torch && std::string_view(kernel.symbol).starts_with("_ZN2at6native")) {
+    throw Fault{cause::unsupported,
+                "simt runs torch's own operators only from Python, with the PYTHONPATH that it "
+                "sets: add to that variable, do not replace it, and leave out -I, -E and -S"};
+  }
   throw Fault{
       cause::unsupported,
       fmt::format("simt finds no PTX for the kernel {}. If it is your own, build it afresh under "

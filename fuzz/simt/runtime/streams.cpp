@@ -7,12 +7,17 @@ namespace sf::simt {
 
 struct Stream {
   struct Work {
-    uint64_t serial;
+    Turn turn;
     std::vector<Mark> after;
-    std::function<void(uint64_t)> run;
+    std::function<void(const Turn&)> run;
+    /// The one that queued it.
+    std::string test;
   };
   bool is_blocking = true;
+  bool is_destroyed = false;
   std::deque<Work> queue;
+  /// With all that it has been given.
+  Past past{};
 };
 
 namespace {
@@ -25,6 +30,9 @@ struct Queues {
   Stream legacy;
   /// Those that have work.
   std::vector<Stream*> busy;
+  /// What the host has waited for, and what all blocking streams have been given.
+  Past of_host;
+  Past of_blocking;
   uint64_t serial = 0;
   size_t queued = 0;
   std::deque<Buffer*> retired;
@@ -43,8 +51,8 @@ Stream& stream_of(StreamHandle handle) {
 Mark oldest_work() {
   Mark oldest{nullptr, UINT64_MAX};
   for (Stream* stream : queues().busy) {
-    if (stream->queue.front().serial < oldest.serial)
-      oldest = {stream, stream->queue.front().serial};
+    if (stream->queue.front().turn.serial < oldest.serial)
+      oldest = {stream, stream->queue.front().turn.serial};
   }
   return oldest;
 }
@@ -58,25 +66,34 @@ void release_retired() {
   }
 }
 
-void run_until(Mark mark) {
+void run_until(const Mark& mark) {
   Stream& stream = *mark.stream;
-  while (!stream.queue.empty() && stream.queue.front().serial <= mark.serial) {
-    for (const Mark earlier : std::exchange(stream.queue.front().after, {})) run_until(earlier);
+  while (!stream.queue.empty() && stream.queue.front().turn.serial <= mark.serial) {
+    for (const Mark& earlier : std::exchange(stream.queue.front().after, {})) run_until(earlier);
     const Stream::Work work = std::move(stream.queue.front());
     stream.queue.pop_front();
     --queues().queued;
     if (stream.queue.empty()) std::erase(queues().busy, &stream);
     try {
-      if (work.run && !device().fault) work.run(work.serial);
+      if (work.run && !(device().fault && device().runs_cases)) work.run(work.turn);
     } catch (Fault& fault) {
-      record(std::move(fault));
+      record(std::move(fault), work.test);
     }
   }
 }
 
 void keep_within_limits() {
   while (queues().queued > most_queued || queues().retired_bytes > most_retired_bytes)
-    finish(oldest_work());
+    run_early(oldest_work());
+}
+
+/// What the stream's next work comes after.
+Past past_of(const Stream& stream) {
+  const Queues& all = queues();
+  Past past = stream.past;
+  past.add(all.of_host);
+  if (stream.is_blocking) past.add(&stream == &all.legacy ? all.of_blocking : all.legacy.past);
+  return past;
 }
 
 }  // namespace
@@ -84,11 +101,18 @@ void keep_within_limits() {
 // A stream is never destroyed, since events and other streams' work may name it.
 StreamHandle new_stream(bool is_blocking) { return new Stream{is_blocking}; }
 
+void destroy_stream(StreamHandle stream) {
+  stream_of(stream).is_destroyed = address_of(stream) > 2;
+}
+
 bool is_blocking(StreamHandle stream) { return stream_of(stream).is_blocking; }
 
-void enqueue(StreamHandle handle, std::function<void(uint64_t)> work, Mark after) {
+void enqueue(StreamHandle handle, std::function<void(const Turn&)> work, const Mark& after) {
   Queues& all = queues();
   Stream& stream = stream_of(handle);
+  if (stream.is_destroyed) {
+    throw Fault{cause::use_after_free, "work is given to a stream that has been destroyed"};
+  }
   std::vector<Mark> marks;
   if (after.stream != nullptr) marks.push_back(after);
   for (Stream* other : all.busy) {
@@ -97,9 +121,17 @@ void enqueue(StreamHandle handle, std::function<void(uint64_t)> work, Mark after
       marks.push_back({other, all.serial});
   }
   if (stream.queue.empty()) all.busy.push_back(&stream);
-  stream.queue.push_back({++all.serial, std::move(marks), std::move(work)});
+  stream.past = past_of(stream);
+  stream.past.add(after.past);
+  stream.past.add(&stream, ++all.serial);
+  if (stream.is_blocking) all.of_blocking.add(stream.past);
+  stream.queue.push_back({{&stream, all.serial, stream.past},
+                          std::move(marks),
+                          std::move(work),
+                          device().runs_cases ? "" : current_test()});
   ++all.queued;
-  if (runs_default_stream_at_once && &stream == &all.legacy) finish({&stream, all.serial});
+  if (runs_default_stream_at_once && &stream == &all.legacy)
+    finish({&stream, all.serial, stream.past});
   keep_within_limits();
 }
 
@@ -107,21 +139,31 @@ Mark mark_of(StreamHandle handle) {
   Stream& stream = stream_of(handle);
   // Even with no work of its own, it comes after the streams that it blocks on.
   if (queues().busy.size() > (stream.queue.empty() ? 0 : 1)) enqueue(handle, nullptr);
-  return {&stream, queues().serial};
+  return {&stream, queues().serial, past_of(stream)};
 }
 
-void finish(Mark mark) {
+void run_early(const Mark& mark) {
   if (mark.stream != nullptr) run_until(mark);
   release_retired();
+}
+
+bool may_run_unseen() {
+  return !host_sees_memory && queues().busy.size() == 1 && queues().busy[0] == &queues().legacy;
+}
+
+void finish(const Mark& mark) {
+  run_early(mark);
+  queues().of_host.add(mark.past);
 }
 
 void finish_all() {
   // The latest work first, since it is what may have been meant to wait.
   while (!queues().busy.empty()) {
-    Stream* latest = std::ranges::max(queues().busy, {},
-                                      [](const Stream* one) { return one->queue.back().serial; });
-    finish({latest, queues().serial});
+    Stream* latest = std::ranges::max(
+        queues().busy, {}, [](const Stream* one) { return one->queue.back().turn.serial; });
+    run_early({latest, queues().serial});
   }
+  queues().of_host = Past(queues().serial);
 }
 
 void retire(Buffer& buffer) {

@@ -47,9 +47,22 @@ def test_models_train_as_on_the_cpu(python):
             return x.softmax(-1)
 
         checks = [sf.layout_independent(), sf.finite()]
-        sf.check(on_device, "x: f32[B,C] grad", props=checks, device="simt", cases=10)
+        with pytest.warns(match="no kernel of yours was launched"):
+            sf.check(on_device, "x: f32[B,C] grad", props=checks, device="simt", cases=10)
     """
     assert "simt: no kernel ran" in python([START, code])
+
+
+def test_an_operator_that_the_new_interpreter_lacks_is_no_finding(python):
+    code = """
+        @torch.library.custom_op("mine::twice", mutates_args=())
+        def twice(x: torch.Tensor) -> torch.Tensor:
+            return x * 2
+
+        with pytest.raises(RuntimeError, match="lacks the operator mine::twice"):
+            sf.find(lambda x: torch.ops.mine.twice(x), "x: f32[B]", device="simt", cases=3)
+    """
+    python([START, code], under_simt=False)
 
 
 def test_a_gpu_has_its_new_tensors_poisoned_and_guarded(python):
@@ -78,10 +91,13 @@ PROGRAM = r"""
 #include <cstdio>
 #include <cstdlib>
 __global__ void fill(int* values) { values[threadIdx.x] = 1; }
-int main(int, char** words) {
+int main(int count, char** words) {
   int* values;
   cudaMalloc(&values, 4 * sizeof(int));
-  fill<<<1, atoi(words[1])>>>(values);
+  cudaStream_t stream = nullptr;
+  if (count > 2) cudaStreamCreate(&stream);
+  fill<<<1, atoi(words[1]), 0, stream>>>(values);
+  if (count > 2) _Exit(0);
   if (cudaDeviceSynchronize() != cudaSuccess) exit(0);
   return 7;
 }
@@ -96,6 +112,7 @@ def test_a_program_keeps_its_status_unless_a_check_fires(python, tmp_path, monke
     (tmp_path / "fill.cu").write_text(PROGRAM)
     assert "simt: 1 kernel ran, with no fault" in simt("nvcc -arch=sm_90 fill.cu && ./a.out 4", 7)
     assert "write by block (0,0,0) thread (4,0,0) at fill.cu:4" in simt("./a.out 5", 1)
+    assert "ended before its launch of fill had finished" in simt("./a.out 5 leave", 3)
     monkeypatch.setenv("SHAPEFUZZ_SUPPRESS", "misaligned:fill, out-of-bounds:fill.cu:4")
     simt("./a.out 5", 7)
     monkeypatch.setenv("SHAPEFUZZ_SUPPRESS", "out-of-bound:fill")

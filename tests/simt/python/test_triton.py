@@ -51,6 +51,22 @@ def test_each_configuration_is_tried_and_the_failing_one_named(python):
         assert find(lambda x: doubled(x, 128)) == []
         (finding,) = find(doubled)
         print(finding.dims, finding.message)
+
+        @triton.jit
+        def add_one(y, BLOCK: tl.constexpr):
+            tl.atomic_add(y, 1.0)
+
+        def counted(**options):
+            tuned = triton.autotune(double.configs[:2], key=[], **options)(add_one)
+
+            def count(x):
+                y = torch.zeros_like(x)
+                tuned[1,](y)
+                return y
+
+            return sf.find(count, "x: f32[1]", ref=torch.ones_like, **QUICK).findings
+
+        assert counted() and not counted(reset_to_zero=["y"])
     """
     output = python([START, TUNED, code], under_simt=False)
     assert "{'L': 193}" in output
@@ -68,6 +84,80 @@ def test_the_command_line_searches_and_replays_a_test_that_asks_for_simt(python)
         assert "L=193" in python(
             [START, TUNED, code], under_simt=False, arguments=arguments, status=1
         )
+
+
+def test_a_saved_fault_of_the_device_fails_again(python):
+    code = """
+        @sf.given("x: f32[L] contiguous; L in 1..600", **QUICK)
+        def test_reads(x):
+            double.fn[1,](x, torch.empty_like(x), len(x) + (len(x) > 4), 64, 64)
+    """
+    for words in (["check", "--out=out"], ["replay", "out/findings", "--device=simt"]):
+        arguments = ["-m", "shapefuzz", "script.py", *words]
+        output = python([START, TUNED, code], under_simt=False, arguments=arguments, status=1)
+        assert "x[5], one past the end" in output
+
+
+def test_a_suite_blames_the_test_that_launched_and_sees_a_fork(python):
+    code = """
+        import multiprocessing
+
+        def overrun():
+            x = torch.ones(2, device="cuda")
+            double.fn[1,](x, x, 3, 64, 64)
+
+        def test_guilty():
+            overrun()
+
+        def test_innocent():
+            assert torch.ones(1, device="cuda").item() == 1
+
+        if __name__ == "__main__":
+            multiprocessing.get_context("fork").Process(target=overrun).start()
+    """
+    output = python([START, TUNED, code], arguments=["-m", "pytest", "script.py"], status=1)
+    assert "2 passed" in output
+    assert "in script.py::test_guilty\n" in output
+    assert "out-of-bounds" in python([START, TUNED, code], status=1)
+
+
+def test_each_missing_wait_is_found_and_an_endless_loop_hangs(python):
+    code = """
+        main = torch.cuda.current_stream()
+
+        def twice(x):
+            y = torch.empty_like(x)
+            double.fn[1,](x, y, len(x), 64, 64)
+            return y
+
+        def causes(function):
+            result = sf.find(function, "x: f32[4] contiguous", **{**QUICK, "cases": 3})
+            return [one.cause for one in result.findings]
+
+        def on_the_side(produce, consume, wait):
+            def run(x):
+                side, between = torch.cuda.Stream(), produce(x * 0 + 1)
+                wait(side, between)
+                with torch.cuda.stream(side):
+                    result = consume(between)
+                main.wait_stream(side)
+                twice(result)
+
+            return causes(run)
+
+        for pair in [(twice, twice), (torch.neg, twice), (torch.neg_, twice), (twice, torch.neg)]:
+            assert on_the_side(*pair, lambda *_: None) == ["stream-race"]
+            assert on_the_side(*pair, lambda side, _: side.wait_stream(main)) == []
+            assert on_the_side(*pair, lambda _, between: between.cpu()) == []
+            assert on_the_side(*pair, lambda _, between: between[0].item()) == []
+
+        def endless(x):
+            while True:
+                twice(x).cpu()
+
+        print(sf.find(endless, "x: f32[1]", timeout=1, **QUICK).findings[0])
+    """
+    assert "hangs" in python([START, TUNED, code])
 
 
 def test_tf32_is_rounding_and_a_dropped_term_is_not(python):
@@ -134,6 +224,12 @@ def test_no_index_overflow_says_what_it_could_not_check(python):
             find(torch.relu)
         with pytest.raises(RuntimeError, match="a block of clear was too long"):
             find(lambda x: clear[1,](x, len(x), num_warps=1) and None)
+
+        @triton.jit
+        def pick(x, where):
+            tl.store(x + tl.load(where), 0)
+
+        assert find(lambda x: pick[1,](x, x.argmax()) and None).findings == []
     """
     python([START, code])
 
@@ -146,4 +242,4 @@ def test_inductor_and_a_backward_kernel_run(python):
         signature = "x: f32[4,33] contiguous grad"
         assert sf.find(torch.compile(gated), signature, ref=gated, **QUICK).findings == []
     """
-    assert "simt: 2 kernels ran, with no fault" in python([START, code])
+    assert "simt: 2 kernels ran, with no fault outside the searches" in python([START, code])

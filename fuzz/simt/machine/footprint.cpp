@@ -1,0 +1,51 @@
+#include <algorithm>
+
+#include "fuzz/simt/machine/races.h"
+
+namespace sf::simt {
+namespace {
+
+template <class Counts>
+void add_cells(Footprint& footprint, size_t first, uint32_t cell, const Stamps* cells, size_t which,
+               const Counts& counts) {
+  if (cells == nullptr) return;
+  const size_t last = std::min(first + Page::size, footprint.buffer->size);
+  std::vector<Footprint::Range>& ranges = footprint.ranges;
+  for (size_t begin = first; begin < last; begin += cell) {
+    const Stamp& stamp = (*cells++)[which];
+    const size_t end = std::min(begin + cell, last);
+    if (stamp.time == 0 || !counts(begin, end)) continue;
+    if (!ranges.empty() && ranges.back().end == begin && ranges.back().site == stamp.site) {
+      ranges.back().end = end;
+    } else {
+      ranges.push_back({begin, end, stamp.site});
+    }
+  }
+}
+
+}  // namespace
+
+std::vector<Footprint> Races::footprints() const {
+  std::vector<Footprint> all;
+  for (Buffer* buffer : touched_) {
+    std::array<Footprint, 3> parts = {
+        {{buffer, Footprint::read}, {buffer, Footprint::write}, {buffer, Footprint::atomic}}};
+    for (size_t first = 0; first < buffer->size; first += Page::size) {
+      const Page& page = buffer->history->pages[first / Page::size];
+      const auto has_changed = [&](size_t begin, size_t end) {
+        // By hand, since a call for each cell would cost more than the store did.
+        while (begin < end && buffer->data[begin] == page.before[begin - first]) ++begin;
+        return begin < end;
+      };
+      add_cells(parts[0], first, page.cell, page.reads, 0, [](size_t, size_t) { return true; });
+      add_cells(parts[1], first, page.cell, page.writes, 0, has_changed);
+      add_cells(parts[2], first, page.cell, page.writes, 1, has_changed);
+    }
+    for (Footprint& part : parts) {
+      if (!part.ranges.empty()) all.push_back(std::move(part));
+    }
+  }
+  return all;
+}
+
+}  // namespace sf::simt
