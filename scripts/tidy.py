@@ -56,19 +56,24 @@ def stamp_of(file):
     return STAMPS / key.hexdigest()
 
 
+def cuda_flags(scratch):
+    """The host's pass, in which clang reads the kernels too."""
+    nvcc = re.search(r"SHAPEFUZZ_NVCC:\w+=(.*)", (BUILD / "CMakeCache.txt").read_text())[1]
+    root = Path(nvcc).resolve().parents[1]
+    toolkit = next(root.glob("targets/*/include/cuda.h"), root / "include/cuda.h").parents[1]
+    # clang's own headers include this one of cuRAND's, and use nothing from it.
+    (scratch / "curand_mtgp32_kernel.h").touch()
+    folders = [f"-isystem{folder}" for folder in (scratch, toolkit / "include/cccl")]
+    host = ["--cuda-host-only", "-nocudalib", "--cuda-gpu-arch=sm_86", "-DSHAPEFUZZ_SIMT"]
+    return ["-xcuda", f"--cuda-path={toolkit}", *host, *folders]
+
+
 def complaints_about(file, scratch):
-    database, extra = BUILD, LAZILY
-    if file.suffix == ".cu":
-        # X
-        paths = "\n".join(str(path.resolve()).replace(" ", "\\ ") for path in inputs_of(file))
-        for pair in output_of(BUILD / "bin/simt-rewrite", scratch, input=paths).splitlines():
-            extra = [*extra, "-Xclang", "-remap-file", "-Xclang", pair]
-    else:
-        database = scratch
-        entry = {"directory": str(Path.cwd()), "file": str(file), "arguments": [*FLAGS, str(file)]}
-        (scratch / "compile_commands.json").write_text(json.dumps([entry]))
-    command = ["clang-tidy", "--quiet", "--config-file=.clang-tidy", "-p", database, file]
-    command += [f"--extra-arg={flag}" for flag in extra]
+    arguments = [*FLAGS, *(cuda_flags(scratch) if file.suffix == ".cu" else []), str(file)]
+    entry = {"directory": str(Path.cwd()), "file": str(file), "arguments": arguments}
+    (scratch / "compile_commands.json").write_text(json.dumps([entry]))
+    command = ["clang-tidy", "--quiet", "--config-file=.clang-tidy", "-p", scratch, file]
+    command += [f"--extra-arg={flag}" for flag in LAZILY]
     run = subprocess.run(command, capture_output=True, text=True, check=False)
     return run.stdout + run.stderr if run.returncode else ""
 
