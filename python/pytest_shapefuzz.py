@@ -47,6 +47,26 @@ def pytest_addoption(parser: pytest.Parser) -> None:
         action="store_true",
         help="Run cases in pytest's own process, for debuggers and coverage",
     )
+    group.addoption(
+        "--shapefuzz-like",
+        action="append",
+        default=[],
+        metavar="MODULE",
+        help="After the tests, check each call that they made to this module, as sf.like does",
+    )
+
+
+def pytest_configure(config: pytest.Config) -> None:
+    modules = config.getoption("shapefuzz_like")
+    if not modules:
+        return
+    if wrong := [one for one in modules if not one.replace(".", "_").isidentifier() or one[-3:] == ".py"]:
+        raise pytest.UsageError(f"--shapefuzz-like takes a name as import does; got {wrong[0]}")
+    if config.getoption("numprocesses", None):
+        raise pytest.UsageError("--shapefuzz-like records calls in one process; leave out -n")
+    from shapefuzz._like.suite import LikeSuite
+
+    config.pluginmanager.register(LikeSuite(modules))
 
 
 @pytest.hookimpl(hookwrapper=True)

@@ -23,6 +23,8 @@ from shapefuzz._contracts.segmentation import segmentation
 from shapefuzz._contracts.train_step import train_step
 from shapefuzz._dataset.scan import DatasetFailure, check_dataset
 from shapefuzz._given import given, target
+from shapefuzz._like.example import like
+from shapefuzz._like.guard import may_refuse
 from shapefuzz._options import Options
 from shapefuzz._results import Failure, Finding, Result
 from shapefuzz._search import check, find
@@ -56,6 +58,8 @@ __all__ = [
     "inputs_unchanged",
     "kinematics",
     "layout_independent",
+    "like",
+    "may_refuse",
     "no_index_overflow",
     "optimizer",
     "repeatable",

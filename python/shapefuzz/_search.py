@@ -18,6 +18,9 @@ from shapefuzz._checks import Check, tolerance_of
 from shapefuzz._contract import Contract
 from shapefuzz._forks import ForkGuard, SpoiltByForkError, has_started_cuda
 from shapefuzz._function import Function, function_contract
+from shapefuzz._like.annotations import is_annotated
+from shapefuzz._like.example import Like
+from shapefuzz._like.plan import planned
 from shapefuzz._options import OUT, Checked, Options, checked
 from shapefuzz._results import Failure, Finding, Result
 from shapefuzz._source import Generator
@@ -96,28 +99,36 @@ def _result_of(properties: list[dict[str, Any]]) -> Result:
     )
 
 
-def _contract_of(
+def _planned(
     target: Function | Contract,
-    inputs: str | Generator | None,
+    inputs: str | Like | Generator | None,
     ref: Function | None,
     rtol: float | None,
     atol: float | None,
     props: Iterable[Check],
-) -> Contract:
+    options: Options,
+) -> contextlib.AbstractContextManager[tuple[Contract, Options]]:
+    """What to search, and with which options."""
     if isinstance(target, Contract):
         if props or any(given is not None for given in (inputs, ref, rtol, atol)):
             raise TypeError(
                 "a contract brings its own inputs and checks; pass only options with it"
             )
-        return target
-    if inputs is None:
-        raise TypeError('a function needs a signature, such as "x: f32[B,C]", or a generator')
-    return function_contract(target, inputs, ref, tolerance_of(rtol, atol), props)
+        return contextlib.nullcontext((target, options))
+    if inputs is None and not is_annotated(target):
+        raise TypeError(
+            'a function needs a signature, such as "x: f32[B,C]", or a generator, an example in '
+            "sf.like(...), or jaxtyping's annotations"
+        )
+    tolerance = tolerance_of(rtol, atol)
+    if inputs is None or isinstance(inputs, Like):
+        return planned(target, inputs, ref, tolerance, props, options)
+    return contextlib.nullcontext((function_contract(target, inputs, ref, tolerance, props), options))
 
 
 def find(
     target: Function | Contract,
-    inputs: str | Generator | None = None,
+    inputs: str | Like | Generator | None = None,
     /,
     *,
     ref: Function | None = None,
@@ -126,15 +137,18 @@ def find(
     props: Iterable[Check] = (),
     **options: Unpack[Options],
 ) -> Result:
-    """Searches a function, with a signature or a generator, or a contract. Returns what it finds.
+    """Searches a function or a contract. Returns what it finds.
+
+    A function's inputs come from a signature, a generator, an example in `like`, or with none of
+    them from its jaxtyping annotations.
 
     A function fails by raising, crashing or hanging, by differing from `ref`, or by failing a check
     in `props`; with neither, also by returning False. Raises RuntimeError if there is no verdict,
     as when every case was discarded.
     """
-    contract = _contract_of(target, inputs, ref, rtol, atol, props)
-    property_id = f"{contract.domain}/{contract.name}/holds"
-    properties = search(property_id, contract, checked(options), {})
+    with _planned(target, inputs, ref, rtol, atol, props, options) as (contract, settings):
+        property_id = f"{contract.domain}/{contract.name}/holds"
+        properties = search(property_id, contract, checked(settings), {})
     if reason := _skip_reason(properties):
         raise RuntimeError(f"{property_id}: no case was accepted: each was skipped ({reason})")
     _warn(_notes_of(properties))
@@ -143,7 +157,7 @@ def find(
 
 def check(
     target: Function | Contract,
-    inputs: str | Generator | None = None,
+    inputs: str | Like | Generator | None = None,
     /,
     *,
     ref: Function | None = None,
@@ -153,8 +167,8 @@ def check(
     **options: Unpack[Options],
 ) -> None:
     """As `find`, but raises `Failure`, and saves each finding to run it first the next time."""
-    contract = _contract_of(target, inputs, ref, rtol, atol, props)
-    expect_nothing(contract, f"{contract.domain}/{contract.name}", options)
+    with _planned(target, inputs, ref, rtol, atol, props, options) as (contract, settings):
+        expect_nothing(contract, f"{contract.domain}/{contract.name}", settings)
 
 
 def expect_nothing(contract: Contract, prefix: str, options: Options) -> None:

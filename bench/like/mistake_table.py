@@ -1,0 +1,46 @@
+"""Searches faulty functions, and their correct forms, from one example call each."""
+
+import re
+
+import torch
+from planted import MISTAKES
+from reported import REPORTED
+from searching import search
+
+import shapefuzz as sf
+
+
+def _search(mistake, planted: bool, verbose: bool):
+    torch.manual_seed(0)
+    function, args, kwargs = mistake.make(planted)
+    return search(function, sf.like(*args, **kwargs), verbose, fail_fast=True, explain_time=0)
+
+
+def _words(found) -> str:
+    if not found.findings:
+        return found.error or found.signature
+    return f"{found.findings[0].cause}: {found.findings[0].message.splitlines()[0][:100]}"
+
+
+def _run(mistakes: list, goal: float, only: str, verbose: bool) -> bool:
+    mistakes = [one for one in mistakes if re.search(only, one.name)]
+    found_count = alarms = 0
+    for mistake in mistakes:
+        faulty, correct = (_search(mistake, planted, verbose) for planted in (True, False))
+        is_alarm = bool(correct.findings or correct.error)
+        # An alarm that the correct form raises too says nothing of the mistake.
+        is_found = bool(faulty.findings) and _words(faulty) != _words(correct)
+        found_count, alarms = found_count + is_found, alarms + is_alarm
+        print(f"{'found' if is_found else 'MISSED':<8}{mistake.name:<44}{_words(faulty)}", flush=True)
+        if is_alarm:
+            print(f"{'ALARM':<8}{'  without the mistake':<44}{_words(correct)}", flush=True)
+    print(f"{found_count} of {len(mistakes)} found; {alarms} alarms on the correct forms")
+    return bool(mistakes) and found_count >= goal * len(mistakes) and not alarms
+
+
+def run_planted(only: str, verbose: bool) -> bool:
+    return _run(MISTAKES, 0.9, only, verbose)
+
+
+def run_reported(only: str, verbose: bool) -> bool:
+    return _run(REPORTED, 1, only, verbose)

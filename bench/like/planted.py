@@ -1,0 +1,3 @@
+"""Mistakes, each with a `name` and `make(planted) -> (function or module, args, kwargs)`."""
+
+MISTAKES: list = []

@@ -1,0 +1,111 @@
+"""Calls a function for a search in which nobody stated its bounds."""
+
+from __future__ import annotations
+
+import contextlib
+from dataclasses import dataclass
+from typing import Any
+
+import torch
+
+from shapefuzz import _core
+from shapefuzz._contract import name_of
+from shapefuzz._like.failures import FailedOperator, Kind, Watch, kind_of, summary_of
+from shapefuzz._like.subject import Function, call_with, copied
+from shapefuzz._like.tree import Path
+
+_NO_FAULT = (Kind.REFUSED, Kind.TOO_SMALL, Kind.PAST_TABLE)
+
+
+@dataclass
+class KeptArguments:
+    """Puts what a signature leaves out back among what it draws."""
+
+    #: Of all the arguments, in order.
+    names: list[str]
+    positional: int
+    values: dict[Path, object]
+
+    def call(self, function: Function, args: tuple[Any, ...], kwargs: dict[str, Any]) -> object:
+        drawn = [name for name in self.names if (name,) not in self.values]
+        arguments = dict(zip(drawn, args, strict=False), **kwargs)
+        for path, value in self.values.items():
+            arguments = _inserted(arguments, path, copied(value))
+        return call_with(function, {name: arguments[name] for name in self.names}, self.positional)
+
+
+def _inserted(whole: Any, path: Path, value: object) -> Any:
+    key, rest = path[0], path[1:]
+    part = _inserted(whole[key], rest, value) if rest else value
+    if isinstance(whole, dict):
+        return {**whole, key: part}
+    return type(whole)([*whole[:key], part, *whole[key + bool(rest) :]])
+
+
+@dataclass
+class _Guard:
+    kept: KeptArguments | None
+    #: A file that gets a line for each refusal.
+    log: str | None
+
+    def _plain_call(self, function: Function, args: tuple[Any, ...], kwargs: dict[str, Any]) -> object:
+        return self.kept.call(function, args, kwargs) if self.kept else function(*args, **kwargs)
+
+    def _is_fault(
+        self, error: Exception, function: Function, args: tuple[Any, ...], kwargs: dict[str, Any]
+    ) -> bool:
+        if kind_of(error, FailedOperator()) in _NO_FAULT:
+            return False
+        # Only now is it worth watching the operators.
+        watch = Watch().begin([args, kwargs])
+        try:
+            with watch:
+                self._plain_call(function, args, kwargs)
+        except Exception as again:
+            return str(again) != str(error) or kind_of(again, watch.failed) not in _NO_FAULT
+        return True
+
+    def call(self, function: Function, args: tuple[Any, ...], kwargs: dict[str, Any]) -> object:
+        try:
+            return self._plain_call(function, args, kwargs)
+        except Exception as error:
+            if self._is_fault(error, function, args, kwargs):
+                raise
+            if self.log:
+                with contextlib.suppress(OSError), open(self.log, "r+", errors="replace") as log:
+                    if log.seek(0, 2) < 1 << 16:
+                        log.write(summary_of(error) + "\n")
+        _core.discard()
+
+
+class _GuardedModule(torch.nn.Module):
+    """A module still, so that checks can copy it to float64 or to another device."""
+
+    def __init__(self, module: torch.nn.Module, guard: _Guard) -> None:
+        super().__init__()
+        self.module, self.__name__ = module, name_of(module)
+        self._call = lambda own, args, kwargs: guard.call(own, args, kwargs)
+
+    def forward(self, /, *_args: Any, **_kwargs: Any) -> object:
+        return self._call(self.module, _args, _kwargs)
+
+
+def guarded(function: Function, kept: KeptArguments | None, log: str | None) -> Function:
+    guard = _Guard(kept, log)
+    if isinstance(function, torch.nn.Module):
+        return _GuardedModule(function, guard)
+
+    def call(*_args: Any, **_kwargs: Any) -> object:
+        return guard.call(function, _args, _kwargs)
+
+    call.__name__ = name_of(function)
+    return call
+
+
+def may_refuse(function: Function) -> Function:
+    """Discards the cases that the function refuses, as `like` does, where a signature cannot.
+
+    Those are the ones that meet an explicit `raise` or `assert`, are too small for an operator, or
+    are longer than a table that the function holds.
+    """
+    return guarded(function, None, None)

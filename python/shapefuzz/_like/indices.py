@@ -1,0 +1,71 @@
+"""Finds how large the values of an integer tensor may be."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+
+import torch
+
+from shapefuzz._like.probes import Outcome, Probes
+from shapefuzz._like.tree import Tensor, Values, name_at
+
+
+def _filled(probes: Probes, node: Tensor, value: int) -> Outcome:
+    return probes.varied(values={node: Values(value, value)})
+
+
+def _rounded(values: Values) -> Values:
+    """So that another random example gives the same range."""
+    hi, lo = int(values.hi), int(values.lo)
+    if hi > 4:
+        hi = (1 << hi.bit_length()) - 1
+    if lo < -4:
+        lo = -(1 << (-lo).bit_length())
+    return replace(values, lo=lo, hi=hi)
+
+
+def _find_range(probes: Probes, node: Tensor, seen: Values) -> Values:
+    model = probes.model
+    if seen.lo > 0:
+        # One that counts from 1 may have to.
+        may_be_zero = (seen.lo > 1 or seen.hi <= 1) and _filled(probes, node, 0)
+        lo = 0 if may_be_zero else 1 if _filled(probes, node, 1) else seen.lo
+        seen = replace(seen, lo=lo)
+    rounded = _rounded(seen)
+    if rounded.lo < seen.lo and not _filled(probes, node, int(rounded.lo)):
+        rounded = replace(rounded, lo=seen.lo)
+    sizes = {slot: size for slot, size in model.sizes().items() if not slot.derived}
+    top = min(torch.iinfo(node.dtype).max, 2 * max(int(rounded.hi), *sizes.values(), 1) + 1)
+    outcome = _filled(probes, node, top)
+    good, bad = int(max(seen.lo, 0)), top
+    if outcome or not _filled(probes, node, good):
+        return replace(rounded, hi=min(rounded.hi, top))
+    guesses = [*sizes.values(), *(size for one in outcome.operator.shapes for size in one[:1])]
+    guesses = [one for size in reversed(guesses) for one in (size, size - 1)]
+    while bad - good > 1:
+        middle = next((one for one in guesses if good < one < bad), (good + bad) // 2)
+        if tried := _filled(probes, node, middle):
+            good = middle
+        else:
+            bad, outcome = middle, tried
+    for more in (0, 1):
+        for slot in (one for one, size in sizes.items() if one.formula and size + more == bad):
+            # It may equal a constant limit by chance.
+            dims = {name: 2 * dim.base for name, dim in model.dims.items() if slot in model.slots_of(dim)}
+            wider = model.sizes(dims)
+            is_unknown = not probes.varied(sizes=wider)
+            if is_unknown or probes.varied(sizes=wider, values={node: Values(bad, bad)}):
+                return replace(rounded, hi=more, below=slot)
+    model.notes.append(f"{name_at(node.path)} < {bad}: {outcome.message}")
+    return replace(rounded, hi=good)
+
+
+def find_index_ranges(probes: Probes, seen: dict[Tensor, Values]) -> None:
+    """`seen` has the example's own ranges."""
+    found = {
+        node: _find_range(probes, node, values)
+        for node, values in seen.items()
+        if node.is_integer and node.dtype != torch.bool and not values.lengths
+    }
+    for node, values in found.items():
+        node.values = values

@@ -1,0 +1,216 @@
+"""From an example or from annotations to a signature and its checks."""
+
+from __future__ import annotations
+
+import contextlib
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+import torch
+
+from shapefuzz import _simt
+from shapefuzz._contract import name_of
+from shapefuzz._forks import has_started_cuda
+from shapefuzz._like import start
+from shapefuzz._like.annotations import read_annotations
+from shapefuzz._like.arguments import Recipe
+from shapefuzz._like.bounds import find_bounds
+from shapefuzz._like.checks import Selection, select_checks
+from shapefuzz._like.failures import Kind, tensors_among
+from shapefuzz._like.first_sizes import find_first_sizes
+from shapefuzz._like.indices import find_index_ranges
+from shapefuzz._like.model import Model
+from shapefuzz._like.padding import read_padding
+from shapefuzz._like.probes import Outcome, Probes
+from shapefuzz._like.process import Process
+from shapefuzz._like.relations import find_multiples, find_orders, find_relations
+from shapefuzz._like.samples import confirm_lists, find_ragged
+from shapefuzz._like.subject import Function, Subject
+from shapefuzz._like.ties import find_ties, free_the_faulty, grouped
+from shapefuzz._like.tree import Group, Kept, Path, Samples, name_at, node_of, nodes_in
+from shapefuzz._like.values import values_of
+from shapefuzz._options import Checked
+
+#: An example with more elements is run only if no smaller one works.
+_HUGE = 1 << 18
+
+
+class CannotVaryError(ValueError):
+    """The example gives a search nothing to vary."""
+
+
+class ExampleFailsError(ValueError):
+    """The example fails as it stands."""
+
+
+@dataclass
+class Inferred:
+    subject: Subject
+    model: Model
+    checks: Selection = field(default_factory=Selection)
+    #: What a usual call costs, in the seconds of `Watch.cost`.
+    cost: float = 0
+
+    @property
+    def kept(self) -> list[Kept]:
+        return [node for node in nodes_in(self.model.root) if isinstance(node, Kept)]
+
+
+@contextlib.contextmanager
+def _process_for(subject: Subject, options: Checked) -> Iterator[Process]:
+    function = subject.function
+    weights = list(function.parameters()) if isinstance(function, torch.nn.Module) else []
+    is_on_gpu = any(one.is_cuda for one in tensors_among([subject.arguments, weights]))
+    device = options.get("device", "cuda" if is_on_gpu else "cpu")
+    subject.device = "cpu" if device == "cpu" else "cuda"
+    is_spawned = (
+        options.get("isolate") == "spawn"
+        or (device == "simt" and not _simt.is_active())
+        or ((is_on_gpu or device != "cpu") and has_started_cuda())
+    )
+    with contextlib.closing(Process(subject, device, options.get("timeout", 10), is_spawned)) as process:
+        yield process
+
+
+def _model_of(subject: Subject, kept: dict[Path, str], fixed_lists: set[Path]) -> Model:
+    parts = {}
+    for name, value in subject.arguments.items():
+        is_named = name.isidentifier() and name.isascii() and name not in ("where", "let")
+        why = "a signature cannot have this name"
+        parts[name] = node_of((name,), value, kept, fixed_lists) if is_named else Kept((name,), why)
+    model = Model(Group(dict, parts))
+    for node in model.tensors:
+        examples = [subject.at(node.path)]
+        for length in (slot for slot in model.slots if slot.kind == "length"):
+            if node.path[: len(length.path)] == length.path and node.is_integer:
+                inside = node.path[len(length.path) + 1 :]
+                each = [subject.at((*length.path, index, *inside)) for index in range(length.size)]
+                examples = [torch.cat([one.flatten()[:4096] for one in each]).unsqueeze(0)]
+        node.values = values_of(examples[0], name_at(node.path).lower())
+    read_padding(model, subject)
+    return model
+
+
+def _run_example(probes: Probes, is_huge: bool) -> Outcome:
+    outcome = probes.run(None, patience=12 if is_huge else 1)
+    if outcome.has_idle_backward:
+        raise ExampleFailsError("it calls backward() on a tensor that has no graph")
+    if not outcome:
+        raise ExampleFailsError(outcome.message)
+    return outcome
+
+
+def _begin(probes: Probes, subject: Subject) -> Recipe:
+    """Moves to small sizes. Gives the arguments on which to try the checks."""
+    model = probes.model
+    has_values = not any(one.is_meta for one in tensors_among([subject.arguments]))
+    is_huge = start.elements(model, model.sizes()) > _HUGE
+    if (is_huge and start.shrink(probes)) or not has_values:
+        if is_huge and any(slot.fixed != slot.size for slot in model.slots):
+            model.notes.append("the example is large, so it was run only at smaller sizes")
+        outcome = probes.with_sizes({})
+        if outcome.has_idle_backward:
+            raise ExampleFailsError("it calls backward() on a tensor that has no graph")
+        return Recipe(model.root, model.sizes())
+    start.confirm_values(probes, subject, _run_example(probes, is_huge))
+    lists = {node.slot.path for node in nodes_in(model.root) if isinstance(node, Samples)}
+    example = Recipe(model.root, model.sizes(), given=lists | {one.path for one in model.tensors})
+    if not is_huge:
+        start.shrink(probes)
+    return example
+
+
+def _find_sizes(probes: Probes, subject: Subject) -> None:
+    model = probes.model
+    seen = {node: node.values for node in model.tensors}
+    start.narrow_integers(model)
+    if not probes.with_sizes({}):
+        for node, values in seen.items():
+            node.values = values
+    find_ties(probes)
+    find_relations(probes)
+    find_multiples(probes)
+    free_the_faulty(probes, isinstance(subject.function, torch.nn.Module))
+    confirm_lists(probes, subject)
+    find_index_ranges(probes, seen)
+
+
+def _find_limits(probes: Probes) -> None:
+    find_orders(probes)
+    find_bounds(probes)
+    start.find_layout_refusals(probes)
+
+
+def _why_stuck(probes: Probes) -> list[str]:
+    axes = [slot for slot in probes.model.stuck if slot.kind != "int"]
+    notes = []
+    for slots in grouped(axes, lambda one: (one.fixed, one.from_end)):
+        outcome = probes.with_sizes(dict.fromkeys(slots, 2 * slots[0].fixed))
+        why = "it is the size of a weight" if outcome.kind is Kind.UNLIKE_WEIGHT else outcome.message
+        notes.append(f"{slots[0]} stays at {slots[0].fixed}: {why or 'only its multiples work'}")
+    return notes
+
+
+def _finish(probes: Probes, subject: Subject) -> Inferred:
+    model = probes.model
+    model.notes += _why_stuck(probes)
+    costs = sorted(outcome.cost for _, outcome in probes.passed) or [0.0]
+    inferred = Inferred(subject, model, cost=(3 * costs[len(costs) // 4] + costs[-1]) / 4)
+    model.notes += [f"{name_at(one.path)} stays as it is: {one.why}" for one in inferred.kept]
+    return inferred
+
+
+def from_example(subject: Subject, options: Checked, wants_checks: bool, may_judge: bool) -> Inferred:
+    """With `may_judge`, a function that returns a bool gets no checks, and fails by returning False."""
+    kept: dict[Path, str] = {}
+    fixed_lists: set[Path] = set()
+    with _process_for(subject, options) as process:
+        while True:
+            probes = Probes(_model_of(subject, kept, fixed_lists), process)
+            try:
+                example = _begin(probes, subject)
+                _find_sizes(probes, subject)
+                break
+            except start.NotUnderstoodError as error:
+                if error.why:
+                    kept[error.path] = error.why
+                else:
+                    fixed_lists.add(error.path)
+        _find_limits(probes)
+        find_ragged(probes)
+        inferred = _finish(probes, subject)
+        if wants_checks and probes.model.dims:
+            if may_judge and probes.with_dims({}).is_verdict:
+                inferred.checks.add("every check", "", "it returns a bool, and fails if that is False")
+            else:
+                inferred.checks = select_checks(probes, subject, example, None)
+    return inferred
+
+
+def from_annotations(
+    function: Function, reference: Function | None, options: Checked, wants_checks: bool
+) -> Inferred:
+    annotated = read_annotations(function, reference)
+    model, subject = annotated.model, annotated.subject
+    with _process_for(subject, options) as process:
+        probes = Probes(model, process)
+        seen = {node: node.values for node in model.tensors}
+        start.narrow_integers(model)
+        outcome = find_first_sizes(probes, function)
+        if not outcome and not outcome.is_fault:
+            raise CannotVaryError(
+                f"{name_of(function)} takes none of the arguments that were tried from its "
+                f"annotations ({outcome.message}); pass an example with sf.like"
+            )
+        if not outcome:
+            for dim in model.dims.values():
+                dim.lo = dim.hi = dim.base
+            model.notes.append(f"no call works: {outcome.message}")
+            return Inferred(subject, model)
+        find_index_ranges(probes, seen)
+        _find_limits(probes)
+        inferred = _finish(probes, subject)
+        if wants_checks:
+            example = Recipe(model.root, model.sizes())
+            inferred.checks = select_checks(probes, subject, example, annotated.returns)
+    return inferred

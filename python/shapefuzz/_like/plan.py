@@ -1,0 +1,145 @@
+"""Turns what was inferred into a search, and prints it."""
+
+from __future__ import annotations
+
+import collections
+import contextlib
+import inspect
+import re
+import tempfile
+import warnings
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+
+from shapefuzz import _core
+from shapefuzz._checks import Check, Tolerance
+from shapefuzz._contract import Contract, name_of
+from shapefuzz._function import function_contract
+from shapefuzz._like.checks import text_of
+from shapefuzz._like.example import Like, signature_text
+from shapefuzz._like.failures import Watch
+from shapefuzz._like.guard import KeptArguments, guarded
+from shapefuzz._like.inference import ExampleFailsError, Inferred, from_annotations
+from shapefuzz._like.subject import Function, Subject, copied
+from shapefuzz._options import Options, checked
+from shapefuzz._test_context import with_context
+from shapefuzz._unseen import completed
+
+__tracebackhide__ = True
+
+#: For the calls of one search, in the seconds of `Watch.cost`.
+_SEARCH_BUDGET = 4.0
+_CALLS = {"repeatable": 2, "batch_independent": 3, "close_to_float64": 2, "padding_independent": 2,
+          "gradients_match": 30, "equivariant": 1, "layout_independent": 1}
+
+
+def _cases_for(inferred: Inferred, checks: list[Check]) -> int:
+    calls = 1 + sum(_CALLS.get(check.name, 0) for check in checks)
+    cases = _SEARCH_BUDGET / (calls * (inferred.cost + 1e-4))
+    return next((one for one in (1000, 500, 300, 200, 100, 50) if one <= cases), 30)
+
+
+def _as_it_stands(subject: Subject) -> Contract:
+    """The one case of an example that fails."""
+
+    def call(*values: object) -> None:
+        # It may have failed in a way that leaves no error.
+        with Watch() as watch:
+            completed(subject.call(dict(zip(subject.arguments, values, strict=True))))
+        if watch.has_idle_backward:
+            _core.fail(
+                "backward",
+                "it is called on a tensor that has no graph, so nothing gets a gradient; was that "
+                "computed under no_grad, or detached?",
+            )
+
+    names = [name if name.isidentifier() else f"input{at}" for at, name in enumerate(subject.arguments)]
+    parameters = [inspect.Parameter(name, inspect.Parameter.POSITIONAL_ONLY) for name in names]
+    vars(call)["__signature__"] = inspect.Signature(parameters)
+    values = tuple(subject.arguments.values())
+    contract = function_contract(call, lambda _: copied(values), None, None, ())
+    return replace(contract, name=name_of(subject.function))
+
+
+def _leave_unfitting(inferred: Inferred, signature: str) -> None:
+    """A check may need more of a signature than its trial did."""
+    selection = inferred.checks
+    for check in list(selection.kept):
+        try:
+            function_contract(guarded(inferred.subject.function, None, None), signature, None, None, [check])
+        except ValueError as error:
+            selection.kept.remove(check)
+            selection.add(check.name, check.text, str(error).partition("\n")[0])
+
+
+def _print(name: str, rows: list[tuple[str, str]]) -> None:
+    print(f"like  {name}", *(f"  {label:<9}  {text}" for label, text in rows), sep="\n", flush=True)
+
+
+def _rows(inferred: Inferred, signature: str, cases: int | None) -> list[tuple[str, str]]:
+    checks = inferred.checks
+    quote = "'" if '"' in signature else '"'
+    rows = [("signature", quote + signature.replace(quote, "\\" + quote) + quote)]
+    if checks.kept:
+        rows.append(("props", f"[{', '.join(map(text_of, checks.kept))}]"))
+    if cases:
+        rows.append(("cases", str(cases)))
+    rows += [("learnt", note) for note in inferred.model.notes]
+    return rows + [("left", f"{name}: {why}") for name, why in checks.left]
+
+
+def _print_refusals(name: str, lines: list[str]) -> None:
+    examples = {re.sub(r"\d+", "", line): line for line in reversed(lines)}
+    counts = collections.Counter(re.sub(r"\d+", "", line) for line in lines)
+    rows = [("refused", examples[kind]) for kind, _ in counts.most_common(5)]
+    if rows:
+        _print(name, [*rows, ("to keep", "the signature, pass sf.may_refuse(function) with it")])
+
+
+@contextlib.contextmanager
+def planned(
+    function: Function,
+    example: Like | None,
+    reference: Function | None,
+    tolerance: Tolerance,
+    props: Iterable[Check] | Check,
+    options: Options,
+) -> Iterator[tuple[Contract, Options]]:
+    """With no example, from annotations. Once the search is over, it prints what that refused."""
+    name, settings = name_of(function), with_context(checked(options))
+    props = list(props) if isinstance(props, Iterable) else [props]
+    wants_checks = reference is None and not props
+    try:
+        if example is None:
+            inferred = from_annotations(function, reference, settings, wants_checks)
+        else:
+            inferred = example._infer(function, reference, settings, wants_checks)
+    except ExampleFailsError as error:
+        assert example is not None
+        failing = _as_it_stands(example._subject(function, None))
+        _print(name, [("example", f"fails as it stands: {error}")])
+    else:
+        failing = None
+    if failing:
+        yield failing, {**options, "cases": 1, "explain_time": 0}
+        return
+
+    subject, signature = inferred.subject, signature_text(inferred)
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore")
+        _leave_unfitting(inferred, signature)
+    checks = props or inferred.checks.kept
+    cases = None if {"cases", "time"} & settings.keys() else _cases_for(inferred, checks)
+    usual: Options = {"cases": cases} if cases else {}
+    if subject.device == "cuda":
+        usual["device"] = "cuda"
+    _print(name, _rows(inferred, signature, cases))
+    values = {node.path: subject.at(node.path) for node in inferred.kept}
+    kept = KeptArguments(list(subject.arguments), subject.positional, values) if values else None
+    with tempfile.NamedTemporaryFile("r", errors="replace", prefix="shapefuzz-refusals-") as log:
+        tested = guarded(function, kept, log.name)
+        wanted = None if reference is None else guarded(reference, kept, log.name)
+        try:
+            yield function_contract(tested, signature, wanted, tolerance, checks), {**usual, **options}
+        finally:
+            _print_refusals(name, log.read().splitlines())

@@ -1,0 +1,74 @@
+"""A function and the example call of it."""
+
+from __future__ import annotations
+
+import functools
+import inspect
+import operator
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+import torch
+
+from shapefuzz._like.tree import Path
+
+Function = Callable[..., object]
+
+
+def parameters_of(function: Function) -> list[inspect.Parameter]:
+    try:
+        called = function.forward if isinstance(function, torch.nn.Module) else function
+        return list(inspect.signature(called).parameters.values())
+    except (TypeError, ValueError):
+        return []  # Torch's own functions do not say what they take.
+
+
+def _names_for(function: Function, count: int, taken: set[str]) -> list[str]:
+    parameters = parameters_of(function)
+    names = [one.name for one in parameters if one.kind <= one.POSITIONAL_OR_KEYWORD][:count]
+    stem = next((one.name for one in parameters if one.kind == one.VAR_POSITIONAL), "input")
+    names += [f"{stem}{index}" for index in range(count - len(names))]
+    return [f"{name}_" if name in taken else name for name in names]
+
+
+def copied(value: Any) -> Any:
+    """With tensors and plain containers of its own, so that a call cannot change the example."""
+    if isinstance(value, torch.Tensor) and not isinstance(value, torch.nn.Parameter):
+        copy = value.detach().clone().requires_grad_(value.requires_grad)
+        return copy if value.is_leaf else copy.clone()
+    if type(value) is dict:
+        return {key: copied(one) for key, one in value.items()}
+    return type(value)(map(copied, value)) if type(value) in (list, tuple) else value
+
+
+@dataclass
+class Subject:
+    function: Function
+    reference: Function | None
+    #: The example's arguments by name, of which the first `positional` go by position.
+    arguments: dict[str, Any]
+    positional: int
+    device: str = "cpu"
+
+    @classmethod
+    def of(
+        cls,
+        function: Function,
+        reference: Function | None,
+        args: tuple[object, ...],
+        kwargs: Mapping[str, object],
+    ) -> Subject:
+        names = _names_for(function, len(args), {*kwargs, "where", "let"})
+        return cls(function, reference, dict(zip(names, args, strict=True), **kwargs), len(args))
+
+    def at(self, path: Path) -> Any:
+        return functools.reduce(operator.getitem, path, self.arguments)
+
+    def call(self, arguments: dict[str, Any], function: Function | None = None) -> object:
+        return call_with(self.function if function is None else function, arguments, self.positional)
+
+
+def call_with(function: Function, arguments: dict[str, Any], positional: int) -> object:
+    pairs = list(arguments.items())
+    return function(*(value for _, value in pairs[:positional]), **dict(pairs[positional:]))
