@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import itertools
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from shapefuzz._like.tree import Group, Integer, Lengths, Samples, Slot, Tensor, nodes_in
@@ -98,15 +99,20 @@ class Model:
         names = itertools.chain([stem], (f"{stem}{number}" for number in itertools.count(2)))
         return next(name for name in names if name not in taken)
 
-    def add_dim(self, slots: list[Slot], base: int, stem: str = "") -> Dim:
-        """It is named for its first axis. The caller gives the slots their formulas."""
+    def add_dim(self, slots: list[Slot], base: int, stem: str = "", equal: Sequence[Slot] = ()) -> Dim:
+        """It is named for an int argument among `equal`, or else for its first axis.
+
+        The caller gives the slots their formulas.
+        """
+        argument = next((one.path[0] for one in equal if one.kind == "int" and not one.path[1:]), "")
         first = min(slots, key=lambda slot: slot.kind == "int")
-        dim = Dim(self.unused_name(stem or self._stem_for(first)), base, first)
+        name = self.unused_name(stem or self._stem_for(first))
+        dim = Dim(argument or name, base, first)
         self.dims[dim.name] = dim
         return dim
 
     def tie(self, slots: list[Slot], base: int) -> Dim:
-        dim = self.add_dim(slots, base)
+        dim = self.add_dim(slots, base, equal=slots)
         for slot in slots:
             slot.formula = dim.name
         return dim

@@ -45,6 +45,8 @@ def _serve(connection: Connection, subject: Subject, device: str) -> NoReturn:
         worker.open(device, None)
         faulthandler.disable()
         warnings.simplefilter("ignore")
+        # The fused attention of a CPU takes sizes that disagree, and reads past the smaller.
+        torch.backends.cuda.enable_flash_sdp(False)
         if "torch._dynamo" in sys.modules:
             # Each probe would compile anew.
             torch._dynamo.config.disable = True

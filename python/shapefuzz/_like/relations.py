@@ -6,7 +6,7 @@ import itertools
 import math
 
 from shapefuzz._like.failures import Kind
-from shapefuzz._like.model import Dim, Model
+from shapefuzz._like.model import Dim, Model, names_in
 from shapefuzz._like.probes import Probes
 from shapefuzz._like.ties import grouped
 from shapefuzz._like.tree import Slot
@@ -61,7 +61,8 @@ class _Relations:
             self._probes.with_sizes({slot: times * slot.fixed for slot in slots}) for times in (2, 3)
         ):
             return False
-        dim = self._model.add_dim(sorted(slots, key=lambda one: one.fixed), base)
+        equal = [slot for slot in slots if slot.fixed == base and not slot.formula]
+        dim = self._model.add_dim(sorted(slots, key=lambda one: one.fixed), base, equal=equal)
         is_new = not any(slot in self._factors for slot in slots)
         for slot in slots:
             self._factors.setdefault(slot, []).append(dim)
@@ -164,7 +165,7 @@ def find_multiples(probes: Probes) -> None:
     model = probes.model
     for dim in list(model.dims.values()):
         slots = model.slots_of(dim)
-        if dim.name not in model.dims or any(slot.formula != dim.name for slot in slots):
+        if model.dims.get(dim.name) is not dim or any(slot.formula != dim.name for slot in slots):
             continue
         paths = {slot.path for slot in slots}
         others = [
@@ -173,23 +174,23 @@ def find_multiples(probes: Probes) -> None:
             if slot.kind == "axis" and slot.path not in paths and slot.from_end == dim.slot.from_end
             if not slot.derived and (not slot.formula or slot.formula in model.dims)
         ]
-        sizes = model.sizes()
-        for divisor in grouped(others, lambda one: (one.formula, one.size)):
-            size = sizes[divisor[0]]
-            if size and dim.base % size == 0 and _is_multiple(probes, dim, slots, divisor):
-                old = divisor[0].formula
-                factor = model.dims[old] if old else model.tie(divisor, size)
-                del model.dims[dim.name]
-                groups = model.add_dim(slots, dim.base // size, "G")
+        for divisor in grouped(others, lambda one: one.size):
+            old = {slot.formula for slot in divisor if slot.formula}
+            is_whole = all(slot in divisor for slot in model.slots if old & {*names_in(slot.formula)})
+            is_free = not any(name in pair for pair in model.orders for name in [dim.name, *old])
+            if is_whole and is_free and _is_multiple(probes, slots, divisor):
+                for name in (dim.name, *old):
+                    del model.dims[name]
+                factor, groups = model.tie(divisor, 3), model.add_dim(slots, 2, "G")
                 for slot in slots:
                     slot.formula = f"{factor.name}*{groups.name}"
                 break
 
 
-def _is_multiple(probes: Probes, dim: Dim, slots: list[Slot], divisor: list[Slot]) -> bool:
-    if any(dim.name in pair for pair in probes.model.orders) or probes.at(dim, dim.base + 1):
+def _is_multiple(probes: Probes, slots: list[Slot], divisor: list[Slot]) -> bool:
+    if not divisor[0].size or slots[0].size % divisor[0].size:
         return False
-    points = {(3, 6): True, (5, 15): True, (5, 5): True, (3, 5): False, (5, 6): False}
+    points = {(3, 6): True, (3, 5): False, (5, 15): True, (5, 5): True, (5, 6): False}
     return all(
         bool(probes.with_sizes(dict.fromkeys(divisor, small) | dict.fromkeys(slots, large))) == passes
         for (small, large), passes in points.items()

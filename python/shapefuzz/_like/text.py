@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import json
 
-from shapefuzz._like.model import Model
+from shapefuzz._like.model import Model, names_in
 from shapefuzz._like.tree import (
     DTYPE_NAMES,
     Group,
@@ -86,7 +86,7 @@ def _type(model: Model, node: Node) -> str:
     elif isinstance(node, Integer):
         text = size = _size(model, node.slot)
         if dim := model.dims.get(size) if node.slot.path == (size,) else None:
-            text = f"int in {dim.lo}..{dim.hi}"
+            text = "|".join(map(str, dim.choices)) or f"int in {dim.lo}..{dim.hi}"
         elif node.slot.formula:
             text = f"int in {size}..{size}"
     else:
@@ -107,7 +107,8 @@ def signature_of(model: Model, positional: int, names_work: bool) -> str:
         if (position >= positional or is_after_kept) and "*" not in clauses:
             clauses.append("*")
         clauses.append(f"{name}: {_type(model, node)}")
-    for name, dim in model.dims.items():
+    for name in dict.fromkeys(one for slot in model.slots for one in names_in(slot.formula)):
+        dim = model.dims[name]
         if name not in model.root.parts and model.spellings.get(dim.slot) != "...":
             values = "|".join(map(str, dim.choices)) or f"{dim.lo}..{dim.hi}"
             clauses.append(f"{name} in {values}")
