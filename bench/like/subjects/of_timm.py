@@ -51,5 +51,5 @@ SUBJECTS = [
         lambda B=8, C=10: like(randn(B, C), randn(B, C).softmax(-1)),
     ),
     Subject("resnet10t", lambda: timm.create_model("resnet10t"), images(3, 224)),
-    Subject("test_vit", lambda: timm.create_model("test_vit"), lambda B=2: images(3, 160)(B)),
+    Subject("test_vit", lambda: timm.create_model("test_vit"), images(3, 160)),
 ]

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+import statistics
 from collections.abc import Callable
 
 from shapefuzz._like.failures import Kind
@@ -111,7 +112,7 @@ def _most_for(dim: Dim) -> int:
 def find_bounds(probes: Probes) -> None:
     model = probes.model
     usual = probes.with_dims({}).cost
-    budget = max(_CALL_BUDGET, 2 * usual)
+    budget = max(_CALL_BUDGET, 4 * usual)
     for dim in model.dims.values():
         if dim.only_fails:
             continue
@@ -137,12 +138,12 @@ def _limit_volume(probes: Probes, budget: float) -> None:
     usual = probes.with_dims({}).cost
     volume = math.prod(dim.base for dim in dims)
     slopes = [
-        (outcome.cost - usual) / (larger - volume)
-        for values, outcome in probes.passed
-        if values.keys() == model.dims.keys()
-        if (larger := math.prod(values[dim.name] for dim in dims)) >= 2 * volume
+        (outcome.cost - usual) / (volume * (dim.hi / dim.base - 1))
+        for dim in dims
+        if dim.hi > dim.base and not dim.only_fails and (outcome := probes.at(dim, dim.hi))
     ]
-    affordable = volume + (budget - usual) / max([*slopes, 1e-12])
+    slope = statistics.median_high(slopes) if slopes else usual / volume
+    affordable = volume + (budget - usual) / max(slope, 1e-12)
     # Enough for any one dim to reach its bound.
     least = math.prod(dim.lo for dim in dims)
     limit = max(affordable, 2 * volume, *(least // dim.lo * dim.hi for dim in dims))

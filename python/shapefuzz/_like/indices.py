@@ -14,6 +14,11 @@ def _filled(probes: Probes, node: Tensor, value: int) -> Outcome:
     return probes.varied(values={node: Values(value, value)})
 
 
+def _works(probes: Probes, node: Tensor, values: Values) -> bool:
+    """Values that work one at a time may not together, as when a function counts its classes."""
+    return all(probes.varied(values={node: values}, seed=seed) for seed in range(3))
+
+
 def _rounded(values: Values) -> Values:
     """So that another random example gives the same range."""
     hi, lo = int(values.hi), int(values.lo)
@@ -56,7 +61,8 @@ def _find_range(probes: Probes, node: Tensor, seen: Values) -> Values:
             is_unknown = not probes.varied(sizes=wider)
             if is_unknown or probes.varied(sizes=wider, values={node: Values(bad, bad)}):
                 return replace(rounded, hi=more, below=slot)
-    model.notes.append(f"{name_at(node.path)} < {bad}: {outcome.message}")
+    if _works(probes, node, replace(rounded, hi=good)):
+        model.notes.append(f"{name_at(node.path)} < {bad}: {outcome.message}")
     return replace(rounded, hi=good)
 
 
@@ -68,4 +74,4 @@ def find_index_ranges(probes: Probes, seen: dict[Tensor, Values]) -> None:
         if node.is_integer and node.dtype != torch.bool and not values.lengths
     }
     for node, values in found.items():
-        node.values = values
+        node.values = next((one for one in (values, seen[node]) if _works(probes, node, one)), node.values)

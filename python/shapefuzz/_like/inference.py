@@ -131,12 +131,12 @@ def _find_sizes(probes: Probes, subject: Subject) -> None:
     find_relations(probes)
     find_multiples(probes)
     free_the_faulty(probes, isinstance(subject.function, torch.nn.Module))
+    find_orders(probes, may_merge=True)
     confirm_lists(probes, subject)
     find_index_ranges(probes, seen)
 
 
 def _find_limits(probes: Probes) -> None:
-    find_orders(probes)
     find_bounds(probes)
     start.find_layout_refusals(probes)
 
@@ -207,6 +207,7 @@ def from_annotations(
                 dim.lo = dim.hi = dim.base
             model.notes.append(f"no call works: {outcome.message}")
             return Inferred(subject, model)
+        find_orders(probes, may_merge=False)
         find_index_ranges(probes, seen)
         _find_limits(probes)
         inferred = _finish(probes, subject)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import itertools
 import math
+import re
 
 from shapefuzz._like.failures import Kind
 from shapefuzz._like.model import Dim, Model, names_in
@@ -197,28 +198,29 @@ def _is_multiple(probes: Probes, slots: list[Slot], divisor: list[Slot]) -> bool
     )
 
 
-def find_orders(probes: Probes) -> None:
+def _merge(model: Model, kept: Dim, other: Dim) -> None:
+    for slot in model.slots_of(other):
+        slot.formula = re.sub(rf"\b{other.name}\b", kept.name, slot.formula)
+    del model.dims[other.name]
+
+
+def find_orders(probes: Probes, may_merge: bool) -> None:
     """Learns that one dim may not exceed another."""
     model = probes.model
     for one, other in itertools.combinations(list(model.dims.values()), 2):
         small, large = sorted((one, other), key=lambda dim: dim.base)
-        if (one.name, other.name) in model.orders or one.only_fails or other.only_fails:
-            continue
-        if small.base == large.base or _share_a_tensor(model, one, other):
+        if small.base == large.base or any(dim.only_fails or dim.name not in model.dims for dim in (one, other)):
             continue
         outcome = probes.with_dims({small.name: large.base, large.name: small.base})
-        # Sizes that are equal in the example may be meant to be, with a slice hiding the rest.
-        was_equal = one.slot.size == other.slot.size > 1
-        if outcome or (outcome.is_fault and not (was_equal and one.slot.path != other.slot.path)):
-            continue
+        was_equal = may_merge and one.slot.size == other.slot.size and one.slot.path != other.slot.path
         equal = ({small.name: size, large.name: size} for size in (small.base, large.base))
-        if all(map(probes.with_dims, equal)):
+        if outcome or (outcome.is_fault and not was_equal) or not all(map(probes.with_dims, equal)):
+            continue
+        is_bound = any(other.name in pair for pair in model.orders) or other.name in model.root.parts
+        if was_equal and outcome.kind is not Kind.REFUSED and not is_bound:
+            # They are meant to be equal, and a slice or a loop ignores what is left over.
+            _merge(model, one, other)
+        else:
             model.orders.append((small.name, large.name))
             model.conditions.append(f"{small.name} <= {large.name}")
             model.notes.append(f"{model.conditions[-1]}: {outcome.message}")
-
-
-def _share_a_tensor(model: Model, one: Dim, other: Dim) -> bool:
-    """And occur nowhere else."""
-    paths = [{slot.path for slot in model.slots_of(dim)} for dim in (one, other)]
-    return paths[0] == paths[1] and len(paths[0]) == 1 and one.slot.rank > 3

@@ -112,7 +112,10 @@ class _Ties:
         while any(not slot.follows for slot in slots) or len(self._model.dims) == len(before):
             axes = [slot for slot in slots if slot.kind != "int"]
             all_move = len(axes) > 1 and axes[0].fixed > 1 and bool(self._at(axes, 2 * axes[0].fixed))
-            found = next((one for one in _subsets(slots) if self._can_move(one, all_move)), None)
+            # A list as long as a batch has an element for each sample, even if nothing checks that.
+            batch = [slot for slot in slots if slot.is_leading]
+            first = [batch] if any(slot.kind == "length" for slot in batch) else []
+            found = next((one for one in first + _subsets(slots) if self._can_move(one, all_move)), None)
             if found is None:
                 break
             self._free(found)

@@ -82,7 +82,8 @@ def _real_values(x: torch.Tensor, dtype: torch.dtype, name: str) -> Values:
         if _is_near(x.norm(dim=-1), 1, dtype):
             return Values(form="unit")
         if _is_sorted(x) or _are_boxes(x, name):
-            return Values(*_real_range(x), form="sorted")
+            lo, hi = _real_range(x)
+            return Values(min(lo, 0) if _are_boxes(x, name) else lo, hi, form="sorted")
     return Values(*_real_range(x))
 
 
