@@ -11,8 +11,12 @@ PARTS = ["speed", "launches", "planted", "extensions", "liger", "inductor"]
 
 def main() -> int:
     parser = argparse.ArgumentParser("bench simt", description=__doc__)
-    parser.add_argument("parts", nargs="*", metavar="PART", help=f"of {', '.join(PARTS)} (default: all)")
-    parser.add_argument("--only", default="", help="just the subjects or mistakes whose name holds this")
+    parser.add_argument(
+        "parts", nargs="*", metavar="PART", help=f"of {', '.join(PARTS)} (default: all)"
+    )
+    parser.add_argument(
+        "--only", default="", help="just the subjects or mistakes whose name holds this"
+    )
     parser.add_argument("--cases", type=int, help="for each subject or mistake")
     parser.add_argument("--beside", metavar="PROGRAM", help="another build's benchmark of launches")
     options = parser.parse_args()

@@ -41,4 +41,6 @@ def beside_another_build(program: str | None) -> bool:
     own = _launch_rates(os.path.join(os.environ["SHAPEFUZZ_BIN"], "simt-launches"))
     if program is None:
         return _print_ratios(own, {}, {})
-    return _print_ratios(own, _launch_rates(program), {name: 0.5 for name in own if "2x128" in name})
+    return _print_ratios(
+        own, _launch_rates(program), {name: 0.5 for name in own if "2x128" in name}
+    )

@@ -40,7 +40,9 @@ def matmul(a, b, c, inner, columns, TILE: tl.constexpr):
     total = tl.zeros((TILE, TILE), tl.float32)
     for start in range(0, inner, TILE):
         k = start + tl.arange(0, TILE)
-        total += tl.dot(tl.load(a + row * inner + k[None, :]), tl.load(b + k[:, None] * columns + column))
+        total += tl.dot(
+            tl.load(a + row * inner + k[None, :]), tl.load(b + k[:, None] * columns + column)
+        )
     tl.store(c + row * columns + column, total)
 
 
@@ -62,8 +64,12 @@ def _of_rows(rows: int, columns: int) -> dict[str, float]:
     y, (weight, bias) = torch.empty_like(x), torch.randn(2, columns, device=DEVICE)
     normed = torch.nn.functional.layer_norm(x, [columns], weight, bias)
     return {
-        f"softmax [{rows},{columns}]": _rate(lambda: softmax[rows,](x, y, columns, columns), y, x.softmax(-1)),
-        f"layer norm [{rows},{columns}]": _rate(lambda: layer_norm[rows,](x, weight, bias, y, columns, columns), y, normed),
+        f"softmax [{rows},{columns}]": _rate(
+            lambda: softmax[rows,](x, y, columns, columns), y, x.softmax(-1)
+        ),
+        f"layer norm [{rows},{columns}]": _rate(
+            lambda: layer_norm[rows,](x, weight, bias, y, columns, columns), y, normed
+        ),
     }
 
 

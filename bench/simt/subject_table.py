@@ -56,5 +56,7 @@ def run(part: str, only: str, cases: int | None) -> bool:
         verdicts[file].append(verdict)
         print(f"{verdict:<14} {name}", *filter(None, [remark]), sep="\n", flush=True)
     counts = collections.Counter(min(each, key=_WORST_FIRST.index) for each in verdicts.values())
-    print(f"{len(verdicts)} files:", ", ".join(f"{counts[one]} {one}" for one in _WORST_FIRST[::-1]))
+    print(
+        f"{len(verdicts)} files:", ", ".join(f"{counts[one]} {one}" for one in _WORST_FIRST[::-1])
+    )
     return counts["could not run"] <= (1 - _GOAL) * len(verdicts)

@@ -1,5 +1,6 @@
 // Calls a function of tensors on plain arguments, and takes its gradients.
 #include <ATen/ops/scalar_tensor.h>
+#include <ATen/ops/view_as_complex.h>
 #include <ATen/ops/view_as_real.h>
 #include <torch/csrc/autograd/autograd.h>
 
@@ -17,7 +18,14 @@ at::Tensor plain(at::Tensor tensor) {
   if (!tensor.defined()) return tensor;
   if (tensor.is_quantized()) tensor = tensor.dequantize();
   if (tensor.layout() != at::kStrided) tensor = tensor.to_dense();
+  if (at::isFloat8Type(tensor.scalar_type())) return tensor.to(at::kFloat);
   return tensor.is_complex() ? at::view_as_real(tensor.resolve_conj()) : tensor;
+}
+
+std::string name_of_converted(at::ScalarType type) {
+  if (type == at::kFloat8_e4m3fn) return "f8e4m3";
+  if (type == at::kFloat8_e5m2) return "f8e5m2";
+  return type == at::kComplexFloat ? "c64" : type == at::kComplexDouble ? "c128" : "";
 }
 
 bool is_boolean(const at::Tensor& tensor) {
@@ -40,17 +48,18 @@ void run_backward(const std::vector<at::Tensor>& outputs, const Returned& return
 
 Returned execute(const TensorCall& function, const Call& call) {
   Staging staging;
-  std::vector<TensorArgument> arguments;
+  Leaves given{call.arguments};
   std::vector<at::Tensor> leaves;
   for (const Argument& argument : call.arguments) {
-    arguments.push_back({.integer = argument.integer, .real = argument.real});
+    std::vector<at::Tensor>& tensors = given.tensors.emplace_back();
     for (const Operand& operand : argument.operands) {
-      leaves.push_back(staging.tensor(operand.array));
+      const at::Tensor tensor = staging.tensor(operand.array);
+      leaves.push_back(operand.is_complex ? at::view_as_complex(tensor).variable_data() : tensor);
       if (argument.requires_grad) leaves.back().set_requires_grad(true);
-      arguments.back().tensors.push_back(leaves.back());
+      tensors.push_back(leaves.back());
     }
   }
-  auto [outputs, structure] = function(arguments);
+  auto [outputs, structure] = function(given, call.forms);
   staging.write_back();
   Returned returned{.structure = std::move(structure)};
   if (!call.wants_outputs) {
@@ -61,6 +70,9 @@ Returned execute(const TensorCall& function, const Call& call) {
     return returned;
   }
   for (at::Tensor& output : outputs) {
+    if (output.defined() && (output.is_complex() || at::isFloat8Type(output.scalar_type())))
+      returned.structure.converted.emplace_back(returned.outputs.size(),
+                                                name_of_converted(output.scalar_type()));
     output = plain(output);
     returned.outputs.push_back(to_array(output));
   }
@@ -74,7 +86,7 @@ Returned execute(const TensorCall& function, const Call& call) {
 
 }  // namespace
 
-Function tensor_function(TensorCall call, std::vector<ArgumentKind> parameters,
+Function tensor_function(TensorCall call, std::vector<ParameterType> parameters,
                          bool returns_values) {
   return {.call = [function = std::move(call)](const Call& one) { return execute(function, one); },
           .parameters = std::move(parameters),

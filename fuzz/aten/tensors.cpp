@@ -14,8 +14,9 @@ namespace sf {
 namespace {
 
 /// In the order of DType.
-constexpr std::array scalar_types = {at::kBool, at::kByte, at::kChar,     at::kShort, at::kInt,
-                                     at::kLong, at::kHalf, at::kBFloat16, at::kFloat, at::kDouble};
+constexpr std::array scalar_types = {at::kBool,  at::kByte,   at::kChar,          at::kShort,
+                                     at::kInt,   at::kLong,   at::kHalf,          at::kBFloat16,
+                                     at::kFloat, at::kDouble, at::kFloat8_e4m3fn, at::kFloat8_e5m2};
 
 /// These operators are not the target's.
 using Unrecorded = at::DisableRecordFunctionGuard;

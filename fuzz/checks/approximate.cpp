@@ -85,8 +85,9 @@ bool has_layouts(const signature::Parameter& parameter) {
 }
 
 bool is_below_float64(const signature::Parameter& parameter) {
-  return std::ranges::any_of(parameter.type.dtypes,
-                             [](DType dtype) { return is_floating(dtype) && dtype != f64; });
+  return std::ranges::any_of(parameter.type.dtypes, [](signature::ElementType type) {
+    return coarsest(f64, type.dtype) != f64;
+  });
 }
 
 }  // namespace

@@ -6,6 +6,7 @@
 
 #include "fuzz/engine/random.h"
 #include "fuzz/tensor/element.h"
+#include "fuzz/tensor/tensor.h"
 
 namespace sf::checks {
 namespace {
@@ -32,10 +33,21 @@ Array changed(const Array& array, const Change& change) {
 /// In 0..<1.
 double fraction_of(uint64_t bits) { return static_cast<double>(bits >> 11) * 0x1p-53; }
 
+/// As far as its invariant allows.
+void replace_values(Operand& operand, Array values) {
+  if (operand.invariant == detail::Invariant::fixed || values.data() == operand.array.data())
+    return;
+  operand.array = std::move(values);
+  operand.array = tensor::conformed(operand);
+}
+
+/// Whether rounding in the function is that of this dtype.
+bool is_computed_with(DType dtype) { return is_floating(dtype) && !tensor::is_float8(dtype); }
+
 /// With `change(operand)` for each array, and for each real scalar as an array of one element.
 Arguments with_numbers(Arguments arguments, const std::function<Array(const Operand&)>& change) {
   for (Argument& argument : arguments) {
-    for (Operand& operand : argument.operands) operand.array = change(operand);
+    for (Operand& operand : argument.operands) replace_values(operand, change(operand));
     if (argument.kind != detail::ArgumentKind::real) continue;
     const double lo = argument.real_lo;
     const double hi = argument.real_hi;
@@ -80,12 +92,14 @@ Arguments with_arrays(Arguments arguments, const std::function<Array(const Opera
 Array with_values(const Operand& operand, std::span<const double> values) {
   Array array(operand.array.dtype(), operand.array.shape(), operand.layout);
   array.assign(values);
-  return array;
+  // A step may leave the other invariants: the function's gradient is defined there too.
+  if (operand.invariant != detail::Invariant::spd) return array;
+  return tensor::conformed({.array = array, .invariant = operand.invariant});
 }
 
 Arguments widened(const Arguments& arguments, DType dtype) {
   return with_arrays(arguments, [&](const Operand& operand) {
-    if (epsilon_of(operand.array.dtype()) <= epsilon_of(dtype)) return operand.array;
+    if (coarsest(dtype, operand.array.dtype()) == dtype) return operand.array;
     Array wide(dtype, operand.array.shape(), operand.layout);
     wide.assign(operand.array);
     return wide;
@@ -119,8 +133,14 @@ bool has_array(const Arguments& arguments, const std::function<bool(DType)>& tes
 }
 
 bool has_reals(const Arguments& arguments) {
-  return has_array(arguments, is_floating) ||
-         std::ranges::count(arguments, detail::ArgumentKind::real, &Argument::kind) > 0;
+  const auto can_vary = [](const Operand& operand) {
+    return is_floating(operand.array.dtype()) && operand.invariant != detail::Invariant::fixed &&
+           operand.lo != operand.hi;
+  };
+  return std::ranges::any_of(arguments, [&](const Argument& argument) {
+    return argument.kind == detail::ArgumentKind::real ||
+           std::ranges::any_of(argument.operands, can_vary);
+  });
 }
 
 int64_t count_elements(const Arguments& arguments) {
@@ -130,8 +150,8 @@ int64_t count_elements(const Arguments& arguments) {
 }
 
 DType coarsest(DType one, DType other) {
-  const DType found = epsilon_of(one) > epsilon_of(other) ? one : other;
-  return is_floating(found) ? found : f64;
+  if (!is_computed_with(one)) one = f64;
+  return is_computed_with(other) && epsilon_of(other) >= epsilon_of(one) ? other : one;
 }
 
 DType coarsest_dtype(const Arguments& arguments) {
@@ -157,7 +177,7 @@ Arguments nudged(const Arguments& arguments, Nudge kind, DType least, uint64_t t
   engine::Random random(trial / 2);
   return with_numbers(arguments, [&](const Operand& operand) {
     const DType dtype = operand.array.dtype();
-    if (!is_floating(dtype)) return operand.array;
+    if (!is_computed_with(dtype)) return operand.array;
     const DType precision = coarsest(dtype, least);
     const double longest =
         (sf::size_of(precision) == 2 ? reach.half : reach.full) * epsilon_of(precision);
@@ -187,7 +207,7 @@ Arguments ordinary(const Arguments& arguments, const Selection& selected, uint64
     const bool is_whole = !is_floating(operand.array.dtype());
     const double lo = operand.ordinary_lo;
     const double hi = operand.ordinary_hi;
-    return changed(operand.array, [&](double, int64_t) {
+    const Array values = changed(operand.array, [&](double, int64_t) {
       // An odd step visits every part.
       const uint64_t order = orders.bits();
       const uint64_t part = (order + (trial * ((order >> 32) | 1))) % parts;
@@ -195,12 +215,14 @@ Arguments ordinary(const Arguments& arguments, const Selection& selected, uint64
       const double value = (lo * (1 - share)) + ((is_whole ? hi + 1 : hi) * share);
       return std::clamp(is_whole ? std::floor(value) : value, lo, hi);
     });
+    return tensor::conformed_afresh({.array = values, .invariant = operand.invariant});
   });
 }
 
 Arguments small(const Arguments& arguments, double divisor) {
   return with_arrays(ordinary(arguments, is_floating, 0), [&](const Operand& operand) {
-    if (!is_floating(operand.array.dtype())) return operand.array;
+    if (!is_floating(operand.array.dtype()) || operand.invariant != detail::Invariant::none)
+      return operand.array;
     return changed(operand.array, [&](double value, int64_t) {
       return std::clamp(value / divisor, operand.lo, operand.hi);
     });
@@ -212,11 +234,29 @@ Arguments mixed(const Arguments& base, const Arguments& other, int64_t period) {
   engine::Random random(static_cast<uint64_t>(period));
   for (const OperandPlace place : places_in(base)) {
     const std::vector<double> others = place.in(other).reals();
-    place.in(result) = changed(place.in(base), [&](double value, int64_t position) {
-      return random.below(period) == 0 ? others[position] : value;
-    });
+    replace_values(result[place.argument].operands[place.position],
+                   changed(place.in(base), [&](double value, int64_t position) {
+                     return random.below(period) == 0 ? others[position] : value;
+                   }));
   }
   return result;
 }
 
 }  // namespace sf::checks
+
+sf::detail::Operand sf::detail::operand_of(Array array) {
+  Operand operand{.array = std::move(array)};
+  // Integers are indices, lengths or masks more often than not.
+  if (!is_floating(operand.array.dtype())) {
+    operand.invariant = Invariant::fixed;
+    return operand;
+  }
+  std::vector<double> values = operand.array.reals();
+  std::erase_if(values, [](double value) { return !std::isfinite(value); });
+  if (values.empty()) return operand;
+  const auto [least, greatest] = std::ranges::minmax(values);
+  if (least >= 0) operand.lo = 0;
+  operand.ordinary_lo = least >= 0 ? 0 : std::min(least, -1.0);
+  operand.ordinary_hi = std::max(greatest, 1.0);
+  return operand;
+}

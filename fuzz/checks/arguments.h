@@ -39,7 +39,7 @@ bool is_contiguous(const Arguments& arguments);
 Arguments contiguous(const Arguments& arguments);
 
 bool has_array(const Arguments& arguments, const std::function<bool(DType)>& test);
-/// Whether there is a floating array or scalar.
+/// Whether there is a floating array or scalar whose values can vary.
 bool has_reals(const Arguments& arguments);
 int64_t count_elements(const Arguments& arguments);
 

@@ -3,8 +3,8 @@
 
 #include <algorithm>
 
-#include "fuzz/checks/batch_window.h"
 #include "fuzz/checks/checks.h"
+#include "fuzz/checks/samples.h"
 
 namespace sf::checks {
 namespace {
@@ -37,18 +37,16 @@ struct Listing {
   }
 };
 
-/// Measuring a wrong reading of an output would cost many calls, so each gets a glance first.
-enum class Effort : uint8_t { glance, measure };
-
 class BatchCheck {
  public:
-  BatchCheck(Subject& subject, const BatchDim& dim)
+  BatchCheck(Subject& subject, const SampleDim& dim)
       : subject_(subject), dim_(dim), whole_(subject.outputs()), batch_(dim.size(subject)) {
     subject.evidence.cause = "the signature allows no smaller batch";
     for (const Window window : dim.windows(subject)) {
       // If a smaller batch is refused, that is a case of its own.
       subject.evidence.cause = "every smaller batch was discarded, or raised";
-      if (auto alone = try_call(subject.function(), dim.cut(subject, subject.arguments(), window)))
+      if (auto alone = try_call(subject.function(),
+                                dim.select(subject, subject.arguments(), window.indices())))
         parts_.push_back({window, std::move(alone->outputs)});
     }
   }
@@ -81,24 +79,13 @@ class BatchCheck {
 
   /// Between an output of the part and what `take` makes of output `in_whole` of the whole batch.
   std::optional<std::string> difference(const Part& part, size_t output, size_t in_whole,
-                                        const std::function<Array(const Array&)>& take,
-                                        Effort effort) {
-    Comparison comparison{.arguments = subject_.arguments(),
-                          .got = take(whole_[in_whole]),
-                          .want = part.alone[output],
-                          .rules = subject_.rules};
-    if (effort == Effort::measure) {
-      comparison.got_for = [&](const Arguments& arguments) {
-        const Array whole = output_of(subject_.function(), in_whole)(arguments);
-        return whole.defined() && whole.shape() == whole_[in_whole].shape() ? take(whole) : Array();
-      };
-      comparison.want_for = [&](const Arguments& arguments) {
-        return output_of(subject_.function(), output)(dim_.cut(subject_, arguments, part.window));
-      };
-    }
-    const auto wrong = checks::difference(comparison, subject_.evidence);
-    if (!wrong) return std::nullopt;
-    return differs(part, output_prefix(in_whole, whole_) + *wrong);
+                                        const View& take, Effort effort) {
+    const auto cut = [&](const Arguments& arguments) {
+      return dim_.select(subject_, arguments, part.window.indices());
+    };
+    const auto wrong =
+        checks::difference(subject_, in_whole, take, {cut, output, part.alone[output]}, effort);
+    return wrong ? std::optional(differs(part, *wrong)) : std::nullopt;
   }
 
   std::optional<std::string> difference(const Listing& listing, Effort effort) {
@@ -130,23 +117,9 @@ class BatchCheck {
     std::vector<Listing> listings;
     for (int64_t first = 0; first <= others; ++first)
       listings.insert(listings.end(), {{lists, first, false}, {lists, first, true}});
-    expect_one_fits(listings, [&](const Listing& listing, Effort effort) {
+    expect_one_fits("batch_independent", listings, [&](const Listing& listing, Effort effort) {
       return difference(listing, effort);
     });
-  }
-
-  /// Reports the difference under the first of `readings`, which is the likeliest.
-  template <class Reading, class Difference>
-  static void expect_one_fits(const std::vector<Reading>& readings, const Difference& difference) {
-    const auto fits = [&](const Reading& reading) { return !difference(reading, Effort::glance); };
-    if (readings.size() > 1 && std::ranges::any_of(readings, fits)) return;
-    std::optional<std::string> first;
-    for (const Reading& reading : readings) {
-      const std::optional<std::string> wrong = difference(reading, Effort::measure);
-      if (!wrong) return;
-      if (!first) first = wrong;
-    }
-    fail("batch_independent", first.value_or(""));
   }
 
   [[noreturn]] void fail_on_shape(size_t output, const Part& part) const {
@@ -168,7 +141,7 @@ class BatchCheck {
         if (alone.size(axis) > whole.size(axis)) fail_on_shape(output, part);
         if (alone.size(axis) == whole.size(axis) || std::ranges::count(axes, axis) > 0) continue;
         axes.push_back(axis);
-        if (axes.size() > 1 && !dim_.is_list_length()) fail_on_shape(output, part);
+        if (axes.size() > 1 && !dim_.may_be_padded()) fail_on_shape(output, part);
       }
     }
     return axes;
@@ -228,14 +201,14 @@ class BatchCheck {
   bool compare_output(size_t output) {
     const std::vector<int64_t> axes = varying_axes(output);
     if (axes.empty()) return whole_[output].numel() == 0;
-    expect_one_fits(placements(output, axes), [&](Placement placement, Effort effort) {
-      return difference(output, placement, effort);
-    });
+    expect_one_fits(
+        "batch_independent", placements(output, axes),
+        [&](Placement placement, Effort effort) { return difference(output, placement, effort); });
     return true;
   }
 
   Subject& subject_;
-  const BatchDim& dim_;
+  const SampleDim& dim_;
   const Outputs& whole_;
   int64_t batch_;
   std::vector<Part> parts_;
@@ -245,7 +218,7 @@ class BatchCheck {
 
 std::vector<Definition> batch_checks() {
   const auto prepare = [](const Signature& signature, const Check& check) -> Run {
-    return [dim = BatchDim(signature, check.text)](Subject& subject) {
+    return [dim = SampleDim(signature, check.text, SampleDim::Use::cut)](Subject& subject) {
       BatchCheck(subject, dim).run();
     };
   };

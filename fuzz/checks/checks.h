@@ -1,6 +1,6 @@
 // The checks that follow a function under test, such as `finite`. docs/checks.md is the guide.
 //
-// Start at `SignatureTrial::run` in given.cpp, which runs each check of a case on a Subject.
+// Start at `Checklist::run` in checklist.cpp, which runs each check of a case on a Subject.
 // exact.cpp has the simplest checks, and comparison.h decides what is only rounding.
 //
 // To add a check:
@@ -49,13 +49,54 @@ Prepare needing(std::string_view what, bool (*fits)(const signature::Parameter&)
 std::vector<Definition> exact_checks();
 std::vector<Definition> comparing_checks();
 std::vector<Definition> batch_checks();
+std::vector<Definition> permutation_checks();
+std::vector<Definition> padding_checks();
 std::vector<Definition> gradient_checks();
 std::vector<Definition> reference_checks();
 
 /// Throws InputError, with a suggestion.
 const Definition& definition_of(std::string_view name);
 
-/// Throws InputError, which names `who`.
-void require_fit(const Signature& signature, const Function& function, std::string_view who);
+/// The function, told how to put its arguments together. Throws InputError, which names `who`.
+Function fitted(const Signature& signature, Function function, std::string_view who);
+
+/// The checks of one function.
+class Checklist {
+ public:
+  /// Throws InputError if a check does not fit the signature or the function.
+  Checklist(const Signature& signature, const Function& function, std::span<const Check> checks);
+
+  /// For a generator's value, whose signature differs from case to case. A check that does not fit
+  /// this one is noted as unchecked.
+  static void run_those_that_fit(const Signature& signature, const signature::Input& input,
+                                 const Function& function, std::span<const Check> checks);
+
+  void run(const signature::Input& input, Incoming incoming) const;
+  bool varies_incoming() const;
+
+ private:
+  struct Step {
+    const Definition* definition;
+    std::optional<Tolerance> tolerance;
+    Run run;
+    /// Unlike that of any other step.
+    std::string name;
+  };
+
+  void add(const Check& check);
+  void run_step(const Step& step, Subject& subject) const;
+  void throw_if_later_checks_fail(const Mismatch& first, const Step& failed,
+                                  Subject& subject) const;
+
+  const Signature& signature_;
+  const Function& function_;
+  std::vector<Step> steps_;
+};
+
+/// Whether each compares another device with the CPU.
+bool all_need_a_device(std::span<const Check> checks);
+
+/// A signature for arguments that a generator made: their names, kinds and dtypes, and `dims`.
+Signature signature_of(const std::vector<std::string>& names, const signature::Input& input);
 
 }  // namespace sf::checks

@@ -79,14 +79,20 @@ void check_repeatable(Subject& subject) {
   }
 }
 
-void check_type(const Subject& subject, const signature::TensorType& type, const Array& got) {
+void check_type(Subject& subject, const signature::TensorType& type, size_t output) {
   const signature::Input& input = subject.input();
+  Array got = subject.outputs()[output];
+  signature::ElementType own{got.dtype()};
+  for (const auto& [position, name] : subject.returned().structure.converted) {
+    if (position == output) own = signature::element_type_named(name).value_or(own);
+  }
+  if (own.is_complex) got = got.select(-1, 0);
   if (const auto shape = shape_of(type, input.dims, input.leading)) expect_shape("", got, *shape);
-  const std::optional<DType> named = named_dtype(type, subject.signature(), input);
-  const std::vector<DType> allowed = named ? std::vector{*named} : type.dtypes;
-  if (allowed.empty() || std::ranges::count(allowed, got.dtype()) > 0) return;
-  const auto names = std::views::transform(allowed, [](DType dtype) { return name_of(dtype); });
-  fail("", fmt::format("got dtype {}, want {}", name_of(got.dtype()), fmt::join(names, " or ")));
+  const auto named = named_dtype(type, subject.signature(), input);
+  const std::vector<signature::ElementType> allowed = named ? std::vector{*named} : type.dtypes;
+  if (allowed.empty() || std::ranges::count(allowed, own) > 0) return;
+  const auto names = std::views::transform(allowed, [](const auto& one) { return name_of(one); });
+  fail("", fmt::format("got dtype {}, want {}", name_of(own), fmt::join(names, " or ")));
 }
 
 void check_types(const std::vector<signature::TensorType>& types, Subject& subject) {
@@ -97,7 +103,7 @@ void check_types(const std::vector<signature::TensorType>& types, Subject& subje
   }
   for (size_t output = 0; output < outputs.size(); ++output) {
     expect_of("returns", output_prefix(output, outputs),
-              [&] { check_type(subject, types[output], outputs[output]); });
+              [&] { check_type(subject, types[output], output); });
   }
 }
 

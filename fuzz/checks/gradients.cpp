@@ -33,7 +33,8 @@ std::vector<Direction> directions_of(const Arguments& arguments) {
 
 std::string direction_name(const Subject& subject, Direction direction) {
   const signature::Parameter& parameter = subject.signature().parameters[direction.argument];
-  if (!direction.element) return fmt::format("{}, along a random direction", parameter.name);
+  if (!direction.element)
+    return fmt::format("{}, along a random direction", parameter.path + parameter.path_in_element);
   const std::vector<Operand>& operands = subject.arguments()[direction.argument].operands;
   int64_t element = *direction.element;
   size_t position = 0;

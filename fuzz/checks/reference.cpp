@@ -35,6 +35,13 @@ bool is_fit_dtype(const Comparison& comparison) {
          !depends_on(comparison, std::not_fn(is_own));
 }
 
+bool is_complex(const detail::Structure& structure, size_t output) {
+  return std::ranges::any_of(structure.converted, [&](const auto& one) {
+    return one.first == output &&
+           signature::element_type_named(one.second).value_or(signature::ElementType{}).is_complex;
+  });
+}
+
 /// If they do, it was rounding that put the two on either side of a jump.
 bool agree_when_widened(const Comparison& comparison) {
   for (const DType dtype : {f64, f32}) {
@@ -61,10 +68,10 @@ std::optional<std::string> wrong_value(Comparison comparison, Evidence& evidence
 
 Run prepare_matches(const Signature& signature, const Check& check) {
   if (!check.reference) throw runner::InputError("it needs a reference; use sf::matches, or ref=");
-  require_fit(signature, *check.reference, "the reference");
+  Function fit = fitted(signature, *check.reference, "the reference");
   if (!check.reference->returns_values)
     throw runner::InputError("the reference returns no tensor or number");
-  return [reference = *check.reference](Subject& subject) {
+  return [reference = std::move(fit)](Subject& subject) {
     const Returned& got = subject.returned();
     const Returned want =
         call_or_fail(reference, subject.arguments(), "reference", "as the reference ran,");
@@ -101,6 +108,9 @@ void expect_match(const Arguments& arguments, const Answer& got, const Answer& w
       wrong = fmt::format("got dtype {}, want {}", name_of(gots[output].dtype()),
                           name_of(wants[output].dtype()));
     }
+    if (!wrong && is_complex(own, output) != is_complex(other, output))
+      wrong = is_complex(own, output) ? "got complex numbers, want real ones"
+                                      : "got real numbers, want complex ones";
     if (wrong) fail("reference", output_prefix(output, gots) + *wrong);
   }
 }

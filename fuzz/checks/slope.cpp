@@ -94,24 +94,28 @@ std::optional<Point::Step> Point::step(Direction direction, double length) const
   int64_t element = -1;
   for (Operand& operand : moved[direction.argument].operands) {
     const Array& gradient = returned_.gradients[gradient_index++];
-    std::vector<double> values = operand.array.reals();
-    const std::vector<double> slopes =
-        gradient.defined() ? gradient.reals() : std::vector<double>(values.size());
-    for (size_t position = 0; position < values.size(); ++position) {
+    const std::vector<double> before = operand.array.reals();
+    std::vector<double> values = before;
+    for (double& value : values) {
       ++element;
       if (element != direction.element.value_or(element)) continue;
-      const double value = values[position];
       const double share = direction.element ? 1 : weight(direction_stream, element);
       const double move = length * share * scale_of(value, operand);
       if (value - std::abs(move) < operand.lo || value + std::abs(move) > operand.hi) continue;
-      values[position] = round_to(operand.array.dtype(), value + move);
-      const double term = slopes[position] * (values[position] - value) / length;
-      step.slopes.autograd += term;
-      step.size += term * term;
       step.has_moved = true;
       if (direction.element) step.unit = scale_of(value, operand);
+      value += move;
     }
     operand.array = with_values(operand, values);
+    if (!gradient.defined()) continue;
+    const std::vector<double> after = operand.array.reals();
+    const std::vector<double> slopes = gradient.reals();
+    for (size_t position = 0; position < after.size(); ++position) {
+      if (after[position] == before[position] && values[position] == before[position]) continue;
+      const double term = slopes[position] * (after[position] - before[position]) / length;
+      step.slopes.autograd += term;
+      step.size += term * term;
+    }
   }
   const std::optional<Returned> there = try_call(function_, moved);
   if (!there) return std::nullopt;
@@ -157,7 +161,8 @@ std::optional<Point> Point::neighbour(uint64_t seed) const {
   const double reach = std::min(0.05, 4096 * least_step());
   engine::Random random(seed);
   Arguments moved = with_arrays(arguments_, [&](const Operand& operand) {
-    if (!is_floating(operand.array.dtype())) return operand.array;
+    if (!is_floating(operand.array.dtype()) || operand.invariant == detail::Invariant::fixed)
+      return operand.array;
     std::vector<double> values = operand.array.reals();
     for (double& value : values) {
       const double share = static_cast<double>(random.between(-(1 << 30), 1 << 30)) / (1 << 30);

@@ -120,12 +120,25 @@ class Parser : Tokens {
     } else if (token == "True" || token == "False") {
       term.number = token == "True" ? 1 : 0;
     } else {
-      term.name = token;
-      if (std::ranges::find(names_, token) == names_.end()) names_.emplace_back(token);
+      term.name = name();
+      if (std::ranges::count(names_, term.name) == 0) names_.push_back(term.name);
+      return term;
     }
     advance(token.size());
     if (is_number) skip_zero_fraction();
     return term;
+  }
+
+  /// `sum(n)` is the name `sum_n`, and so for `min` and `max`.
+  std::string name() {
+    std::string text(word());
+    advance(text.size());
+    if ((text != "sum" && text != "min" && text != "max") || !take("(")) return text;
+    const std::string_view lengths = word();
+    if (lengths.empty()) reject("the name of some lengths");
+    advance(lengths.size());
+    if (!take(")")) reject(fmt::format("\")\", since {} takes the name of some lengths", text));
+    return fmt::format("{}_{}", text, lengths);
   }
 
   [[noreturn]] void reject(std::string_view expected) {

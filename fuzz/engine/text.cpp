@@ -15,7 +15,7 @@ namespace {
 constexpr std::array<std::string_view, 7> blanks = {" ",      "\t",     "\r",    "\n",
                                                     "\u00A0", "\u200B", "\uFEFF"};
 
-constexpr std::array<std::pair<std::string_view, std::string_view>, 12> torch_dtypes = {{
+constexpr std::array<std::pair<std::string_view, std::string_view>, 18> torch_dtypes = {{
     {"uint8", "u8"},
     {"int8", "i8"},
     {"int16", "i16"},
@@ -28,6 +28,12 @@ constexpr std::array<std::pair<std::string_view, std::string_view>, 12> torch_dt
     {"float32", "f32"},
     {"float64", "f64"},
     {"double", "f64"},
+    {"float8_e4m3fn", "f8e4m3"},
+    {"float8_e5m2", "f8e5m2"},
+    {"complex64", "c64"},
+    {"cfloat", "c64"},
+    {"complex128", "c128"},
+    {"cdouble", "c128"},
 }};
 
 /// The bytes of the blank that starts `text`, or 0.

@@ -10,10 +10,19 @@
 
 namespace sf {
 
-void Description::scalar(std::string name, std::variant<int64_t, double, bool> value) {
-  constexpr std::array types = {"int", "float", "bool"};
+void Description::scalar(std::string name, const detail::Constant& value) {
+  constexpr std::array types = {"None", "bool", "int", "float", "str"};
+  const auto text_of = []<class T>(const T& one) -> std::string {
+    if constexpr (std::is_same_v<T, std::monostate>) {
+      return "None";
+    } else if constexpr (std::is_same_v<T, std::string>) {
+      return fmt::format("{:?}", one);
+    } else {
+      return fmt::to_string(one);
+    }
+  };
   rows_.push_back({.name = std::move(name),
-                   .text = std::visit([](auto one) { return fmt::to_string(one); }, value),
+                   .text = std::visit(text_of, value),
                    .scalar_type = types.at(value.index())});
 }
 

@@ -70,6 +70,12 @@ uint64_t add_to_digest(uint64_t digest, const Array& array) {
                  std::string_view(reinterpret_cast<const char*>(values.data()), size));
 }
 
+std::string type_of(const detail::InputRow& row) {
+  if (row.scalar_type != "complex") return type_string(row.array, row.text);
+  return type_string(row.array.select(-1, 0), row.text)
+      .replace(0, 3, row.array.dtype() == f32 ? "c64" : "c128");
+}
+
 std::string contents_of(const Array& array) {
   std::string text = values_string(array);
   if (!array.is_contiguous()) text += ", strides " + to_string(array.strides());
@@ -129,7 +135,7 @@ Shown show(const detail::Trial& trial, const engine::Node& tree) {
   uint64_t digest = is_described ? 0 : combine(0, engine::to_fuzz_input(tree));
   for (const detail::InputRow& row : description.rows()) {
     if (row.array.defined()) {
-      shown.rows.push_back({row.name, type_string(row.array, row.text), contents_of(row.array)});
+      shown.rows.push_back({row.name, type_of(row), contents_of(row.array)});
       digest = add_to_digest(digest, row.array);
       if (row.requires_grad) digest = combine(digest, "grad");
     } else {

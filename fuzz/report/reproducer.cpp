@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <regex>
 #include <set>
+#include <span>
 #include <sstream>
 
 #include "fuzz/corpus/escape.h"
@@ -50,37 +51,75 @@ bool is_reserved(std::string_view word, Language language) {
   return is_among(cpp_keywords, word) || is_among(cpp_names, word) || may_be_a_macro(word);
 }
 
+/// A list, tuple or dict, put together from the rows of its leaves.
+struct Literal {
+  /// What a row's name has for it: "[0]", ".0" or "['ids']".
+  std::string step;
+  /// Of a leaf.
+  std::string code;
+  std::vector<Literal> children;
+
+  void add(std::span<const std::string> steps, std::string leaf) {
+    if (steps.size() == 1 || children.empty() || children.back().step != steps[0])
+      children.push_back({.step = steps[0]});
+    if (steps.size() > 1) return children.back().add(steps.subspan(1), std::move(leaf));
+    children.back().code = std::move(leaf);
+  }
+
+  std::string python(const std::string& indent) const {
+    if (children.empty()) return code;
+    const std::string& first = children[0].step;
+    const bool is_dict = first.starts_with("['");
+    const std::string_view brackets = is_dict ? "{}" : first[0] == '.' ? "()" : "[]";
+    std::string text{brackets[0], '\n'};
+    for (const Literal& child : children) {
+      const bool has_key = is_dict && child.step.starts_with("['");
+      const std::string key =
+          has_key ? fmt::format("{:?}: ", child.step.substr(2, child.step.size() - 4)) : "";
+      text += fmt::format("{}    {}{},\n", indent, key, child.python(indent + "    "));
+    }
+    return text + indent + brackets[1];
+  }
+};
+
+/// Splits "batch['ids'][0]" into "batch" and its steps.
+std::vector<std::string> steps_of(std::string name) {
+  static const std::regex last_step(R"((\[[0-9]+\]|\.[0-9]+|\['[^'\\]*'\])$)");
+  std::vector<std::string> steps;
+  for (std::smatch step; std::regex_search(name, step, last_step);) {
+    steps.insert(steps.begin(), step.str());
+    name.resize(step.position());
+  }
+  steps.insert(steps.begin(), std::move(name));
+  return steps;
+}
+
 class ProgramWriter {
  public:
   ProgramWriter(Language language, bool on_gpu) : language_(language), on_gpu_(on_gpu) {}
 
   void add(const detail::InputRow& row) {
-    static const std::regex element(R"((.*)\[([0-9]+)\])");
-    if (std::smatch parts; row.array.defined() && std::regex_match(row.name, parts, element)) {
-      if (parts[2] == "0" || parts[1] != list_) close_list();
-      list_ = parts[1];
-      elements_.push_back(tensor_code(row.array, row.requires_grad, language_, on_gpu_));
+    const std::optional<Value> value = value_of(row);
+    const std::vector<std::string> steps = steps_of(row.name);
+    // C++ has a literal only for a list of tensors.
+    const bool is_listed =
+        steps.size() == 2 && row.array.defined() && steps[1][0] == '[' && steps[1][1] != '\'';
+    if (value && (is_cpp() ? is_listed : steps.size() > 1)) {
+      if (steps[0] != open_.step) close_literal();
+      open_.step = steps[0];
+      open_.add(std::span(steps).subspan(1), value->code);
       return;
     }
-    close_list();
-    if (row.array.defined()) {
-      define("torch::Tensor", row.name,
-             tensor_code(row.array, row.requires_grad, language_, on_gpu_));
-    } else if (row.scalar_type == "float") {
-      define("double", row.name, number_code(std::strtod(row.text.c_str(), nullptr), language_));
-    } else if (row.scalar_type == "int") {
-      define("int64_t", row.name, number_code(int64_t{std::stoll(row.text)}, language_));
-    } else if (row.scalar_type == "bool") {
-      define("bool", row.name, is_cpp() ? row.text : row.text == "true" ? "True" : "False");
-    } else if (row.text == "[]") {
-      define("std::vector<torch::Tensor>", row.name, is_cpp() ? "{}" : "[]");
+    if (value || steps[0] != open_.step) close_literal();
+    if (value) {
+      define(value->type, row.name, value->code);
     } else {
       body_ += comment(fmt::format("{}: {}", row.name, row.text), indent());
     }
   }
 
   std::string finish(std::string_view title) {
-    close_list();
+    close_literal();
     const std::string call = comment("Call the function under test here.", indent());
     // Python reads a comment on the first two lines as the file's encoding, if it looks like one.
     if (!is_cpp())
@@ -92,6 +131,28 @@ class ProgramWriter {
   }
 
  private:
+  struct Value {
+    /// In C++.
+    std::string_view type;
+    std::string code;
+  };
+
+  std::optional<Value> value_of(const detail::InputRow& row) const {
+    const std::string& text = row.text;
+    if (row.array.defined()) return Value{"torch::Tensor", tensor_code(row, language_, on_gpu_)};
+    if (row.scalar_type == "float")
+      return Value{"double", number_code(std::strtod(text.c_str(), nullptr), language_)};
+    if (row.scalar_type == "int")
+      return Value{"int64_t", number_code(int64_t{std::stoll(text)}, language_)};
+    if (row.scalar_type == "bool")
+      return Value{"bool", is_cpp() ? text : text == "true" ? "True" : "False"};
+    // Its text has quotes and escapes already.
+    if (row.scalar_type == "str") return Value{"const char*", text};
+    if (text == "[]") return Value{"std::vector<torch::Tensor>", is_cpp() ? "{}" : text};
+    if (!is_cpp() && (text == "None" || text == "{}" || text == "()")) return Value{"", text};
+    return std::nullopt;
+  }
+
   bool is_cpp() const { return language_ == Language::cpp; }
   std::string_view indent() const { return is_cpp() ? "  " : ""; }
 
@@ -134,14 +195,13 @@ class ProgramWriter {
         is_list ? "element" : variable);
   }
 
-  void close_list() {
-    if (elements_.empty()) return;
-    const std::string_view line = is_cpp() ? "\n      " : "\n    ";
-    const std::string elements =
-        fmt::format("{}{},\n", line, fmt::join(elements_, "," + std::string(line)));
-    define("std::vector<torch::Tensor>", list_,
-           is_cpp() ? "{" + elements + "  }" : "[" + elements + "]");
-    elements_.clear();
+  void close_literal() {
+    if (open_.children.empty()) return;
+    std::string elements;
+    for (const Literal& element : open_.children) elements += "      " + element.code + ",\n";
+    define("std::vector<torch::Tensor>", open_.step,
+           is_cpp() ? "{\n" + elements + "  }" : open_.python(""));
+    open_ = {};
   }
 
   Language language_;
@@ -149,8 +209,8 @@ class ProgramWriter {
   std::string body_;
   std::string shown_;
   std::set<std::string> taken_;
-  std::string list_;
-  std::vector<std::string> elements_;
+  /// Its `step` is the name of the whole.
+  Literal open_;
 };
 
 }  // namespace

@@ -8,16 +8,20 @@
 #include <cmath>
 #include <map>
 
+#include "fuzz/tensor/tensor.h"
+
 namespace sf::report {
 namespace {
 
 using Words = std::vector<std::string>;
 
 /// In the order of DType.
-constexpr std::array cpp_dtypes = {"kBool",  "kUInt8",   "kInt8",     "kInt16",   "kInt32",
-                                   "kInt64", "kFloat16", "kBFloat16", "kFloat32", "kFloat64"};
-constexpr std::array python_dtypes = {"bool",  "uint8",   "int8",     "int16",   "int32",
-                                      "int64", "float16", "bfloat16", "float32", "float64"};
+constexpr std::array cpp_dtypes = {"kBool",    "kUInt8",   "kInt8",          "kInt16",
+                                   "kInt32",   "kInt64",   "kFloat16",       "kBFloat16",
+                                   "kFloat32", "kFloat64", "kFloat8_e4m3fn", "kFloat8_e5m2"};
+constexpr std::array python_dtypes = {"bool",    "uint8",   "int8",          "int16",
+                                      "int32",   "int64",   "float16",       "bfloat16",
+                                      "float32", "float64", "float8_e4m3fn", "float8_e5m2"};
 
 /// For f32, the short digits that round to the same value, if they also do by way of a double.
 double shortest(double value, DType dtype) {
@@ -109,9 +113,19 @@ std::string number_code(int64_t value, Language language) {
   return value == INT64_MIN && language == Language::cpp ? "INT64_MIN" : std::to_string(value);
 }
 
-std::string tensor_code(const Array& array, bool requires_grad, Language language, bool on_gpu) {
+std::string tensor_code(const detail::InputRow& row, Language language, bool on_gpu) {
+  const Array& array = row.array;
   const Array whole = array.storage();
-  std::string text = storage_code(whole, language);
+  std::string text;
+  // float8 has few operators of its own.
+  if (tensor::is_float8(whole.dtype())) {
+    const auto index = static_cast<size_t>(whole.dtype());
+    text = fmt::format("{}.to(torch{}{})", storage_code(whole.to(f32), language),
+                       language == Language::cpp ? "::" : ".",
+                       (language == Language::cpp ? cpp_dtypes : python_dtypes).at(index));
+  } else {
+    text = storage_code(whole, language);
+  }
   if (on_gpu) text += ".cuda()";
   const bool is_plain = array.offset() == 0 && whole.numel() == array.numel() &&
                         array.strides() == Array(u8, array.shape()).strides();
@@ -121,7 +135,9 @@ std::string tensor_code(const Array& array, bool requires_grad, Language languag
   } else if (array.rank() != 1) {
     text += fmt::format(".reshape({})", sizes_code(array.shape(), language));
   }
-  return requires_grad ? text + ".requires_grad_()" : text;
+  if (row.scalar_type == "complex")
+    text = fmt::format("torch{}view_as_complex({})", language == Language::cpp ? "::" : ".", text);
+  return row.requires_grad ? text + ".requires_grad_()" : text;
 }
 
 }  // namespace sf::report

@@ -11,6 +11,6 @@ std::string number_code(double value, Language language);
 std::string number_code(int64_t value, Language language);
 
 /// A leaf with the array's dtype, shape, strides, offset and storage.
-std::string tensor_code(const Array& array, bool requires_grad, Language language, bool on_gpu);
+std::string tensor_code(const detail::InputRow& row, Language language, bool on_gpu);
 
 }  // namespace sf::report

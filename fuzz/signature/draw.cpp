@@ -1,7 +1,6 @@
 #include "fuzz/signature/draw.h"
 
 #include <fmt/format.h>
-#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <numeric>
@@ -30,6 +29,33 @@ bool is_contiguous(const detail::Argument& argument) {
                              [](const Operand& operand) { return operand.array.is_contiguous(); });
 }
 
+bool is_broadcast(const Axis& axis, const engine::Dims& dims) {
+  return axis.may_broadcast && engine::find_dim(dims, axis.flag) == 1;
+}
+
+/// The same places in memory, for elements that are pairs.
+Layout with_axis_of_pairs(Layout layout) {
+  if (!layout.order.empty()) layout.order.push_back(std::ssize(layout.order));
+  layout.offset *= 2;
+  return layout;
+}
+
+/// What a case file calls an option. Strings are in quotes only beside other kinds of value.
+std::vector<std::string> labels_of(const std::vector<detail::Constant>& options) {
+  Description description;
+  std::vector<std::string> labels;
+  const bool are_texts = std::ranges::all_of(
+      options, [](const auto& option) { return std::holds_alternative<std::string>(option); });
+  for (const detail::Constant& option : options) {
+    description.scalar("", option);
+    std::string label = description.rows().back().text;
+    if (are_texts && label.size() > 2) label = std::get<std::string>(option);
+    if (std::ranges::count(labels, label) > 0) label += ".0";
+    labels.push_back(std::move(label));
+  }
+  return labels;
+}
+
 class Draw {
  public:
   Draw(const Signature& signature, Source& source, int64_t most_filled)
@@ -45,13 +71,19 @@ class Draw {
     source_.reach_bounds();
     draw_dtypes();
     for (const Step& step : signature_.steps) take(step);
+    for (size_t index = 0; index < signature_.parameters.size(); ++index) {
+      if (signature_.parameters[index].is(Sequences::Part::lengths)) draw_lengths(index);
+    }
+    for (const Formula& constraint : signature_.constraints_on_lengths)
+      assume(constraint.expression.holds(input_.dims));
     for (size_t index = 0; index < signature_.parameters.size(); ++index) finish_argument(index);
+    derive_from_lengths(signature_, input_);
     note_features();
     return std::move(input_);
   }
 
  private:
-  DType one_of(const std::string& name, const std::vector<DType>& dtypes) {
+  ElementType one_of(const std::string& name, const std::vector<ElementType>& dtypes) {
     return dtypes.size() == 1 ? dtypes[0] : source_.pick(name, dtypes);
   }
 
@@ -60,11 +92,11 @@ class Draw {
       input_.dtypes.push_back(one_of(dtype.name, dtype.dtypes));
     }
     for (const Parameter& parameter : signature_.parameters) {
-      std::optional<DType> dtype = named_dtype(parameter.type, signature_, input_);
+      std::optional<ElementType> dtype = named_dtype(parameter.type, signature_, input_);
       if (!dtype && !parameter.type.dtypes.empty()) {
         dtype = one_of(parameter.name + ".dtype", parameter.type.dtypes);
       }
-      dtypes_.push_back(dtype.value_or(f64));
+      dtypes_.push_back(dtype.value_or(ElementType{f64}));
     }
   }
 
@@ -90,6 +122,25 @@ class Draw {
     if (signature_.variables[index].is_constrained) assume(can_be_met(signature_, box_));
   }
 
+  size_t choose(const std::string& name, const std::vector<std::string>& labels) {
+    if (labels.size() == 1) return 0;
+    return source_.choice(name, std::vector<std::string_view>(labels.begin(), labels.end()));
+  }
+
+  /// Each as often as the others, however far apart they lie.
+  int64_t draw_option(const Variable& variable, const Source::Allowed& allowed) {
+    const std::vector<int64_t>& options = variable.options;
+    const size_t drawn = choose(variable.name, labels_of({options.begin(), options.end()}));
+    for (size_t step = 0; step < options.size(); ++step) {
+      const int64_t value = options[(drawn + options.size() - step) % options.size()];
+      if (value < variable.range.lo || value > variable.range.hi || (allowed && !allowed(value)))
+        continue;
+      if (options.size() > 1) source_.note(variable.name, value);
+      return value;
+    }
+    throw engine::Discard{};
+  }
+
   int64_t draw_variable(size_t index) {
     const Variable& variable = signature_.variables[index];
     const auto [lo, hi] = assumed(range_within(signature_, box_, index));
@@ -104,6 +155,8 @@ class Draw {
     if (variable.role == Variable::Role::flag) {
       value = std::clamp<int64_t>(source_.flag(variable.name) ? 1 : 0, lo, hi);
       source_.note(variable.name, value);
+    } else if (!variable.options.empty()) {
+      value = draw_option(variable, allowed);
     } else if (variable.role == Variable::Role::size) {
       value = source_.dim(variable.name, lo, hi, allowed);
     } else {
@@ -138,8 +191,9 @@ class Draw {
   void draw_lists(const ListGroup& group) {
     const auto [lo, hi] = lengths_of(group);
     const std::vector<std::vector<int64_t>> sizes =
-        source_.list(signature_.parameters[group.parameters[0]].name, lo, hi,
+        source_.list(signature_.parameters[group.parameters[0]].list_name, lo, hi,
                      [&](Source&) { return draw_element(group); });
+    for (const size_t index : group.parameters) input_.arguments[index].integer = std::ssize(sizes);
     if (group.length_variable) {
       settle(*group.length_variable, std::ssize(sizes));
       source_.note(signature_.variables[*group.length_variable].name, std::ssize(sizes));
@@ -158,26 +212,67 @@ class Draw {
     }
   }
 
-  void draw_operand(size_t index) {
+  void draw_operand(size_t index, std::optional<Values> values = {}) {
     const Parameter& parameter = signature_.parameters[index];
-    const DType dtype = dtypes_[index];
-    const Shape shape = assumed(shape_of(parameter.type, input_.dims, input_.leading));
+    const auto [dtype, is_complex] = dtypes_[index];
+    Shape shape = assumed(shape_of(parameter.type, input_.dims, input_.leading));
+    const int64_t rank = std::ssize(shape);
+    if (is_complex) shape.push_back(2);
+    std::vector<Operand>& operands = input_.arguments[index].operands;
     if (most_filled_ != INT64_MAX) {
       const double elements =
           std::reduce(shape.begin(), shape.end(), 1.0, std::multiplies<double>());
       assume(elements <= most_unfilled);
       if (elements > static_cast<double>(most_filled_)) {
-        input_.arguments[index].operands.push_back(
-            {Array(dtype, Shape(shape.size(), 1)).expand(shape)});
+        assume(!parameter.sequences);
+        operands.push_back({.array = Array(dtype, Shape(shape.size(), 1)).expand(shape),
+                            .is_complex = is_complex});
         return;
       }
     }
-    const Values values = assumed(values_of(parameter, dtype, input_.dims));
-    const Layout layout = parameter.is_contiguous
-                              ? Layout{}
-                              : source_.layout(parameter.name + ".layout", std::ssize(shape));
-    Operand operand = tensor::draw_operand(source_, parameter.name, dtype, shape, values, layout);
-    input_.arguments[index].operands.push_back(std::move(operand));
+    if (!values) values = assumed(values_of(parameter, dtype, input_.dims));
+    Layout layout =
+        parameter.is_contiguous ? Layout{} : source_.layout(parameter.name + ".layout", rank);
+    if (is_complex) layout = with_axis_of_pairs(std::move(layout));
+    // What follows from lengths gets its values once all is drawn.
+    Operand operand = parameter.is_derived() ? Operand{.array = Array(dtype, {0}), .layout = layout}
+                                             : tensor::draw_operand(source_, parameter.name, dtype,
+                                                                    shape, *values, layout);
+    operand.invariant = parameter.invariant;
+    operand.is_complex = is_complex;
+    operand.array = tensor::conformed_afresh(operand);
+    if (parameter.invariant == Invariant::spd) operand.hi = -(operand.lo = -HUGE_VAL);
+    operands.push_back(std::move(operand));
+  }
+
+  /// No length exceeds a mask that is made from it.
+  void draw_lengths(size_t index) {
+    const Parameter& parameter = signature_.parameters[index];
+    engine::Range range = tensor::range_of(i32, assumed(values_of(parameter, i32, input_.dims)));
+    for (const Parameter& mask : signature_.parameters) {
+      if (!mask.sequences || !mask.is(Sequences::Part::mask) || mask.sequences->lengths != index)
+        continue;
+      if (const auto shape = shape_of(mask.type, input_.dims, {}))
+        range.hi = std::min(range.hi, shape->back());
+    }
+    assume(range.lo >= 0 && range.lo <= range.hi);
+    draw_operand(index, Values::between(range.lo, range.hi));
+    const size_t known = input_.dims.size();
+    set_dims_of_lengths(parameter, input_.arguments[index].operands[0].array, input_.dims);
+    for (const auto& [name, value] : std::span(input_.dims).subspan(known))
+      source_.note(name, value);
+  }
+
+  void draw_choice(const Parameter& parameter, detail::Argument& argument) {
+    const std::vector<std::string> labels = labels_of(parameter.options);
+    argument.integer = static_cast<int64_t>(choose(parameter.name, labels));
+    for (int64_t option = 0; labels.size() > 1 && option < std::ssize(labels); ++option) {
+      std::string word = labels[option];
+      std::erase(word, '"');
+      std::ranges::replace_if(word, std::not_fn(engine::is_word_letter), '_');
+      source_.note(fmt::format("{}_is_{}", parameter.name, word),
+                   option == argument.integer ? 1 : 0);
+    }
   }
 
   void draw_real(const Parameter& parameter, detail::Argument& argument) {
@@ -195,8 +290,19 @@ class Draw {
     detail::Argument& argument = input_.arguments[index];
     argument.kind = parameter.kind;
     argument.requires_grad = parameter.requires_grad;
-    if (parameter.kind == ArgumentKind::tensor) {
+    argument.element = parameter.element;
+    argument.options = parameter.options;
+    if (parameter.is(Sequences::Part::lengths)) return;
+    if (std::ranges::any_of(parameter.conditions,
+                            [&](size_t flag) { return input_.arguments[flag].integer == 0; })) {
+      argument.operands.clear();
+      // So that no check takes it for a number that it could vary.
+      if (parameter.kind == ArgumentKind::real) argument.kind = ArgumentKind::integer;
+      argument.requires_grad = false;
+    } else if (parameter.kind == ArgumentKind::tensor) {
       draw_operand(index);
+    } else if (parameter.kind == ArgumentKind::choice) {
+      draw_choice(parameter, argument);
     } else if (parameter.kind == ArgumentKind::real) {
       draw_real(parameter, argument);
     } else if (parameter.kind != ArgumentKind::list) {
@@ -205,9 +311,10 @@ class Draw {
     }
   }
 
-  void note_dtype(const std::string& name, const std::vector<DType>& offered, DType drawn) {
+  void note_dtype(const std::string& name, const std::vector<ElementType>& offered,
+                  ElementType drawn) {
     if (offered.size() == 1) return;
-    for (const DType dtype : offered) {
+    for (const ElementType dtype : offered) {
       source_.note(fmt::format("{}_is_{}", name, name_of(dtype)), dtype == drawn ? 1 : 0);
     }
   }
@@ -240,19 +347,9 @@ class Draw {
   int64_t most_filled_;
   Box box_;
   /// One for each parameter.
-  std::vector<DType> dtypes_;
+  std::vector<ElementType> dtypes_;
   Input input_;
 };
-
-/// "B C H W", with "_" for an axis that has no name of its own.
-std::string axis_names(const TensorType& type, size_t leading_axes) {
-  std::vector<std::string> names;
-  for (const Axis& axis : type.axes) {
-    const std::string name = axis.size ? axis.size->expression.root().name : "";
-    names.insert(names.end(), axis.size ? 1 : leading_axes, name.empty() ? "_" : name);
-  }
-  return fmt::to_string(fmt::join(names, " "));
-}
 
 }  // namespace
 
@@ -267,6 +364,8 @@ std::optional<Shape> shape_of(const TensorType& type, const engine::Dims& dims,
   for (const Axis& axis : type.axes) {
     if (!axis.size) {
       shape.insert(shape.end(), leading.begin(), leading.end());
+    } else if (is_broadcast(axis, dims)) {
+      shape.push_back(1);
     } else if (const auto size = axis.size->expression.evaluate(dims)) {
       shape.push_back(*size);
     } else {
@@ -276,31 +375,22 @@ std::optional<Shape> shape_of(const TensorType& type, const engine::Dims& dims,
   return shape;
 }
 
-std::optional<DType> named_dtype(const TensorType& type, const Signature& signature,
-                                 const Input& input) {
+std::optional<ElementType> named_dtype(const TensorType& type, const Signature& signature,
+                                       const Input& input) {
   const auto found = std::ranges::find(signature.dtype_names, type.dtype_name, &DTypeName::name);
   if (found == signature.dtype_names.end()) return std::nullopt;
   return input.dtypes[found - signature.dtype_names.begin()];
 }
 
-void describe(const Signature& signature, const Input& input, Description& description) {
-  for (size_t index = 0; index < signature.parameters.size(); ++index) {
-    const Parameter& parameter = signature.parameters[index];
-    const detail::Argument& argument = input.arguments[index];
-    const bool is_list = parameter.kind == ArgumentKind::list;
-    const std::string axes = axis_names(parameter.type, input.leading.size());
-    for (size_t position = 0; position < argument.operands.size(); ++position) {
-      description.array(operand_name(parameter, position), argument.operands[position].array, axes,
-                        parameter.requires_grad);
-    }
-    if (is_list && argument.operands.empty()) description.text(parameter.name, "[]");
-    if (parameter.kind == ArgumentKind::integer)
-      description.scalar(parameter.name, argument.integer);
-    if (parameter.kind == ArgumentKind::real) description.scalar(parameter.name, argument.real);
-    if (parameter.kind == ArgumentKind::boolean) {
-      description.scalar(parameter.name, argument.integer != 0);
-    }
-  }
+int64_t position_of(const TensorType& type, size_t axis, const Shape& leading) {
+  int64_t position = 0;
+  for (size_t before = 0; before < axis; ++before)
+    position += type.axes[before].size ? 1 : std::ssize(leading);
+  return position;
+}
+
+bool has_size_of(const Axis& axis, std::string_view name, const Input& input) {
+  return axis.is(name) && !is_broadcast(axis, input.dims);
 }
 
 }  // namespace sf::signature

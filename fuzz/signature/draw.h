@@ -9,12 +9,12 @@ namespace sf::signature {
 
 struct Input {
   detail::Arguments arguments;
-  /// Each variable; for a ragged one `L`, `min_L` and `max_L`.
+  /// Each variable; for a ragged one `L`, `min_L` and `max_L`; for lengths `n`, `sum_n` too.
   engine::Dims dims;
   /// What `...` stands for.
   Shape leading;
   /// One for each dtype name.
-  std::vector<DType> dtypes;
+  std::vector<ElementType> dtypes;
 };
 
 /// A tensor of over `most_filled` elements is only a shape: one zero, expanded. It does not count
@@ -26,9 +26,25 @@ std::optional<Shape> shape_of(const TensorType& type, const engine::Dims& dims,
                               const Shape& leading);
 
 /// The dtype that a type with a dtype name has in this input.
-std::optional<DType> named_dtype(const TensorType& type, const Signature& signature,
-                                 const Input& input);
+std::optional<ElementType> named_dtype(const TensorType& type, const Signature& signature,
+                                       const Input& input);
 
-void describe(const Signature& signature, const Input& input, Description& description);
+/// Of the axis in a tensor, where `...` stands for `leading`.
+int64_t position_of(const TensorType& type, size_t axis, const Shape& leading);
+
+/// Whether the axis has the size of the dim `name` in this input, and is not broadcast.
+bool has_size_of(const Axis& axis, std::string_view name, const Input& input);
+
+void describe(const Signature& signature, const Input& input, Description& description,
+              int64_t most_filled = INT64_MAX);
+
+// sequences.cpp
+
+/// Adds or replaces `sum_n`, `min_n` and `max_n`.
+void set_dims_of_lengths(const Parameter& parameter, const Array& lengths, engine::Dims& dims);
+
+/// Computes masks, offsets and greatest lengths anew from the lengths among the input's arguments,
+/// for the sizes in its dims. Those that are tensors keep their dtypes and layouts.
+void derive_from_lengths(const Signature& signature, Input& input);
 
 }  // namespace sf::signature

@@ -9,12 +9,16 @@ namespace sf::signature {
 namespace {
 
 bool have_one_length(const Parameter& a, const Parameter& b) {
-  return a.length && b.length && a.length->expression.text() == b.length->expression.text();
+  return a.list_name == b.list_name ||
+         (a.length && b.length && a.length->expression.text() == b.length->expression.text());
 }
 
 std::vector<Formula> element_formulas(const Parameter& parameter) {
   std::vector<Formula> formulas = formulas_of(parameter.type);
   std::ranges::move(formulas_of(parameter.values), std::back_inserter(formulas));
+  for (const Axis& axis : parameter.type.axes) {
+    if (axis.may_broadcast) formulas.push_back({Expression(axis.flag)});
+  }
   return formulas;
 }
 

@@ -2,12 +2,13 @@
 #include "fuzz/signature/resolve.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <cmath>
 
+#include "fuzz/engine/number.h"
 #include "fuzz/engine/text.h"
-#include "fuzz/tensor/tensor.h"
 
 namespace sf::signature {
 namespace {
@@ -19,25 +20,39 @@ constexpr Interval moderate_integers{-100, 100};
 /// For an end that depends on other variables. The constraints narrow it.
 constexpr int64_t far_end = int64_t{1} << 40;
 
+bool is_variable(const Parameter& parameter) {
+  return !parameter.sequences &&
+         (parameter.kind == ArgumentKind::integer || parameter.kind == ArgumentKind::boolean);
+}
+
 class Resolver {
  public:
   explicit Resolver(Signature& signature) : signature_(signature) {}
 
   void run(const std::vector<RangeClause>& ranges) {
-    for (Parameter& parameter : signature_.parameters) declare(parameter);
+    for (const Parameter& parameter : signature_.parameters) declare(parameter);
     for (const RangeClause& clause : ranges) declare(clause, ranges);
     for (const Formula& formula : uses(ranges)) note_use(formula);
     std::ranges::stable_sort(signature_.variables, {}, &Variable::place);
     check_names_are_distinct();
     for (const Parameter& parameter : signature_.parameters) {
-      if (parameter.kind != ArgumentKind::integer) continue;
+      if (!is_variable(parameter)) continue;
+      if (!parameter.options.empty()) limit(parameter.name, parameter.options, parameter.place);
       if (parameter.values) bound(parameter.name, *parameter.values);
       if (parameter.takes_any_value && variable(parameter.name).role != Role::size) {
         variable(parameter.name).range = all_integers;
       }
     }
-    for (const RangeClause& clause : ranges) bound(clause.name, clause.bounds);
+    for (const RangeClause& clause : ranges) {
+      clause.options.empty() ? bound(clause.name, clause.bounds)
+                             : limit(clause.name, clause.options, clause.bounds.place);
+    }
     for (const Parameter& parameter : signature_.parameters) imply(parameter);
+    std::vector<Formula>& constraints = signature_.constraints;
+    const auto is_late = [&](const Formula& one) { return uses_lengths(one); };
+    std::ranges::copy_if(constraints, std::back_inserter(signature_.constraints_on_lengths),
+                         is_late);
+    std::erase_if(constraints, is_late);
   }
 
  private:
@@ -65,19 +80,46 @@ class Resolver {
     return declared;
   }
 
-  void declare_sizes(const Formula& size) {
-    for (const std::string& name : size.expression.names()) declare(name, size.place, Role::size);
+  bool uses_lengths(const Formula& formula) const {
+    return std::ranges::any_of(formula.expression.names(), [&](const std::string& name) {
+      return signature_.lengths_behind(name).has_value();
+    });
   }
 
-  void declare(Parameter& parameter) {
-    if (parameter.kind == ArgumentKind::integer) {
-      declare(parameter.name, parameter.place, Role::integer);
-    } else if (parameter.kind == ArgumentKind::boolean) {
-      declare(parameter.name, parameter.place, Role::flag);
+  /// Lengths are drawn after the variables and the lists.
+  void refuse_lengths_in(const std::vector<Formula>& formulas) const {
+    for (const Formula& formula : formulas) {
+      if (uses_lengths(formula))
+        fail(formula.place, "only a tensor outside a list, or a \"where\", can depend on lengths");
     }
-    resolve_dtype(parameter.type, signature_, signature_.text);
-    if (parameter.requires_grad && !std::ranges::all_of(parameter.type.dtypes, is_floating)) {
-      fail(parameter.type.place, "only a floating-point tensor can have \"grad\"");
+  }
+
+  /// False for `sum(n)` and its like.
+  bool names_a_variable(const Formula& formula, const std::string& name) const {
+    if (signature_.lengths_behind(name)) return false;
+    if (formula.expression.text().find(name) == std::string::npos) {
+      fail(formula.place,
+           fmt::format("no lengths \"{0}\"; add a clause such as {0}: lengths[B] in 1..L",
+                       name.substr(4)));
+    }
+    return true;
+  }
+
+  void declare_sizes(const Formula& size) {
+    for (const std::string& name : size.expression.names()) {
+      if (names_a_variable(size, name)) declare(name, size.place, Role::size);
+    }
+  }
+
+  void declare(const Parameter& parameter) {
+    if (is_variable(parameter)) {
+      declare(parameter.name, parameter.place,
+              parameter.kind == ArgumentKind::integer ? Role::integer : Role::flag);
+    }
+    if (parameter.kind != ArgumentKind::tensor || parameter.is(Sequences::Part::lengths)) {
+      refuse_lengths_in(formulas_of(parameter.type));
+      refuse_lengths_in(formulas_of(parameter.values));
+      if (parameter.length) refuse_lengths_in({*parameter.length});
     }
     for (const Axis& axis : parameter.type.axes) {
       if (!axis.size) {
@@ -85,6 +127,7 @@ class Resolver {
         continue;
       }
       declare_sizes(*axis.size);
+      if (axis.may_broadcast) declare(axis.flag, axis.size->place, Role::flag);
       if (!axis.is_ragged) continue;
       if (parameter.kind != ArgumentKind::list) {
         fail(axis.size->place - 1, "\"~\" is for the elements of a list, as in list[f32[~L], N]");
@@ -95,7 +138,10 @@ class Resolver {
   }
 
   void declare(const RangeClause& clause, const std::vector<RangeClause>& ranges) {
+    refuse_lengths_in(formulas_of(clause.bounds));
     if (signature_.variable(clause.name)) return;
+    if (signature_.lengths_behind(clause.name))
+      fail(clause.place, "this follows from lengths; bound those, or use \"where\"");
     if (std::ranges::count(signature_.parameters, clause.name, &Parameter::name) > 0) {
       fail(clause.place, fmt::format("the range of {} goes after its type", clause.name));
     }
@@ -121,6 +167,7 @@ class Resolver {
 
   void note_use(const Formula& formula) {
     for (const std::string& name : formula.expression.names()) {
+      if (!names_a_variable(formula, name)) continue;
       const size_t place = formula.place + formula.expression.text().find(name);
       if (signature_.variable(name)) {
         variable(name).place = std::min(variable(name).place, place);
@@ -142,8 +189,7 @@ class Resolver {
     for (const Parameter& parameter : signature_.parameters) take(parameter.name, parameter.place);
     for (const Variable& one : signature_.variables) {
       const bool is_argument = std::ranges::any_of(signature_.parameters, [&](const auto& other) {
-        return other.name == one.name &&
-               (other.kind == ArgumentKind::integer || other.kind == ArgumentKind::boolean);
+        return other.name == one.name && is_variable(other);
       });
       if (!is_argument) take(one.name, one.place);
     }
@@ -200,13 +246,31 @@ class Resolver {
     if (is_open) --one.range.hi;
   }
 
+  void limit(const std::string& name, const std::vector<detail::Constant>& options, size_t place) {
+    std::vector<int64_t> numbers;
+    for (const detail::Constant& option : options) {
+      const auto* number = std::get_if<int64_t>(&option);
+      if (number == nullptr) fail(place, fmt::format("the values of {} must be integers", name));
+      numbers.push_back(*number);
+    }
+    std::ranges::sort(numbers);
+    const auto end = [&](int64_t number) {
+      return Formula{Expression(std::to_string(std::max(number, -INT64_MAX))), place};
+    };
+    bound(name, {end(numbers.front()), end(numbers.back()), false, place});
+    const std::string joint = fmt::format(" or {} == ", name);
+    require(fmt::format("{} == {}", name, fmt::join(numbers, joint)), place);
+    variable(name).options = std::move(numbers);
+  }
+
   /// An axis is empty only where the signature asks for that.
   void imply_size(const Formula& size) {
     if (!size.expression.root().name.empty()) return;
     const std::vector<std::string>& names = size.expression.names();
-    const bool may_be_empty = names.empty() || std::ranges::any_of(names, [&](const auto& name) {
-                                return variable(name).range.lo == 0;
-                              });
+    const bool may_be_empty =
+        names.empty() || std::ranges::any_of(names, [&](const auto& name) {
+          return signature_.lengths_behind(name) || variable(name).range.lo == 0;
+        });
     require(fmt::format("{} >= {}", size.expression.text(), may_be_empty ? 0 : 1), size.place);
   }
 
@@ -217,10 +281,14 @@ class Resolver {
     const Bounds& bounds = *parameter.values;
     const std::vector<Formula> ends = formulas_of(bounds);
     if (std::ranges::all_of(ends, [](const auto& end) { return end.expression.names().empty(); })) {
-      for (const DType dtype :
-           parameter.kind == ArgumentKind::real ? std::vector{f64} : parameter.type.dtypes) {
-        if (values_of(parameter, dtype, {})) continue;
-        fail(bounds.place, fmt::format("no {} value lies in this range", name_of(dtype)));
+      for (const ElementType type : parameter.kind == ArgumentKind::real
+                                        ? std::vector<ElementType>{{f64}}
+                                        : parameter.type.dtypes) {
+        const std::optional<Values> values = values_of(parameter, type.dtype, {});
+        if (!values)
+          fail(bounds.place, fmt::format("no {} value lies in this range", name_of(type)));
+        if (parameter.sequences && engine::to_real(values->lo.value_or(0.0)) < 0)
+          fail(bounds.place, "a length cannot be negative");
       }
     } else if (ends.size() == 2) {
       require(fmt::format("{} {} {}", ends[0].expression.text(),
@@ -234,23 +302,6 @@ class Resolver {
 };
 
 }  // namespace
-
-void resolve_dtype(TensorType& type, const Signature& signature, std::string_view text) {
-  const std::string& name = type.dtype_name;
-  if (name.empty()) return;
-  const auto found = std::ranges::find(signature.dtype_names, name, &DTypeName::name);
-  if (found != signature.dtype_names.end()) {
-    type.dtypes = found->dtypes;
-    return;
-  }
-  std::vector<std::string> known = tensor::dtype_names();
-  for (const DTypeName& dtype : signature.dtype_names) known.push_back(dtype.name);
-  std::string hint = engine::suggest(name, known);
-  if (name.size() == 1) hint = fmt::format("add a clause such as {} in f32|f16", name);
-  if (name == "float" || name == "Tensor") hint = "did you mean \"f32\"?";
-  if (name == "int") hint = "did you mean \"i64\"?";
-  throw SignatureError(text, type.place, fmt::format("no dtype \"{}\"; {}", name, hint));
-}
 
 void resolve(Signature& signature, const std::vector<RangeClause>& ranges) {
   Resolver(signature).run(ranges);

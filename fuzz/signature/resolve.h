@@ -5,15 +5,19 @@
 
 namespace sf::signature {
 
-/// `C in 1..300`
+/// `C in 1..300`, or `C in 3|4`
 struct RangeClause {
   std::string name;
   size_t place = 0;
   Bounds bounds;
+  std::vector<detail::Constant> options;
 };
 
 /// Gives a type the dtypes of its dtype name.
 void resolve_dtype(TensorType& type, const Signature& signature, std::string_view text);
+
+/// Gives each leaf its dtypes, ties masks and offsets to their lengths, and checks its modifiers.
+void resolve_leaves(Signature& signature);
 
 /// Finds the variables, and what the clauses imply for them.
 void resolve(Signature& signature, const std::vector<RangeClause>& ranges);

@@ -6,6 +6,7 @@
 #include <cmath>
 #include <limits>
 
+#include "fuzz/engine/text.h"
 #include "fuzz/tensor/tensor.h"
 
 namespace sf::signature {
@@ -53,6 +54,33 @@ std::vector<std::string> Signature::variable_names() const {
   return names;
 }
 
+std::optional<size_t> Signature::lengths_behind(std::string_view name) const {
+  if (!name.starts_with("sum_") && !name.starts_with("min_") && !name.starts_with("max_"))
+    return std::nullopt;
+  const auto found = std::ranges::find(parameters, name.substr(4), &Parameter::name);
+  if (found == parameters.end() || !found->is(Sequences::Part::lengths)) return std::nullopt;
+  return found - parameters.begin();
+}
+
+std::string_view name_of(ElementType type) {
+  if (!type.is_complex) return sf::name_of(type.dtype);
+  return type.dtype == f32 ? "c64" : "c128";
+}
+
+std::optional<ElementType> element_type_named(std::string_view spelling) {
+  if (const auto dtype = tensor::dtype_named(spelling)) return ElementType{*dtype};
+  for (const ElementType type : {ElementType{f32, true}, {f64, true}}) {
+    if (engine::usual_spelling(spelling) == name_of(type)) return type;
+  }
+  return std::nullopt;
+}
+
+std::vector<std::string> element_type_names() {
+  std::vector<std::string> names = tensor::dtype_names();
+  names.insert(names.end(), {"c64", "c128"});
+  return names;
+}
+
 std::vector<Formula> formulas_of(const TensorType& type) {
   std::vector<Formula> formulas;
   for (const Axis& axis : type.axes) {
@@ -75,6 +103,8 @@ bool mentions(const Formula& formula, std::string_view name) {
 }
 
 std::optional<Values> values_of(const Parameter& parameter, DType dtype, const engine::Dims& dims) {
+  if (parameter.invariant == Invariant::probabilities) return Values::between(0.0, 1.0);
+  if (parameter.invariant > Invariant::sorted) return Values::between(-1.0, 1.0);
   if (!parameter.values) return parameter.takes_any_value ? Values::any() : Values::moderate();
   const std::optional<Number> lo = number_of(parameter.values->lo, dims);
   std::optional<Number> hi = number_of(parameter.values->hi, dims);
@@ -88,9 +118,16 @@ std::optional<Values> values_of(const Parameter& parameter, DType dtype, const e
   return is_empty || is_beyond ? std::nullopt : std::optional(values);
 }
 
+std::string step_to(const Form& container, size_t child) {
+  if (container.kind == Form::Kind::dict)
+    return fmt::format("['{}']", container.children[child].key);
+  return container.kind == Form::Kind::tuple ? fmt::format(".{}", child)
+                                             : fmt::format("[{}]", child);
+}
+
 std::string operand_name(const Parameter& parameter, size_t position) {
-  if (parameter.kind != ArgumentKind::list) return parameter.name;
-  return fmt::format("{}[{}]", parameter.name, position);
+  if (parameter.kind != ArgumentKind::list) return parameter.path;
+  return fmt::format("{}[{}]{}", parameter.path, position, parameter.path_in_element);
 }
 
 }  // namespace sf::signature

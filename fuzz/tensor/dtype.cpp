@@ -20,7 +20,7 @@ struct Facts {
   double tiny = 1;
 };
 
-constexpr std::array<Facts, 10> all_facts = {{
+constexpr std::array<Facts, 12> all_facts = {{
     {"bool", 1, 1},
     {"u8", 1, 255},
     {"i8", 1, 127},
@@ -31,6 +31,8 @@ constexpr std::array<Facts, 10> all_facts = {{
     {"bf16", 2, 0x1.fep127, 0x1p-7, FLT_MIN},
     {"f32", 4, FLT_MAX, FLT_EPSILON, FLT_MIN},
     {"f64", 8, DBL_MAX, DBL_EPSILON, DBL_MIN},
+    {"f8e4m3", 1, 448, 0x1p-3, 0x1p-6},
+    {"f8e5m2", 1, 57344, 0x1p-2, 0x1p-14},
 }};
 
 const Facts& facts_of(DType dtype) { return all_facts.at(static_cast<size_t>(dtype)); }

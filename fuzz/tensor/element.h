@@ -14,35 +14,37 @@
 
 namespace sf::tensor {
 
-/// A 16-bit float. It rounds straight from double: going through float would round twice.
-template <int FractionBits>
-struct Float16 {
-  static constexpr int max_exponent = (1 << (14 - FractionBits)) - 1;
-  static constexpr int min_exponent = 1 - max_exponent;
-  static constexpr uint16_t sign_bit = 0x8000;
-  static constexpr uint16_t infinity = ((2 * max_exponent) + 1) << FractionBits;
+/// A float of 8 or 16 bits. It rounds straight from double: going through float would round twice.
+/// Without infinities, the top exponent holds numbers too, and only its last code is NaN.
+template <class Bits, int FractionBits, bool HasInfinity = true>
+struct SmallFloat {
+  static constexpr int sign_bit = 1 << ((8 * sizeof(Bits)) - 1);
+  static constexpr int bias = (sign_bit >> (FractionBits + 1)) - 1;
+  static constexpr int min_exponent = 1 - bias;
+  /// The least code that is no number.
+  static constexpr int beyond = sign_bit - (HasInfinity ? 1 << FractionBits : 1);
 
-  static Float16 from(double value) {
-    const uint16_t sign = std::signbit(value) ? sign_bit : 0;
+  static SmallFloat from(double value) {
+    const int sign = std::signbit(value) ? sign_bit : 0;
     const auto with_sign = [&](int magnitude) {
-      return Float16{static_cast<uint16_t>(sign | magnitude)};
+      return SmallFloat{static_cast<Bits>(sign | magnitude)};
     };
-    if (std::isnan(value)) return with_sign(infinity | (1 << (FractionBits - 1)));
+    if (std::isnan(value)) return with_sign(beyond | (1 << (FractionBits - 1)));
     const int exponent = std::max(
         static_cast<int>((std::bit_cast<uint64_t>(value) >> 52) & 0x7ff) - 1023, min_exponent);
-    if (exponent > max_exponent) return with_sign(infinity);
-    // A carry out of the digits raises the exponent, up to that of infinity.
+    if (exponent > bias + 1) return with_sign(beyond);
+    // A carry out of the digits raises the exponent.
     const auto digits =
         static_cast<int>(std::rint(std::abs(value) * power_of_two(FractionBits - exponent)));
-    return with_sign(((exponent - min_exponent) << FractionBits) + digits);
+    return with_sign(std::min(((exponent - min_exponent) << FractionBits) + digits, beyond));
   }
 
   explicit operator double() const {
     const int magnitude = bits & ~sign_bit;
     const int biased = std::max(magnitude >> FractionBits, 1);
-    double value = (magnitude - ((biased - 1) << FractionBits)) *
-                   power_of_two(biased - max_exponent - FractionBits);
-    if (magnitude >= infinity) value = magnitude == infinity ? HUGE_VAL : std::nan("");
+    double value =
+        (magnitude - ((biased - 1) << FractionBits)) * power_of_two(biased - bias - FractionBits);
+    if (magnitude >= beyond) value = HasInfinity && magnitude == beyond ? HUGE_VAL : std::nan("");
     return (bits & sign_bit) != 0 ? -value : value;
   }
 
@@ -50,7 +52,7 @@ struct Float16 {
     return std::bit_cast<double>(static_cast<uint64_t>(exponent + 1023) << 52);
   }
 
-  uint16_t bits;
+  Bits bits;
 };
 
 /// Any byte is a valid one, which is not so for bool.
@@ -76,9 +78,13 @@ auto with_element_type(DType dtype, const Action& action) {
     case i64:
       return action(int64_t{});
     case f16:
-      return action(Float16<10>{});
+      return action(SmallFloat<uint16_t, 10>{});
     case bf16:
-      return action(Float16<7>{});
+      return action(SmallFloat<uint16_t, 7>{});
+    case f8e4m3:
+      return action(SmallFloat<uint8_t, 3, false>{});
+    case f8e5m2:
+      return action(SmallFloat<uint8_t, 2>{});
     case f32:
       return action(float{});
     case f64:

@@ -22,6 +22,14 @@ engine::Range range_of(DType dtype, const Values& values);
 detail::Operand draw_operand(Source& source, std::string_view name, DType dtype, const Shape& shape,
                              const Values& values, const Layout& layout);
 
+/// Its values are stored, and not computed with: checks take them as exact, as they do integers.
+inline bool is_float8(DType dtype) { return dtype == f8e4m3 || dtype == f8e5m2; }
+
+/// The operand's array, moved to the nearest values that keep its invariant.
+Array conformed(const detail::Operand& operand);
+/// The same for values that were drawn with no regard to it.
+Array conformed_afresh(const detail::Operand& operand);
+
 /// Takes "f32", "float32" and "torch.float32", in either case. "float" and "int" are not dtypes:
 /// their widths differ between libraries.
 std::optional<DType> dtype_named(std::string_view spelling);

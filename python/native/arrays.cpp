@@ -76,6 +76,7 @@ void define_arrays(py::module_& module) {
         return py::buffer_info(reinterpret_cast<uint8_t*>(whole.data()),
                                whole.numel() * size_of(whole.dtype()));
       })
+      .def("as_strided", &Array::as_strided)
       .def("view", [](const Array& array) {
         const Array whole = array.storage();
         return py::make_tuple(static_cast<int>(array.dtype()), tuple_of(array.shape()),

@@ -14,35 +14,61 @@ std::optional<Tolerance> tolerance_of(const Tolerances& pair) {
   return Tolerance{.relative = pair->first, .absolute = pair->second};
 }
 
+/// A complex array is a tuple of one.
+py::object value_of(const detail::Argument& argument, size_t position) {
+  if ((argument.kind == ArgumentKind::list ? argument.element : argument.kind) !=
+      ArgumentKind::tensor)
+    return py::cast(scalar_of(argument, position));
+  if (argument.operands.empty()) return py::none();
+  const detail::Operand& operand = argument.operands[position];
+  const py::object array = to_python(operand.array);
+  return operand.is_complex ? py::make_tuple(array) : array;
+}
+
 py::object value_of(const detail::Argument& argument) {
-  switch (argument.kind) {
-    case ArgumentKind::tensor:
-      return to_python(argument.operands[0].array);
-    case ArgumentKind::integer:
-      return py::int_(argument.integer);
-    case ArgumentKind::real:
-      return py::float_(argument.real);
-    case ArgumentKind::boolean:
-      return py::bool_(argument.integer != 0);
-    case ArgumentKind::list:
-      break;
-  }
+  if (argument.kind != ArgumentKind::list) return value_of(argument, 0);
   py::list list;
-  for (const detail::Operand& operand : argument.operands) list.append(to_python(operand.array));
+  for (size_t position = 0; position < argument.operands.size(); ++position)
+    list.append(value_of(argument, position));
+  // Those of an absent leaf.
+  while (static_cast<int64_t>(list.size()) < argument.integer) list.append(py::none());
   return list;
 }
 
 detail::Returned returned_of(const py::tuple& returned) {
   return {.outputs = arrays_of(returned[0]),
-          .structure = {returned[1].cast<std::string>(), returned[2].cast<std::vector<size_t>>()},
-          .gradients = arrays_of(returned[3])};
+          .structure = {returned[1].cast<std::string>(), returned[2].cast<std::vector<size_t>>(),
+                        returned[3].cast<decltype(detail::Structure::converted)>()},
+          .gradients = arrays_of(returned[4])};
 }
 
-std::vector<std::string> parameter_names(std::string text) {
-  std::vector<std::string> names;
-  for (const signature::Parameter& parameter : signature::parse(std::move(text)).parameters)
-    names.push_back(parameter.name);
-  return names;
+py::tuple tuple_of(const detail::Form& form) {
+  constexpr std::array kinds = {"leaf", "optional", "list", "fixed_list", "tuple", "dict"};
+  py::list children;
+  for (const detail::Form& child : form.children) children.append(tuple_of(child));
+  return py::make_tuple(kinds.at(static_cast<size_t>(form.kind)), form.leaf, form.key, children);
+}
+
+/// As `Arguments` in shapefuzz/_arguments.py reads it.
+py::tuple outline_of(std::string text) {
+  const signature::Signature signature = signature::parse(std::move(text));
+  py::list arguments;
+  for (const signature::NamedArgument& argument : signature.arguments) {
+    if (argument.is_passed)
+      arguments.append(
+          py::make_tuple(tuple_of(argument.form), argument.is_keyword, argument.is_dispensable));
+  }
+  py::list leaves;
+  for (const signature::Parameter& parameter : signature.parameters) {
+    std::vector<std::string_view> dtypes;
+    if (parameter.holds_tensors()) {
+      for (const signature::ElementType type : parameter.type.dtypes)
+        dtypes.push_back(name_of(type));
+    }
+    leaves.append(
+        py::make_tuple(parameter.path, parameter.path_in_element, dtypes, parameter.requires_grad));
+  }
+  return py::make_tuple(arguments, leaves);
 }
 
 /// The coarsest dtype to which a generator converted its draws, if the result shows that it was
@@ -104,7 +130,19 @@ detail::Function function_of(const py::object& execute) {
         return one.incoming(index, output.dtype(), output.shape());
       });
     }
-    return returned_of(call(execute, values, require_grad, one.wants_outputs, incoming));
+    detail::Returned returned =
+        returned_of(call(execute, values, require_grad, one.wants_outputs, incoming));
+    // The scalars of a list are operands too, but Python saw no tensor for them.
+    size_t next = 0;
+    for (const detail::Argument& argument : one.arguments) {
+      if (one.incoming && argument.element != ArgumentKind::tensor &&
+          next <= returned.gradients.size()) {
+        returned.gradients.insert(returned.gradients.begin() + static_cast<ptrdiff_t>(next),
+                                  argument.operands.size(), Array());
+      }
+      next += argument.operands.size();
+    }
+    return returned;
   }};
 }
 
@@ -124,7 +162,7 @@ void define_functions(py::module_& module) {
              [](std::string text, const py::object& execute, const std::vector<Check>& checks) {
                return Contract{{detail::given(std::move(text), function_of(execute), checks)}};
              });
-  module.def("parameter_names", &parameter_names);
+  module.def("outline_of", &outline_of);
   module.def("expect_match", &expect_match);
 }
 

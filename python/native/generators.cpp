@@ -1,9 +1,12 @@
 // Generators written in Python.
+#include <fmt/format.h>
+
 #include <memory>
 
 #include <shapefuzz/property.h>
 
-#include "fuzz/checks/subject.h"
+#include "fuzz/checks/checks.h"
+#include "fuzz/property/unchecked.h"
 #include "fuzz/tensor/tensor.h"
 #include "python/native/arrays.h"
 
@@ -52,6 +55,8 @@ class PythonTrial final : public detail::Trial {
         description.remark(name, value.cast<std::string>());
       } else if (py::isinstance<py::str>(value)) {
         description.text(name, value.cast<std::string>());
+      } else if (py::isinstance<py::tuple>(value)) {
+        description.complex_array(name, array_of(value.cast<py::tuple>()[0]), {}, requires_grad);
       } else if (py::isinstance<py::bool_>(value)) {
         description.scalar(name, value.cast<bool>());
       } else if (py::isinstance<py::int_>(value)) {
@@ -67,6 +72,42 @@ class PythonTrial final : public detail::Trial {
  private:
   py::object trial_;
 };
+
+/// The name of a tensor in a generator's value, its array, and whether it is complex and has a
+/// gradient.
+using Leaf = std::tuple<std::string, Array, bool, bool>;
+
+void check_leaves(const std::vector<Leaf>& leaves, const engine::Dims& dims,
+                  const py::object& execute, const std::vector<Check>& checks) {
+  std::vector<std::string> names;
+  signature::Input input{.dims = dims};
+  for (const auto& [name, array, is_complex, requires_grad] : leaves) {
+    names.push_back(name);
+    input.arguments.push_back(
+        {.operands = {detail::operand_of(array)}, .requires_grad = requires_grad});
+    input.arguments.back().operands[0].is_complex = is_complex;
+  }
+  checks::Checklist::run_those_that_fit(checks::signature_of(names, input), input,
+                                        function_of(execute), checks);
+}
+
+/// `execute` gets the positions of the samples to keep along `dim`, and then the drawn values.
+void check_samples(const Draws& draws, const std::string& dim, const std::array<int64_t, 3>& sizes,
+                   const py::object& execute, const Check& check) {
+  const auto [size, lo, hi] = sizes;
+  const signature::Signature signature =
+      signature::parse(fmt::format("samples_of_{0}: list[int, {0}]; {0} in {1}..{2}", dim, lo, hi));
+  signature::Input input{.arguments = {{.kind = detail::ArgumentKind::list,
+                                        .integer = size,
+                                        .element = detail::ArgumentKind::integer}},
+                         .dims = {{dim, size}}};
+  for (int64_t sample = 0; sample < size; ++sample)
+    input.arguments[0].operands.push_back(
+        detail::operand_of(Array::from_integers(i64, {}, std::span(&sample, 1))));
+  std::ranges::copy(draws.values.value(), std::back_inserter(input.arguments));
+  checks::Checklist::run_those_that_fit(signature, input, function_of(execute),
+                                        std::span(&check, 1));
+}
 
 using Name = const std::string&;
 
@@ -111,11 +152,16 @@ void define_generators(py::module_& module) {
            })
       .def("array", &draw_array)
       .def("note", drawing(&Source::note));
-  module.def("generated", [](const py::object& generate) {
-    return Contract{{{.generate = [generate](Source& source) {
-      return std::make_unique<PythonTrial>(generate, source);
-    }}}};
+  module.def("generated", [](const py::object& generate, const std::vector<Check>& checks) {
+    return Contract{{{.generate =
+                          [generate](Source& source) {
+                            return std::make_unique<PythonTrial>(generate, source);
+                          },
+                      .needs_device = checks::all_need_a_device(checks)}}};
   });
+  module.def("check_leaves", &check_leaves);
+  module.def("check_samples", &check_samples);
+  module.def("note_unchecked", &runner::note_unchecked);
 }
 
 }  // namespace sf::python

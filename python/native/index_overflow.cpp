@@ -38,6 +38,10 @@ std::vector<std::string> products_in(const Signature& signature) {
     if (parameter.kind != detail::ArgumentKind::tensor) continue;
     std::vector<std::string> sizes;
     for (const signature::Formula& size : formulas_of(parameter.type)) {
+      const auto is_variable = [&](const std::string& one) {
+        return signature.variable(one).has_value();
+      };
+      if (!std::ranges::all_of(size.expression.names(), is_variable)) continue;
       const std::string& name = size.expression.root().name;
       sizes.push_back(name.empty() ? "(" + size.expression.text() + ")" : name);
     }
@@ -121,25 +125,7 @@ class OverflowTrial final : public detail::Trial {
   }
 
   void show(Description& description) const override {
-    for (size_t index = 0; index < input_.arguments.size(); ++index) {
-      const signature::Parameter& parameter = signature_->parameters[index];
-      const detail::Argument& argument = input_.arguments[index];
-      for (size_t position = 0; const detail::Operand& operand : argument.operands) {
-        const std::string name = operand_name(parameter, position++);
-        if (operand.array.numel() <= most_filled) {
-          description.array(name, operand.array);
-        } else {
-          description.text(name, fmt::format("{}[{}], not filled", name_of(operand.array.dtype()),
-                                             fmt::join(operand.array.shape(), ", ")));
-        }
-      }
-      if (argument.kind == detail::ArgumentKind::real)
-        description.scalar(parameter.name, argument.real);
-      if (argument.kind == detail::ArgumentKind::integer)
-        description.scalar(parameter.name, argument.integer);
-      if (argument.kind == detail::ArgumentKind::boolean)
-        description.scalar(parameter.name, argument.integer != 0);
-    }
+    describe(*signature_, input_, description, most_filled);
   }
 
  private:

@@ -44,13 +44,34 @@ def tolerance_of(rtol: float | None, atol: float | None) -> Tolerance:
     return rtol or 0.0, sys.float_info.min if atol == 0 and rtol else atol or 0.0
 
 
+def _name(check: str, name: object, example: str) -> str:
+    if not isinstance(name, str):
+        raise TypeError(
+            f'{check} takes a name from the signature, such as "{example}"; got {name!r}'
+        )
+    return name
+
+
 def batch_independent(dim: str, *, rtol: float | None = None, atol: float | None = None) -> Check:
     """A sample gives the same result alone as in a batch. `dim` names the batch's size."""
-    if not isinstance(dim, str):
-        raise TypeError(
-            f'batch_independent takes a name from the signature, such as "B"; got {dim!r}'
-        )
-    return Check("batch_independent", dim, rtol=rtol, atol=atol)
+    return Check("batch_independent", _name("batch_independent", dim, "B"), rtol=rtol, atol=atol)
+
+
+def padding_independent(
+    mask: str, *, rtol: float | None = None, atol: float | None = None
+) -> Check:
+    """Neither what lies under the padding nor how much there is changes a result at the real places.
+
+    `mask` names a mask or lengths of the signature.
+    """
+    return Check(
+        "padding_independent", _name("padding_independent", mask, "m"), rtol=rtol, atol=atol
+    )
+
+
+def equivariant(dim: str, *, rtol: float | None = None, atol: float | None = None) -> Check:
+    """Permuting the arguments along `dim` permutes the outputs that have it, and changes no others."""
+    return Check("equivariant", _name("equivariant", dim, "B"), rtol=rtol, atol=atol)
 
 
 def layout_independent(*, rtol: float | None = None, atol: float | None = None) -> Check:

@@ -139,7 +139,15 @@ class Command:
         if not (is_asked_for or added or has_started_cuda()):
             return []
         settings = [f"{name}={value}" for name, value in {**added, _ADDRESS: address}.items()]
-        return ["env", f"--chdir={self._folder}", *settings, sys.executable, "-m", "shapefuzz", *self.paths]
+        return [
+            "env",
+            f"--chdir={self._folder}",
+            *settings,
+            sys.executable,
+            "-m",
+            "shapefuzz",
+            *self.paths,
+        ]
 
     def serve(self, suite: Suite | None) -> NoReturn:
         """As a fresh worker. With no address it only tells whether the device opens."""

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import functools
 import inspect
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
 import torch
@@ -45,23 +45,31 @@ def name_of(function: object) -> str:
     return _core.as_id_part(getattr(function, "__name__", type(function).__name__).strip("<>"))
 
 
-def require_fit(function: Callable[..., object], names: list[str]) -> None:
-    """Raises TypeError unless it takes these arguments, by position."""
-    if isinstance(function, type) and issubclass(function, torch.nn.Module):
-        raise TypeError(f"{function.__name__} is a class; pass a module, {function.__name__}(...)")
+def parameters_of(function: Callable[..., object]) -> inspect.Signature | None:
+    """None for torch's own functions, which do not say what they take."""
     try:
-        parameters = inspect.signature(
+        return inspect.signature(
             function.forward if isinstance(function, torch.nn.Module) else function
         )
     except (TypeError, ValueError):
-        return  # Torch's own functions do not say what they take.
+        return None
+
+
+def require_fit(
+    function: Callable[..., object], names: list[str], keywords: Sequence[str] = ()
+) -> None:
+    """Raises TypeError unless it takes `names` by position, and the `keywords`."""
+    if isinstance(function, type) and issubclass(function, torch.nn.Module):
+        raise TypeError(f"{function.__name__} is a class; pass a module, {function.__name__}(...)")
+    parameters = parameters_of(function)
+    if parameters is None:
+        return
     start = f"{name_of(function)}({', '.join(parameters.parameters)})"
     try:
-        parameters.bind(*names)
+        parameters.bind(*names, **dict.fromkeys(keywords))
     except TypeError as error:
-        raise TypeError(
-            f"{start} cannot take the arguments ({', '.join(names)}): {error}"
-        ) from None
+        given = ", ".join([*names, *(f"{name}=" for name in keywords)])
+        raise TypeError(f"{start} cannot take the arguments ({given}): {error}") from None
     positional = [
         one for one in parameters.parameters.values() if one.kind < inspect.Parameter.KEYWORD_ONLY
     ]
@@ -72,5 +80,5 @@ def require_fit(function: Callable[..., object], names: list[str]) -> None:
             raise TypeError(
                 f"{start} is given ({', '.join(names)}) by position, in another order: {name} "
                 f"would go to {taker.name}, and not to {name}. Reorder or rename the arguments, or "
-                f"wrap it in a lambda that passes {name}={name}"
+                f'pass {name} by keyword: put the clause "*" before it'
             )

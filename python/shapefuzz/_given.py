@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from shapefuzz import _core
+from shapefuzz._arguments import Arguments
 from shapefuzz._checks import Check, tolerance_of
 from shapefuzz._contract import Contract
 from shapefuzz._function import Function, function_contract
@@ -52,19 +53,28 @@ def target(prefix: str, contract: Contract) -> Contract:
     return contract
 
 
-def _drawn_names(test: Function, inputs: str | Generator) -> list[str]:
+def _drawn_parameters(test: Function, inputs: str | Generator) -> inspect.Signature:
     parameters = list(inspect.signature(test).parameters)
     if inspect.iscoroutinefunction(test) or inspect.isgeneratorfunction(test):
         raise TypeError(f"{test.__name__} would not run when called: it must be a plain function")
     if isinstance(inputs, str):
-        names = _core.parameter_names(inputs)
+        arguments = Arguments.of(inputs)
+        unwanted = [
+            one.name
+            for one in arguments.passed
+            if one.is_dispensable and one.name not in parameters
+        ]
+        arguments = arguments.without(unwanted)
+        names = [one.name for one in arguments.passed]
     else:
         names = [name for name in parameters if name != "self"][:1] or ["the generator's value"]
     if missing := [name for name in names if name not in parameters]:
         raise TypeError(
             f"{test.__name__}({', '.join(parameters)}) has no parameter for {missing[0]}"
         )
-    return names
+    if isinstance(inputs, str):
+        return arguments.as_parameters()
+    return inspect.Signature([inspect.Parameter(names[0], inspect.Parameter.POSITIONAL_ONLY)])
 
 
 def _as_one_argument(generate: Generator) -> Generator:
@@ -94,7 +104,8 @@ def given(
     checks = list(props) if isinstance(props, Iterable) else props
 
     def decorate(test: Function) -> Callable[..., None]:
-        names = _drawn_names(test, inputs)
+        taken = _drawn_parameters(test, inputs)
+        names = list(taken.parameters)
         whole = inspect.signature(test)
         rest = whole.replace(
             parameters=[one for one in whole.parameters.values() if one.name not in names]
@@ -105,16 +116,13 @@ def given(
         )
 
         def contract_with(fixtures: dict[str, object]) -> Contract:
-            def bound(*values: object) -> object:
-                result = test(**fixtures, **dict(zip(names, values, strict=True)))
+            def bound(*values: object, **keywords: object) -> object:
+                result = test(**fixtures, **dict(zip(names, values, strict=False)), **keywords)
                 if result is not None and ref is None and not checks:
                     _core.fail("result", "the test returns a value that nothing checks; assert it")
                 return result
 
-            positional = [
-                inspect.Parameter(name, inspect.Parameter.POSITIONAL_ONLY) for name in names
-            ]
-            vars(bound)["__signature__"] = inspect.Signature(positional)
+            vars(bound)["__signature__"] = taken
             return function_contract(bound, drawn, ref, tolerance_of(rtol, atol), checks)
 
         @functools.wraps(test)

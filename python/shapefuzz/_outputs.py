@@ -4,6 +4,9 @@ from __future__ import annotations
 
 import dataclasses
 import enum
+import functools
+import inspect
+import types
 from collections.abc import Iterable, Iterator, Mapping, Sequence, Set, ValuesView
 
 import torch
@@ -11,10 +14,11 @@ import torch
 from shapefuzz import _core
 from shapefuzz._core import Array
 from shapefuzz._source import text_of
-from shapefuzz._tensors import to_array
+from shapefuzz._tensors import is_converted, to_array
 
-#: For the engine: the outputs, their structure, which of them are numbers, and any gradients.
-Returned = tuple[list[Array | None], str, list[int], list[Array | None]]
+#: For the engine: the outputs, their structure, which of them are numbers, the dtypes of those that
+#: were converted, and any gradients.
+Returned = tuple[list[Array | None], str, list[int], list[tuple[int, str]], list[Array | None]]
 
 
 def as_tensor(value: object) -> torch.Tensor | None:
@@ -43,6 +47,13 @@ def _attributes_of(value: object) -> dict[str, object]:
     return {name: one for name, one in held.items() if name[0] != "_"} or held
 
 
+def is_code(value: object) -> bool:
+    """Other objects that can be called, such as PyTorch Geometric's graphs, hold data."""
+    return inspect.isroutine(value) or isinstance(
+        value, type | functools.partial | torch.nn.Module | types.ModuleType
+    )
+
+
 class Outputs:
     """A result's tensors, and a text for the rest, such as "(tensor, None, {'a': tensor})".
 
@@ -59,7 +70,16 @@ class Outputs:
         self.structure = "" if text == "tensor" else text
 
     def returned(self) -> Returned:
-        return [to_array(tensor) for tensor in self.tensors], self.structure, self.numbers, []
+        converted = [
+            (index, str(one.dtype)) for index, one in enumerate(self.tensors) if is_converted(one)
+        ]
+        return (
+            [to_array(tensor) for tensor in self.tensors],
+            self.structure,
+            self.numbers,
+            converted,
+            [],
+        )
 
     def _read(self, value: object) -> str:
         if isinstance(value, enum.Enum):
@@ -90,7 +110,7 @@ class Outputs:
             return f"({self._read_all(value)})"
         if hasattr(value, "tolist"):
             return self._read(value.tolist())
-        if callable(value):
+        if is_code(value):
             return "function"
         if dataclasses.is_dataclass(value):
             return self._read([getattr(value, field.name) for field in dataclasses.fields(value)])

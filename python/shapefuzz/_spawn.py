@@ -28,7 +28,9 @@ def search(property_id: str, contract: Contract, job: Checked) -> list[dict[str,
     try:
         pickled = _pickling.dumps((property_id, contract))
     except Exception as error:
-        other_way = "start with `python -m shapefuzz simt --`" if is_simulated else "pass isolate=False"
+        other_way = (
+            "start with `python -m shapefuzz simt --`" if is_simulated else "pass isolate=False"
+        )
         raise TypeError(
             f"{contract.name} has to run in a new interpreter, and cannot be pickled ({error}); "
             f"make what it needs inside it, or {other_way}"
@@ -37,7 +39,9 @@ def search(property_id: str, contract: Contract, job: Checked) -> list[dict[str,
     request = pickle.dumps((property_id, outline, pickled, job))
     command = [sys.executable, "-c", _START, *map(os.fspath, sys.path)]
     environment = {**os.environ, **(_simt.variables() if is_simulated else {})}
-    ended = subprocess.run(command, input=request, env=environment, capture_output=True, check=False)
+    ended = subprocess.run(
+        command, input=request, env=environment, capture_output=True, check=False
+    )
     if ended.returncode != 0:
         raise RuntimeError(
             "the search's interpreter failed:\n" + ended.stderr.decode(errors="replace")

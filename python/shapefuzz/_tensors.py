@@ -21,8 +21,11 @@ DTYPES = (
     torch.bfloat16,
     torch.float32,
     torch.float64,
+    torch.float8_e4m3fn,
+    torch.float8_e5m2,
 )
-_CODES = {dtype: code for code, dtype in enumerate(DTYPES)}
+#: Results in float8 are compared as float32, and so exactly.
+_CODES = {dtype: code for code, dtype in enumerate(DTYPES[:-2])}
 
 DTypes = torch.dtype | str | Iterable[torch.dtype | str]
 
@@ -53,7 +56,7 @@ class Staging:
         self.device = device_type()
         self._copies: list[tuple[torch.Tensor, torch.Tensor]] = []
 
-    def tensor(self, array: Array) -> torch.Tensor:
+    def tensor(self, array: Array, is_complex: bool = False) -> torch.Tensor:
         code, shape, strides, offset, elements = array.view()
         if elements == 0:
             memory = torch.empty(0, dtype=DTYPES[code], device="cpu")
@@ -64,12 +67,23 @@ class Staging:
             self._copies.append((memory, copy))
             memory = copy.data
         # In place, so that autograd takes the tensor for a leaf of its own and not for a view.
-        return memory.as_strided_(shape, strides, offset)
+        memory.as_strided_(shape, strides, offset)
+        return torch.view_as_complex(memory).data if is_complex else memory
+
+    def named_tensor(self, name: str, array: Array, is_complex: bool) -> torch.Tensor:
+        tensor = self.tensor(array, is_complex)
+        name_for_reports(name, tensor)
+        return tensor
 
     def write_back(self) -> None:
         """Brings the arrays up to date, so that a check sees what was written."""
         for memory, copy in self._copies:
             memory.copy_(copy)
+
+
+def is_converted(tensor: torch.Tensor) -> bool:
+    """Whether `plain` gives it another dtype."""
+    return tensor.dtype not in _CODES
 
 
 def plain(tensor: torch.Tensor) -> torch.Tensor:
@@ -83,6 +97,17 @@ def plain(tensor: torch.Tensor) -> torch.Tensor:
     if tensor.dtype not in _CODES:
         tensor = tensor.to(torch.float32 if tensor.is_floating_point() else torch.int64)
     return tensor
+
+
+def with_its_layout(tensor: torch.Tensor) -> Array:
+    """A copy of its whole storage, with its strides and offset. A complex tensor gives pairs."""
+    tensor = tensor.detach().resolve_conj().resolve_neg()
+    if tensor.is_complex():
+        tensor = torch.view_as_real(tensor)
+    elements = tensor.untyped_storage().nbytes() // tensor.element_size()
+    memory = tensor.as_strided((elements,), (1,), 0).cpu()
+    whole = Array(DTYPES.index(tensor.dtype), memory.shape, memory.data_ptr())
+    return whole.as_strided(tensor.shape, tensor.stride(), int(tensor.storage_offset()))
 
 
 def to_array(tensor: torch.Tensor | None) -> Array | None:

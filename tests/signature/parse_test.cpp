@@ -48,7 +48,7 @@ TEST(Parse, TakesASignatureAsPeopleTypeIt) {
     const auto x =
         runner::typed_input([&](Source& src) { return draw(signature, src); }, R"({"B": 5})");
     EXPECT_EQ(shape_of(signature.parameters.at(0).type, x.dims, {}), Shape({5, 3})) << text;
-    EXPECT_EQ(signature.parameters.at(0).type.dtypes, std::vector{f32}) << text;
+    EXPECT_EQ(signature.parameters.at(0).type.dtypes, std::vector{ElementType{f32}}) << text;
   }
   EXPECT_EQ(pointed_at("x: f32[B,3.05]"), ".05]");
 }

@@ -15,7 +15,7 @@
   void suite##name();                        \
   TEST(suite, name) {                        \
     shapefuzz_simt_control()->open(nullptr); \
-    EXPECT_NO_THROW(suite##name());                           \
+    EXPECT_NO_THROW(suite##name());          \
     EXPECT_EQ(take_fault(), "");             \
   }                                          \
   void suite##name()

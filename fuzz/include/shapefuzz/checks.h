@@ -30,6 +30,15 @@ struct Check {
 inline Check batch_independent(std::string dim, std::optional<Tolerance> tolerance = {}) {
   return {"batch_independent", std::move(dim), tolerance};
 }
+/// Neither what lies under the padding nor how much of it there is changes a result at the real
+/// places. `mask` names a mask or lengths.
+inline Check padding_independent(std::string mask, std::optional<Tolerance> tolerance = {}) {
+  return {"padding_independent", std::move(mask), tolerance};
+}
+/// Permuting the arguments along `dim` permutes the outputs that have it, and changes no others.
+inline Check equivariant(std::string dim, std::optional<Tolerance> tolerance = {}) {
+  return {"equivariant", std::move(dim), tolerance};
+}
 /// Permuted, sliced and offset arguments give what their contiguous copies give.
 inline Check layout_independent(std::optional<Tolerance> tolerance = {}) {
   return {"layout_independent", "", tolerance};
@@ -59,6 +68,8 @@ namespace detail {
 
 /// Throws if the signature is wrong, or if the function or a check does not fit it.
 Property given(std::string signature, Function function, const std::vector<Check>& checks);
+Property given(std::function<Arguments(Source&)> generate, Function function,
+               const std::vector<Check>& checks);
 
 }  // namespace detail
 }  // namespace sf

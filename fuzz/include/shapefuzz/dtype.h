@@ -6,7 +6,7 @@
 
 namespace sf {
 
-enum class DType : uint8_t { boolean, u8, i8, i16, i32, i64, f16, bf16, f32, f64 };
+enum class DType : uint8_t { boolean, u8, i8, i16, i32, i64, f16, bf16, f32, f64, f8e4m3, f8e5m2 };
 using enum DType;
 
 /// "bool", "u8", ... "f64": the spelling of case files and reports.

@@ -1,4 +1,4 @@
-// Properties of any function of tensors, lists of tensors and scalars.
+// Properties of any function of tensors and scalars, alone or in containers.
 #pragma once
 
 #include <ATen/core/Tensor.h>
@@ -27,13 +27,12 @@ Property given(std::string signature, Callable function, Checks... checks) {
 }
 
 /// The same where a signature is not enough: `check(generate(source))` does not throw or crash.
-template <class Generate, class Callable, class... Checks>
+template <class Generate, class Callable>
   requires(!std::is_convertible_v<Generate, std::string>)
-Property given(Generate generate, Callable check, Checks... /*none*/) {
+Property given(Generate generate, Callable check) {
   static_assert(std::is_invocable_v<Generate, Source&>,
                 "shapefuzz: a signature, or a generator that takes an sf::Source&, comes before "
                 "the function");
-  static_assert(sizeof...(Checks) == 0, "shapefuzz: checks need a signature, not a generator");
   using Input = detail::Generated<std::invoke_result_t<Generate, Source&>>;
   return property(
       "",
@@ -51,6 +50,20 @@ Property given(Generate generate, Callable check, Checks... /*none*/) {
           check(input.value);
         }
       });
+}
+
+/// With checks, the generator returns arrays and numbers, and the function takes them as it does a
+/// signature's: a tensor for each Array, and a parameter for each element of a tuple.
+template <class Generate, class Callable, class... Checks>
+  requires(!std::is_convertible_v<Generate, std::string>)
+Property given(Generate generate, Callable function, Check first, Checks... others) {
+  const auto arguments_of = [generate = std::move(generate)](Source& source) {
+    detail::Arguments arguments;
+    detail::add_arguments(generate(source), arguments);
+    return arguments;
+  };
+  return detail::given(arguments_of, detail::function_of(std::move(function)),
+                       {std::move(first), std::move(others)...});
 }
 
 /// The check that the function gives what `reference` gives for its own copies of the arguments.

@@ -12,6 +12,7 @@
 #include <vector>
 
 #include <shapefuzz/array.h>
+#include <shapefuzz/detail/constant.h>
 #include <shapefuzz/picture.h>
 #include <shapefuzz/source.h>
 
@@ -27,7 +28,7 @@ struct InputRow {
   std::string text;
   bool in_digest = true;
   bool requires_grad = false;
-  /// For a scalar: "int", "float" or "bool".
+  /// For a scalar: "int", "float", "bool", "str" or "None". For an array of pairs: "complex".
   std::string scalar_type;
 };
 
@@ -47,8 +48,15 @@ class Description {
                      .text = std::move(axes),
                      .requires_grad = requires_grad});
   }
-  /// Unlike a text, it becomes a variable of a reproducer.
-  void scalar(std::string name, std::variant<int64_t, double, bool> value);
+  /// The same for complex numbers: the last axis of `pairs` has the real and the imaginary part.
+  void complex_array(std::string name, Array pairs, std::string axes = {},
+                     bool requires_grad = false) {
+    array(std::move(name), std::move(pairs), std::move(axes), requires_grad);
+    rows_.back().scalar_type = "complex";
+  }
+  /// A number, a bool, a string, or `{}` for None. Unlike a text, it becomes a variable of a
+  /// reproducer.
+  void scalar(std::string name, const detail::Constant& value);
   void text(std::string name, std::string text) {
     rows_.push_back({.name = std::move(name), .text = std::move(text)});
   }

@@ -4,7 +4,8 @@
 namespace sf::simt {
 namespace {
 
-enum WmmaKind : uint8_t { stores = 1, is_transposed = 2 };
+constexpr unsigned stores = 1;
+constexpr unsigned is_transposed = 2;
 
 /// `sources[1]` has the elements between rows in memory.
 void move_fragment(Warp& warp, const Op& op) {

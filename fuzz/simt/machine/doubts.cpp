@@ -72,8 +72,9 @@ std::optional<Fault> Doubts::settle(Run& first) {
   };
 
   std::optional<Fault> fault;
-  for (const Doubt kind : {Doubt::stale_read, Doubt::early_read_of_lower,
-                           Doubt::early_read_of_higher, Doubt::lost_write, Doubt::lost_after_second}) {
+  for (const Doubt kind :
+       {Doubt::stale_read, Doubt::early_read_of_lower, Doubt::early_read_of_higher,
+        Doubt::lost_write, Doubt::lost_after_second}) {
     if (!fault) fault = try_out(kind, changes_outcome);
   }
   // Zero, and huge numbers of both signs: a maximum or a minimum may hide the NaN of the first run.

@@ -131,7 +131,8 @@ struct Program {
   std::vector<ptx::Location> locations;
   const std::map<int, std::string>* files = nullptr;
 
-  /// For Fault::Step. With `falls_back`, code that is a library's throughout has its innermost line.
+  /// For Fault::Step. With `falls_back`, code that is a library's throughout has its innermost
+  /// line.
   std::vector<SourceLine> lines_of(const Op& op, bool falls_back = true) const;
 };
 

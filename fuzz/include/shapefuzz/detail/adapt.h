@@ -3,7 +3,6 @@
 
 #include <ATen/core/Tensor.h>
 
-#include <cmath>
 #include <functional>
 #include <optional>
 #include <string>
@@ -12,75 +11,25 @@
 #include <utility>
 #include <vector>
 
-#include <shapefuzz/detail/call.h>
+#include <shapefuzz/detail/parameters.h>
 #include <shapefuzz/expect.h>
 #include <shapefuzz/property.h>
 
 namespace sf::detail {
-
-struct TensorArgument {
-  std::vector<at::Tensor> tensors;
-  int64_t integer = 0;
-  double real = 0;
-};
 
 struct TensorResult {
   std::vector<at::Tensor> outputs;
   Structure structure;
 };
 
-using TensorCall = std::function<TensorResult(std::vector<TensorArgument>&)>;
+using TensorCall = std::function<TensorResult(const Leaves&, std::span<const Form>)>;
 
-Function tensor_function(TensorCall call, std::vector<ArgumentKind> parameters,
+Function tensor_function(TensorCall call, std::vector<ParameterType> parameters,
                          bool returns_values);
 at::Tensor as_output(const at::Scalar& number);
 /// Fails if it is a single `false`, as `x.eq(y).all()` may be. A mask is no verdict, and is
 /// refused.
 void expect_not_false(const at::Tensor& result);
-
-template <class T, class... Options>
-inline constexpr bool is_one_of = (std::is_same_v<T, Options> || ...);
-
-template <class Parameter>
-constexpr ArgumentKind kind_of() {
-  using T = std::remove_cvref_t<Parameter>;
-  if constexpr (is_one_of<T, at::Tensor, std::optional<at::Tensor>>) {
-    return ArgumentKind::tensor;
-  } else if constexpr (is_one_of<T, std::vector<at::Tensor>, at::TensorList>) {
-    return ArgumentKind::list;
-  } else if constexpr (std::is_integral_v<T>) {
-    return std::is_same_v<T, bool> ? ArgumentKind::boolean : ArgumentKind::integer;
-  } else {
-    static_assert(std::is_floating_point_v<T> || std::is_same_v<T, at::Scalar>,
-                  "shapefuzz: a signature cannot give this parameter. Take at::Tensor, "
-                  "std::vector<at::Tensor>, at::TensorList, an integer, a double or a bool");
-    return ArgumentKind::real;
-  }
-}
-
-template <class Parameter>
-decltype(auto) value_for(TensorArgument& argument) {
-  using T = std::remove_cvref_t<Parameter>;
-  if constexpr (kind_of<T>() == ArgumentKind::tensor) {
-    return argument.tensors[0];
-  } else if constexpr (kind_of<T>() == ArgumentKind::list) {
-    return (argument.tensors);
-  } else if constexpr (kind_of<T>() == ArgumentKind::real) {
-    if constexpr (std::is_same_v<T, float>) {
-      // Towards zero, or `0..<1` would give 1.
-      const auto nearest = static_cast<float>(argument.real);
-      return std::abs(nearest) > std::abs(argument.real) ? std::nextafter(nearest, 0.0F) : nearest;
-    } else {
-      return static_cast<T>(argument.real);
-    }
-  } else {
-    // As for a tensor, a range is cut to what the type holds.
-    const auto value = static_cast<T>(argument.integer);
-    assume(static_cast<int64_t>(value) == argument.integer &&
-           (std::is_signed_v<T> || argument.integer >= 0));
-    return value;
-  }
-}
 
 template <class T>
 void collect(const T& value, TensorResult& result) {
@@ -111,22 +60,22 @@ void collect(const T& value, TensorResult& result) {
 template <class Result, class... Parameters, size_t... Positions>
 Function adapt(std::function<Result(Parameters...)> function,
                std::index_sequence<Positions...> /*positions*/) {
-  TensorCall call =
-      [function = std::move(function)]([[maybe_unused]] std::vector<TensorArgument>& arguments) {
-        const auto invoke = [&]() -> Result {
-          return function(value_for<Parameters>(arguments[Positions])...);
-        };
-        TensorResult result;
-        if constexpr (std::is_void_v<Result>) {
-          invoke();
-        } else if constexpr (std::is_same_v<Result, bool>) {
-          if (!invoke()) fail("holds", "returned false");
-        } else {
-          collect(invoke(), result);
-        }
-        return result;
-      };
-  return tensor_function(std::move(call), {kind_of<Parameters>()...},
+  TensorCall call = [function = std::move(function)]([[maybe_unused]] const Leaves& leaves,
+                                                     [[maybe_unused]] std::span<const Form> forms) {
+    std::tuple<Held<Parameters>...> values{
+        Taker<std::remove_cvref_t<Parameters>>::take(leaves, forms[Positions], 0)...};
+    const auto invoke = [&]() -> Result { return std::apply(function, values); };
+    TensorResult result;
+    if constexpr (std::is_void_v<Result>) {
+      invoke();
+    } else if constexpr (std::is_same_v<Result, bool>) {
+      if (!invoke()) fail("holds", "returned false");
+    } else {
+      collect(invoke(), result);
+    }
+    return result;
+  };
+  return tensor_function(std::move(call), {Taker<std::remove_cvref_t<Parameters>>::type()...},
                          !is_one_of<Result, void, bool>);
 }
 
@@ -141,6 +90,30 @@ Function function_of(Callable callable) {
       requires { std::function{callable}; },
       "shapefuzz: the function's parameters need types of their own. Write at::Tensor, not auto");
   return adapt(std::function{std::move(callable)});
+}
+
+/// A generator's value as arguments: an element of a tuple each.
+template <class T>
+void add_arguments(const T& value, Arguments& arguments) {
+  if constexpr (std::is_same_v<T, Array>) {
+    arguments.push_back({.operands = {operand_of(value)}});
+  } else if constexpr (std::is_same_v<T, std::vector<Array>>) {
+    arguments.push_back({.kind = ArgumentKind::list, .integer = std::ssize(value)});
+    for (const Array& array : value) arguments.back().operands.push_back(operand_of(array));
+  } else if constexpr (std::is_integral_v<T>) {
+    arguments.push_back(
+        {.kind = std::is_same_v<T, bool> ? ArgumentKind::boolean : ArgumentKind::integer,
+         .integer = static_cast<int64_t>(value)});
+  } else if constexpr (std::is_floating_point_v<T>) {
+    arguments.push_back(
+        {.kind = ArgumentKind::real, .real = value, .real_lo = value, .real_hi = value});
+  } else {
+    static_assert(
+        requires { std::tuple_size<T>::value; },
+        "shapefuzz: for checks, a generator returns an sf::Array, a vector of them, a number, or a "
+        "tuple of those");
+    std::apply([&](const auto&... elements) { (add_arguments(elements, arguments), ...); }, value);
+  }
 }
 
 /// What a user's generator made. The common types are shown without a `describe` of the user's.

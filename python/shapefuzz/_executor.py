@@ -1,0 +1,123 @@
+"""Calls a function on the engine's arrays, and takes its outputs and gradients."""
+
+from __future__ import annotations
+
+import copy
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any, Protocol
+
+import torch
+
+from shapefuzz._core import Array
+from shapefuzz._outputs import Outputs, Returned, checked_outputs
+from shapefuzz._tensors import Staging, is_converted, plain, to_array
+from shapefuzz._unseen import completed
+from shapefuzz._verdicts import expect_not_false
+
+Function = Callable[..., object]
+#: Gives the gradient that comes into an output, from its position and its values.
+Incoming = Callable[[int, Array], Array]
+_DOUBLES = (torch.float64, torch.complex128)
+
+
+class Passing(Protocol):
+    """How the leaves of a case reach a function."""
+
+    def to_tensors(
+        self,
+        values: list[Any],
+        require_grad: list[int],
+        make: Callable[[str, Array, bool], torch.Tensor],
+    ) -> list[torch.Tensor]: ...
+
+    def call(self, function: Function, values: list[Any]) -> object: ...
+
+
+class Target:
+    """A function under test, or its reference.
+
+    Where a check passes float64 or changes the device, a copy of a module goes along.
+    """
+
+    def __init__(self, function: Function, needs_gradients: bool) -> None:
+        self._function = function
+        # Each case starts with gradients on, whatever the last one left.
+        self._no_grad = not torch.is_grad_enabled() and not needs_gradients
+        self._copies: dict[tuple[str, bool], torch.nn.Module] = {}
+
+    def as_given(self) -> Function:
+        return self._in_callers_mode(self._function)
+
+    def for_inputs(self, tensors: list[torch.Tensor], takes_float64: bool) -> Function:
+        module = self._function
+        if not isinstance(module, torch.nn.Module):
+            return self.as_given()
+        device = tensors[0].device.type if tensors else "cpu"
+        is_double = not takes_float64 and any(one.dtype in _DOUBLES for one in tensors)
+        if not is_double and all(one.device.type == device for one in module.parameters()):
+            return self.as_given()
+        if (device, is_double) not in self._copies:
+            moved = copy.deepcopy(module).to(device)
+            self._copies[device, is_double] = moved._apply(_widened) if is_double else moved
+        return self._in_callers_mode(self._copies[device, is_double])
+
+    def _in_callers_mode(self, function: Function) -> Function:
+        return torch.no_grad()(function) if self._no_grad else function
+
+
+def _widened(weight: torch.Tensor) -> torch.Tensor:
+    if weight.is_complex():
+        return weight.cdouble()
+    return weight.double() if weight.is_floating_point() else weight
+
+
+@dataclass(frozen=True)
+class Executor:
+    target: Target
+    passing: Passing
+    #: Some argument may be float64 without a check's doing.
+    takes_float64: bool
+    needs_outputs: bool
+    judges_itself: bool = False
+
+    def __call__(
+        self,
+        values: list[Any],
+        require_grad: list[int],
+        wants_outputs: bool,
+        incoming: Incoming | None,
+    ) -> Returned:
+        staging = Staging()
+        leaves = self.passing.to_tensors(values, require_grad, staging.named_tensor)
+        result = self.passing.call(self.target.for_inputs(leaves, self.takes_float64), values)
+        if result is not None and not isinstance(result, torch.Tensor):
+            result = completed(result)
+        staging.write_back()
+        if self.judges_itself:
+            expect_not_false(result)
+        if not wants_outputs:
+            return [], "", [], [], []
+        if isinstance(result, torch.Tensor) and incoming is None and not is_converted(result):
+            return [to_array(result)], "", [], [], []
+        outputs = checked_outputs(result) if self.needs_outputs else Outputs(result)
+        returned = outputs.returned()
+        if incoming is None:
+            return returned
+        _run_backward([plain(output) for output in outputs.tensors], returned[0], incoming, staging)
+        return *returned[:4], [to_array(leaf.grad) if leaf.is_leaf else None for leaf in leaves]
+
+
+def _run_backward(
+    outputs: list[torch.Tensor], arrays: list[Array | None], incoming: Incoming, staging: Staging
+) -> None:
+    roots = []
+    for index, (output, array) in enumerate(zip(outputs, arrays, strict=True)):
+        if output.requires_grad and array is not None:
+            gradient = staging.tensor(incoming(index, array)).to(output.device)
+            # By a hook: given a gradient, `backward` imports for seconds in each new worker.
+            copy = output.clone()
+            copy.register_hook(lambda _, gradient=gradient: gradient)
+            roots.append(copy.sum())
+    if roots:
+        torch.autograd.backward(roots)
