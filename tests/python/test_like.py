@@ -7,12 +7,19 @@ import re
 import pytest
 import torch
 import torch.nn.functional as F
-from torch import nn, rand, randint, randn
+from torch import nn, rand, randint
 from torch.nn.utils.rnn import pad_sequence
 
 import shapefuzz as sf
 
 MASK = torch.arange(7) < torch.tensor([7, 4, 2])[:, None]
+
+
+def randn(*shape):
+    """Never all positive by chance."""
+    x = torch.randn(shape)
+    x.view(-1)[0] = -2
+    return x
 
 
 def inferred(function, *args, **kwargs):
@@ -81,7 +88,7 @@ def rotations(count):
 
 torch.manual_seed(0)
 SIGNATURES = {
-    "equal by chance": (lambda a, b: a @ b, [randn(4, 4), randn(4, 4)], "a: f32[B,D2]; b: f32[D2,D]"),
+    "equal by chance": (lambda a, b: a @ b, [randn(4, 4), randn(4, 4)], "a: f32[B,D]; b: f32[D,D2]"),
     "a weight": (nn.Linear(6, 2), [randn(6, 6, 6)], "input: f32[B,L,6]"),
     "a kernel": (
         nn.Conv2d(3, 4, 5),
@@ -122,7 +129,7 @@ SIGNATURES = {
     "grouped heads": (
         grouped_attention,
         [randn(2, 4, 6, 8), randn(2, 2, 7, 8), randn(2, 2, 7, 8)],
-        r"q: f32[B,C*G,H,W]; k: f32[B,C,H2,W]; v: f32[B,C,H2,W2]",
+        "q: f32[B,C*G,H,W]; k: f32[B,C,H2,W]; v: f32[B,C,H2,W2]",
     ),
     "labels": (F.cross_entropy, [randn(6, 9), randint(9, (6,))], "input: f32[B,D]; target: i64[B] in 0..<D"),
     "a mask": (
@@ -167,7 +174,7 @@ SIGNATURES = {
     "rotations": (lambda r: r.mT, [rotations(4)], "r: f32[B,3,3] rotation"),
     "positive definite": (lambda a: torch.linalg.cholesky(a), [2 * torch.eye(4)], "a: f32[B,B] spd"),
     "a layout": (flat, [randn(3, 4)], "x: f32[B,D] contiguous"),
-    "a gradient": (lambda x: x.sin(), [randn(5, requires_grad=True)], "x: f32[N] grad"),
+    "a gradient": (lambda x: x.sin(), [randn(5).requires_grad_()], "x: f32[N] grad"),
 }
 
 

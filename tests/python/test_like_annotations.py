@@ -1,4 +1,4 @@
-"""Searches from jaxtyping's annotations. `./run bench like annotations` uses the real package."""
+"""Searches from jaxtyping's annotations."""
 
 import re
 from typing import Literal

@@ -9,6 +9,7 @@ from pathlib import Path
 
 import pytest
 import torch
+import torch._dynamo  # An optimizer imports it, which would take seconds in each worker.
 import torch.nn.functional as F
 from forked import shapefuzz
 from torch import nn, rand, randn
@@ -20,6 +21,11 @@ from reported import REPORTED
 
 QUICK = {"cases": 150, "explain_time": 0, "fail_fast": True}
 ALL_REAL = torch.ones(2, 6, dtype=torch.long)
+
+
+@pytest.fixture(autouse=True)
+def _seeded():
+    torch.manual_seed(0)
 
 
 def finding(function, *args, **options):
@@ -168,11 +174,12 @@ def test_the_printed_text_gives_the_same_search(capsys):
     def pooled(x, mask, mode):
         return (x * mask[..., None]).sum(1) / x.shape[1]
 
-    own = sf.find(pooled, sf.like(randn(2, 6, 4), mask=ALL_REAL, mode="mean"), explain_time=0)
+    briefly = {"explain_time": 0, "fail_fast": True}
+    own = sf.find(pooled, sf.like(randn(2, 6, 4), mask=ALL_REAL, mode="mean"), **briefly)
     output = capsys.readouterr().out
     (signature,), (props,), (cases,) = (row(output, one) for one in ("signature", "props", "cases"))
     pasted = sf.find(
-        pooled, ast.literal_eval(signature), props=eval(props), cases=int(cases), explain_time=0
+        pooled, ast.literal_eval(signature), props=eval(props), cases=int(cases), **briefly
     )
     assert own.findings
     assert (own.findings, own.cases) == (pasted.findings, pasted.cases)

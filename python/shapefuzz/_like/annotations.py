@@ -14,7 +14,7 @@ import torch
 
 from shapefuzz._contract import name_of
 from shapefuzz._like.model import Dim, Model, names_in
-from shapefuzz._like.subject import Function, Subject, parameters_of
+from shapefuzz._like.subject import Function, Subject, parameter_list
 from shapefuzz._like.tree import (
     DTYPE_NAMES,
     Group,
@@ -81,7 +81,7 @@ class _Reader:
     def __init__(self, function: Function) -> None:
         self._function = function
         self.model = Model(Group(dict, {}))
-        self._parameters = {one.name: one for one in parameters_of(function)}
+        self._parameters = {one.name: one for one in parameter_list(function)}
         self._variadic: str | None = None
         self._names: dict[str, str] = {}
 
@@ -196,7 +196,7 @@ def read_annotations(function: Function, reference: Function | None) -> Annotate
     """Of the arguments with a default, only tensors, bools and literals are varied."""
     reader, hints = _Reader(function), _hints_of(function)
     parts, positional = reader.model.root.parts, 0
-    for position, parameter in enumerate(parameters_of(function)):
+    for position, parameter in enumerate(parameter_list(function)):
         name, hint = parameter.name, hints.get(parameter.name)
         is_varied = _has_array(hint) or hint is bool or typing.get_origin(hint) is typing.Literal
         is_needed = parameter.default is parameter.empty

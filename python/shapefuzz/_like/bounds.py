@@ -132,7 +132,7 @@ def _limit_volume(probes: Probes, budget: float) -> None:
     """Each dim may be large, but not all at once."""
     model = probes.model
     dims = [dim for dim in model.dims.values() if dim.hi > dim.lo and not dim.slot.in_list]
-    dims = [dim for dim in dims if dim.slot.kind != "length"]
+    dims = [dim for dim in dims if dim.slot.kind != "length" and model.spellings.get(dim.slot) != "..."]
     if len(dims) < 2:
         return
     usual = probes.with_dims({}).cost

@@ -7,14 +7,14 @@ from typing import Any
 
 from shapefuzz._contract import name_of
 from shapefuzz._like.inference import CannotVaryError, ExampleFailsError, Inferred, from_example
-from shapefuzz._like.subject import Function, Subject, parameters_of
+from shapefuzz._like.subject import Function, Subject, parameter_list
 from shapefuzz._like.text import signature_of
 from shapefuzz._options import Checked
 
 
 def signature_text(inferred: Inferred) -> str:
     subject = inferred.subject
-    by_name = {one.name for one in parameters_of(subject.function) if one.kind == one.POSITIONAL_OR_KEYWORD}
+    by_name = {one.name for one in parameter_list(subject.function) if one.kind == one.POSITIONAL_OR_KEYWORD}
     names_work = set(list(subject.arguments)[: subject.positional]) <= by_name
     return signature_of(inferred.model, subject.positional, names_work)
 

@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 import contextlib
+import inspect
 from dataclasses import dataclass
 from typing import Any
 
 import torch
 
 from shapefuzz import _core
-from shapefuzz._contract import name_of
+from shapefuzz._contract import name_of, parameters_of
 from shapefuzz._like.failures import FailedOperator, Kind, Watch, kind_of, summary_of
 from shapefuzz._like.subject import Function, call_with, copied
 from shapefuzz._like.tree import Path
@@ -26,8 +27,13 @@ class KeptArguments:
     positional: int
     values: dict[Path, object]
 
+    def drawn(self) -> inspect.Signature:
+        names = [name for name in self.names if (name,) not in self.values]
+        kind = inspect.Parameter.POSITIONAL_OR_KEYWORD
+        return inspect.Signature([inspect.Parameter(name, kind) for name in names])
+
     def call(self, function: Function, args: tuple[Any, ...], kwargs: dict[str, Any]) -> object:
-        drawn = [name for name in self.names if (name,) not in self.values]
+        drawn = (name for name in self.names if (name,) not in self.values)
         arguments = dict(zip(drawn, args, strict=False), **kwargs)
         for path, value in self.values.items():
             arguments = _inserted(arguments, path, copied(value))
@@ -47,6 +53,16 @@ class _Guard:
     kept: KeptArguments | None
     #: A file that gets a line for each refusal.
     log: str | None
+    parameters: inspect.Signature | None
+
+    def around(self, function: Function) -> Function:
+        def call(*args: Any, **kwargs: Any) -> object:
+            return self._call(function, args, kwargs)
+
+        call.__name__ = name_of(function)
+        if self.parameters is not None:
+            vars(call)["__signature__"] = self.parameters
+        return call
 
     def _plain_call(self, function: Function, args: tuple[Any, ...], kwargs: dict[str, Any]) -> object:
         return self.kept.call(function, args, kwargs) if self.kept else function(*args, **kwargs)
@@ -65,7 +81,7 @@ class _Guard:
             return str(again) != str(error) or kind_of(again, watch.failed) not in _NO_FAULT
         return True
 
-    def call(self, function: Function, args: tuple[Any, ...], kwargs: dict[str, Any]) -> object:
+    def _call(self, function: Function, args: tuple[Any, ...], kwargs: dict[str, Any]) -> object:
         try:
             return self._plain_call(function, args, kwargs)
         except Exception as error:
@@ -84,22 +100,19 @@ class _GuardedModule(torch.nn.Module):
     def __init__(self, module: torch.nn.Module, guard: _Guard) -> None:
         super().__init__()
         self.module, self.__name__ = module, name_of(module)
-        self._call = lambda own, args, kwargs: guard.call(own, args, kwargs)
+        # A copy of the module shares a function, and so the kept arguments.
+        self._around = lambda own: guard.around(own)
 
-    def forward(self, /, *_args: Any, **_kwargs: Any) -> object:
-        return self._call(self.module, _args, _kwargs)
+    @property
+    def forward(self) -> Function:  # type: ignore[override]
+        return self._around(self.module)
 
 
 def guarded(function: Function, kept: KeptArguments | None, log: str | None) -> Function:
-    guard = _Guard(kept, log)
+    guard = _Guard(kept, log, kept.drawn() if kept else parameters_of(function))
     if isinstance(function, torch.nn.Module):
         return _GuardedModule(function, guard)
-
-    def call(*_args: Any, **_kwargs: Any) -> object:
-        return guard.call(function, _args, _kwargs)
-
-    call.__name__ = name_of(function)
-    return call
+    return guard.around(function)
 
 
 def may_refuse(function: Function) -> Function:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import contextlib
+import keyword
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
@@ -27,7 +28,7 @@ from shapefuzz._like.relations import find_multiples, find_orders, find_relation
 from shapefuzz._like.samples import confirm_lists, find_ragged
 from shapefuzz._like.subject import Function, Subject
 from shapefuzz._like.ties import find_ties, free_the_faulty, grouped
-from shapefuzz._like.tree import Group, Kept, Path, Samples, name_at, node_of, nodes_in
+from shapefuzz._like.tree import Group, Kept, Path, Samples, Values, name_at, node_of, nodes_in
 from shapefuzz._like.values import values_of
 from shapefuzz._options import Checked
 
@@ -75,7 +76,7 @@ def _process_for(subject: Subject, options: Checked) -> Iterator[Process]:
 def _model_of(subject: Subject, kept: dict[Path, str], fixed_lists: set[Path]) -> Model:
     parts = {}
     for name, value in subject.arguments.items():
-        is_named = name.isidentifier() and name.isascii() and name not in ("where", "let")
+        is_named = name.isidentifier() and name.isascii() and name not in ("where", "let", *keyword.kwlist)
         why = "a signature cannot have this name"
         parts[name] = node_of((name,), value, kept, fixed_lists) if is_named else Kept((name,), why)
     model = Model(Group(dict, parts))
@@ -131,6 +132,7 @@ def _find_sizes(probes: Probes, subject: Subject) -> None:
     find_relations(probes)
     find_multiples(probes)
     free_the_faulty(probes, isinstance(subject.function, torch.nn.Module))
+    model.number_in_order()
     find_orders(probes, may_merge=True)
     confirm_lists(probes, subject)
     find_index_ranges(probes, seen)
@@ -187,6 +189,22 @@ def from_example(subject: Subject, options: Checked, wants_checks: bool, may_jud
     return inferred
 
 
+def _with_unit_range(probes: Probes, function: Function) -> Outcome | None:
+    """An annotation does not say that floats are probabilities, or positive."""
+    model = probes.model
+    reals = [node for node in model.tensors if not node.is_integer]
+    bases = model.values({})
+    for node in reals:
+        node.values = Values(0, 1)
+    if (outcome := find_first_sizes(probes, function)) and outcome.is_finite:
+        return outcome
+    for node in reals:
+        node.values = Values()
+    for name, base in bases.items():
+        model.dims[name].base = base
+    return None
+
+
 def from_annotations(
     function: Function, reference: Function | None, options: Checked, wants_checks: bool
 ) -> Inferred:
@@ -197,6 +215,8 @@ def from_annotations(
         seen = {node: node.values for node in model.tensors}
         start.narrow_integers(model)
         outcome = find_first_sizes(probes, function)
+        if not outcome or not outcome.is_finite:
+            outcome = _with_unit_range(probes, function) or outcome
         if not outcome and not outcome.is_fault:
             raise CannotVaryError(
                 f"{name_of(function)} takes none of the arguments that were tried from its "

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import itertools
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
@@ -116,6 +117,28 @@ class Model:
         for slot in slots:
             slot.formula = dim.name
         return dim
+
+    def rename(self, names: dict[str, str]) -> None:
+        """Two dims that get one name become the first of them."""
+        for slot in self.slots:
+            slot.formula = re.sub(r"\w+", lambda word: names.get(word[0], word[0]), slot.formula)
+        self.orders = [(names.get(one, one), names.get(other, other)) for one, other in self.orders]
+        dims, self.dims = self.dims.values(), {}
+        for dim in dims:
+            dim.name = names.get(dim.name, dim.name)
+            self.dims.setdefault(dim.name, dim)
+
+    def names_in_order(self) -> list[str]:
+        return list(dict.fromkeys(name for slot in self.slots for name in names_in(slot.formula)))
+
+    def number_in_order(self) -> None:
+        """So that D comes before D2, whichever was found first."""
+        stems = {name: name.rstrip("0123456789") for name in self.names_in_order()}
+        # They are set aside, since each may take another's name.
+        self.rename({name: f"_{name}" for name in stems if name not in self.root.parts})
+        for name, stem in stems.items():
+            self.rename({f"_{name}": self.unused_name(stem)})
+        self.dims = {name: self.dims[name] for name in self.names_in_order()}
 
     def _stem_for(self, slot: Slot) -> str:
         tensor = next((one for one in self.tensors if slot in one.slots), None)

@@ -61,12 +61,12 @@ def _as_it_stands(subject: Subject) -> Contract:
     return replace(contract, name=name_of(subject.function))
 
 
-def _leave_unfitting(inferred: Inferred, signature: str) -> None:
+def _leave_unfitting(inferred: Inferred, tested: Function, signature: str) -> None:
     """A check may need more of a signature than its trial did."""
     selection = inferred.checks
     for check in list(selection.kept):
         try:
-            function_contract(guarded(inferred.subject.function, None, None), signature, None, None, [check])
+            function_contract(tested, signature, None, None, [check])
         except ValueError as error:
             selection.kept.remove(check)
             selection.add(check.name, check.text, str(error).partition("\n")[0])
@@ -125,17 +125,17 @@ def planned(
         return
 
     subject, signature = inferred.subject, signature_text(inferred)
+    values = {node.path: subject.at(node.path) for node in inferred.kept}
+    kept = KeptArguments(list(subject.arguments), subject.positional, values)
     with warnings.catch_warnings():
         warnings.simplefilter("ignore")
-        _leave_unfitting(inferred, signature)
+        _leave_unfitting(inferred, guarded(function, kept, None), signature)
     checks = props or inferred.checks.kept
     cases = None if {"cases", "time"} & settings.keys() else _cases_for(inferred, checks)
     usual: Options = {"cases": cases} if cases else {}
     if subject.device == "cuda":
         usual["device"] = "cuda"
     _print(name, _rows(inferred, signature, cases))
-    values = {node.path: subject.at(node.path) for node in inferred.kept}
-    kept = KeptArguments(list(subject.arguments), subject.positional, values) if values else None
     with tempfile.NamedTemporaryFile("r", errors="replace", prefix="shapefuzz-refusals-") as log:
         tested = guarded(function, kept, log.name)
         wanted = None if reference is None else guarded(reference, kept, log.name)

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import itertools
 import math
-import re
 
 from shapefuzz._like.failures import Kind
 from shapefuzz._like.model import Dim, Model, names_in
@@ -198,18 +197,12 @@ def _is_multiple(probes: Probes, slots: list[Slot], divisor: list[Slot]) -> bool
     )
 
 
-def _merge(model: Model, kept: Dim, other: Dim) -> None:
-    for slot in model.slots_of(other):
-        slot.formula = re.sub(rf"\b{other.name}\b", kept.name, slot.formula)
-    del model.dims[other.name]
-
-
 def find_orders(probes: Probes, may_merge: bool) -> None:
     """Learns that one dim may not exceed another."""
     model = probes.model
     for one, other in itertools.combinations(list(model.dims.values()), 2):
         small, large = sorted((one, other), key=lambda dim: dim.base)
-        if small.base == large.base or any(dim.only_fails or dim.name not in model.dims for dim in (one, other)):
+        if small.base == large.base or any(dim.only_fails or model.dims.get(dim.name) is not dim for dim in (one, other)):
             continue
         outcome = probes.with_dims({small.name: large.base, large.name: small.base})
         was_equal = may_merge and one.slot.size == other.slot.size and one.slot.path != other.slot.path
@@ -219,7 +212,7 @@ def find_orders(probes: Probes, may_merge: bool) -> None:
         is_bound = any(other.name in pair for pair in model.orders) or other.name in model.root.parts
         if was_equal and outcome.kind is not Kind.REFUSED and not is_bound:
             # They are meant to be equal, and a slice or a loop ignores what is left over.
-            _merge(model, one, other)
+            model.rename({other.name: one.name})
         else:
             model.orders.append((small.name, large.name))
             model.conditions.append(f"{small.name} <= {large.name}")

@@ -66,7 +66,8 @@ def result_types(probes: Probes) -> tuple[str, str]:
     if has_lengths or any(dim.is_ragged for dim in model.dims.values()) or _depends_on_values(probes):
         return "", "the shape of its result may depend on values"
     names = [name for name, dim in model.dims.items() if len({one[name] for one, _ in seen}) > 2]
-    if len(names) < sum(dim.lo < dim.hi for dim in model.dims.values()):
+    histories = {tuple(values[name] for values, _ in seen) for name in names}
+    if len(histories) < sum(dim.lo < dim.hi for dim in model.dims.values()):
         return "", "too few sizes work to tell the shape of its result"
     types = []
     for index, (dtype, shape) in enumerate(base.outputs):

@@ -11,7 +11,7 @@ from shapefuzz._like.model import Model, Sizes
 from shapefuzz._like.probes import Outcome, Probes
 from shapefuzz._like.subject import Subject
 from shapefuzz._like.tree import Path, Samples, Slot, Tensor, name_at, nodes_in
-from shapefuzz._like.values import exact_range
+from shapefuzz._like.values import narrower_ranges
 
 #: An example with fewer elements is cheap enough as it is.
 _SMALL = 1 << 11
@@ -118,12 +118,9 @@ def _why_not(probes: Probes, example: Outcome, given: set[Path]) -> str:
 
 def _simpler_forms(node: Tensor, subject: Subject) -> Iterator[None]:
     """Changes the node, step by step, towards its example."""
-    yield
-    if node.grad:
-        node.grad = False
-        yield
-    if not node.values.form and (values := exact_range(subject.at(node.path))):
-        node.values = values
+    narrower = [] if node.values.form else narrower_ranges(subject.at(node.path))
+    for grad, values in itertools.product(dict.fromkeys([node.grad, False]), [node.values, *narrower]):
+        node.grad, node.values = grad, values
         yield
 
 

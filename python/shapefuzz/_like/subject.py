@@ -11,21 +11,19 @@ from typing import Any
 
 import torch
 
+from shapefuzz._contract import parameters_of
 from shapefuzz._like.tree import Path
 
 Function = Callable[..., object]
 
 
-def parameters_of(function: Function) -> list[inspect.Parameter]:
-    try:
-        called = function.forward if isinstance(function, torch.nn.Module) else function
-        return list(inspect.signature(called).parameters.values())
-    except (TypeError, ValueError):
-        return []  # Torch's own functions do not say what they take.
+def parameter_list(function: Function) -> list[inspect.Parameter]:
+    signature = parameters_of(function)
+    return list(signature.parameters.values()) if signature else []
 
 
 def _names_for(function: Function, count: int, taken: set[str]) -> list[str]:
-    parameters = parameters_of(function)
+    parameters = parameter_list(function)
     names = [one.name for one in parameters if one.kind <= one.POSITIONAL_OR_KEYWORD][:count]
     stem = next((one.name for one in parameters if one.kind == one.VAR_POSITIONAL), "input")
     names += [f"{stem}{index}" for index in range(count - len(names))]

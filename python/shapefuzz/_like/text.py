@@ -107,9 +107,12 @@ def signature_of(model: Model, positional: int, names_work: bool) -> str:
         if (position >= positional or is_after_kept) and "*" not in clauses:
             clauses.append("*")
         clauses.append(f"{name}: {_type(model, node)}")
-    for name in dict.fromkeys(one for slot in model.slots for one in names_in(slot.formula)):
+    # A signature has no name for the axes of `...`.
+    unnamed = {slot.formula for slot in model.slots if model.spellings.get(slot) == "..."}
+    for name in model.names_in_order():
         dim = model.dims[name]
-        if name not in model.root.parts and model.spellings.get(dim.slot) != "...":
+        if name not in model.root.parts and name not in unnamed:
             values = "|".join(map(str, dim.choices)) or f"{dim.lo}..{dim.hi}"
             clauses.append(f"{name} in {values}")
-    return "; ".join(clauses + [f"where {one}" for one in model.conditions])
+    conditions = [one for one in model.conditions if unnamed.isdisjoint(names_in(one))]
+    return "; ".join(clauses + [f"where {one}" for one in conditions])

@@ -62,7 +62,8 @@ def _real_range(x: torch.Tensor) -> tuple[float, float]:
         return (0, 1)
     top = 1 if reach <= 1 else max(8, 2 ** math.ceil(math.log2(reach)))
     if least < 0:
-        return (-top, 0 if most <= 0 and x.numel() >= 8 else top)
+        # A few normal values may lie within 1, or below 0, by chance.
+        return (-top, 0 if most <= 0 else top) if x.numel() >= 24 else (-max(top, 8), max(top, 8))
     # Values that keep away from zero, as a scale or a variance does, may have to.
     if least > most / 8 and (x.numel() >= 16 or x.numel() == 1 or most > 1 or least == most):
         return (10.0 ** math.floor(math.log10(least / 1.01)), top)
@@ -103,10 +104,11 @@ def values_of(tensor: torch.Tensor, name: str) -> Values:
     return _real_values(x, tensor.dtype, name) if is_real else _integer_values(x)
 
 
-def exact_range(tensor: torch.Tensor) -> Values | None:
+def narrower_ranges(tensor: torch.Tensor) -> list[Values]:
     """For when the rounded one is too wide."""
     x = readable(tensor)
-    if not x.numel() or not x.isfinite().all():
-        return None
+    if not x.numel() or not x.isfinite().all() or not tensor.is_floating_point():
+        return []
     least, most = float(x.min()), float(x.max())
-    return Values(float(f"{least:.3g}"), float(f"{most:.3g}")) if tensor.is_floating_point() else None
+    rounded = [Values(lo, hi) for lo, hi in ((-1, 1), (-8, 0)) if lo <= least < 0 and most <= hi]
+    return [*rounded, Values(float(f"{least:.3g}"), float(f"{most:.3g}"))]
