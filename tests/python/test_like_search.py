@@ -45,6 +45,11 @@ def square_only(x):
     return x.reshape(*x.shape[:2], x.shape[2] ** 2)
 
 
+def in_fours(x):
+    padding = -len(x) % 4
+    return F.pad(x, (0, padding)).view(-1, 4).cumsum(1).flatten()[:-padding] + x
+
+
 def crashes_at_seven(x):
     return ctypes.string_at(0) if len(x) == 7 else x
 
@@ -71,6 +76,8 @@ class Squeezed(nn.Module):
         (lambda x: x - x.mean(), (1, 6), "batch_independent", lambda dims: dims["B"] == 2),
         (lambda x: x.view(len(x), -1), (2, 3, 4), "RuntimeError", lambda dims: not dims["contiguous"]),
         (lambda x: x / x.norm(dim=1, keepdim=True), (3, 4), "finite", lambda dims: dims["D"] == 1),
+        (lambda x: x + x.sum((1, 2))[:, None], (4, 4, 7), "RuntimeError", lambda dims: dims["B"] != dims["L"]),
+        (in_fours, (6,), "RuntimeError", lambda dims: dims["N"] == 4),
         (crashes_at_seven, (3,), "SIGSEGV", lambda dims: dims["N"] == 7),
     ],
 )

@@ -85,7 +85,7 @@ class _Scan:
             # If no larger size differs from the weight's, then a smaller one has lost an axis.
             if outcome.kind is Kind.UNLIKE_WEIGHT and not self._ends_at_weight:
                 return False
-            return _is_barred(outcome)
+            return _is_barred(outcome) or outcome.kind is Kind.EMPTIED
 
         dim.lo = least
         if is_short:

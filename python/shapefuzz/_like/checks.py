@@ -140,9 +140,7 @@ class _Selector:
         self.batch_and_order()
         has_layouts = any(node.slots and not node.contiguous for node in tensors)
         self._add("layout_independent", "", "" if has_layouts else "every tensor is contiguous")
-        function = self._subject.function
-        weights = function.parameters() if isinstance(function, torch.nn.Module) else []
-        dtypes = {node.dtype for node in tensors} | {one.dtype for one in weights}
+        dtypes = {node.dtype for node in tensors} | {one.dtype for one in self._subject.weights}
         is_narrow = dtypes & {torch.float16, torch.bfloat16, torch.float32} and torch.float64 not in dtypes
         why = self._try(trials.close_to_float64) if is_narrow else "nothing is of a narrower dtype"
         self._add("close_to_float64", "", why)
@@ -156,7 +154,7 @@ class _Selector:
     def select(self, returns: str | None) -> None:
         has_results = any(all(shape) for _, shape in self._probes.with_dims({}).outputs)
         if has_results:
-            text, why = result_types(self._probes) if returns is None else (returns, "")
+            text, why = result_types(self._probes, bool(self._subject.weights)) if returns is None else (returns, "")
             self._add("returns", text, why or ("" if text else "its result has no shape annotation"))
             self._add("finite", "", self._try(trials.finite))
         self._add("inputs_unchanged", "", self._try(trials.inputs_unchanged))

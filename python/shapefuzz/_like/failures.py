@@ -43,6 +43,8 @@ class Kind(enum.Enum):
     #: An explicit `raise` or `assert`.
     REFUSED = enum.auto()
     TOO_SMALL = enum.auto()
+    #: An operand has no element: too small at a dim's least values, and a fault elsewhere.
+    EMPTIED = enum.auto()
     #: Longer than a table that the function holds, such as its positions.
     PAST_TABLE = enum.auto()
     UNLIKE_WEIGHT = enum.auto()
@@ -197,8 +199,10 @@ def kind_of(error: BaseException, operator: FailedOperator) -> Kind:
         return Kind.REFUSED
     message = str(error)
     is_past_end = "out of bounds" in message or "index out of range" in message
-    if _TOO_SMALL.search(message) or any(0 in shape for shape in operator.shapes):
+    if _TOO_SMALL.search(message):
         return Kind.TOO_SMALL
+    if any(0 in shape for shape in operator.shapes):
+        return Kind.EMPTIED
     if operator.has_table:
         return Kind.PAST_TABLE
     if is_past_end and operator.has_constant_index:

@@ -59,9 +59,7 @@ class Inferred:
 
 @contextlib.contextmanager
 def _process_for(subject: Subject, options: Checked) -> Iterator[Process]:
-    function = subject.function
-    weights = list(function.parameters()) if isinstance(function, torch.nn.Module) else []
-    is_on_gpu = any(one.is_cuda for one in tensors_among([subject.arguments, weights]))
+    is_on_gpu = any(one.is_cuda for one in tensors_among([subject.arguments, subject.weights]))
     device = options.get("device", "cuda" if is_on_gpu else "cpu")
     subject.device = "cpu" if device == "cpu" else "cuda"
     is_spawned = (

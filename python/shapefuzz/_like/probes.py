@@ -41,7 +41,7 @@ class Outcome:
 
     @property
     def is_fault(self) -> bool:
-        return self.kind in (Kind.FAULT, Kind.DIED)
+        return self.kind in (Kind.FAULT, Kind.EMPTIED, Kind.DIED)
 
 
 @functools.cache

@@ -5,7 +5,7 @@ from __future__ import annotations
 import itertools
 from collections.abc import Iterator
 
-from shapefuzz._like.model import Dim, evaluate
+from shapefuzz._like.model import Dim, Model, evaluate
 from shapefuzz._like.probes import Outcome, Probes
 from shapefuzz._like.tree import DTYPE_NAMES, Values
 
@@ -50,7 +50,17 @@ def _depends_on_values(probes: Probes) -> bool:
     return any(outcome and outcome.outputs != base.outputs for outcome in outcomes)
 
 
-def result_types(probes: Probes) -> tuple[str, str]:
+def _in_order_given(model: Model, axes: list[str]) -> list[str]:
+    """A layer that was given a square image is not meant to swap its height and width."""
+    for node in model.tensors:
+        given = [slot.formula for slot in node.slots[-2:]]
+        is_square = len(node.slots) == len(axes) >= 4 and node.slots[-1].size == node.slots[-2].size
+        if is_square and axes[-2:] == given[::-1]:
+            return axes[:-2] + given
+    return axes
+
+
+def result_types(probes: Probes, has_weights: bool) -> tuple[str, str]:
     """The text for `returns`, or else why there is none."""
     model, base = probes.model, probes.with_dims({})
     # A result that loses an axis where a size is 1 is what the check is there to find.
@@ -81,5 +91,6 @@ def result_types(probes: Probes) -> tuple[str, str]:
             axes.append(next(fitting, ""))
         if "" in axes:
             return "", "the shape of its result is no simple formula of the dims"
+        axes = _in_order_given(model, axes) if has_weights else axes
         types.append(f"{DTYPE_NAMES[dtype]}[{','.join(axes)}]")
     return "; ".join(types), ""

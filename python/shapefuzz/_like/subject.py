@@ -60,6 +60,10 @@ class Subject:
         names = _names_for(function, len(args), {*kwargs, "where", "let"})
         return cls(function, reference, dict(zip(names, args, strict=True), **kwargs), len(args))
 
+    @property
+    def weights(self) -> list[torch.nn.Parameter]:
+        return list(self.function.parameters()) if isinstance(self.function, torch.nn.Module) else []
+
     def at(self, path: Path) -> Any:
         return functools.reduce(operator.getitem, path, self.arguments)
 

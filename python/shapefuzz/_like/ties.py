@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import collections
 import itertools
 from collections.abc import Callable, Iterable
 
@@ -67,9 +66,7 @@ class _Ties:
             return not odd.is_fault or odd.operator.name not in ("view", "reshape") or slots[0].from_end > 1
         if doubled or only_doubled:
             return bool(doubled)
-        pairs = [(size + 1, size + 2), (size - 1, size - 2)]
-        if size % 2:
-            pairs.append((size + 2, size + 4))
+        pairs = [(size + 1, size + 2), (size - 1, size - 2), (size + 1, 2 * size + 1), (size + 2, 3 * size)]
         if not doubled.is_fault:
             halved = size // 2
             pairs += [(size - 1, size - 1), (halved, halved)]
@@ -81,30 +78,34 @@ class _Ties:
         candidates = self._unlike_others(slots, [*nearby, *range(size + 4, size + 8)])[:6]
         return next((one for one in candidates if self._at(slots, one)), size)
 
-    def _is_square_by_chance(self, slots: list[Slot]) -> bool:
-        """Whether only an operator's failure ties two axes of a tensor, and it is no matrix."""
-        counts = collections.Counter(slot.path for slot in slots)
-        if set(counts.values()) != {2} or len(grouped(slots, lambda one: one.from_end)) != 2:
-            return False
-        half = grouped(slots, lambda one: one.from_end)[1]
-        outcome = self._at(half, 2 * slots[0].fixed)
+    def _parts_equal_by_chance(self, slots: list[Slot]) -> list[list[Slot]]:
+        """By axis, if only an operator's failure ties axes of one tensor, and it is no matrix."""
+        own = max(grouped(slots, lambda one: one.path), key=len)
+        if len(own) < 2 or any(slot.kind != "axis" for slot in slots):
+            return [slots]
+
+        def likeness(slot: Slot, other: Slot) -> tuple[bool, ...]:
+            return slot.axis == other.axis == 0, slot.from_end == other.from_end, slot.axis == other.axis
+
+        parts = grouped(slots, lambda slot: max(own, key=lambda other: likeness(slot, other)))
+        outcome = self._at(parts[-1], 2 * slots[0].fixed)
         operator = outcome.operator
-        is_matrix = (
-            {slot.from_end for slot in slots} == {1, 2}
-            and slots[0].rank <= 3
-            and not (operator.name in ("view", "reshape") or any(len(one) < 2 for one in operator.shapes))
-        )
         wants_square = any(word in outcome.message for word in ("square", "same number", "subscript"))
-        return outcome.is_fault and not (is_matrix or wants_square or "linalg" in operator.name)
+        if not outcome.is_fault or wants_square or "linalg" in operator.name:
+            return [slots]
+        # Another tensor that has the size once makes it one of pairs: a mask, a bias or a graph.
+        is_of_pairs = any(len(some) == 1 for some in grouped(slots, lambda one: one.path))
+        if {slot.from_end for slot in own} != {1, 2}:
+            has_rows = any(slot.rank == 2 and not slot.follows for slot in slots)
+            return [slots] if is_of_pairs and has_rows and own[0].rank == 3 else parts
+        is_reshaped = operator.name in ("view", "reshape")
+        is_matrix = own[0].rank <= 3 and not is_reshaped and all(len(one) > 1 for one in operator.shapes)
+        return [slots] if is_of_pairs or is_matrix else parts
 
     def _free(self, slots: list[Slot]) -> None:
-        is_chance = self._is_square_by_chance(slots)
-        base = self._base_for(slots)
-        if not is_chance:
-            self._model.tie(slots, base)
-            return
-        one, other = (self._model.tie(half, base) for half in grouped(slots, lambda s: s.from_end))
-        self._model.orders += [(one.name, other.name), (other.name, one.name)]
+        parts, base = self._parts_equal_by_chance(slots), self._base_for(slots)
+        names = [self._model.tie(part, base).name for part in parts]
+        self._model.orders += itertools.permutations(names, 2)
 
     def split(self, slots: list[Slot]) -> None:
         """Gives a dim to each least subset that can move."""

@@ -46,7 +46,9 @@ def _is_sorted(x: torch.Tensor) -> bool:
     """And too long for that to be chance."""
     if x.ndim == 0 or not (x.diff() >= 0).all():
         return False
-    return int((x.diff() > 0).sum()) >= (4 if x.ndim == 1 else 8)
+    steps = x.diff()
+    is_even = x.ndim == 1 and len(steps) > 1 and bool(steps[0] > 0) and steps.allclose(steps[:1], 1e-4)
+    return is_even or int((steps > 0).sum()) >= (6 if x.ndim == 1 else 16)
 
 
 def _are_boxes(x: torch.Tensor, name: str) -> bool:
