@@ -79,7 +79,7 @@ class Arguments:
         )
 
     def fitted_to(self, function: Callable[..., object]) -> Arguments:
-        """Without the lengths that it has no parameter for. Raises TypeError unless it takes the rest."""
+        """Without lengths that it has no parameter for. Raises TypeError if the rest do not fit."""
         lengths = [one for one in self.passed if one.is_dispensable]
         most = self.without([one.name for one in lengths if _only_swallows(function, one)])
         try:

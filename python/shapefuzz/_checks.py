@@ -60,7 +60,7 @@ def batch_independent(dim: str, *, rtol: float | None = None, atol: float | None
 def padding_independent(
     mask: str, *, rtol: float | None = None, atol: float | None = None
 ) -> Check:
-    """Neither what lies under the padding nor how much there is changes a result at the real places.
+    """What lies under the padding, and how much there is, changes no result at a real place.
 
     `mask` names a mask or lengths of the signature.
     """
@@ -70,7 +70,7 @@ def padding_independent(
 
 
 def equivariant(dim: str, *, rtol: float | None = None, atol: float | None = None) -> Check:
-    """Permuting the arguments along `dim` permutes the outputs that have it, and changes no others."""
+    """Permuting the arguments along `dim` permutes the outputs that have it, and no others."""
     return Check("equivariant", _name("equivariant", dim, "B"), rtol=rtol, atol=atol)
 
 

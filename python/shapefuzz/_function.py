@@ -48,7 +48,7 @@ def _checks_of(props: Iterable[Check] | Check) -> list[Check]:
 
 
 def _with_precision_of_weights(function: Function, signature: str, checks: list[Check]) -> str:
-    """A model of tokens has no argument that a check could widen, so a hidden one stands for its weights."""
+    """A model of tokens has no argument to widen, so a hidden one stands for its weights."""
     dtypes = {dtype for leaf in Arguments.of(signature).leaves for dtype in leaf.dtypes}
     if not isinstance(function, torch.nn.Module) or dtypes & {
         "f16",

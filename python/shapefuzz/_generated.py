@@ -150,7 +150,7 @@ class Trial:
             known = ", ".join(sizes) or "none"
             _core.note_unchecked(
                 check.name,
-                f'the generator draws no dim or list "{check.text}" outside a group; it has {known}',
+                f'the generator draws no dim or list "{check.text}" outside a group, but: {known}',
             )
             return
         samples = Samples(check.text, sizes[check.text][0], [], {})

@@ -64,8 +64,10 @@ def test_an_optional_and_a_broadcast_axis_take_both_forms():
 
 
 def test_containers_nest():
-    signature = """batch: {ids: i64[B,L] in 0..<100, "a key": (f32[B], int in 1..3), maps: [f32[L], f32[2*L]]};
-        samples: list[{ids: i64[~S], label: 7|9, weight: optional[float in 0..1], tag: "a"|"b"}, B]"""
+    signature = """
+        batch: {ids: i64[B,L] in 0..<100, "a key": (f32[B], int in 1..3), maps: [f32[L], f32[2*L]]};
+        samples: list[{ids: i64[~S], label: 7|9, weight: optional[float in 0..1], tag: "a"|"b"}, B]
+    """
     calls = seen(signature)
     for (batch, samples), _ in calls:
         B, L = batch["ids"].shape
@@ -107,8 +109,8 @@ def test_given_binds_keywords_too(how, mask, x):
 
 
 def test_structured_values_have_their_structure():
-    signature = """p: f32[B,C] probabilities; s: i64[B,C] sorted; u: f32[B,C] unit; r: f64[B,3,3] rotation;
-        t: f32[2,2] rotation; a: f32[C,C] spd; C in 1..40"""
+    signature = """p: f32[B,C] probabilities; s: i64[B,C] sorted; u: f32[B,C] unit;
+        r: f64[B,3,3] rotation; t: f32[2,2] rotation; a: f32[C,C] spd; C in 1..40"""
     for (p, s, u, r, t, a), _ in seen(signature):
         assert p.min() >= 0
         for one in (p.sum(1), u.norm(dim=1), r.det(), t.det()):

@@ -94,7 +94,8 @@ def test_lengths_that_leave_no_padding_are_no_pass():
         sf.find(lambda x, m: x, "x: f32[B,L]; m: bool[B,L]", props=[sf.padding_independent("m")])
 
 
-PACKED = "x: f32[sum(n), D]; cu: offsets(n); longest: max(n); n: lengths[B] in 1..9; B in 1..6; D in 1..4"
+PACKED = """x: f32[sum(n), D]; cu: offsets(n); longest: max(n);
+    n: lengths[B] in 1..9; B in 1..6; D in 1..4"""
 
 
 def packed_attention(x, cu, longest):
