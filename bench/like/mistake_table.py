@@ -10,10 +10,10 @@ from searching import search
 import shapefuzz as sf
 
 
-def _search(mistake, planted: bool, verbose: bool):
+def _search(mistake, planted: bool, verbose: bool, fail_fast: bool):
     torch.manual_seed(0)
     function, args, kwargs = mistake.make(planted)
-    return search(function, sf.like(*args, **kwargs), verbose, fail_fast=True, explain_time=0)
+    return search(function, sf.like(*args, **kwargs), verbose, fail_fast=fail_fast, explain_time=0)
 
 
 def _words(found) -> str:
@@ -26,10 +26,13 @@ def _run(mistakes: list, goal: float, only: str, verbose: bool) -> bool:
     mistakes = [one for one in mistakes if re.search(only, one.name)]
     found_count = alarms = 0
     for mistake in mistakes:
-        faulty, correct = (_search(mistake, planted, verbose) for planted in (True, False))
+        correct = _search(mistake, False, verbose, fail_fast=False)
         is_alarm = bool(correct.findings or correct.error)
+        faulty = _search(mistake, True, verbose, fail_fast=not is_alarm)
         # An alarm that the correct form raises too says nothing of the mistake.
-        is_found = bool(faulty.findings) and _words(faulty) != _words(correct)
+        causes = {finding.cause for finding in correct.findings}
+        faulty.findings = [finding for finding in faulty.findings if finding.cause not in causes]
+        is_found = bool(faulty.findings)
         found_count, alarms = found_count + is_found, alarms + is_alarm
         print(f"{'found' if is_found else 'MISSED':<8}{mistake.name:<44}{_words(faulty)}", flush=True)
         if is_alarm:

@@ -95,6 +95,40 @@ def test_a_reported_fault_is_found_from_one_example(fault):
         assert bool(sf.find(function, sf.like(*args), **QUICK | {"cases": 40}).findings) == is_faulty
 
 
+def test_a_list_that_works_in_one_order_only():
+    def first_is_longest(rows):
+        return torch.stack([torch.cat([one, one.new_zeros(len(rows[0]) - len(one))]) for one in rows])
+
+    found = finding(first_is_longest, [randn(7), randn(5), randn(3)])
+    assert (found.dims["min_L"], found.dims["max_L"]) == (1, 2)
+
+
+def test_labels_that_lack_a_class():
+    def counts(labels):
+        return labels.bincount().view(2, 2)
+
+    assert finding(counts, torch.arange(24) % 4).cause == "RuntimeError"
+
+
+def test_a_tree_is_no_set_of_labels():
+    def depths(parents, x):
+        depth = []
+        for parent in parents.tolist():
+            depth.append(0 if parent < 0 else depth[parent] + 1)
+        return x * torch.tensor(depth)
+
+    assert not sf.find(depths, sf.like(torch.tensor([-1, 0, 0, 1]), randn(2, 4)), **QUICK).findings
+
+
+def test_a_second_sequence_that_is_reshaped_with_the_first_length():
+    class Cross(nn.Linear):
+        def forward(self, x, context):
+            return x @ super().forward(context).view(x.shape).mT
+
+    found = finding(Cross(5, 5), randn(2, 6, 5), randn(2, 6, 5))
+    assert found.dims["L"] != found.dims["L2"]
+
+
 def test_a_leak_from_the_padding_is_found_from_an_example_without_any():
     found = finding(lambda x, attention_mask: x.mean(1), randn(2, 6, 4), ALL_REAL)
     assert (found.cause, found.dims["L"]) == ("padding_independent", 2)

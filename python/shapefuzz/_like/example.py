@@ -50,7 +50,7 @@ class Like:
         subject = self._subject(function, reference)
         inferred = from_example(subject, options, wants_checks, self._may_judge)
         model = inferred.model
-        if any(dim.lo < dim.hi for dim in model.dims.values()):
+        if inferred.has_fault or any(dim.lo < dim.hi for dim in model.dims.values()):
             return inferred
         causes = model.notes or ["it has no tensor with an axis"]
         way_out = "Write a signature or a generator"

@@ -51,6 +51,8 @@ class Inferred:
     checks: Selection = field(default_factory=Selection)
     #: What a usual call costs, in the seconds of `Watch.cost`.
     cost: float = 0
+    #: A probe has met a fault that ended inference.
+    has_fault: bool = False
 
     @property
     def kept(self) -> list[Kept]:
@@ -126,7 +128,7 @@ def _find_sizes(probes: Probes, subject: Subject) -> None:
     if not probes.with_sizes({}):
         for node, values in seen.items():
             node.values = values
-    find_ties(probes)
+    find_ties(probes, bool(subject.weights))
     find_relations(probes)
     find_multiples(probes)
     free_the_faulty(probes, isinstance(subject.function, torch.nn.Module))
@@ -171,13 +173,16 @@ def from_example(subject: Subject, options: Checked, wants_checks: bool, may_jud
                 example = _begin(probes, subject)
                 _find_sizes(probes, subject)
                 break
+            except start.FaultOfValuesError as error:
+                probes.model.notes.append(f"the sizes stay until other values stop failing: {error}")
+                return Inferred(subject, probes.model, cost=probes.varied().cost, has_fault=True)
             except start.NotUnderstoodError as error:
                 if error.why:
                     kept[error.path] = error.why
                 else:
                     fixed_lists.add(error.path)
         _find_limits(probes)
-        find_ragged(probes)
+        find_ragged(probes, subject)
         inferred = _finish(probes, subject)
         if wants_checks and probes.model.dims:
             if may_judge and probes.with_dims({}).is_verdict:

@@ -37,12 +37,21 @@ def confirm_lists(probes: Probes, subject: Subject) -> None:
 
 
 def _when_ragged(probes: Probes, dim: Dim) -> Outcome | None:
+    """If samples may differ in one order, then a fault in the other is for the search."""
     others = (dim.base + dim.step, dim.base - dim.step, 2 * dim.base)
     other = next((one for one in others if 1 < one <= dim.hi and probes.at(dim, one)), None)
-    return None if other is None else probes.varied(other_sizes=probes.model.sizes({dim.name: other}))
+    if other is None:
+        return None
+    count = max(2, *(size for slot, size in probes.model.sizes().items() if slot.kind == "length"))
+    lists = {one.name: count for one in probes.model.dims.values() if one.slot.kind == "length"}
+    usual, changed = (probes.model.sizes(lists | one) for one in ({}, {dim.name: other}))
+    first, second = (
+        probes.varied(sizes=odd, other_sizes=even) for odd, even in ((usual, changed), (changed, usual))
+    )
+    return first or second
 
 
-def find_ragged(probes: Probes) -> None:
+def find_ragged(probes: Probes, subject: Subject) -> None:
     model = probes.model
     lists = [slot for slot in model.slots if slot.kind == "length"]
     outcomes = {}
@@ -52,7 +61,11 @@ def find_ragged(probes: Probes) -> None:
             is_one_list = len({_list_of(slot, lists).formula for slot in slots}) == 1
             if is_one_list and (outcome := _when_ragged(probes, dim)) is not None:
                 outcomes[dim] = outcome
-    ragged = [dim for dim, outcome in outcomes.items() if outcome]
+    ragged = [
+        dim
+        for dim, outcome in outcomes.items()
+        if outcome or _differs_in_example(subject, dim.slot, _list_of(dim.slot, lists).path)
+    ]
     stacked = [dim for dim, one in outcomes.items() if one.is_fault and one.operator.name == "stack"]
     if stacked and not ragged:
         # The longest axis is the likeliest to be a length.

@@ -7,11 +7,13 @@ import math
 from collections.abc import Iterator
 from dataclasses import replace
 
+import torch
+
 from shapefuzz._like.model import Model, Sizes
 from shapefuzz._like.probes import Outcome, Probes
 from shapefuzz._like.subject import Subject
-from shapefuzz._like.tree import Path, Samples, Slot, Tensor, name_at, nodes_in
-from shapefuzz._like.values import narrower_ranges
+from shapefuzz._like.tree import Path, Samples, Slot, Tensor, Values, name_at, nodes_in
+from shapefuzz._like.values import has_structure, narrower_ranges
 
 #: An example with fewer elements is cheap enough as it is.
 _SMALL = 1 << 11
@@ -23,6 +25,10 @@ class NotUnderstoodError(Exception):
 
     def __init__(self, path: Path, why: str = "") -> None:
         self.path, self.why = path, why
+
+
+class FaultOfValuesError(Exception):
+    """Other values at the example's own sizes meet a fault, which would mislead any probe of sizes."""
 
 
 def elements(model: Model, sizes: Sizes) -> int:
@@ -124,9 +130,31 @@ def _simpler_forms(node: Tensor, subject: Subject) -> Iterator[None]:
         yield
 
 
+def _look_for_faults_of_labels(probes: Probes, subject: Subject) -> None:
+    """Integers of which many draws work are labels, and so any draw should."""
+    labels = [
+        node
+        for node in probes.model.tensors
+        if node.is_integer and node.dtype != torch.bool and not node.values.form
+    ]
+    if not labels or any(has_structure(subject.at(node.path)) for node in labels):
+        return
+    drawn = [probes.varied(seed=seed) for seed in range(2)]
+    if not all(drawn):
+        drawn += [probes.varied(seed=seed) for seed in range(2, 16)]
+    if 4 * sum(map(bool, drawn)) < len(drawn):
+        return
+    for node in labels:
+        lo, hi = int(node.values.lo), int(node.values.hi)
+        drawn += [probes.varied(values={node: Values(one, one)}) for one in {lo, min(lo + 1, hi)}]
+    if fault := next((one.message for one in drawn if one.is_fault), None):
+        raise FaultOfValuesError(fault)
+
+
 def confirm_values(probes: Probes, subject: Subject, example: Outcome) -> None:
     """At the example's sizes, drawn values must work as its own do."""
     model = probes.model
+    _look_for_faults_of_labels(probes, subject)
     if not _why_not(probes, example, set()):
         return
     lists = [node.slot.path for node in nodes_in(model.root) if isinstance(node, Samples)]

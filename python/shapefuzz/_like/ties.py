@@ -44,8 +44,8 @@ def _subsets(slots: list[Slot]) -> list[list[Slot]]:
 
 
 class _Ties:
-    def __init__(self, probes: Probes) -> None:
-        self._probes, self._model = probes, probes.model
+    def __init__(self, probes: Probes, is_layer: bool) -> None:
+        self._probes, self._model, self._is_layer = probes, probes.model, is_layer
 
     def _at(self, slots: list[Slot], size: int) -> Outcome:
         return self._probes.with_sizes(dict.fromkeys(slots, size))
@@ -78,11 +78,23 @@ class _Ties:
         candidates = self._unlike_others(slots, [*nearby, *range(size + 4, size + 8)])[:6]
         return next((one for one in candidates if self._at(slots, one)), size)
 
+    def _sequences_equal_by_chance(self, slots: list[Slot]) -> list[list[Slot]]:
+        """A layer that reshapes one sequence with another's length has not combined the two."""
+        parts = [slots[:1], slots[1:]]
+        are_lengths = all((slot.axis, slot.rank) == (1, 3) for slot in slots) and len(slots) > 1
+        if not (self._is_layer and are_lengths):
+            return [slots]
+        outcomes = (self._at(part, 2 * slots[0].fixed + 1) for part in parts)
+        is_chance = all(one.is_fault and one.operator.name in ("view", "reshape") for one in outcomes)
+        return parts if is_chance else [slots]
+
     def _parts_equal_by_chance(self, slots: list[Slot]) -> list[list[Slot]]:
         """By axis, if only an operator's failure ties axes of one tensor, and it is no matrix."""
         own = max(grouped(slots, lambda one: one.path), key=len)
-        if len(own) < 2 or any(slot.kind != "axis" for slot in slots):
+        if any(slot.kind != "axis" for slot in slots):
             return [slots]
+        if len(own) < 2:
+            return self._sequences_equal_by_chance(slots)
 
         def likeness(slot: Slot, other: Slot) -> tuple[bool, ...]:
             return slot.axis == other.axis == 0, slot.from_end == other.from_end, slot.axis == other.axis
@@ -91,7 +103,9 @@ class _Ties:
         outcome = self._at(parts[-1], 2 * slots[0].fixed)
         operator = outcome.operator
         wants_square = any(word in outcome.message for word in ("square", "same number", "subscript"))
-        if not outcome.is_fault or wants_square or "linalg" in operator.name:
+        # No weight holds a size that can change.
+        is_fault = outcome.is_fault or outcome.kind is Kind.UNLIKE_WEIGHT
+        if not is_fault or wants_square or "linalg" in operator.name:
             return [slots]
         # Another tensor that has the size once makes it one of pairs: a mask, a bias or a graph.
         is_of_pairs = any(len(some) == 1 for some in grouped(slots, lambda one: one.path))
@@ -152,8 +166,9 @@ class _Ties:
                 return
 
 
-def find_ties(probes: Probes) -> None:
-    ties, model = _Ties(probes), probes.model
+def find_ties(probes: Probes, is_layer: bool) -> None:
+    """`is_layer` says that the function is a module with weights."""
+    ties, model = _Ties(probes, is_layer), probes.model
 
     def ones() -> list[Slot]:
         return [slot for slot in model.stuck if slot.fixed == 1 and slot.kind != "int"]

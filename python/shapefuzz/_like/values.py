@@ -98,6 +98,15 @@ def _integer_values(x: torch.Tensor) -> Values:
     return Values(int(x.min()), int(x.max()), form)
 
 
+def has_structure(integers: torch.Tensor) -> bool:
+    """Whether they are a permutation, or the parents of a tree's nodes."""
+    x = readable(integers)
+    if x.ndim == 0 or x.numel() == 0:
+        return False
+    places = torch.arange(x.shape[-1])
+    return bool((x.sort().values == places).all() or (x[..., 1:] < places[1:]).all() and (x[..., 0] <= 0).all())
+
+
 def values_of(tensor: torch.Tensor, name: str) -> Values:
     is_real = tensor.dtype.is_floating_point or tensor.dtype.is_complex
     if tensor.dtype == torch.bool or tensor.is_meta or not tensor.numel():
