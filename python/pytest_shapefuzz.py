@@ -60,7 +60,9 @@ def pytest_configure(config: pytest.Config) -> None:
     modules = config.getoption("shapefuzz_like")
     if not modules:
         return
-    if wrong := [one for one in modules if not one.replace(".", "_").isidentifier() or one[-3:] == ".py"]:
+    if wrong := [
+        one for one in modules if not one.replace(".", "_").isidentifier() or one[-3:] == ".py"
+    ]:
         raise pytest.UsageError(f"--shapefuzz-like takes a name as import does; got {wrong[0]}")
     if config.getoption("numprocesses", None):
         raise pytest.UsageError("--shapefuzz-like records calls in one process; leave out -n")

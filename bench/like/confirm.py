@@ -28,7 +28,9 @@ def _mapped(value, change):
 def _differ(got, want) -> bool:
     """By more than `torch.testing.assert_close` allows."""
     try:
-        torch.testing.assert_close(got, [b.to(a.dtype) for a, b in zip(got, want, strict=True)], equal_nan=True)
+        torch.testing.assert_close(
+            got, [b.to(a.dtype) for a, b in zip(got, want, strict=True)], equal_nan=True
+        )
     except AssertionError:
         return True
     return False
@@ -66,7 +68,11 @@ def _alone(case: _Case, size: int) -> bool:
     dim, whole = case.checks["batch_independent"], case.results()
     for index in range(size):
         alone = case.results(case.selected(dim, slice(index, index + 1)))
-        pairs = [(a[index : index + 1], b) for a, b in zip(whole, alone, strict=True) if a.shape != b.shape]
+        pairs = [
+            (a[index : index + 1], b)
+            for a, b in zip(whole, alone, strict=True)
+            if a.shape != b.shape
+        ]
         if _differ(*map(list, zip(*pairs, strict=True))):
             return True
     return False
@@ -77,7 +83,12 @@ def _reordered(case: _Case, size: int) -> bool:
     for order in ([1, 0, *range(2, size)], [*range(1, size), 0]):
         got = case.results(case.selected(case.checks["equivariant"], order))
         readings = [
-            [one] + [one.index_select(axis, torch.tensor(order)) for axis in range(one.ndim) if one.shape[axis] == size]
+            [one]
+            + [
+                one.index_select(axis, torch.tensor(order))
+                for axis in range(one.ndim)
+                if one.shape[axis] == size
+            ]
             for one in whole
         ]
         if any(all(_differ([a], [b]) for b in some) for a, some in zip(got, readings, strict=True)):
@@ -104,5 +115,7 @@ def is_confirmed(function, inferred, finding) -> bool:
         return _alone(case, size) if label == "batch_independent" else _reordered(case, size)
     if label == "returns":
         shapes = [f"[{axes}]" for axes in re.findall(r"\[(.*?)\]", case.checks[label])]
-        return [list(one.shape) for one in results] != [eval(one, dict(finding.dims)) for one in shapes]
+        return [list(one.shape) for one in results] != [
+            eval(one, dict(finding.dims)) for one in shapes
+        ]
     return False

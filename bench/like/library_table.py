@@ -38,7 +38,9 @@ def _not_free(subject: Subject, function, found: Search) -> list[str]:
     usual, missed = sizes(), []
     moved = [set(model.slots_of(dim)) for dim in model.dims.values() if dim.lo < dim.hi]
     for name, label in labels.items():
-        own = {slot for slot, size in sizes(**{name: 2 * label.default}).items() if size != usual[slot]}
+        own = {
+            slot for slot, size in sizes(**{name: 2 * label.default}).items() if size != usual[slot]
+        }
         if not own or set().union(*(slots for slots in moved if slots <= own)) != own:
             missed.append(name)
     return missed
@@ -60,14 +62,24 @@ def run(only: str, verbose: bool) -> bool:
             searches.append(found)
             missed = _not_free(subject, function, found)
             whole += not missed and not found.error
-            verdict = "no search" if found.error else f"fixes {','.join(missed)}" if missed else "all free"
-            print(f"{verdict:<12}{name:<46}{found.seconds:5.1f} s {found.cases:5} cases  {found.signature}")
+            verdict = (
+                "no search"
+                if found.error
+                else f"fixes {','.join(missed)}"
+                if missed
+                else "all free"
+            )
+            print(
+                f"{verdict:<12}{name:<46}{found.seconds:5.1f} s {found.cases:5} cases  {found.signature}"
+            )
             if found.error:
                 print(f"    {found.error}")
             for finding in found.findings:
                 confirmed.append(is_confirmed(function, found.inferred, finding))
                 word = "confirmed" if confirmed[-1] else "UNCONFIRMED"
-                print(f"    {word} {finding.cause}: {finding.message.splitlines()[0][:110]} {finding.dims}")
+                print(
+                    f"    {word} {finding.cause}: {finding.message.splitlines()[0][:110]} {finding.dims}"
+                )
             print(end="", flush=True)
     if not searches:
         raise SystemExit(f"no subject's name matches {only}")

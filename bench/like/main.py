@@ -1,4 +1,4 @@
-"""Measures `sf.like` on outside libraries, on planted mistakes and on the four reported faults."""
+"""Measures `sf.like` on outside libraries, planted mistakes, reported faults and annotations."""
 
 import argparse
 import warnings
@@ -11,6 +11,7 @@ PARTS = {
     "libraries": library_table.run,
     "planted": mistake_table.run_planted,
     "reported": mistake_table.run_reported,
+    "annotated": mistake_table.run_annotated,
 }
 
 

@@ -3,6 +3,7 @@
 import re
 
 import torch
+from annotated import ANNOTATED
 from planted import MISTAKES
 from reported import REPORTED
 from searching import search
@@ -13,7 +14,8 @@ import shapefuzz as sf
 def _search(mistake, planted: bool, verbose: bool, fail_fast: bool):
     torch.manual_seed(0)
     function, args, kwargs = mistake.make(planted)
-    return search(function, sf.like(*args, **kwargs), verbose, fail_fast=fail_fast, explain_time=0)
+    example = None if args is None else sf.like(*args, **kwargs)
+    return search(function, example, verbose, fail_fast=fail_fast, explain_time=0)
 
 
 def _words(found) -> str:
@@ -34,7 +36,9 @@ def _run(mistakes: list, goal: float, only: str, verbose: bool) -> bool:
         faulty.findings = [finding for finding in faulty.findings if finding.cause not in causes]
         is_found = bool(faulty.findings)
         found_count, alarms = found_count + is_found, alarms + is_alarm
-        print(f"{'found' if is_found else 'MISSED':<8}{mistake.name:<44}{_words(faulty)}", flush=True)
+        print(
+            f"{'found' if is_found else 'MISSED':<8}{mistake.name:<44}{_words(faulty)}", flush=True
+        )
         if is_alarm:
             print(f"{'ALARM':<8}{'  without the mistake':<44}{_words(correct)}", flush=True)
     print(f"{found_count} of {len(mistakes)} found; {alarms} alarms on the correct forms")
@@ -47,3 +51,7 @@ def run_planted(only: str, verbose: bool) -> bool:
 
 def run_reported(only: str, verbose: bool) -> bool:
     return _run(REPORTED, 1, only, verbose)
+
+
+def run_annotated(only: str, verbose: bool) -> bool:
+    return _run(ANNOTATED, 1, only, verbose)

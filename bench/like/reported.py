@@ -8,7 +8,7 @@ from torch.nn.utils.rnn import pad_sequence
 from torch.utils.data import default_collate
 
 
-class Reported(NamedTuple):
+class Fault(NamedTuple):
     name: str
     make: Callable[[bool], tuple]
 
@@ -66,4 +66,4 @@ def optimizer(is_faulty):
     return track_frame, (torch.randn(3), torch.randn(20, 3)), {}
 
 
-REPORTED = [Reported(one.__name__, one) for one in (collate, segmentation, kinematics, optimizer)]
+REPORTED = [Fault(one.__name__, one) for one in (collate, segmentation, kinematics, optimizer)]

@@ -107,6 +107,7 @@ def _planned(
     atol: float | None,
     props: Iterable[Check],
     options: Options,
+    settings: Checked,
 ) -> contextlib.AbstractContextManager[tuple[Contract, Options]]:
     """What to search, and with which options."""
     if isinstance(target, Contract):
@@ -122,8 +123,10 @@ def _planned(
         )
     tolerance = tolerance_of(rtol, atol)
     if inputs is None or isinstance(inputs, Like):
-        return planned(target, inputs, ref, tolerance, props, options)
-    return contextlib.nullcontext((function_contract(target, inputs, ref, tolerance, props), options))
+        return planned(target, inputs, ref, tolerance, props, options, settings)
+    return contextlib.nullcontext(
+        (function_contract(target, inputs, ref, tolerance, props), options)
+    )
 
 
 def find(
@@ -146,9 +149,10 @@ def find(
     in `props`; with neither, also by returning False. Raises RuntimeError if there is no verdict,
     as when every case was discarded.
     """
-    with _planned(target, inputs, ref, rtol, atol, props, options) as (contract, settings):
+    settings = checked(options)
+    with _planned(target, inputs, ref, rtol, atol, props, options, settings) as (contract, own):
         property_id = f"{contract.domain}/{contract.name}/holds"
-        properties = search(property_id, contract, checked(settings), {})
+        properties = search(property_id, contract, checked(own), {})
     if reason := _skip_reason(properties):
         raise RuntimeError(f"{property_id}: no case was accepted: each was skipped ({reason})")
     _warn(_notes_of(properties))
@@ -167,8 +171,9 @@ def check(
     **options: Unpack[Options],
 ) -> None:
     """As `find`, but raises `Failure`, and saves each finding to run it first the next time."""
-    with _planned(target, inputs, ref, rtol, atol, props, options) as (contract, settings):
-        expect_nothing(contract, f"{contract.domain}/{contract.name}", settings)
+    settings = _test_context.with_context(checked(options))
+    with _planned(target, inputs, ref, rtol, atol, props, options, settings) as (contract, own):
+        expect_nothing(contract, f"{contract.domain}/{contract.name}", own)
 
 
 def expect_nothing(contract: Contract, prefix: str, options: Options) -> None:

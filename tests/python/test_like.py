@@ -88,7 +88,11 @@ def rotations(count):
 
 torch.manual_seed(0)
 SIGNATURES = {
-    "equal by chance": (lambda a, b: a @ b, [randn(4, 4), randn(4, 4)], "a: f32[B,D]; b: f32[D,D2]"),
+    "equal by chance": (
+        lambda a, b: a @ b,
+        [randn(4, 4), randn(4, 4)],
+        "a: f32[B,D]; b: f32[D,D2]",
+    ),
     "a weight": (nn.Linear(6, 2), [randn(6, 6, 6)], "input: f32[B,L,6]"),
     "a kernel": (
         nn.Conv2d(3, 4, 5),
@@ -131,7 +135,11 @@ SIGNATURES = {
         [randn(2, 4, 6, 8), randn(2, 2, 7, 8), randn(2, 2, 7, 8)],
         "q: f32[B,C*G,H,W]; k: f32[B,C,H2,W]; v: f32[B,C,H2,W2]",
     ),
-    "labels": (F.cross_entropy, [randn(6, 9), randint(9, (6,))], "input: f32[B,D]; target: i64[B] in 0..<D"),
+    "labels": (
+        F.cross_entropy,
+        [randn(6, 9), randint(9, (6,))],
+        "input: f32[B,D]; target: i64[B] in 0..<D",
+    ),
     "a mask": (
         masked_mean,
         [randn(3, 7, 5), MASK],
@@ -172,7 +180,11 @@ SIGNATURES = {
     "probabilities": (lambda p: p.sqrt(), [randn(3, 5).softmax(1)], "p: f32[B,D] probabilities"),
     "a scale": (lambda s: 1 / s, [rand(40) + 0.5], "s: f32[N] in 0.1..8"),
     "rotations": (lambda r: r.mT, [rotations(4)], "r: f32[B,3,3] rotation"),
-    "positive definite": (lambda a: torch.linalg.cholesky(a), [2 * torch.eye(4)], "a: f32[B,B] spd"),
+    "positive definite": (
+        lambda a: torch.linalg.cholesky(a),
+        [2 * torch.eye(4)],
+        "a: f32[B,B] spd",
+    ),
     "a layout": (flat, [randn(3, 4)], "x: f32[B,D] contiguous"),
     "a gradient": (lambda x: x.sin(), [randn(5).requires_grad_()], "x: f32[N] grad"),
 }

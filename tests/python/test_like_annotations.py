@@ -1,5 +1,6 @@
 """Searches from jaxtyping's annotations."""
 
+# ruff: noqa: F722, F821
 import re
 from typing import Literal
 
@@ -54,12 +55,12 @@ def test_the_sizes_of_weights_and_tables_are_learnt(capsys):
     class Mixer(nn.Module):
         def __init__(self):
             super().__init__()
-            self.words, self.mix = nn.Embedding(5, 24), nn.Linear(37, 24)
+            self.words, self.mix = nn.Embedding(5, 24), nn.Linear(24 + 37, 24)
 
         def forward(
             self, ids: Int[Tensor, "batch seq"], x: "Float[Tensor, 'batch seq width']"
         ) -> Float[Tensor, "batch seq out"]:
-            return self.words(ids) + self.mix(x)
+            return self.mix(torch.cat([self.words(ids), x], -1))
 
     result, signature, props = searched(Mixer(), capsys)
     assert "ids: i64[batch,seq] in 0..4" in signature

@@ -19,6 +19,9 @@ def fixed(x):
     assert x.shape == (3,), "three"
     return x
 
+def scaled(x):
+    return x * FACTOR
+
 class Scale(torch.nn.Module):
     def __init__(self, width):
         super().__init__()
@@ -29,13 +32,15 @@ class Scale(torch.nn.Module):
 """
 TESTS = """
 import pytest, torch
-from my_library import Scale, fixed, pairs, refuses
+from my_library import Scale, fixed, pairs, refuses, scaled
 
 @pytest.mark.parametrize("size", [4, 8])
 def test_pairs(size):
     assert len(pairs(torch.randn(size))) == size // 2
 
-def test_others():
+def test_others(monkeypatch):
+    monkeypatch.setattr("my_library.FACTOR", 2, raising=False)
+    scaled(torch.randn(3))
     Scale(5)(torch.randn(2, 5), negate=True)
     fixed(torch.randn(3))
     with pytest.raises(ValueError):
@@ -54,7 +59,8 @@ def project(tmp_path, monkeypatch):
 def test_each_function_that_the_tests_call_is_checked_once(project):
     ended = project("--shapefuzz-like", "my_library")
     assert ended.returncode == 1
-    assert "1 failed, 4 passed, 1 skipped" in ended.stdout
+    assert "1 failed, 4 passed, 2 skipped" in ended.stdout
+    assert "the call works only inside its test: name 'FACTOR'" in ended.stdout
     assert "FAIL  my_library/pairs/holds" in ended.stdout
     assert '"x: f32[B,5]; *; negate: True; B in 1..70"' in ended.stdout
     assert "axis 0 of x stays at 3: three" in ended.stdout

@@ -15,6 +15,7 @@ from forked import shapefuzz
 from torch import nn, rand, randn
 
 import shapefuzz as sf
+from shapefuzz._like.example import signature_text
 
 sys.path.append(str(Path(__file__).parents[2] / "bench" / "like"))
 from reported import REPORTED
@@ -69,14 +70,29 @@ class Squeezed(nn.Module):
         (u_net, (2, 3, 8, 8), "RuntimeError", lambda dims: 3 in (dims["H"], dims["W"])),
         (square_only, (2, 3, 8, 8), "RuntimeError", lambda dims: dims["H"] != dims["W"]),
         (lambda x: x / x.exp().sum(1), (5, 5), "RuntimeError", lambda dims: dims["B"] != dims["D"]),
-        (lambda x: x.reshape(2, 3, *x.shape[2:]), (2, 3, 5, 6), "RuntimeError", lambda dims: dims["B"] == 1),
+        (
+            lambda x: x.reshape(2, 3, *x.shape[2:]),
+            (2, 3, 5, 6),
+            "RuntimeError",
+            lambda dims: dims["B"] == 1,
+        ),
         (Squeezed(), (4, 3, 5), "ValueError", lambda dims: dims["B"] == 1),
         (nn.Sequential(nn.BatchNorm1d(3)), (4, 3), "ValueError", lambda dims: dims["B"] == 1),
         (lambda x: x.sum(2).squeeze(), (2, 3, 4), "returns", lambda dims: 1 in dims.values()),
         (lambda x: x - x.mean(), (1, 6), "batch_independent", lambda dims: dims["B"] == 2),
-        (lambda x: x.view(len(x), -1), (2, 3, 4), "RuntimeError", lambda dims: not dims["contiguous"]),
+        (
+            lambda x: x.view(len(x), -1),
+            (2, 3, 4),
+            "RuntimeError",
+            lambda dims: not dims["contiguous"],
+        ),
         (lambda x: x / x.norm(dim=1, keepdim=True), (3, 4), "finite", lambda dims: dims["D"] == 1),
-        (lambda x: x + x.sum((1, 2))[:, None], (4, 4, 7), "RuntimeError", lambda dims: dims["B"] != dims["L"]),
+        (
+            lambda x: x + x.sum((1, 2))[:, None],
+            (4, 4, 7),
+            "RuntimeError",
+            lambda dims: dims["B"] != dims["L"],
+        ),
         (in_fours, (6,), "RuntimeError", lambda dims: dims["N"] == 4),
         (crashes_at_seven, (3,), "SIGSEGV", lambda dims: dims["N"] == 7),
     ],
@@ -92,12 +108,16 @@ def test_a_fault_near_the_example_is_found(function, shape, cause, is_right):
 def test_a_reported_fault_is_found_from_one_example(fault):
     for is_faulty in (True, False):
         function, args, _ = fault.make(is_faulty)
-        assert bool(sf.find(function, sf.like(*args), **QUICK | {"cases": 40}).findings) == is_faulty
+        assert (
+            bool(sf.find(function, sf.like(*args), **QUICK | {"cases": 40}).findings) == is_faulty
+        )
 
 
 def test_a_list_that_works_in_one_order_only():
     def first_is_longest(rows):
-        return torch.stack([torch.cat([one, one.new_zeros(len(rows[0]) - len(one))]) for one in rows])
+        return torch.stack(
+            [torch.cat([one, one.new_zeros(len(rows[0]) - len(one))]) for one in rows]
+        )
 
     found = finding(first_is_longest, [randn(7), randn(5), randn(3)])
     assert (found.dims["min_L"], found.dims["max_L"]) == (1, 2)
@@ -159,12 +179,20 @@ def test_an_example_that_fails_is_a_finding(function, kind):
     assert "f32[2,3]" in found.report
 
 
+def test_an_example_that_fails_only_once_is_no_pass(tmp_path):
+    def flaky(x):
+        if not (tmp_path / "called").exists():
+            (tmp_path / "called").touch()
+            raise OSError("not ready")
+
+    with pytest.raises(RuntimeError, match=r"failed once \(not ready\)"):
+        sf.find(flaky, sf.like(randn(3)))
+
+
 def test_a_probe_that_hangs_ends():
     def slow(x):
         time.sleep(600 * (len(x) == 6))
         return x
-
-    from shapefuzz._like.example import signature_text
 
     inferred = sf.like(randn(3))._infer(slow, None, {"timeout": 0.5}, wants_checks=False)
     assert signature_text(inferred).startswith("x: f32[N]; N in 1..")
@@ -173,7 +201,9 @@ def test_a_probe_that_hangs_ends():
 def picky(x):
     if len(x) == 11:
         raise ValueError("not eleven")
-    return x.reshape(1, 1, -1) if len(x) != 9 else F.conv1d(x.reshape(1, 1, -1), x.new_ones(1, 1, 10))
+    return (
+        x.reshape(1, 1, -1) if len(x) != 9 else F.conv1d(x.reshape(1, 1, -1), x.new_ones(1, 1, 10))
+    )
 
 
 def test_refusals_and_bounds_that_the_search_meets_first_are_printed(capsys):
@@ -200,7 +230,12 @@ def relu_in_place(x):
         (relu_in_place, randn(4, 5), "inputs_unchanged", "it changes an argument"),
         (lambda x: x.log(), randn(4, 5), "finite", "a result is not finite"),
         (lambda x: x.float().exp(), randn(4, 5), "close_to_float64", "no more digits"),
-        (lambda x: x.detach() * x, randn(4, requires_grad=True), "gradients_match", "autograd gives"),
+        (
+            lambda x: x.detach() * x,
+            randn(4, requires_grad=True),
+            "gradients_match",
+            "autograd gives",
+        ),
         (lambda x: x.unique(), rand(4, 5), "returns", "may depend on values"),
     ],
 )
@@ -231,7 +266,8 @@ def test_the_command_line_searches_and_replays(tmp_path, monkeypatch):
     Path("test_mine.py").write_text(
         "import torch, shapefuzz as sf\n"
         "def test_pairs():\n"
-        "    sf.check(lambda x: x[::2] + x[1::2], sf.like(torch.randn(8)), cases=50, explain_time=0)\n"
+        "    example = sf.like(torch.randn(8))\n"
+        "    sf.check(lambda x: x[::2] + x[1::2], example, cases=50, explain_time=0)\n"
     )
     checked = shapefuzz("check", "test_mine.py", "--fail-fast")
     assert checked.returncode == 1, checked.stderr

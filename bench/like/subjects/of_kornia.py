@@ -43,7 +43,9 @@ SUBJECTS = [
         lambda: geometry.axis_angle_to_rotation_matrix,
         lambda B=4: like(randn(B, 3)),
     ),
-    Subject("rotation_matrix_to_quaternion", lambda: geometry.rotation_matrix_to_quaternion, rotations),
+    Subject(
+        "rotation_matrix_to_quaternion", lambda: geometry.rotation_matrix_to_quaternion, rotations
+    ),
     Subject(
         "transform_points",
         lambda: geometry.transform_points,

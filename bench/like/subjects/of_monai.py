@@ -29,7 +29,9 @@ def tokens(B=2, L=10):
 
 SUBJECTS = [
     Subject("DiceLoss", lambda: losses.DiceLoss(to_onehot_y=True, softmax=True), logits_and_labels),
-    Subject("DiceCELoss", lambda: losses.DiceCELoss(to_onehot_y=True, softmax=True), logits_and_labels),
+    Subject(
+        "DiceCELoss", lambda: losses.DiceCELoss(to_onehot_y=True, softmax=True), logits_and_labels
+    ),
     Subject("FocalLoss", losses.FocalLoss, logits_and_mask),
     Subject("TverskyLoss", lambda: losses.TverskyLoss(sigmoid=True), logits_and_mask),
     Subject(

@@ -28,7 +28,9 @@ SUBJECTS = [
         images(3, 32),
     ),
     Subject("SqueezeExcite", lambda: layers.SqueezeExcite(16), images(16)),
-    Subject("EcaModule", lambda: layers.EcaModule(16), lambda B=2, C=16, H=8, W=8: images(C)(B, H, W)),
+    Subject(
+        "EcaModule", lambda: layers.EcaModule(16), lambda B=2, C=16, H=8, W=8: images(C)(B, H, W)
+    ),
     Subject("EffectiveSEModule", lambda: layers.EffectiveSEModule(16), images(16)),
     Subject("BlurPool2d", lambda: layers.BlurPool2d(8), images(8)),
     Subject("LayerNorm2d", lambda: layers.LayerNorm2d(8), images(8)),

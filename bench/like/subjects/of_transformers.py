@@ -7,7 +7,12 @@ from transformers.models.llama import modeling_llama as llama
 from shapefuzz import like
 
 VOCABULARY = 100
-TINY = {"hidden_size": 32, "num_hidden_layers": 1, "num_attention_heads": 4, "intermediate_size": 48}
+TINY = {
+    "hidden_size": 32,
+    "num_hidden_layers": 1,
+    "num_attention_heads": 4,
+    "intermediate_size": 48,
+}
 TEXT = {**TINY, "vocab_size": VOCABULARY, "max_position_embeddings": 64, "use_cache": False}
 GROUPED = {**TEXT, "num_key_value_heads": 2}
 
@@ -71,7 +76,9 @@ SUBJECTS = [
     ),
     Subject("RobertaModel", lambda: hf.RobertaModel(hf.RobertaConfig(**TEXT)), text),
     Subject("DistilBertModel", distilbert, text),
-    Subject("AlbertModel", lambda: hf.AlbertModel(hf.AlbertConfig(**TEXT, embedding_size=16)), text),
+    Subject(
+        "AlbertModel", lambda: hf.AlbertModel(hf.AlbertConfig(**TEXT, embedding_size=16)), text
+    ),
     Subject("GPT2LMHeadModel", gpt2, text),
     Subject("LlamaForCausalLM", lambda: hf.LlamaForCausalLM(hf.LlamaConfig(**GROUPED)), text),
     Subject(

@@ -108,7 +108,9 @@ class _Reader:
             raise _UnreadableError(f"{{{code}}} is no number here") from None
 
     def _formula(self, word: str, slot: Slot) -> str:
-        if not re.fullmatch(r"[\w+\-*/%(){}.]+", word, re.ASCII) or re.search(r"\w\(|\*\*|(?<!/)/(?!/)", word):
+        if not re.fullmatch(r"[\w+\-*/%(){}.]+", word, re.ASCII) or re.search(
+            r"\w\(|\*\*|(?<!/)/(?!/)", word
+        ):
             raise _UnreadableError(f'a signature has no size like "{word}"')
         return re.sub(
             r"\{(.*?)\}|[A-Za-z_]\w*",
@@ -131,7 +133,10 @@ class _Reader:
     def _tensor(self, path: Path, hint: Any, in_list: bool) -> Tensor:
         dtypes = _dtypes_of(hint)
         array_type = getattr(hint, "array_type", torch.Tensor)
-        if not dtypes or not (array_type is Any or (isinstance(array_type, type) and issubclass(array_type, torch.Tensor))):
+        if not dtypes or not (
+            array_type is Any
+            or (isinstance(array_type, type) and issubclass(array_type, torch.Tensor))
+        ):
             raise _UnreadableError("it is no torch tensor of a dtype that a signature has")
         weights = self._function.parameters() if isinstance(self._function, torch.nn.Module) else []
         dtype = next((one.dtype for one in weights if one.dtype in dtypes), dtypes[0])
@@ -157,7 +162,9 @@ class _Reader:
         if origin is typing.Literal and all(map(literal, parts)):
             return Scalar(parts[0], "|".join(str(literal(one)) for one in parts))
         if origin is tuple and parts and ... not in parts:
-            return Group(tuple, {at: self.node((*path, at), one, in_list) for at, one in enumerate(parts)})
+            return Group(
+                tuple, {at: self.node((*path, at), one, in_list) for at, one in enumerate(parts)}
+            )
         if origin in (list, typing.get_origin(typing.Sequence[int])) and not in_list:
             slot = Slot(path, 1, "length")
             slot.formula = self._dim(f"n_{path[0]}", slot)
@@ -166,7 +173,11 @@ class _Reader:
             slot = Slot(path, 1, "int")
             slot.formula = self._dim(path[0], slot, is_argument=True)
             return Integer(slot)
-        scalars = {bool: Scalar(False, "bool"), int: Scalar(1, "int in 1..8"), float: Scalar(0.5, "float in 0.125..1")}
+        scalars = {
+            bool: Scalar(False, "bool"),
+            int: Scalar(1, "int in 1..8"),
+            float: Scalar(0.5, "float in 0.125..1"),
+        }
         if isinstance(hint, type) and hint in scalars:
             return scalars[hint]
         raise _UnreadableError("it has no annotation that gives its values")
@@ -200,7 +211,9 @@ def read_annotations(function: Function, reference: Function | None) -> Annotate
         name, hint = parameter.name, hints.get(parameter.name)
         is_varied = _has_array(hint) or hint is bool or typing.get_origin(hint) is typing.Literal
         is_needed = parameter.default is parameter.empty
-        if parameter.kind in (parameter.VAR_POSITIONAL, parameter.VAR_KEYWORD) or not (is_needed or is_varied):
+        if parameter.kind in (parameter.VAR_POSITIONAL, parameter.VAR_KEYWORD) or not (
+            is_needed or is_varied
+        ):
             continue
         try:
             parts[name] = reader.node((name,), hint)

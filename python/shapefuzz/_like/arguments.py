@@ -60,7 +60,9 @@ class _Builder:
 
     def _lengths(self, lengths: Lengths, count: int) -> list[int]:
         """Longest first, which is what any function accepts."""
-        limit = min(5, lengths.limit) if isinstance(lengths.limit, int) else self._sizes[lengths.limit]
+        limit = (
+            min(5, lengths.limit) if isinstance(lengths.limit, int) else self._sizes[lengths.limit]
+        )
         return [max(1, limit - index) for index in range(count)]
 
     def _size(self, slot: Slot) -> int:
@@ -88,7 +90,9 @@ class _Builder:
             x = self._padding(shape, values, values.lengths)
         elif node.is_integer:
             hi = int(values.hi) + (self._size(values.below) - 1 if values.below else 0)
-            x = torch.randint(int(values.lo), max(hi, int(values.lo)) + 1, shape, generator=self._chance)
+            x = torch.randint(
+                int(values.lo), max(hi, int(values.lo)) + 1, shape, generator=self._chance
+            )
         else:
             x = _reals(shape, values, self._chance)
         if values.form == "sorted":

@@ -25,14 +25,20 @@ def _selected(example: Example, dim: str, indices: list[int]) -> dict[str, Any]:
 
     return example.arguments(
         select,
-        lambda node, samples: [samples[one] for one in indices] if node.slot.formula == dim else samples,
+        lambda node, samples: (
+            [samples[one] for one in indices] if node.slot.formula == dim else samples
+        ),
     )
 
 
-def _shares(whole: torch.Tensor, part: torch.Tensor, is_last: bool, is_list: bool) -> Iterator[torch.Tensor]:
+def _shares(
+    whole: torch.Tensor, part: torch.Tensor, is_last: bool, is_list: bool
+) -> Iterator[torch.Tensor]:
     """Where the first or the last samples may lie. Those of a list may be padded."""
     axes = [axis for axis in range(whole.ndim) if whole.shape[axis] != part.shape[axis]]
-    if any(part.shape[axis] > whole.shape[axis] for axis in axes) or (len(axes) > 1 and not is_list):
+    if any(part.shape[axis] > whole.shape[axis] for axis in axes) or (
+        len(axes) > 1 and not is_list
+    ):
         return
     for batch in axes:
         for is_padded_in_front in (False, True):
@@ -47,7 +53,9 @@ def _shares(whole: torch.Tensor, part: torch.Tensor, is_last: bool, is_list: boo
 def _compare_part(whole: Results, part: Results, is_last: bool, is_list: bool) -> str:
     if len(whole) != len(part):
         return difference(whole[len(whole) - len(part) :] if is_last else whole[: len(part)], part)
-    pairs = [(one, other) for one, other in zip(whole, part, strict=True) if one.shape != other.shape]
+    pairs = [
+        (one, other) for one, other in zip(whole, part, strict=True) if one.shape != other.shape
+    ]
     if not pairs:
         return "no result has an axis for the samples"
     for one, other in pairs:
@@ -85,7 +93,9 @@ def equivariant(example: Example, dim: str, size: int, following: Axes) -> str:
         if not want[index].is_floating_point():
             return "a result holds integers, which ties may change"
         for axis in axes:
-            want[index] = want[index].index_select(axis, torch.tensor(order, device=want[index].device))
+            want[index] = want[index].index_select(
+                axis, torch.tensor(order, device=want[index].device)
+            )
     why = difference(example.results(_selected(example, dim, order)), want)
     return why and f"{why} in another order"
 
@@ -96,7 +106,9 @@ class _Padding:
         self._is_left = mask.values.left
         seen: dict[Tensor, torch.Tensor] = {}
         example.arguments(seen.setdefault)
-        self.size = next(one.shape[axis] for node, one in seen.items() for axis in _axes_of(node, length))
+        self.size = next(
+            one.shape[axis] for node, one in seen.items() for axis in _axes_of(node, length)
+        )
         real = seen[mask].cpu()
         if mask.values.form == "lengths":
             self.real = torch.arange(self.size) < real[:, None]
@@ -132,13 +144,19 @@ class _Padding:
         parts = []
         for result, batch, lengths in zip(results, batch_axes, length_axes, strict=True):
             for axis in lengths:
-                result = result.narrow(axis, (result.shape[axis] - self.size) * self._is_left, self.size)
+                result = result.narrow(
+                    axis, (result.shape[axis] - self.size) * self._is_left, self.size
+                )
             parts.append(result[self.real_places(result, batch[0], lengths)] if lengths else result)
         return parts
 
 
 def padding_independent(
-    example: Example, mask_path: object, dims: tuple[str, str], axes: tuple[Axes, Axes] | None, may_grow: bool
+    example: Example,
+    mask_path: object,
+    dims: tuple[str, str],
+    axes: tuple[Axes, Axes] | None,
+    may_grow: bool,
 ) -> str:
     nodes: dict[Tensor, torch.Tensor] = {}
     example.arguments(nodes.setdefault)

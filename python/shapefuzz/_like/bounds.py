@@ -31,7 +31,9 @@ class _Scan:
     def _note(self, rule: str, outcome: Outcome) -> None:
         self._probes.model.notes.append(f"{self._dim.name} {rule}: {outcome.message}")
 
-    def _edge(self, good: int, bad: int, is_barred: Callable[[Outcome], bool]) -> tuple[int, Outcome]:
+    def _edge(
+        self, good: int, bad: int, is_barred: Callable[[Outcome], bool]
+    ) -> tuple[int, Outcome]:
         """The last value on the way from `good` to `bad` that is not barred, and why the next is."""
         step = self._dim.step
         while abs(bad - good) > step:
@@ -132,7 +134,9 @@ def _limit_volume(probes: Probes, budget: float) -> None:
     """Each dim may be large, but not all at once."""
     model = probes.model
     dims = [dim for dim in model.dims.values() if dim.hi > dim.lo and not dim.slot.in_list]
-    dims = [dim for dim in dims if dim.slot.kind != "length" and model.spellings.get(dim.slot) != "..."]
+    dims = [
+        dim for dim in dims if dim.slot.kind != "length" and model.spellings.get(dim.slot) != "..."
+    ]
     if len(dims) < 2:
         return
     usual = probes.with_dims({}).cost

@@ -62,9 +62,17 @@ class _Selector:
             and not any(slot in self._model.spellings for slot in slots)
             and not any(node.values.below in slots for node in self._model.tensors)
             and not any(one.limit in slots for one in self._model.lengths)
-            and not any(one.values.form == "offsets" and one.slots[0] in slots for one in self._model.tensors)
-            and not any(slot.derived and slot.derived[1].count in slots for slot in self._model.slots)
-            and not any(one.values.form not in ("", "mask", "lengths") and one.slots[-1] in slots for one in self._model.tensors)
+            and not any(
+                one.values.form == "offsets" and one.slots[0] in slots
+                for one in self._model.tensors
+            )
+            and not any(
+                slot.derived and slot.derived[1].count in slots for slot in self._model.slots
+            )
+            and not any(
+                one.values.form not in ("", "mask", "lengths") and one.slots[-1] in slots
+                for one in self._model.tensors
+            )
         )
 
     def _why_no_batch(self, dim: Dim) -> str:
@@ -77,7 +85,10 @@ class _Selector:
         # An example of one sample obeys it, so the shapes have to decide.
         function, following = self._subject.function, axes_following(self._probes, dim)
         layers = function.modules() if isinstance(function, torch.nn.Module) else []
-        if any(one.training and isinstance(one, torch.nn.modules.batchnorm._BatchNorm) for one in layers):
+        if any(
+            one.training and isinstance(one, torch.nn.modules.batchnorm._BatchNorm)
+            for one in layers
+        ):
             return "a BatchNorm is in training mode"
         if not dim.slot.is_leading or (dim.slot.rank < 2 and dim.slot.kind == "axis"):
             return "the example has no smaller batch"
@@ -102,7 +113,11 @@ class _Selector:
         for dim in dims[:1]:
             size, following = self._recipe.sizes[dim.slot], axes_following(self._probes, dim)
             if size < 4 or following is None:
-                why = "the example is too short to tell" if size < 4 else "no axis of its result follows it"
+                why = (
+                    "the example is too short to tell"
+                    if size < 4
+                    else "no axis of its result follows it"
+                )
             else:
                 why = self._try(axis_trials.equivariant, dim.name, size, following)
             self._add("equivariant", dim.name, why)
@@ -132,7 +147,9 @@ class _Selector:
             nodes = [one for one in self._model.tensors if one.values.lengths is lengths]
             node = next((one for one in nodes if one.path == (lengths.name,)), nodes[0])
             name = node.path[0] if len(node.path) == 1 else lengths.name
-            self._add("padding_independent", name, self._why_padding_matters(node, lengths.count, limit))
+            self._add(
+                "padding_independent", name, self._why_padding_matters(node, lengths.count, limit)
+            )
 
     def comparisons(self) -> None:
         tensors = self._model.tensors
@@ -141,11 +158,15 @@ class _Selector:
         has_layouts = any(node.slots and not node.contiguous for node in tensors)
         self._add("layout_independent", "", "" if has_layouts else "every tensor is contiguous")
         dtypes = {node.dtype for node in tensors} | {one.dtype for one in self._subject.weights}
-        is_narrow = dtypes & {torch.float16, torch.bfloat16, torch.float32} and torch.float64 not in dtypes
+        is_narrow = (
+            dtypes & {torch.float16, torch.bfloat16, torch.float32} and torch.float64 not in dtypes
+        )
         why = self._try(trials.close_to_float64) if is_narrow else "nothing is of a narrower dtype"
         self._add("close_to_float64", "", why)
         has_gradients = any(node.grad for node in tensors)
-        why = self._try(trials.gradients_match) if has_gradients else "no tensor requires a gradient"
+        why = (
+            self._try(trials.gradients_match) if has_gradients else "no tensor requires a gradient"
+        )
         self._add("gradients_match", "", why)
         is_on_cpu = self._subject.device == "cpu"
         why = "the search runs on the CPU" if is_on_cpu else self._try(trials.device_independent)
@@ -154,8 +175,14 @@ class _Selector:
     def select(self, returns: str | None) -> None:
         has_results = any(all(shape) for _, shape in self._probes.with_dims({}).outputs)
         if has_results:
-            text, why = result_types(self._probes, bool(self._subject.weights)) if returns is None else (returns, "")
-            self._add("returns", text, why or ("" if text else "its result has no shape annotation"))
+            text, why = (
+                result_types(self._probes, bool(self._subject.weights))
+                if returns is None
+                else (returns, "")
+            )
+            self._add(
+                "returns", text, why or ("" if text else "its result has no shape annotation")
+            )
             self._add("finite", "", self._try(trials.finite))
         self._add("inputs_unchanged", "", self._try(trials.inputs_unchanged))
         if not has_results:
@@ -166,7 +193,9 @@ class _Selector:
             self._add("the checks that compare two calls", "", _RANDOM)
 
 
-def select_checks(probes: Probes, subject: Subject, recipe: Recipe, returns: str | None) -> Selection:
+def select_checks(
+    probes: Probes, subject: Subject, recipe: Recipe, returns: str | None
+) -> Selection:
     """`returns` is from an annotation, if the signature is."""
     selector = _Selector(probes, subject, recipe)
     selector.select(returns)

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from shapefuzz._contract import name_of
-from shapefuzz._like.inference import CannotVaryError, ExampleFailsError, Inferred, from_example
+from shapefuzz._like.inference import IDLE_BACKWARD, CannotVaryError, ExampleFailsError, Inferred, from_example
 from shapefuzz._like.subject import Function, Subject, parameter_list
 from shapefuzz._like.text import signature_of
 from shapefuzz._options import Checked
@@ -14,7 +14,11 @@ from shapefuzz._options import Checked
 
 def signature_text(inferred: Inferred) -> str:
     subject = inferred.subject
-    by_name = {one.name for one in parameter_list(subject.function) if one.kind == one.POSITIONAL_OR_KEYWORD}
+    by_name = {
+        one.name
+        for one in parameter_list(subject.function)
+        if one.kind == one.POSITIONAL_OR_KEYWORD
+    }
     names_work = set(list(subject.arguments)[: subject.positional]) <= by_name
     return signature_of(inferred.model, subject.positional, names_work)
 
@@ -25,8 +29,8 @@ class Like:
 
     args: tuple[Any, ...]
     kwargs: dict[str, Any]
-    #: False for a call that a test made, whose function may be a predicate of any kind.
-    _may_judge: bool = True
+    #: A test made the call, and it returned. Its function may be a predicate of any kind.
+    _is_recorded: bool = False
 
     def signature(self, function: Function) -> str:
         """The signature that `function` has around this example, as text to keep and edit.
@@ -48,7 +52,12 @@ class Like:
         self, function: Function, reference: Function | None, options: Checked, wants_checks: bool
     ) -> Inferred:
         subject = self._subject(function, reference)
-        inferred = from_example(subject, options, wants_checks, self._may_judge)
+        try:
+            inferred = from_example(subject, options, wants_checks, not self._is_recorded)
+        except ExampleFailsError as error:
+            if not self._is_recorded or str(error) == IDLE_BACKWARD:
+                raise
+            raise CannotVaryError(f"the call works only inside its test: {error}") from None
         model = inferred.model
         if inferred.has_fault or any(dim.lo < dim.hi for dim in model.dims.values()):
             return inferred
@@ -57,7 +66,8 @@ class Like:
         if model.tensors:
             way_out = f"To vary only its values, pass the signature {signature_text(inferred)!r}"
         raise CannotVaryError(
-            "\n  ".join([f"the example of {name_of(function)} cannot be varied:", *causes]) + f"\n{way_out}"
+            "\n  ".join([f"the example of {name_of(function)} cannot be varied:", *causes])
+            + f"\n{way_out}"
         )
 
 

@@ -137,11 +137,14 @@ class Watch(TorchFunctionMode):
             [tuple(one.shape) for one in inputs],
             has_weight,
             has_table=_Origin.TABLE in origins or (has_weight and name in _LOOK_UPS),
-            has_constant_index=name in ("__getitem__", "select") and not any(tensors_among(args[1:])),
+            has_constant_index=name in ("__getitem__", "select")
+            and not any(tensors_among(args[1:])),
             is_stale=any(call != self._call for _, call in known),
         )
 
-    def _note_result(self, name: str, inputs: list[torch.Tensor], outputs: list[torch.Tensor]) -> None:
+    def _note_result(
+        self, name: str, inputs: list[torch.Tensor], outputs: list[torch.Tensor]
+    ) -> None:
         known = [self._origin(one) for one in inputs]
         origins = {origin for origin, _ in known}
         call = self._call

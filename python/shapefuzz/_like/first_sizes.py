@@ -56,7 +56,19 @@ def find_first_sizes(probes: Probes, function: Function) -> Outcome:
                 expanded.add(key)
                 hints = _hinted_sizes(function, outcome)
                 waiting = [values | {name: size} for size in hints for name in reversed(names)]
-                waiting += [values | dict.fromkeys(pair, size) for size in hints[:4] for pair in itertools.combinations(names, 2)]
+                # A weight may meet a sum of sizes, or a multiple of one.
+                waiting += [
+                    values | {name: size}
+                    for got, want in itertools.permutations(hints[:4], 2)
+                    for name, value in values.items()
+                    for size in (value + want - got, value * want // got)
+                    if size > 0
+                ]
+                waiting += [
+                    values | dict.fromkeys(pair, size)
+                    for size in hints[:4]
+                    for pair in itertools.combinations(names, 2)
+                ]
                 break
     values, outcome = max(tried, key=lambda one: _merit(one[1]))
     for name, dim in probes.model.dims.items():

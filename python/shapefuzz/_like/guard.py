@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import contextlib
 import inspect
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
@@ -14,6 +15,7 @@ from shapefuzz._contract import name_of, parameters_of
 from shapefuzz._like.failures import FailedOperator, Kind, Watch, kind_of, summary_of
 from shapefuzz._like.subject import Function, call_with, copied
 from shapefuzz._like.tree import Path
+from shapefuzz._tensors import device_type
 
 _NO_FAULT = (Kind.REFUSED, Kind.TOO_SMALL, Kind.PAST_TABLE)
 
@@ -36,7 +38,7 @@ class KeptArguments:
         drawn = (name for name in self.names if (name,) not in self.values)
         arguments = dict(zip(drawn, args, strict=False), **kwargs)
         for path, value in self.values.items():
-            arguments = _inserted(arguments, path, copied(value))
+            arguments = _inserted(arguments, path, copied(value, None if device_type() == "cpu" else "cuda"))
         return call_with(function, {name: arguments[name] for name in self.names}, self.positional)
 
 
@@ -64,7 +66,9 @@ class _Guard:
             vars(call)["__signature__"] = self.parameters
         return call
 
-    def _plain_call(self, function: Function, args: tuple[Any, ...], kwargs: dict[str, Any]) -> object:
+    def _plain_call(
+        self, function: Function, args: tuple[Any, ...], kwargs: dict[str, Any]
+    ) -> object:
         return self.kept.call(function, args, kwargs) if self.kept else function(*args, **kwargs)
 
     def _is_fault(
@@ -101,7 +105,7 @@ class _GuardedModule(torch.nn.Module):
         super().__init__()
         self.module, self.__name__ = module, name_of(module)
         # A copy of the module shares a function, and so the kept arguments.
-        self._around = lambda own: guard.around(own)
+        self._around: Callable[[Function], Function] = lambda own: guard.around(own)
 
     @property
     def forward(self) -> Function:  # type: ignore[override]

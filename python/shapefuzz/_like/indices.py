@@ -56,7 +56,11 @@ def _find_range(probes: Probes, node: Tensor, seen: Values) -> Values:
     for more in (0, 1):
         for slot in (one for one, size in sizes.items() if one.formula and size + more == bad):
             # It may equal a constant limit by chance.
-            dims = {name: 2 * dim.base for name, dim in model.dims.items() if slot in model.slots_of(dim)}
+            dims = {
+                name: 2 * dim.base
+                for name, dim in model.dims.items()
+                if slot in model.slots_of(dim)
+            }
             wider = model.sizes(dims)
             is_unknown = not probes.varied(sizes=wider)
             if is_unknown or probes.varied(sizes=wider, values={node: Values(bad, bad)}):
@@ -74,4 +78,6 @@ def find_index_ranges(probes: Probes, seen: dict[Tensor, Values]) -> None:
         if node.is_integer and node.dtype != torch.bool and not values.lengths
     }
     for node, values in found.items():
-        node.values = next((one for one in (values, seen[node]) if _works(probes, node, one)), node.values)
+        node.values = next(
+            (one for one in (values, seen[node]) if _works(probes, node, one)), node.values
+        )

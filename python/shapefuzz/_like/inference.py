@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import contextlib
-import keyword
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
@@ -26,7 +25,7 @@ from shapefuzz._like.probes import Outcome, Probes
 from shapefuzz._like.process import Process
 from shapefuzz._like.relations import find_multiples, find_orders, find_relations
 from shapefuzz._like.samples import confirm_lists, find_ragged
-from shapefuzz._like.subject import Function, Subject
+from shapefuzz._like.subject import Function, Subject, is_plain_name
 from shapefuzz._like.ties import find_ties, free_the_faulty, grouped
 from shapefuzz._like.tree import Group, Kept, Path, Samples, Values, name_at, node_of, nodes_in
 from shapefuzz._like.values import values_of
@@ -34,6 +33,7 @@ from shapefuzz._options import Checked
 
 #: An example with more elements is run only if no smaller one works.
 _HUGE = 1 << 18
+IDLE_BACKWARD = "it calls backward() on a tensor that has no graph, so nothing gets a gradient"
 
 
 class CannotVaryError(ValueError):
@@ -61,22 +61,24 @@ class Inferred:
 
 @contextlib.contextmanager
 def _process_for(subject: Subject, options: Checked) -> Iterator[Process]:
-    is_on_gpu = any(one.is_cuda for one in tensors_among([subject.arguments, subject.weights]))
-    device = options.get("device", "cuda" if is_on_gpu else "cpu")
+    device = options.get("device", "cuda" if subject.is_on_gpu else "cpu")
     subject.device = "cpu" if device == "cpu" else "cuda"
+    # Once CUDA has started, a fork can use neither it nor autograd's threads.
+    has_gradients = any(one.requires_grad for one in tensors_among([subject.arguments]))
     is_spawned = (
         options.get("isolate") == "spawn"
         or (device == "simt" and not _simt.is_active())
-        or ((is_on_gpu or device != "cpu") and has_started_cuda())
+        or ((subject.is_on_gpu or device != "cpu" or has_gradients) and has_started_cuda())
     )
-    with contextlib.closing(Process(subject, device, options.get("timeout", 10), is_spawned)) as process:
+    process = Process(subject, device, options.get("timeout", 10), is_spawned)
+    with contextlib.closing(process):
         yield process
 
 
 def _model_of(subject: Subject, kept: dict[Path, str], fixed_lists: set[Path]) -> Model:
     parts = {}
     for name, value in subject.arguments.items():
-        is_named = name.isidentifier() and name.isascii() and name not in ("where", "let", *keyword.kwlist)
+        is_named = is_plain_name(name)
         why = "a signature cannot have this name"
         parts[name] = node_of((name,), value, kept, fixed_lists) if is_named else Kept((name,), why)
     model = Model(Group(dict, parts))
@@ -95,7 +97,7 @@ def _model_of(subject: Subject, kept: dict[Path, str], fixed_lists: set[Path]) -
 def _run_example(probes: Probes, is_huge: bool) -> Outcome:
     outcome = probes.run(None, patience=12 if is_huge else 1)
     if outcome.has_idle_backward:
-        raise ExampleFailsError("it calls backward() on a tensor that has no graph")
+        raise ExampleFailsError(IDLE_BACKWARD)
     if not outcome:
         raise ExampleFailsError(outcome.message)
     return outcome
@@ -111,7 +113,7 @@ def _begin(probes: Probes, subject: Subject) -> Recipe:
             model.notes.append("the example is large, so it was run only at smaller sizes")
         outcome = probes.with_sizes({})
         if outcome.has_idle_backward:
-            raise ExampleFailsError("it calls backward() on a tensor that has no graph")
+            raise ExampleFailsError(IDLE_BACKWARD)
         return Recipe(model.root, model.sizes())
     start.confirm_values(probes, subject, _run_example(probes, is_huge))
     lists = {node.slot.path for node in nodes_in(model.root) if isinstance(node, Samples)}
@@ -148,7 +150,9 @@ def _why_stuck(probes: Probes) -> list[str]:
     notes = []
     for slots in grouped(axes, lambda one: (one.fixed, one.from_end)):
         outcome = probes.with_sizes(dict.fromkeys(slots, 2 * slots[0].fixed))
-        why = "it is the size of a weight" if outcome.kind is Kind.UNLIKE_WEIGHT else outcome.message
+        why = (
+            "it is the size of a weight" if outcome.kind is Kind.UNLIKE_WEIGHT else outcome.message
+        )
         notes.append(f"{slots[0]} stays at {slots[0].fixed}: {why or 'only its multiples work'}")
     return notes
 
@@ -162,7 +166,9 @@ def _finish(probes: Probes, subject: Subject) -> Inferred:
     return inferred
 
 
-def from_example(subject: Subject, options: Checked, wants_checks: bool, may_judge: bool) -> Inferred:
+def from_example(
+    subject: Subject, options: Checked, wants_checks: bool, may_judge: bool
+) -> Inferred:
     """With `may_judge`, a function that returns a bool gets no checks, and fails by returning False."""
     kept: dict[Path, str] = {}
     fixed_lists: set[Path] = set()
@@ -174,7 +180,9 @@ def from_example(subject: Subject, options: Checked, wants_checks: bool, may_jud
                 _find_sizes(probes, subject)
                 break
             except start.FaultOfValuesError as error:
-                probes.model.notes.append(f"the sizes stay until other values stop failing: {error}")
+                probes.model.notes.append(
+                    f"the sizes stay until other values stop failing: {error}"
+                )
                 return Inferred(subject, probes.model, cost=probes.varied().cost, has_fault=True)
             except start.NotUnderstoodError as error:
                 if error.why:
@@ -186,7 +194,9 @@ def from_example(subject: Subject, options: Checked, wants_checks: bool, may_jud
         inferred = _finish(probes, subject)
         if wants_checks and probes.model.dims:
             if may_judge and probes.with_dims({}).is_verdict:
-                inferred.checks.add("every check", "", "it returns a bool, and fails if that is False")
+                inferred.checks.add(
+                    "every check", "", "it returns a bool, and fails if that is False"
+                )
             else:
                 inferred.checks = select_checks(probes, subject, example, None)
     return inferred

@@ -100,12 +100,16 @@ class Model:
         names = itertools.chain([stem], (f"{stem}{number}" for number in itertools.count(2)))
         return next(name for name in names if name not in taken)
 
-    def add_dim(self, slots: list[Slot], base: int, stem: str = "", equal: Sequence[Slot] = ()) -> Dim:
+    def add_dim(
+        self, slots: list[Slot], base: int, stem: str = "", equal: Sequence[Slot] = ()
+    ) -> Dim:
         """It is named for an int argument among `equal`, or else for its first axis.
 
         The caller gives the slots their formulas.
         """
-        argument = next((one.path[0] for one in equal if one.kind == "int" and not one.path[1:]), "")
+        argument = next(
+            (one.path[0] for one in equal if one.kind == "int" and not one.path[1:]), ""
+        )
         first = min(slots, key=lambda slot: slot.kind == "int")
         name = self.unused_name(stem or self._stem_for(first))
         dim = Dim(argument or name, base, first)
@@ -158,4 +162,6 @@ def names_in(formula: str) -> tuple[str, ...]:
 
 
 def evaluate(formula: str, values: dict[str, int]) -> int:
-    return values[formula] if formula in values else int(eval(formula, {"__builtins__": {}}, values))
+    return (
+        values[formula] if formula in values else int(eval(formula, {"__builtins__": {}}, values))
+    )

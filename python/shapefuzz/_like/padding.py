@@ -44,7 +44,9 @@ def _as_mask(x: torch.Tensor, node: Tensor) -> tuple[list[int], bool, bool] | No
         return None
     if is_named:
         return next(iter(full or fitting), None)
-    is_evident = full and (node.dtype == torch.bool or (x.shape[1] > 3 and min(full[0][0]) < x.shape[1]))
+    is_evident = full and (
+        node.dtype == torch.bool or (x.shape[1] > 3 and min(full[0][0]) < x.shape[1])
+    )
     return full[0] if is_evident else None
 
 
@@ -144,7 +146,9 @@ class _Reader:
         slot = node.slots[0]
         slot.size = slot.fixed = len(numbers)
         earlier = [lengths for known, lengths in self._known if known == numbers]
-        lengths = next(iter(earlier), None) or self._shared(numbers, slot, min(64, max(16, *numbers)))
+        lengths = next(iter(earlier), None) or self._shared(
+            numbers, slot, min(64, max(16, *numbers))
+        )
         self._mark(node, Values(form="offsets", lengths=lengths))
         self._pack(lengths, numbers, totals)
 

@@ -19,18 +19,25 @@ from shapefuzz._like.checks import text_of
 from shapefuzz._like.example import Like, signature_text
 from shapefuzz._like.failures import Watch
 from shapefuzz._like.guard import KeptArguments, guarded
-from shapefuzz._like.inference import ExampleFailsError, Inferred, from_annotations
-from shapefuzz._like.subject import Function, Subject, copied
-from shapefuzz._options import Options, checked
-from shapefuzz._test_context import with_context
+from shapefuzz._like.inference import IDLE_BACKWARD, ExampleFailsError, Inferred, from_annotations
+from shapefuzz._like.subject import Function, Subject, copied, is_plain_name
+from shapefuzz._options import Checked, Options
+from shapefuzz._tensors import device_type
 from shapefuzz._unseen import completed
 
 __tracebackhide__ = True
 
 #: For the calls of one search, in the seconds of `Watch.cost`.
 _SEARCH_BUDGET = 4.0
-_CALLS = {"repeatable": 2, "batch_independent": 3, "close_to_float64": 2, "padding_independent": 2,
-          "gradients_match": 30, "equivariant": 1, "layout_independent": 1}
+_CALLS = {
+    "repeatable": 2,
+    "batch_independent": 3,
+    "close_to_float64": 2,
+    "padding_independent": 2,
+    "gradients_match": 30,
+    "equivariant": 1,
+    "layout_independent": 1,
+}
 
 
 def _cases_for(inferred: Inferred, checks: list[Check]) -> int:
@@ -39,26 +46,29 @@ def _cases_for(inferred: Inferred, checks: list[Check]) -> int:
     return next((one for one in (1000, 500, 300, 200, 100, 50) if one <= cases), 30)
 
 
-def _as_it_stands(subject: Subject) -> Contract:
+def _as_it_stands(subject: Subject, why: str) -> Contract:
     """The one case of an example that fails."""
 
     def call(*values: object) -> None:
-        # It may have failed in a way that leaves no error.
+        arguments = dict(zip(subject.arguments, copied(values, device_type()), strict=True))
         with Watch() as watch:
-            completed(subject.call(dict(zip(subject.arguments, values, strict=True))))
+            completed(subject.call(arguments, subject.moved(subject.function, device_type())))
         if watch.has_idle_backward:
-            _core.fail(
-                "backward",
-                "it is called on a tensor that has no graph, so nothing gets a gradient; was that "
-                "computed under no_grad, or detached?",
-            )
+            _core.fail("backward", f"{IDLE_BACKWARD}; was that made under no_grad, or detached?")
+        _core.refuse_property(f"the example failed once ({why}), and then passed")
 
-    names = [name if name.isidentifier() else f"input{at}" for at, name in enumerate(subject.arguments)]
+    names = [
+        name if is_plain_name(name) else f"input{at}" for at, name in enumerate(subject.arguments)
+    ]
     parameters = [inspect.Parameter(name, inspect.Parameter.POSITIONAL_ONLY) for name in names]
     vars(call)["__signature__"] = inspect.Signature(parameters)
-    values = tuple(subject.arguments.values())
-    contract = function_contract(call, lambda _: copied(values), None, None, ())
+    example = tuple(subject.arguments.values())
+    contract = function_contract(call, lambda _: example, None, None, ())
     return replace(contract, name=name_of(subject.function))
+
+
+def _device_of(subject: Subject) -> Options:
+    return {"device": "cuda"} if subject.is_on_gpu else {}
 
 
 def _leave_unfitting(inferred: Inferred, tested: Function, signature: str) -> None:
@@ -104,9 +114,13 @@ def planned(
     tolerance: Tolerance,
     props: Iterable[Check] | Check,
     options: Options,
+    settings: Checked,
 ) -> Iterator[tuple[Contract, Options]]:
-    """With no example, from annotations. Once the search is over, it prints what that refused."""
-    name, settings = name_of(function), with_context(checked(options))
+    """With no example, from annotations. Once the search is over, it prints what that refused.
+
+    `settings` are the `options` with what pytest puts above them.
+    """
+    name, why = name_of(function), ""
     props = list(props) if isinstance(props, Iterable) else [props]
     wants_checks = reference is None and not props
     try:
@@ -115,13 +129,12 @@ def planned(
         else:
             inferred = example._infer(function, reference, settings, wants_checks)
     except ExampleFailsError as error:
-        assert example is not None
-        failing = _as_it_stands(example._subject(function, None))
-        _print(name, [("example", f"fails as it stands: {error}")])
-    else:
-        failing = None
-    if failing:
-        yield failing, {**options, "cases": 1, "explain_time": 0}
+        why = str(error)
+    if example is not None and why:
+        _print(name, [("example", f"fails as it stands: {why}")])
+        subject = example._subject(function, None)
+        once: Options = {"cases": 1, "explain_time": 0}
+        yield _as_it_stands(subject, why), {**_device_of(subject), **options, **once}
         return
 
     subject, signature = inferred.subject, signature_text(inferred)
@@ -132,14 +145,15 @@ def planned(
         _leave_unfitting(inferred, guarded(function, kept, None), signature)
     checks = props or inferred.checks.kept
     cases = None if {"cases", "time"} & settings.keys() else _cases_for(inferred, checks)
-    usual: Options = {"cases": cases} if cases else {}
-    if subject.device == "cuda":
-        usual["device"] = "cuda"
+    usual: Options = {**_device_of(subject), "cases": cases}
     _print(name, _rows(inferred, signature, cases))
     with tempfile.NamedTemporaryFile("r", errors="replace", prefix="shapefuzz-refusals-") as log:
         tested = guarded(function, kept, log.name)
         wanted = None if reference is None else guarded(reference, kept, log.name)
         try:
-            yield function_contract(tested, signature, wanted, tolerance, checks), {**usual, **options}
+            yield (
+                function_contract(tested, signature, wanted, tolerance, checks),
+                {**usual, **options},
+            )
         finally:
             _print_refusals(name, log.read().splitlines())

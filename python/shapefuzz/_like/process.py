@@ -17,7 +17,7 @@ from typing import Any, NoReturn, TypeVar
 import torch
 
 from shapefuzz import _pickling, _simt
-from shapefuzz._like.subject import Subject
+from shapefuzz._like.subject import Subject, copied
 from shapefuzz._worker import Worker
 
 T = TypeVar("T")
@@ -44,6 +44,11 @@ def _serve(connection: Connection, subject: Subject, device: str) -> NoReturn:
         worker = Worker()
         worker.open(device, None)
         faulthandler.disable()
+        if subject.device != "cpu" and not subject.is_on_gpu:
+            subject.function = subject.moved(subject.function, subject.device)
+            if subject.reference is not None:
+                subject.reference = subject.moved(subject.reference, subject.device)
+            subject.arguments = copied(subject.arguments, subject.device)
         warnings.simplefilter("ignore")
         # The fused attention of a CPU takes sizes that disagree, and reads past the smaller.
         torch.backends.cuda.enable_flash_sdp(False)

@@ -142,7 +142,11 @@ class Recorder:
             name = f"{kind.__name__}.{name}"
         form = _form_of(dict(enumerate(args)) | kwargs)
         known = self.calls.get((module, name), {})
-        if form in known or len(known) >= _MOST_FORMS or not any(True for _ in tensors_among([args, kwargs])):
+        if (
+            form in known
+            or len(known) >= _MOST_FORMS
+            or not any(True for _ in tensors_among([args, kwargs]))
+        ):
             return
         if owner is not None:
             with contextlib.suppress(Exception):
@@ -150,11 +154,15 @@ class Recorder:
             is_called = code.co_name == "__call__" or (
                 code.co_name == "forward" and isinstance(instance, torch.nn.Module)
             )
-            function = function.__get__(None, instance) if isinstance(instance, type) else function.__get__(instance)
+            function = (
+                function.__get__(None, instance)
+                if isinstance(instance, type)
+                else function.__get__(instance)
+            )
             # A subclass's own method may have made this call, with other arguments.
             if is_called and _code_of(inspect.getattr_static(instance, code.co_name)) is code:
                 function = instance
-        example = Like(copied(tuple(args)), copied(kwargs), _may_judge=False)
+        example = Like(copied(tuple(args)), copied(kwargs), _is_recorded=True)
         file = Path(code.co_filename)
         call = Call(module, name, file, function, example, torch.is_grad_enabled(), self._test)
         self._running[frame] = form, call

@@ -58,7 +58,8 @@ class _Relations:
     def try_scaling(self, slots: list[Slot]) -> bool:
         base = math.gcd(*map(self._coefficient, slots))
         if any(slot in self._terms for slot in slots) or not all(
-            self._probes.with_sizes({slot: times * slot.fixed for slot in slots}) for times in (2, 3)
+            self._probes.with_sizes({slot: times * slot.fixed for slot in slots})
+            for times in (2, 3)
         ):
             return False
         equal = [slot for slot in slots if slot.fixed == base and not slot.formula]
@@ -104,7 +105,9 @@ class _Relations:
         for slot in slots:
             self._terms.setdefault(slot, []).append(dim)
             rest = slot.fixed - sum(one.base for one in self._terms[slot])
-            slot.formula = "+".join(one.name for one in self._terms[slot]) + (f"{rest:+}" * bool(rest))
+            slot.formula = "+".join(one.name for one in self._terms[slot]) + (
+                f"{rest:+}" * bool(rest)
+            )
         return True
 
     def try_affine(self, slots: list[Slot]) -> bool:
@@ -128,8 +131,13 @@ class _Relations:
     def try_square(self, slots: list[Slot]) -> None:
         """Tokens that are laid out as a square image."""
         side = math.isqrt(slots[0].fixed)
-        if side > 1 and side**2 == slots[0].fixed and all(
-            self._probes.with_sizes(dict.fromkeys(slots, one**2)) for one in (side + 1, 2 * side)
+        if (
+            side > 1
+            and side**2 == slots[0].fixed
+            and all(
+                self._probes.with_sizes(dict.fromkeys(slots, one**2))
+                for one in (side + 1, 2 * side)
+            )
         ):
             name = self._model.add_dim(slots, side, "S").name
             for slot in slots:
@@ -140,14 +148,20 @@ def _is_held_by_weight(probes: Probes, slot: Slot) -> bool:
     """A layer met it before anything else could go wrong."""
     outcome = probes.with_sizes({slot: 2 * slot.fixed})
     is_layer = outcome.operator.name.startswith(("conv", "linear", "layer_norm", "batch_norm"))
-    own = [2 * slot.fixed == shape[slot.axis] for shape in outcome.operator.shapes[:1] if len(shape) == slot.rank]
+    own = [
+        2 * slot.fixed == shape[slot.axis]
+        for shape in outcome.operator.shapes[:1]
+        if len(shape) == slot.rank
+    ]
     return outcome.kind is Kind.UNLIKE_WEIGHT and is_layer and any(own)
 
 
 def find_relations(probes: Probes) -> None:
     model = probes.model
     relations = _Relations(probes)
-    axes = [slot for slot in model.stuck if slot.kind != "int" and not _is_held_by_weight(probes, slot)]
+    axes = [
+        slot for slot in model.stuck if slot.kind != "int" and not _is_held_by_weight(probes, slot)
+    ]
     slots = axes + [slot for slot in model.stuck if slot.kind == "int"][:6]
     for some in _candidates(slots):
         if all(slot.formula for slot in some):
@@ -155,7 +169,11 @@ def find_relations(probes: Probes) -> None:
         # A sum or a product is the largest of its set, and only it may have a formula already.
         most = max(slot.fixed for slot in some)
         if not any(slot.formula for slot in some if slot.fixed < most):
-            _ = relations.try_scaling(some) or relations.try_shifting(some) or relations.try_affine(some)
+            _ = (
+                relations.try_scaling(some)
+                or relations.try_shifting(some)
+                or relations.try_affine(some)
+            )
     for some in grouped((slot for slot in axes if not slot.formula), lambda one: one.fixed):
         relations.try_square(some)
 
@@ -176,7 +194,9 @@ def find_multiples(probes: Probes) -> None:
         ]
         for divisor in grouped(others, lambda one: one.size):
             old = {slot.formula for slot in divisor if slot.formula}
-            is_whole = all(slot in divisor for slot in model.slots if old & {*names_in(slot.formula)})
+            is_whole = all(
+                slot in divisor for slot in model.slots if old & {*names_in(slot.formula)}
+            )
             is_free = not any(name in pair for pair in model.orders for name in [dim.name, *old])
             if is_whole and is_free and _is_multiple(probes, slots, divisor):
                 for name in (dim.name, *old):
@@ -192,7 +212,8 @@ def _is_multiple(probes: Probes, slots: list[Slot], divisor: list[Slot]) -> bool
         return False
     points = {(3, 6): True, (3, 5): False, (5, 15): True, (5, 5): True, (5, 6): False}
     return all(
-        bool(probes.with_sizes(dict.fromkeys(divisor, small) | dict.fromkeys(slots, large))) == passes
+        bool(probes.with_sizes(dict.fromkeys(divisor, small) | dict.fromkeys(slots, large)))
+        == passes
         for (small, large), passes in points.items()
     )
 
@@ -202,14 +223,20 @@ def find_orders(probes: Probes, may_merge: bool) -> None:
     model = probes.model
     for one, other in itertools.combinations(list(model.dims.values()), 2):
         small, large = sorted((one, other), key=lambda dim: dim.base)
-        if small.base == large.base or any(dim.only_fails or model.dims.get(dim.name) is not dim for dim in (one, other)):
+        if small.base == large.base or any(
+            dim.only_fails or model.dims.get(dim.name) is not dim for dim in (one, other)
+        ):
             continue
         outcome = probes.with_dims({small.name: large.base, large.name: small.base})
-        was_equal = may_merge and one.slot.size == other.slot.size and one.slot.path != other.slot.path
+        was_equal = (
+            may_merge and one.slot.size == other.slot.size and one.slot.path != other.slot.path
+        )
         equal = ({small.name: size, large.name: size} for size in (small.base, large.base))
         if outcome or (outcome.is_fault and not was_equal) or not all(map(probes.with_dims, equal)):
             continue
-        is_bound = any(other.name in pair for pair in model.orders) or other.name in model.root.parts
+        is_bound = (
+            any(other.name in pair for pair in model.orders) or other.name in model.root.parts
+        )
         if was_equal and outcome.kind is not Kind.REFUSED and not is_bound:
             # They are meant to be equal, and a slice or a loop ignores what is left over.
             model.rename({other.name: one.name})

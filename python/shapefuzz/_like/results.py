@@ -43,9 +43,11 @@ def _formulas(names: list[str], values: dict[str, int], size: int) -> Iterator[s
 def _depends_on_values(probes: Probes) -> bool:
     base = probes.with_dims({})
     plain = [node for node in probes.model.tensors if not node.values.form]
+    lows = {node: node.values.lo for node in plain}
+    highs = {node: node.values.lo if node.values.below else node.values.hi for node in plain}
     outcomes = [probes.varied(seed=1)] + [
-        probes.varied(values={node: Values(value, value) for node in plain for value in [pick(node.values)]})
-        for pick in (lambda values: values.lo, lambda values: max(values.lo, 0 if values.below else values.hi))
+        probes.varied(values={node: Values(value, value) for node, value in ends.items()})
+        for ends in (lows, highs)
     ]
     return any(outcome and outcome.outputs != base.outputs for outcome in outcomes)
 
@@ -68,12 +70,19 @@ def result_types(probes: Probes, has_weights: bool) -> tuple[str, str]:
         (values, outcome)
         for values, outcome in probes.passed
         if values.keys() == model.dims.keys()
-        if _ranks(outcome) == _ranks(base) or (1 not in values.values() or len(outcome.outputs) != len(base.outputs))
+        if _ranks(outcome) == _ranks(base)
+        or (1 not in values.values() or len(outcome.outputs) != len(base.outputs))
     ]
     if any(_ranks(outcome) != _ranks(base) for _, outcome in seen) or len(base.outputs) > 8:
         return "", "the number of its results or axes varies, or is large"
-    has_lengths = any(slot.derived for slot in model.slots) or any(one.is_argument for one in model.lengths)
-    if has_lengths or any(dim.is_ragged for dim in model.dims.values()) or _depends_on_values(probes):
+    has_lengths = any(slot.derived for slot in model.slots) or any(
+        one.is_argument for one in model.lengths
+    )
+    if (
+        has_lengths
+        or any(dim.is_ragged for dim in model.dims.values())
+        or _depends_on_values(probes)
+    ):
         return "", "the shape of its result may depend on values"
     names = [name for name, dim in model.dims.items() if len({one[name] for one, _ in seen}) > 2]
     histories = {tuple(values[name] for values, _ in seen) for name in names}
@@ -86,7 +95,10 @@ def result_types(probes: Probes, has_weights: bool) -> tuple[str, str]:
             fitting = (
                 formula
                 for formula in _formulas(names, model.values({}), size)
-                if all(evaluate(formula, one) == outcome.outputs[index][1][axis] for one, outcome in seen)
+                if all(
+                    evaluate(formula, one) == outcome.outputs[index][1][axis]
+                    for one, outcome in seen
+                )
             )
             axes.append(next(fitting, ""))
         if "" in axes:

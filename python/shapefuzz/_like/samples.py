@@ -46,7 +46,8 @@ def _when_ragged(probes: Probes, dim: Dim) -> Outcome | None:
     lists = {one.name: count for one in probes.model.dims.values() if one.slot.kind == "length"}
     usual, changed = (probes.model.sizes(lists | one) for one in ({}, {dim.name: other}))
     first, second = (
-        probes.varied(sizes=odd, other_sizes=even) for odd, even in ((usual, changed), (changed, usual))
+        probes.varied(sizes=odd, other_sizes=even)
+        for odd, even in ((usual, changed), (changed, usual))
     )
     return first or second
 
@@ -66,7 +67,9 @@ def find_ragged(probes: Probes, subject: Subject) -> None:
         for dim, outcome in outcomes.items()
         if outcome or _differs_in_example(subject, dim.slot, _list_of(dim.slot, lists).path)
     ]
-    stacked = [dim for dim, one in outcomes.items() if one.is_fault and one.operator.name == "stack"]
+    stacked = [
+        dim for dim, one in outcomes.items() if one.is_fault and one.operator.name == "stack"
+    ]
     if stacked and not ragged:
         # The longest axis is the likeliest to be a length.
         ragged = [max(stacked, key=lambda dim: dim.slot.size)]

@@ -125,7 +125,9 @@ def _why_not(probes: Probes, example: Outcome, given: set[Path]) -> str:
 def _simpler_forms(node: Tensor, subject: Subject) -> Iterator[None]:
     """Changes the node, step by step, towards its example."""
     narrower = [] if node.values.form else narrower_ranges(subject.at(node.path))
-    for grad, values in itertools.product(dict.fromkeys([node.grad, False]), [node.values, *narrower]):
+    for grad, values in itertools.product(
+        dict.fromkeys([node.grad, False]), [node.values, *narrower]
+    ):
         node.grad, node.values = grad, values
         yield
 
@@ -155,10 +157,12 @@ def confirm_values(probes: Probes, subject: Subject, example: Outcome) -> None:
     """At the example's sizes, drawn values must work as its own do."""
     model = probes.model
     _look_for_faults_of_labels(probes, subject)
-    if not _why_not(probes, example, set()):
+    if not model.tensors or not _why_not(probes, example, set()):
         return
     lists = [node.slot.path for node in nodes_in(model.root) if isinstance(node, Samples)]
-    alone = [node for node in model.tensors if not any(node.path[: len(one)] == one for one in lists)]
+    alone = [
+        node for node in model.tensors if not any(node.path[: len(one)] == one for one in lists)
+    ]
     given = {*lists, *(node.path for node in alone)}
     if why := _why_not(probes, example, given):
         # Such as a named tuple, for which a signature has only a plain one.

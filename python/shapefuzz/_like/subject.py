@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import copy
 import functools
 import inspect
+import keyword
 import operator
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
@@ -12,6 +14,7 @@ from typing import Any
 import torch
 
 from shapefuzz._contract import parameters_of
+from shapefuzz._like.failures import tensors_among
 from shapefuzz._like.tree import Path
 
 Function = Callable[..., object]
@@ -30,14 +33,26 @@ def _names_for(function: Function, count: int, taken: set[str]) -> list[str]:
     return [f"{name}_" if name in taken else name for name in names]
 
 
-def copied(value: Any) -> Any:
+def is_plain_name(name: str) -> bool:
+    """Whether both a signature and Python take it."""
+    return name.isidentifier() and name.isascii() and name not in ("where", "let", *keyword.kwlist)
+
+
+def copied(value: Any, device: str | None = None) -> Any:
     """With tensors and plain containers of its own, so that a call cannot change the example."""
-    if isinstance(value, torch.Tensor) and not isinstance(value, torch.nn.Parameter):
-        copy = value.detach().clone().requires_grad_(value.requires_grad)
-        return copy if value.is_leaf else copy.clone()
+    if isinstance(value, torch.Tensor):
+        is_there = device is None or value.device.type == device
+        # An optimizer or a module may hold this very one.
+        if isinstance(value, torch.nn.Parameter) and is_there:
+            return value
+        own = value.detach().clone() if is_there else value.detach().to(device)
+        own.requires_grad_(value.requires_grad)
+        return own if value.is_leaf else own.clone()
     if type(value) is dict:
-        return {key: copied(one) for key, one in value.items()}
-    return type(value)(map(copied, value)) if type(value) in (list, tuple) else value
+        return {key: copied(one, device) for key, one in value.items()}
+    if type(value) in (list, tuple):
+        return type(value)(copied(one, device) for one in value)
+    return value
 
 
 @dataclass
@@ -62,13 +77,28 @@ class Subject:
 
     @property
     def weights(self) -> list[torch.nn.Parameter]:
-        return list(self.function.parameters()) if isinstance(self.function, torch.nn.Module) else []
+        return (
+            list(self.function.parameters()) if isinstance(self.function, torch.nn.Module) else []
+        )
+
+    @property
+    def is_on_gpu(self) -> bool:
+        return any(one.is_cuda for one in tensors_among([self.arguments, self.weights]))
+
+    @staticmethod
+    def moved(function: Function, device: str) -> Function:
+        """A module goes to the search's device, as a copy."""
+        if device == "cpu" or not isinstance(function, torch.nn.Module):
+            return function
+        return copy.deepcopy(function).to(device)
 
     def at(self, path: Path) -> Any:
         return functools.reduce(operator.getitem, path, self.arguments)
 
     def call(self, arguments: dict[str, Any], function: Function | None = None) -> object:
-        return call_with(self.function if function is None else function, arguments, self.positional)
+        return call_with(
+            self.function if function is None else function, arguments, self.positional
+        )
 
 
 def call_with(function: Function, arguments: dict[str, Any], positional: int) -> object:

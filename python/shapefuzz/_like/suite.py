@@ -72,7 +72,9 @@ class LikeSuite:
                 self._add(session, module, name + f"-call{number}" * (number > 1), call=call)
         for module in self._modules:
             if not any(f"{name}.".startswith(f"{module}.") for name, _ in self._recorder.calls):
-                why = "gave a tensor to a public function of" if module in sys.modules else "imported"
+                why = (
+                    "gave a tensor to a public function of" if module in sys.modules else "imported"
+                )
                 message = f"--shapefuzz-like: nothing was checked, since no test {why} {module}"
                 self._add(session, module, "calls", message=message)
         session.testscollected += len(self._items)
@@ -83,11 +85,16 @@ class LikeSuite:
     def pytest_terminal_summary(self, terminalreporter: Any) -> None:
         """A test that passes shows no output, but its signature is what there is to keep."""
         names = {item.nodeid for item in self._items}
-        reports = [*terminalreporter.stats.get("passed", []), *terminalreporter.stats.get("skipped", [])]
+        reports = [
+            *terminalreporter.stats.get("passed", []),
+            *terminalreporter.stats.get("skipped", []),
+        ]
         reports = [one for one in reports if one.nodeid in names]
         if reports:
             terminalreporter.section("shapefuzz: inferred from the tests' calls")
         for report in reports:
             terminalreporter.write_line(f"{report.outcome}  {report.nodeid}")
-            said = report.longrepr[2].removeprefix("Skipped: ") if report.skipped else report.capstdout
+            said = (
+                report.longrepr[2].removeprefix("Skipped: ") if report.skipped else report.capstdout
+            )
             terminalreporter.write_line(said.rstrip())

@@ -39,7 +39,9 @@ def _padding(model: Model, node: Tensor, lengths: Lengths) -> list[str]:
         words = [f"mask({lengths.name}, {_size(model, node.slots[1])})"]
         words += ["left"] * values.left + ["inverted"] * values.inverted
     else:
-        words = [f"offsets({lengths.name})" if values.form == "offsets" else _lengths(model, lengths)]
+        words = [
+            f"offsets({lengths.name})" if values.form == "offsets" else _lengths(model, lengths)
+        ]
     usual = {"mask": "bool", "offsets": "i32", "lengths": "i64"}[values.form]
     return words + [f"as {dtype}"] * (dtype != usual)
 

@@ -29,7 +29,9 @@ def _subsets(slots: list[Slot]) -> list[list[Slot]]:
     likely += [[one for one in axes if one not in some] for some in likely]
     likely += [[*some, one] for some in likely for one in integers[:4]] + [slots]
     others = (
-        list(some) for count in range(1, len(slots)) for some in itertools.combinations(slots, count)
+        list(some)
+        for count in range(1, len(slots))
+        for some in itertools.combinations(slots, count)
     )
     subsets = {frozenset(one): one for one in [*likely, *itertools.islice(others, _MOST_SUBSETS)]}
     has_data = any(not slot.follows for slot in axes)
@@ -63,10 +65,19 @@ class _Ties:
         if doubled and size <= SHORT and not any(slot.is_leading for slot in slots):
             # `view(-1, 3)` takes any multiple of 3, but it means 3.
             odd = self._at(slots, 2 * size + 1)
-            return not odd.is_fault or odd.operator.name not in ("view", "reshape") or slots[0].from_end > 1
+            return (
+                not odd.is_fault
+                or odd.operator.name not in ("view", "reshape")
+                or slots[0].from_end > 1
+            )
         if doubled or only_doubled:
             return bool(doubled)
-        pairs = [(size + 1, size + 2), (size - 1, size - 2), (size + 1, 2 * size + 1), (size + 2, 3 * size)]
+        pairs = [
+            (size + 1, size + 2),
+            (size - 1, size - 2),
+            (size + 1, 2 * size + 1),
+            (size + 2, 3 * size),
+        ]
         if not doubled.is_fault:
             halved = size // 2
             pairs += [(size - 1, size - 1), (halved, halved)]
@@ -85,7 +96,9 @@ class _Ties:
         if not (self._is_layer and are_lengths):
             return [slots]
         outcomes = (self._at(part, 2 * slots[0].fixed + 1) for part in parts)
-        is_chance = all(one.is_fault and one.operator.name in ("view", "reshape") for one in outcomes)
+        is_chance = all(
+            one.is_fault and one.operator.name in ("view", "reshape") for one in outcomes
+        )
         return parts if is_chance else [slots]
 
     def _parts_equal_by_chance(self, slots: list[Slot]) -> list[list[Slot]]:
@@ -97,12 +110,18 @@ class _Ties:
             return self._sequences_equal_by_chance(slots)
 
         def likeness(slot: Slot, other: Slot) -> tuple[bool, ...]:
-            return slot.axis == other.axis == 0, slot.from_end == other.from_end, slot.axis == other.axis
+            return (
+                slot.axis == other.axis == 0,
+                slot.from_end == other.from_end,
+                slot.axis == other.axis,
+            )
 
         parts = grouped(slots, lambda slot: max(own, key=lambda other: likeness(slot, other)))
         outcome = self._at(parts[-1], 2 * slots[0].fixed)
         operator = outcome.operator
-        wants_square = any(word in outcome.message for word in ("square", "same number", "subscript"))
+        wants_square = any(
+            word in outcome.message for word in ("square", "same number", "subscript")
+        )
         # No weight holds a size that can change.
         is_fault = outcome.is_fault or outcome.kind is Kind.UNLIKE_WEIGHT
         if not is_fault or wants_square or "linalg" in operator.name:
@@ -113,7 +132,9 @@ class _Ties:
             has_rows = any(slot.rank == 2 and not slot.follows for slot in slots)
             return [slots] if is_of_pairs and has_rows and own[0].rank == 3 else parts
         is_reshaped = operator.name in ("view", "reshape")
-        is_matrix = own[0].rank <= 3 and not is_reshaped and all(len(one) > 1 for one in operator.shapes)
+        is_matrix = (
+            own[0].rank <= 3 and not is_reshaped and all(len(one) > 1 for one in operator.shapes)
+        )
         return [slots] if is_of_pairs or is_matrix else parts
 
     def _free(self, slots: list[Slot]) -> None:
@@ -126,11 +147,15 @@ class _Ties:
         before = set(self._model.dims)
         while any(not slot.follows for slot in slots) or len(self._model.dims) == len(before):
             axes = [slot for slot in slots if slot.kind != "int"]
-            all_move = len(axes) > 1 and axes[0].fixed > 1 and bool(self._at(axes, 2 * axes[0].fixed))
+            all_move = (
+                len(axes) > 1 and axes[0].fixed > 1 and bool(self._at(axes, 2 * axes[0].fixed))
+            )
             # A list as long as a batch has an element for each sample, even if nothing checks that.
             batch = [slot for slot in slots if slot.is_leading]
             first = [batch] if any(slot.kind == "length" for slot in batch) else []
-            found = next((one for one in first + _subsets(slots) if self._can_move(one, all_move)), None)
+            found = next(
+                (one for one in first + _subsets(slots) if self._can_move(one, all_move)), None
+            )
             if found is None:
                 break
             self._free(found)

@@ -67,7 +67,9 @@ class Slot:
 
     def __str__(self) -> str:
         name = name_at(self.path)
-        return {"axis": f"axis {self.axis} of {name}", "length": f"len({name})"}.get(self.kind, name)
+        return {"axis": f"axis {self.axis} of {name}", "length": f"len({name})"}.get(
+            self.kind, name
+        )
 
 
 @dataclass(eq=False)

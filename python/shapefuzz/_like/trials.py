@@ -73,9 +73,11 @@ class Example:
 
 
 def _widened(tensor: torch.Tensor) -> torch.Tensor:
-    return tensor.to(torch.complex128 if tensor.is_complex() else torch.float64) if (
-        tensor.is_floating_point() or tensor.is_complex()
-    ) else tensor
+    return (
+        tensor.to(torch.complex128 if tensor.is_complex() else torch.float64)
+        if (tensor.is_floating_point() or tensor.is_complex())
+        else tensor
+    )
 
 
 def _leaves(arguments: dict[str, Any]) -> list[torch.Tensor]:

@@ -23,7 +23,11 @@ def readable(tensor: torch.Tensor) -> torch.Tensor:
         if tensor.numel() > _MOST_READ:
             size = max(1, tensor.shape[axis] * _MOST_READ // tensor.numel())
             tensor = tensor.narrow(axis, 0, size)
-    return (torch.view_as_real(tensor.resolve_conj()) if tensor.is_complex() else tensor).cpu().double()
+    return (
+        (torch.view_as_real(tensor.resolve_conj()) if tensor.is_complex() else tensor)
+        .cpu()
+        .double()
+    )
 
 
 def _is_near(got: torch.Tensor, want: torch.Tensor | float, dtype: torch.dtype) -> bool:
@@ -47,7 +51,9 @@ def _is_sorted(x: torch.Tensor) -> bool:
     if x.ndim == 0 or not (x.diff() >= 0).all():
         return False
     steps = x.diff()
-    is_even = x.ndim == 1 and len(steps) > 1 and bool(steps[0] > 0) and steps.allclose(steps[:1], 1e-4)
+    is_even = (
+        x.ndim == 1 and len(steps) > 1 and bool(steps[0] > 0) and steps.allclose(steps[:1], 1e-4)
+    )
     return is_even or int((steps > 0).sum()) >= (6 if x.ndim == 1 else 16)
 
 
@@ -94,7 +100,9 @@ def _integer_values(x: torch.Tensor) -> Values:
     others = x[~torch.isin(x, torch.tensor(_IGNORED_LABELS, dtype=x.dtype))]
     if others.numel() and others.min() >= 0 and others.max() < 100:
         x = others
-    form = "sorted" if x.ndim == 1 and len(x) > 5 and (x.diff() >= 0).all() and x.diff().any() else ""
+    form = (
+        "sorted" if x.ndim == 1 and len(x) > 5 and (x.diff() >= 0).all() and x.diff().any() else ""
+    )
     return Values(int(x.min()), int(x.max()), form)
 
 
@@ -104,7 +112,8 @@ def has_structure(integers: torch.Tensor) -> bool:
     if x.ndim == 0 or x.numel() == 0:
         return False
     places = torch.arange(x.shape[-1])
-    return bool((x.sort().values == places).all() or (x[..., 1:] < places[1:]).all() and (x[..., 0] <= 0).all())
+    is_tree = (x[..., 1:] < places[1:]).all() and (x[..., 0] <= 0).all()
+    return bool(is_tree or (x.sort().values == places).all())
 
 
 def values_of(tensor: torch.Tensor, name: str) -> Values:
