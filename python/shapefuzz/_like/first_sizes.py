@@ -25,7 +25,7 @@ def _starts(names: list[str]) -> list[dict[str, int]]:
 
 def _hinted_sizes(function: Function, outcome: Outcome) -> list[int]:
     """From the error, the operator that failed, and the module's own numbers."""
-    sizes = [int(one) for one in re.findall(r"\d+", outcome.message)]
+    sizes = [int(one) for one in re.findall(r"(?<![a-z]{2})\d+", outcome.message)]
     sizes += [size for shape in outcome.operator.shapes[::-1] for size in shape]
     owner = getattr(function, "__self__", function)
     if isinstance(owner, torch.nn.Module):
