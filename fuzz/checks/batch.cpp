@@ -4,6 +4,7 @@
 #include <algorithm>
 
 #include "fuzz/checks/checks.h"
+#include "fuzz/checks/readings.h"
 #include "fuzz/checks/samples.h"
 
 namespace sf::checks {
@@ -45,8 +46,7 @@ class BatchCheck {
     for (const Window window : dim.windows(subject)) {
       // If a smaller batch is refused, that is a case of its own.
       subject.evidence.cause = "every smaller batch was discarded, or raised";
-      if (auto alone = try_call(subject.function(),
-                                dim.select(subject, subject.arguments(), window.indices())))
+      if (auto alone = try_resized(subject, dim.select(subject, subject.arguments(), window.indices()), dim.name(), window.size))
         parts_.push_back({window, std::move(alone->outputs)});
     }
   }

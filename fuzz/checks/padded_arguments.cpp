@@ -2,8 +2,9 @@
 
 #include <fmt/format.h>
 
-#include <cstring>
+#include <algorithm>
 
+#include "fuzz/checks/real_places.h"
 #include "fuzz/engine/text.h"
 #include "fuzz/tensor/tensor.h"
 
@@ -57,41 +58,58 @@ bool is_bounded_by(const Parameter& parameter, std::string_view name) {
 }  // namespace
 
 PaddedArguments::PaddedArguments(const signature::Signature& signature, const std::string& name) {
+  const std::vector<Parameter>& parameters = signature.parameters;
   const Parameter& named = mask_or_lengths(signature, name);
-  const auto refuse = [&](size_t place, const std::string& cause) {
-    throw signature::SignatureError(signature.text, place, cause);
+  lengths_ = named.sequences && named.is_derived() ? named.sequences->lengths : &named - parameters.data();
+  const Parameter& lengths = parameters[lengths_];
+  const std::string longest = "max_" + lengths.name;
+  const auto name_of_last = [](const std::vector<Formula>& sizes) {
+    return sizes.empty() ? "" : sizes.back().expression.root().name;
   };
-  lengths_ = named.sequences && named.is_derived() ? named.sequences->lengths
-                                                   : &named - signature.parameters.data();
-  const Parameter& lengths = signature.parameters[lengths_];
-  std::vector<Formula> sizes = formulas_of(lengths.values);
-  // The mask that was named comes last, and so decides.
-  for (const bool is_named : {false, true}) {
-    for (const Parameter& mask : signature.parameters) {
-      if (!mask.sequences || !mask.is(Sequences::Part::mask) ||
-          mask.sequences->lengths != lengths_ || is_named != (&mask == &named))
-        continue;
-      sizes = formulas_of(mask.type);
-      is_left_ = mask.sequences->is_left_padded;
-    }
+  const bool is_padded_to_longest = std::ranges::any_of(parameters, [&](const Parameter& one) {
+    return std::ranges::any_of(one.type.axes, [&](const signature::Axis& axis) { return axis.is(longest); });
+  });
+  batch_name_ = name_of_last(formulas_of(lengths.type));
+  dim_name_ = is_padded_to_longest ? longest : name_of_last(formulas_of(lengths.values));
+  for (const Parameter& one : parameters) {
+    const Sequences* mask = one.as_mask_of(lengths_);
+    if (mask == nullptr || (named.is_derived() && &one != &named)) continue;
+    dim_name_ = name_of_last(formulas_of(one.type));
+    is_left_ = mask->is_left_padded;
   }
-  batch_name_ = formulas_of(lengths.type)[0].expression.root().name;
-  dim_name_ = sizes.empty() ? "" : sizes.back().expression.root().name;
-  if (batch_name_.empty() || !signature.variable(dim_name_))
-    refuse(named.place,
+  if (batch_name_.empty() || (dim_name_ != longest && !signature.variable(dim_name_))) {
+    throw signature::SignatureError(signature.text, named.place,
            "the batch and the padded size must each be a dim, as in lengths[B] in 1..L");
-  dim_ = varying_dim(signature, dim_name_);
-  for (const Parameter& parameter : signature.parameters) {
-    std::vector<Formula> formulas = formulas_of(parameter.type);
-    if (parameter.length) formulas.push_back(*parameter.length);
-    for (const Formula& size : formulas) {
-      const bool is_plain = size.expression.root().name == dim_name_ &&
-                            parameter.kind == detail::ArgumentKind::tensor;
-      if (mentions(size, dim_name_) && !is_plain)
-        refuse(size.place, fmt::format("{} has {}, but not as the axis of one tensor",
-                                       parameter.name, dim_name_));
-    }
   }
+  if (dim_name_ != longest) dim_ = varying_dim(signature, dim_name_);
+  for (const Parameter& parameter : parameters) require_separable(signature, parameter);
+}
+
+void PaddedArguments::require_separable(const signature::Signature& signature, const Parameter& parameter) const {
+  std::vector<Formula> sizes = formulas_of(parameter.type);
+  if (parameter.length) sizes.push_back(*parameter.length);
+  for (const Formula& size : sizes) {
+    const auto refuse = [&](std::string_view why) {
+      throw signature::SignatureError(signature.text, size.place,
+          fmt::format("the padding of {} cannot be varied: {}", parameter.name, why));
+    };
+    const bool follows_lengths = std::ranges::any_of(size.expression.names(), [&](const std::string& name) {
+      return signature.lengths_behind(name) == lengths_;
+    });
+    if (!follows_lengths && !mentions(size, dim_name_)) continue;
+    if (size.expression.root().name != dim_name_ || parameter.kind != detail::ArgumentKind::tensor)
+      refuse(fmt::format("this is not just {}, as an axis of one tensor", dim_name_));
+    if (parameter.is_tied_along(dim_name_)) refuse("its values are tied along this axis");
+    const Sequences* mask = parameter.as_mask_of(lengths_);
+    if (parameter.is(Sequences::Part::mask) && (mask == nullptr || mask->is_left_padded != is_left_))
+      refuse("it is another mask of the same size; give it a dim of its own");
+  }
+}
+
+int64_t PaddedArguments::allowed_from(const Subject& subject, int64_t least) const {
+  least = std::max<int64_t>(least, 1);
+  const int64_t own = padded_size(subject);
+  return dim_ ? checks::allowed_from(subject, *dim_, least).value_or(own) : std::min(least, own);
 }
 
 Indices PaddedArguments::lengths(const Subject& subject) const {
@@ -119,9 +137,7 @@ Arguments PaddedArguments::refilled(const Subject& subject, const Arguments& arg
     const Parameter& parameter = subject.signature().parameters[place.argument];
     const Indices batch = axes_of(parameter, batch_name_, subject.input());
     const Indices padded = axes_of(parameter, dim_name_, subject.input());
-    const bool is_tied = parameter.invariant != detail::Invariant::none && !padded.empty() &&
-                         padded.back() == place.in(arguments).rank() - 1;
-    if (padded.empty() || is_tied) continue;
+    if (padded.empty()) continue;
     // What all samples share is padding only past the longest.
     const int64_t longest = std::ranges::max(real);
     place.in(result) = replaced(place.in(arguments), place.in(others), [&](const Shape& index) {
@@ -170,35 +186,10 @@ bool PaddedArguments::can_trim(const Subject& subject, int64_t size) const {
   const auto stays = [&](OperandPlace place) {
     const Parameter& parameter = parameters[place.argument];
     const Array& array = place.in(subject.arguments());
-    const bool is_padded = !axes_of(parameter, dim_name_, subject.input()).empty();
-    // Another mask of the same size may have its real places elsewhere.
-    if (parameter.sequences && parameter.is(Sequences::Part::mask) && is_padded)
-      return parameter.sequences->lengths == lengths_;
-    if (is_padded && parameter.invariant > detail::Invariant::fixed &&
-        parameter.type.axes.back().is(dim_name_))
-      return parameter.invariant == detail::Invariant::sorted ||
-             parameter.invariant == detail::Invariant::spd;
     return !is_bounded_by(parameter, dim_name_) ||
            within_range(parameter, array, dims) == array.reals();
   };
   return std::ranges::all_of(places_in(subject.arguments()), stays);
-}
-
-Array replaced(const Array& array, const Array& other,
-               const std::function<bool(const Shape&)>& is_replaced) {
-  const Array mixture = array.copy();
-  const Array others = other.copy();
-  const int64_t bytes = size_of(array.dtype());
-  Shape index(array.rank());
-  for (int64_t position = 0, count = array.numel(); position < count; ++position) {
-    if (is_replaced(index))
-      std::memcpy(mixture.data() + (position * bytes), others.data() + (position * bytes), bytes);
-    for (int64_t axis = array.rank(); axis-- > 0 && ++index[axis] == array.shape()[axis];)
-      index[axis] = 0;
-  }
-  Array result = array.clone();
-  result.assign(mixture);
-  return result;
 }
 
 }  // namespace sf::checks

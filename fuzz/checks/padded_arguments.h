@@ -12,11 +12,12 @@ class PaddedArguments {
 
   /// Of the padded axis.
   const std::string& dim_name() const { return dim_name_; }
-  size_t dim() const { return dim_; }
   bool is_left() const { return is_left_; }
 
   Indices lengths(const Subject& subject) const;
   int64_t padded_size(const Subject& subject) const;
+  /// The least padded size from `least` on that the signature allows; else the case's own.
+  int64_t allowed_from(const Subject& subject, int64_t least) const;
 
   // `arguments` have the shapes of the subject's.
 
@@ -28,17 +29,15 @@ class PaddedArguments {
   bool can_trim(const Subject& subject, int64_t size) const;
 
  private:
+  void require_separable(const signature::Signature& signature, const signature::Parameter& parameter) const;
   engine::Dims dims_with(const Subject& subject, int64_t size) const;
 
   size_t lengths_ = 0;
   std::string batch_name_;
   std::string dim_name_;
-  size_t dim_ = 0;
+  /// Nothing if the samples are padded to the longest.
+  std::optional<size_t> dim_;
   bool is_left_ = false;
 };
-
-/// `array`, with `other`'s element wherever `is_replaced(index)`.
-Array replaced(const Array& array, const Array& other,
-               const std::function<bool(const Shape&)>& is_replaced);
 
 }  // namespace sf::checks

@@ -6,6 +6,8 @@
 
 #include "fuzz/checks/checks.h"
 #include "fuzz/checks/padded_arguments.h"
+#include "fuzz/checks/readings.h"
+#include "fuzz/checks/real_places.h"
 
 namespace sf::checks {
 namespace {
@@ -14,17 +16,17 @@ constexpr std::string_view padding_label = "padding_independent";
 /// For an axis that shrinks or grows, each length takes a call.
 constexpr size_t most_sizes_probed = 6;
 
-/// One way to read an output.
-struct RealPlaces {
-  /// For each axis that follows the padded size, each sample's number of real places.
-  std::map<int64_t, Indices> extents;
-  /// Without one, only what is real in every sample counts.
-  std::optional<int64_t> batch_axis;
-  /// The batch axis has this many places in a row for one sample, as after a reshape to [B*H].
-  int64_t run = 1;
-  /// The output has the batch and the padded size in this one axis, which is read as two.
-  std::optional<int64_t> folded_axis;
-};
+/// Of more places that are added to an axis, all are taken to lie at one end.
+constexpr int64_t most_added_apart = 4;
+
+/// Whether the function would be given anything else.
+bool passes_other_values(const Subject& subject, const Arguments& others) {
+  return std::ranges::any_of(places_in(others), [&](OperandPlace place) {
+    const Array& own = place.in(subject.arguments());
+    return subject.signature().parameters[place.argument].is_passed &&
+           (own.shape() != place.in(others).shape() || own.reals() != place.in(others).reals());
+  });
+}
 
 class PaddingCheck {
  public:
@@ -41,7 +43,7 @@ class PaddingCheck {
     if (lengths_.empty() || std::ranges::min(lengths_) == size_) return;
     subject_.evidence.cause = "every other padded size was discarded, or raised";
     if (!probe()) return;
-    subject_.evidence.cause = "no output has a real place";
+    subject_.evidence.cause = "no argument has the padded axis";
     const auto refill = [&](const Arguments& arguments) {
       return padding_.refilled(subject_, arguments);
     };
@@ -58,14 +60,14 @@ class PaddingCheck {
 
  private:
   int64_t allowed(int64_t least) const {
-    return allowed_from(subject_, padding_.dim(), std::max<int64_t>(least, 1)).value_or(size_);
+    return padding_.allowed_from(subject_, least);
   }
 
   const std::optional<Outputs>& outputs_at(int64_t size) {
     const auto [known, is_new] = probes_.try_emplace(size);
     if (is_new && allowed(size) == size) {
       auto returned =
-          try_call(subject_.function(), padding_.resized(subject_, subject_.arguments(), size));
+          try_resized(subject_, padding_.resized(subject_, subject_.arguments(), size), padding_.dim_name(), size);
       if (returned && returned->outputs.size() == whole_.size())
         known->second = std::move(returned->outputs);
     }
@@ -90,98 +92,88 @@ class PaddingCheck {
   }
 
   /// What an input of only `length` gives along the axis, or less.
-  int64_t extent_of(size_t output, int64_t axis, int64_t length) {
+  int64_t size_at(size_t output, int64_t axis, int64_t length) {
     const int64_t size = whole_[output].size(axis);
     if (length == size_) return size;
-    // Added places, such as a class token's, may lie at either end.
-    if (size - probed_[output].size(axis) == size_ - probed_size_)
-      return std::clamp<int64_t>(length + size - size_, 0, length);
     if (probes_.size() < most_sizes_probed) outputs_at(length);
-    int64_t extent = 0;
+    int64_t found = 0;
     for (const auto& [probed, outputs] : probes_) {
       if (probed <= length && outputs && (*outputs)[output].rank() == whole_[output].rank())
-        extent = std::min((*outputs)[output].size(axis), size);
+        found = std::min((*outputs)[output].size(axis), size);
+    }
+    return found;
+  }
+
+  /// The places that the axis has beyond the padded size, if that is the same for every such size.
+  /// `merged` samples share the axis.
+  std::optional<int64_t> added_places(size_t output, int64_t axis, int64_t merged) const {
+    const int64_t added = (whole_[output].size(axis) / merged) - size_;
+    return probed_[output].size(axis) == merged * (probed_size_ + added) ? std::optional(added) : std::nullopt;
+  }
+
+  /// Up to `far` of the added places lie beyond the padding.
+  RealExtent extent_of(size_t output, int64_t axis, int64_t merged, int64_t far) {
+    const std::optional<int64_t> added = added_places(output, axis, merged);
+    RealExtent extent{.far = std::clamp<int64_t>(added.value_or(0), 0, far)};
+    for (const int64_t length : lengths_) {
+      extent.near.push_back(added ? std::max<int64_t>(length + *added - extent.far, 0) : size_at(output, axis, length) / merged);
     }
     return extent;
   }
 
-  std::vector<RealPlaces> readings_of(size_t output) {
+  /// The batch has an axis of its own, or shares one that does not follow the padded size.
+  void add_plain_readings(size_t output, const Indices& following, int64_t far, std::vector<RealPlaces>& readings) {
     const Array& whole = whole_[output];
     RealPlaces places;
-    std::vector<RealPlaces> readings;
-    for (int64_t axis = 0; axis < whole.rank(); ++axis) {
-      const int64_t probed = probed_[output].size(axis);
-      if (probed == whole.size(axis)) continue;
-      if (batch_ > 1 && whole.size(axis) == batch_ * size_ && probed == batch_ * probed_size_) {
-        places.folded_axis = axis;
-        continue;
-      }
-      for (const int64_t length : lengths_)
-        places.extents[axis].push_back(extent_of(output, axis, length));
-    }
-    if (const auto folded = places.folded_axis) {
-      if (!places.extents.empty()) return {};
-      return {{{{*folded + 1, lengths_}}, folded, 1, folded},
-              {{{*folded, lengths_}}, *folded + 1, 1, folded}};
-    }
-    if (places.extents.empty() || batch_ == 1) return {places};
-    for (int64_t axis = 0; axis < whole.rank(); ++axis) {
+    for (const int64_t axis : following) places.extents[axis] = extent_of(output, axis, 1, far);
+    bool has_batch_axis = false;
+    for (int64_t axis = 0; axis < whole.rank() && batch_ > 1 && !following.empty(); ++axis) {
       if (places.extents.contains(axis) || whole.size(axis) % batch_ != 0) continue;
       const int64_t each = whole.size(axis) / batch_;
       readings.push_back({places.extents, axis, std::max<int64_t>(each, 1)});
       if (each > 1) readings.push_back({places.extents, axis, 1});
+      has_batch_axis |= each == 1;
     }
-    const auto is_batch = [&](const RealPlaces& one) {
-      return whole.size(one.batch_axis.value_or(0)) == batch_;
-    };
-    if (std::ranges::none_of(readings, is_batch)) readings.push_back(places);
+    if (!has_batch_axis) readings.push_back(places);
+  }
+
+  /// The batch shares the axis `folded` with the padded size, before it or after it.
+  void add_folded_readings(size_t output, const Indices& following, int64_t folded, int64_t far, std::vector<RealPlaces>& readings) {
+    if (batch_ == 1 || whole_[output].size(folded) % batch_ != 0 || probed_[output].size(folded) % batch_ != 0) return;
+    for (const int64_t batch_axis : {folded, folded + 1}) {
+      RealPlaces places{.batch_axis = batch_axis, .folded_axis = folded};
+      for (const int64_t axis : following)
+        places.extents[axis + (axis >= batch_axis ? 1 : 0)] = extent_of(output, axis, axis == folded ? batch_ : 1, far);
+      readings.push_back(std::move(places));
+    }
+  }
+
+  std::vector<RealPlaces> readings_of(size_t output) {
+    Indices following;
+    int64_t added = 0;
+    for (int64_t axis = 0; axis < whole_[output].rank(); ++axis) {
+      if (probed_[output].size(axis) == whole_[output].size(axis)) continue;
+      following.push_back(axis);
+      added = std::max({added, added_places(output, axis, 1).value_or(0), added_places(output, axis, batch_).value_or(0)});
+    }
+    std::vector<RealPlaces> readings;
+    for (int64_t far = 0; far <= added; far += added > most_added_apart ? added : 1) {
+      add_plain_readings(output, following, far, readings);
+      for (const int64_t folded : following) add_folded_readings(output, following, folded, far, readings);
+    }
     return readings;
   }
 
-  /// The output as far as the longest sample reaches, with zeros at the padded places.
-  Array real_part(Array array, const RealPlaces& places) const {
-    if (const auto folded = places.folded_axis; folded && *folded < array.rank()) {
-      Shape shape = array.shape();
-      if (shape[*folded] % batch_ != 0) return array;
-      shape[*folded] /= batch_;
-      shape.insert(shape.begin() + places.batch_axis.value_or(0), batch_);
-      array = array.reshape(shape);
-    }
-    const bool is_left = padding_.is_left();
-    std::map<int64_t, Indices> extents = places.extents;
-    for (auto& [axis, some] : extents) {
-      if (!places.batch_axis) some = {std::ranges::min(some)};
-      const int64_t longest = std::ranges::max(some);
-      // The comparison reports such a shape.
-      if (axis >= array.rank() || array.size(axis) < longest) return array;
-      array = array.narrow(axis, is_left ? array.size(axis) - longest : 0, longest);
-    }
-    if (!places.batch_axis || *places.batch_axis >= array.rank()) return array;
-    return replaced(array.copy(), Array(array.dtype(), array.shape()), [&](const Shape& index) {
-      const int64_t sample = (index[*places.batch_axis] / places.run) % batch_;
-      return std::ranges::any_of(extents, [&](const auto& entry) {
-        const auto& [axis, some] = entry;
-        return (is_left ? array.size(axis) - 1 - index[axis] : index[axis]) >= some[sample];
-      });
-    });
-  }
-
   void compare(const std::function<Arguments(const Arguments&)>& change, const std::string& when) {
-    const Outputs results =
-        call_or_fail(subject_.function(), change(subject_.arguments()), padding_label, when)
-            .outputs;
-    if (results.size() != whole_.size())
-      fail(padding_label,
-           fmt::format("got {} outputs, and {} {}", whole_.size(), results.size(), when));
+    const Arguments others = change(subject_.arguments());
+    if (!passes_other_values(subject_, others)) return;
+    const Outputs results = outputs_for(subject_, others, padding_label, when);
     for (size_t output = 0; output < whole_.size(); ++output) {
-      const std::vector<RealPlaces> readings = readings_of(output);
-      if (readings.empty()) continue;
-      expect_one_fits(padding_label, readings, [&](const RealPlaces& places, Effort effort) {
-        const View view = [&](const Array& array) { return real_part(array, places); };
-        const auto wrong =
-            difference(subject_, output, view, {change, output, results[output], view}, effort);
-        return wrong ? std::optional(fmt::format("{}, as {}", *wrong, when)) : std::nullopt;
+      const auto wrong = unless_one_fits(readings_of(output), [&](const RealPlaces& places, Effort effort) {
+        const View view = [&](const Array& array) { return real_part(array, places, batch_, padding_.is_left()); };
+        return difference(subject_, output, view, {change, output, results[output], view}, effort);
       });
+      if (wrong) fail(padding_label, fmt::format("{}, as {}", *wrong, when));
     }
   }
 

@@ -1,10 +1,10 @@
 // equivariant. A call with another size of the dim shows which axes of an output follow it.
 #include <fmt/format.h>
-#include <fmt/ranges.h>
 
 #include <numeric>
 
 #include "fuzz/checks/checks.h"
+#include "fuzz/checks/readings.h"
 #include "fuzz/checks/samples.h"
 
 namespace sf::checks {
@@ -42,6 +42,7 @@ class PermutationCheck {
     if (count_ < 2) return;
     subject_.evidence.cause = "every other size of the dim was discarded, or raised";
     if (!probe()) return;
+    subject_.evidence.cause = "the result is empty";
     // These two make every other order.
     Indices order = Window{0, count_}.indices();
     std::swap(order[0], order[1]);
@@ -49,11 +50,13 @@ class PermutationCheck {
     std::swap(order[0], order[1]);
     std::ranges::rotate(order, order.begin() + 1);
     if (count_ > 2) compare(order, "with the first moved to the end");
+    // The others must not vouch for it.
+    if (has_unread_output_) subject_.evidence = {.cause = "the samples could not be told apart in an output"};
   }
 
  private:
   std::optional<Returned> call_with(const Indices& samples) const {
-    return try_call(subject_.function(), dim_.select(subject_, subject_.arguments(), samples));
+    return try_resized(subject_, dim_.select(subject_, subject_.arguments(), samples), dim_.name(), std::ssize(samples));
   }
 
   /// A larger size comes first: it keeps the longest sample, and no axis is squeezed away.
@@ -87,9 +90,8 @@ class PermutationCheck {
   }
 
   /// The ways in which the axis may move; none if that cannot be told.
-  std::vector<Indices> moves_of(size_t output, int64_t axis, const Indices& order) {
+  std::vector<Indices> moves_of(size_t output, int64_t axis, int64_t probed, const Indices& order) {
     const int64_t size = whole_[output].size(axis);
-    const int64_t probed = probed_[output].size(axis);
     if (size == probed) return {{}};
     std::vector<Indices> moves;
     const int64_t each = size / count_;
@@ -108,12 +110,12 @@ class PermutationCheck {
     return moves;
   }
 
-  std::vector<Reordering> reorderings_of(size_t output, const Indices& order) {
-    if (probed_[output].rank() != whole_[output].rank()) return {};
+  std::vector<Reordering> reorderings_of(size_t output, const Array& probed, const Indices& order) {
+    if (probed.rank() != whole_[output].rank()) return {};
     std::vector<Reordering> all = {{}};
     for (int64_t axis = 0; axis < whole_[output].rank(); ++axis) {
       std::vector<Reordering> longer;
-      for (const Indices& move : moves_of(output, axis, order)) {
+      for (const Indices& move : moves_of(output, axis, probed.size(axis), order)) {
         for (const Reordering& start : all) longer.emplace_back(start).push_back(move);
       }
       all = std::move(longer);
@@ -122,61 +124,58 @@ class PermutationCheck {
     return all;
   }
 
-  void compare(const Indices& order, std::string_view how) {
-    const auto permute = [&](const Arguments& arguments) {
-      return dim_.select(subject_, arguments, order);
-    };
-    const std::string when = fmt::format("{} along {}", how, dim_.name());
-    const Outputs results =
-        call_or_fail(subject_.function(), permute(subject_.arguments()), "equivariant", when)
-            .outputs;
-    if (results.size() != whole_.size())
-      fail("equivariant",
-           fmt::format("got {} outputs, and {} {}", whole_.size(), results.size(), when));
-    const auto differs = [&](size_t output, const View& view, size_t in_results, Effort effort) {
-      const auto wrong =
-          difference(subject_, output, view, {permute, in_results, results[in_results]}, effort);
-      return wrong ? std::optional(fmt::format("{}, as {}", *wrong, when)) : std::nullopt;
-    };
-    if (probed_.size() != whole_.size()) return compare_lists(order, differs);
-    subject_.evidence.cause = "no output's axes could be matched with the samples";
-    for (size_t output = 0; output < whole_.size(); ++output) {
-      const std::vector<Reordering> readings = reorderings_of(output, order);
-      if (readings.empty()) continue;
-      expect_one_fits("equivariant", readings, [&](const Reordering& moves, Effort effort) {
-        const auto moved = [&](Array array) {
-          for (int64_t axis = 0; axis < array.rank(); ++axis) {
-            if (!moves[axis].empty()) array = index_select(array, axis, moves[axis]);
-          }
-          return array;
-        };
-        return differs(output, moved, output, effort);
-      });
-    }
-  }
-
-  /// For outputs that are lists with an entry for each sample, among others that are not.
-  template <class Differs>
-  void compare_lists(const Indices& order, const Differs& differs) {
-    subject_.evidence.cause = "the number of outputs does not follow the dim";
+  /// For each way to read the outputs as lists with an entry for each sample, among others: where the
+  /// lists start, and the place to which each entry moves.
+  std::vector<std::pair<int64_t, Indices>> listings_for(const Indices& order) const {
     const int64_t lists = (std::ssize(probed_) - std::ssize(whole_)) / (probed_count_ - count_);
     const int64_t others = std::ssize(whole_) - (lists * count_);
-    if (lists <= 0 || others < 0) return;
-    std::vector<Indices> readings;
-    for (int64_t first = 0; first <= others; ++first) {
-      for (const int64_t outer : {lists, int64_t{1}}) {
-        Indices& places = readings.emplace_back(Window{0, std::ssize(whole_)}.indices());
-        std::ranges::transform(places_for(order, Indices(count_, lists / outer), outer),
-                               places.begin() + first,
-                               [&](int64_t place) { return first + place; });
-      }
+    if (probed_.size() == whole_.size()) return {{others, {}}};
+    std::vector<std::pair<int64_t, Indices>> listings;
+    for (int64_t first = 0; first <= others && lists > 0; ++first) {
+      for (const int64_t outer : {lists, int64_t{1}})
+        listings.emplace_back(first, places_for(order, Indices(count_, lists / outer), outer));
     }
-    expect_one_fits("equivariant", readings, [&](const Indices& places, Effort effort) {
-      std::optional<std::string> wrong;
-      for (size_t output = 0; output < places.size() && !wrong; ++output)
-        wrong = differs(places[output], std::identity(), output, effort);
-      return wrong;
+    return listings;
+  }
+
+  std::optional<std::string> moved_difference(const Variant& variant, const Array& probed, const Indices& order) {
+    const std::vector<Reordering> readings = reorderings_of(variant.output, probed, order);
+    has_unread_output_ |= readings.empty();
+    return unless_one_fits(readings, [&](const Reordering& moves, Effort effort) {
+      const auto moved = [&](Array array) {
+        for (int64_t axis = 0; axis < array.rank(); ++axis) {
+          if (!moves[axis].empty()) array = index_select(array, axis, moves[axis]);
+        }
+        return array;
+      };
+      return difference(subject_, variant.output, moved, variant, effort);
     });
+  }
+
+  void compare(const Indices& order, std::string_view how) {
+    const auto permute = [&](const Arguments& arguments) { return dim_.select(subject_, arguments, order); };
+    const std::string when = fmt::format("{} along {}", how, dim_.name());
+    const Outputs results = outputs_for(subject_, permute(subject_.arguments()), "equivariant", when);
+    const auto listings = listings_for(order);
+    const bool had_unread_output = has_unread_output_ || listings.empty();
+    has_unread_output_ = had_unread_output;
+    const auto wrong = unless_one_fits(listings, [&](const auto& listing, Effort effort) {
+      const auto& [first, places] = listing;
+      has_unread_output_ = had_unread_output;
+      std::optional<std::string> found;
+      for (size_t entry = 0; entry < places.size() && !found; ++entry) {
+        const size_t output = first + entry;
+        found = difference(subject_, first + places[entry], std::identity(), {permute, output, results[output]}, effort);
+      }
+      for (size_t output = 0; output < whole_.size() && !found; ++output) {
+        const bool is_before = std::cmp_less(output, first);
+        if (!is_before && output < first + places.size()) continue;
+        const Array& probed = probed_[is_before ? output : output + probed_.size() - whole_.size()];
+        found = moved_difference({permute, output, results[output]}, probed, order);
+      }
+      return found;
+    });
+    if (wrong) fail("equivariant", fmt::format("{}, as {}", *wrong, when));
   }
 
   Subject& subject_;
@@ -186,6 +185,7 @@ class PermutationCheck {
   Outputs probed_;
   int64_t probed_count_ = 0;
   std::vector<Outputs> alone_;
+  bool has_unread_output_ = false;
 };
 
 }  // namespace

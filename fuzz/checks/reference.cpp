@@ -35,11 +35,20 @@ bool is_fit_dtype(const Comparison& comparison) {
          !depends_on(comparison, std::not_fn(is_own));
 }
 
-bool is_complex(const detail::Structure& structure, size_t output) {
-  return std::ranges::any_of(structure.converted, [&](const auto& one) {
-    return one.first == output &&
-           signature::element_type_named(one.second).value_or(signature::ElementType{}).is_complex;
-  });
+/// That of a complex or float8 output, which the array does not show; else empty.
+std::string_view converted_dtype(const detail::Structure& structure, size_t output) {
+  for (const auto& [position, name] : structure.converted) {
+    const auto type = position == output ? signature::element_type_named(name) : std::nullopt;
+    if (type) return name_of(*type);
+  }
+  return {};
+}
+
+/// `is_fit_dtype` judges the width of two complex results.
+std::optional<std::string> wrong_kind(std::string_view got, std::string_view want) {
+  if (got == want || (got.starts_with('c') && want.starts_with('c'))) return std::nullopt;
+  return got.empty() ? fmt::format("want dtype {}, as the reference has", want)
+                     : fmt::format("got dtype {}, which the reference has not", got);
 }
 
 /// If they do, it was rounding that put the two on either side of a jump.
@@ -108,9 +117,7 @@ void expect_match(const Arguments& arguments, const Answer& got, const Answer& w
       wrong = fmt::format("got dtype {}, want {}", name_of(gots[output].dtype()),
                           name_of(wants[output].dtype()));
     }
-    if (!wrong && is_complex(own, output) != is_complex(other, output))
-      wrong = is_complex(own, output) ? "got complex numbers, want real ones"
-                                      : "got real numbers, want complex ones";
+    if (!wrong) wrong = wrong_kind(converted_dtype(own, output), converted_dtype(other, output));
     if (wrong) fail("reference", output_prefix(output, gots) + *wrong);
   }
 }

@@ -2,11 +2,12 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <numeric>
 
-#include "fuzz/checks/comparison.h"
 #include "fuzz/engine/text.h"
 #include "fuzz/signature/solve.h"
+#include "fuzz/tensor/tensor.h"
 
 namespace sf::checks {
 namespace {
@@ -26,19 +27,23 @@ bool is_length(const Parameter& parameter, std::string_view name) {
 /// Whether its values lie in `0..<name`.
 bool holds_indices_of(const Parameter& parameter, std::string_view name) {
   const std::vector<Formula> ends = formulas_of(parameter.values);
-  return parameter.values && parameter.values->excludes_hi && ends.size() == 2 &&
+  return parameter.kind != detail::ArgumentKind::real && parameter.values && parameter.values->excludes_hi && ends.size() == 2 &&
          ends[0].expression.text() == "0" && ends[1].expression.root().name == name &&
          std::ranges::none_of(parameter.type.dtypes, is_floating, &signature::ElementType::dtype);
 }
 
 /// Each index follows its sample; to the first place, if that is gone.
-void renumber(Operand& operand, const Indices& samples, int64_t count) {
+void renumber(Argument& argument, const Indices& samples, int64_t count) {
   Indices places(count);
   for (int64_t place = std::ssize(samples); place-- > 0;) places[samples[place]] = place;
-  std::vector<int64_t> values = operand.array.integers();
-  for (int64_t& value : values) value = places.at(value);
-  operand.array = operand.array.clone();
-  operand.array.assign(values);
+  if (argument.kind == detail::ArgumentKind::integer && argument.integer < count)
+    argument.real = static_cast<double>(argument.integer = places.at(argument.integer));
+  for (Operand& operand : argument.operands) {
+    std::vector<int64_t> values = operand.array.integers();
+    for (int64_t& value : values) value = places.at(value);
+    operand.array = operand.array.clone();
+    operand.array.assign(values);
+  }
 }
 
 /// The rows of packed sequences that belong to `samples`.
@@ -110,9 +115,23 @@ std::optional<int64_t> allowed_from(const Subject& subject, size_t dim, int64_t 
   return range ? std::optional(range->lo) : std::nullopt;
 }
 
+std::optional<Returned> try_resized(const Subject& subject, const Arguments& arguments, std::string_view dim, int64_t size) {
+  const signature::Signature& signature = subject.signature();
+  engine::Dims dims = subject.input().dims;
+  std::ranges::find(dims, dim, &engine::Dims::value_type::first)->second = size;
+  for (size_t index = 0; index < signature.parameters.size(); ++index) {
+    if (signature.parameters[index].is(Sequences::Part::lengths))
+      set_dims_of_lengths(signature.parameters[index], arguments[index].operands[0].array, dims);
+  }
+  for (const Formula& constraint : signature.constraints_on_lengths) {
+    if (!constraint.expression.holds(dims)) return std::nullopt;
+  }
+  return try_call(subject.function(), arguments);
+}
+
 SampleDim::SampleDim(const signature::Signature& signature, std::string name, Use use)
     : name_(std::move(name)), variable_(varying_dim(signature, name_)) {
-  for (const Parameter& parameter : signature.parameters) place(signature, parameter, use);
+  for (const Parameter& parameter : signature.parameters) require_separable(signature, parameter, use);
 }
 
 bool SampleDim::follows_own_lengths(const signature::Signature& signature,
@@ -121,7 +140,7 @@ bool SampleDim::follows_own_lengths(const signature::Signature& signature,
   return lengths && signature.parameters[*lengths].type.axes[0].is(name_);
 }
 
-void SampleDim::place(const signature::Signature& signature, const Parameter& parameter, Use use) {
+void SampleDim::require_separable(const signature::Signature& signature, const Parameter& parameter, Use use) {
   const auto refuse = [&](const Formula& formula, std::string_view why) {
     throw SignatureError(
         signature.text, formula.place,
@@ -138,6 +157,9 @@ void SampleDim::place(const signature::Signature& signature, const Parameter& pa
   std::vector<Formula> sizes = formulas_of(parameter.type);
   if (parameter.is(Sequences::Part::mask) && mentions(sizes[1], name_))
     refuse(sizes[1], "is the axis of its padding");
+  // Part of a sorted row is sorted, but only the whole of a unit vector has length 1.
+  if (parameter.is_tied_along(name_) && (parameter.invariant == detail::Invariant::sorted) == (use == Use::reorder))
+    refuse(sizes.back(), "is the axis along which its values are tied");
   if (parameter.length) sizes.push_back(*parameter.length);
   int uses = 0;
   for (const Formula& size : sizes) {
@@ -196,8 +218,10 @@ Arguments SampleDim::select(const Subject& subject, Arguments arguments,
       if (has_size_of(parameter.type.axes[axis], name_, input))
         select_along(argument, position_of(parameter.type, axis, input.leading), samples);
     }
-    if (!holds_indices_of(parameter, name_)) continue;
-    for (Operand& operand : argument.operands) renumber(operand, samples, size(subject));
+    if (holds_indices_of(parameter, name_)) renumber(argument, samples, size(subject));
+    if (parameter.is_tied_along(name_) && std::ssize(samples) != size(subject)) {
+      for (Operand& operand : argument.operands) operand.array = tensor::conformed(operand);
+    }
   }
   std::ranges::find(input.dims, name_, &engine::Dims::value_type::first)->second =
       std::ssize(samples);
@@ -234,29 +258,6 @@ void SampleDim::select_by_lengths(const Subject& subject, const Indices& samples
       }
     }
   }
-}
-
-std::optional<std::string> difference(Subject& subject, size_t output, const View& view,
-                                      const Variant& variant, Effort effort) {
-  const Array& own = subject.outputs()[output];
-  Comparison comparison{.arguments = subject.arguments(),
-                        .got = view(own),
-                        .want = variant.view(variant.result),
-                        .rules = subject.rules};
-  if (effort == Effort::measure) {
-    const auto like = [](const Array& result, const Array& first, const View& seen) {
-      return result.defined() && result.shape() == first.shape() ? seen(result) : Array();
-    };
-    comparison.got_for = [&, like](const Arguments& arguments) {
-      return like(output_of(subject.function(), output)(arguments), own, view);
-    };
-    comparison.want_for = [&, like](const Arguments& arguments) {
-      return like(output_of(subject.function(), variant.output)(variant.change(arguments)),
-                  variant.result, variant.view);
-    };
-  }
-  const auto wrong = difference(comparison, subject.evidence);
-  return wrong ? std::optional(output_prefix(output, subject.outputs()) + *wrong) : std::nullopt;
 }
 
 }  // namespace sf::checks

@@ -1,7 +1,5 @@
-// Picks samples along a dim of the arguments, and reads where an output has them.
+// Picks samples along a dim of the arguments.
 #pragma once
-
-#include <algorithm>
 
 #include "fuzz/checks/subject.h"
 
@@ -29,6 +27,10 @@ size_t varying_dim(const signature::Signature& signature, const std::string& nam
 /// The least size from `least` on that the dim may have beside the case's other sizes.
 std::optional<int64_t> allowed_from(const Subject& subject, size_t dim, int64_t least);
 
+/// A call on arguments in which `dim` has `size`. Nothing if their lengths miss a `where`, or if the
+/// function refuses them.
+std::optional<Returned> try_resized(const Subject& subject, const Arguments& arguments, std::string_view dim, int64_t size);
+
 /// Where a signature has its samples.
 class SampleDim {
  public:
@@ -54,7 +56,8 @@ class SampleDim {
   Arguments select(const Subject& subject, Arguments arguments, const Indices& samples) const;
 
  private:
-  void place(const signature::Signature& signature, const signature::Parameter& parameter, Use use);
+  /// It also notes whether the samples are padded or packed.
+  void require_separable(const signature::Signature& signature, const signature::Parameter& parameter, Use use);
   /// Whether `name` is `sum(n)` or the like, of lengths that have this dim.
   bool follows_own_lengths(const signature::Signature& signature, std::string_view name) const;
   void select_by_lengths(const Subject& subject, const Indices& samples,
@@ -65,39 +68,5 @@ class SampleDim {
   bool may_be_padded_ = false;
   bool is_packed_ = false;
 };
-
-/// Measuring a wrong reading of an output would cost many calls, so each gets a glance first.
-enum class Effort : uint8_t { glance, measure };
-
-/// An output's axes have no names, so a check passes if one way to read them fits. Otherwise it
-/// fails with the difference under the first of `readings`, which is the likeliest.
-template <class Reading, class Difference>
-void expect_one_fits(std::string_view label, const std::vector<Reading>& readings,
-                     const Difference& difference) {
-  const auto fits = [&](const Reading& reading) { return !difference(reading, Effort::glance); };
-  if (readings.size() > 1 && std::ranges::any_of(readings, fits)) return;
-  std::optional<std::string> first;
-  for (const Reading& reading : readings) {
-    const std::optional<std::string> wrong = difference(reading, Effort::measure);
-    if (!wrong) return;
-    if (!first) first = wrong;
-  }
-  fail(label, first.value_or(""));
-}
-
-/// What a check makes of an output before it compares it.
-using View = std::function<Array(const Array&)>;
-
-/// An output of a call on changed arguments.
-struct Variant {
-  std::function<Arguments(const Arguments&)> change;
-  size_t output = 0;
-  Array result;
-  View view = std::identity();
-};
-
-/// Between the `view` of the subject's `output` and that of the variant.
-std::optional<std::string> difference(Subject& subject, size_t output, const View& view,
-                                      const Variant& variant, Effort effort);
 
 }  // namespace sf::checks

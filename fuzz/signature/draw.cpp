@@ -15,6 +15,7 @@ namespace {
 using detail::Operand;
 
 constexpr int64_t max_leading_axes = 3;
+constexpr int64_t most_in_a_mask = int64_t{1} << 25;
 constexpr double most_unfilled = 0x1p35;
 
 /// The case is discarded without it.
@@ -230,6 +231,8 @@ class Draw {
         return;
       }
     }
+    // A mask is not drawn, and so escapes the limit on a case's elements.
+    assume(!parameter.is_derived() || numel(shape) <= most_in_a_mask);
     if (!values) values = assumed(values_of(parameter, dtype, input_.dims));
     Layout layout =
         parameter.is_contiguous ? Layout{} : source_.layout(parameter.name + ".layout", rank);
@@ -250,8 +253,7 @@ class Draw {
     const Parameter& parameter = signature_.parameters[index];
     engine::Range range = tensor::range_of(i32, assumed(values_of(parameter, i32, input_.dims)));
     for (const Parameter& mask : signature_.parameters) {
-      if (!mask.sequences || !mask.is(Sequences::Part::mask) || mask.sequences->lengths != index)
-        continue;
+      if (mask.as_mask_of(index) == nullptr) continue;
       if (const auto shape = shape_of(mask.type, input_.dims, {}))
         range.hi = std::min(range.hi, shape->back());
     }
@@ -266,11 +268,16 @@ class Draw {
   void draw_choice(const Parameter& parameter, detail::Argument& argument) {
     const std::vector<std::string> labels = labels_of(parameter.options);
     argument.integer = static_cast<int64_t>(choose(parameter.name, labels));
-    for (int64_t option = 0; labels.size() > 1 && option < std::ssize(labels); ++option) {
-      std::string word = labels[option];
+    if (labels.size() == 1) return;
+    std::vector<std::string> words = labels;
+    for (std::string& word : words) {
       std::erase(word, '"');
       std::ranges::replace_if(word, std::not_fn(engine::is_word_letter), '_');
-      source_.note(fmt::format("{}_is_{}", parameter.name, word),
+    }
+    for (int64_t option = 0; option < std::ssize(words); ++option) {
+      // As "+" and "-" would be one word.
+      const bool is_unique = std::ranges::count(words, words[option]) == 1;
+      source_.note(is_unique ? fmt::format("{}_is_{}", parameter.name, words[option]) : fmt::format("{}_is_option_{}", parameter.name, option),
                    option == argument.integer ? 1 : 0);
     }
   }

@@ -125,6 +125,8 @@ Form FormReader::list(const Position& at) {
   const size_t place = scanner_.place();
   if (!at.list_name.empty())
     scanner_.fail(place, "a list cannot hold a list; for a fixed number of elements, write [A, B]");
+  if (std::ranges::count(signature_.parameters, at.long_name, &Parameter::list_name) > 0)
+    scanner_.fail(at.place, at.long_name + " names two lists");
   scanner_.name("list");
   scanner_.expect("[");
   Position inner = at.inside();

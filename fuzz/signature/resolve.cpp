@@ -49,7 +49,7 @@ class Resolver {
     }
     for (const Parameter& parameter : signature_.parameters) imply(parameter);
     std::vector<Formula>& constraints = signature_.constraints;
-    const auto is_late = [&](const Formula& one) { return uses_lengths(one); };
+    const auto is_late = [&](const Formula& one) { return uses_lengths(signature_, one); };
     std::ranges::copy_if(constraints, std::back_inserter(signature_.constraints_on_lengths),
                          is_late);
     std::erase_if(constraints, is_late);
@@ -80,16 +80,10 @@ class Resolver {
     return declared;
   }
 
-  bool uses_lengths(const Formula& formula) const {
-    return std::ranges::any_of(formula.expression.names(), [&](const std::string& name) {
-      return signature_.lengths_behind(name).has_value();
-    });
-  }
-
   /// Lengths are drawn after the variables and the lists.
   void refuse_lengths_in(const std::vector<Formula>& formulas) const {
     for (const Formula& formula : formulas) {
-      if (uses_lengths(formula))
+      if (uses_lengths(signature_, formula))
         fail(formula.place, "only a tensor outside a list, or a \"where\", can depend on lengths");
     }
   }

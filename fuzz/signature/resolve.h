@@ -16,6 +16,9 @@ struct RangeClause {
 /// Gives a type the dtypes of its dtype name.
 void resolve_dtype(TensorType& type, const Signature& signature, std::string_view text);
 
+/// Whether it has `sum(n)` or the like.
+bool uses_lengths(const Signature& signature, const Formula& formula);
+
 /// Gives each leaf its dtypes, ties masks and offsets to their lengths, and checks its modifiers.
 void resolve_leaves(Signature& signature);
 

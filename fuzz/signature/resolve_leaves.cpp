@@ -24,16 +24,20 @@ void link_to_lengths(Signature& signature, Parameter& parameter, Sequences& sequ
   sequences.lengths = found - signature.parameters.begin();
   std::vector<Axis>& axes = parameter.type.axes;
   if (sequences.part == Sequences::Part::mask) {
-    if (!found->values) found->values = {1.0, formulas_of(parameter.type)[0], false, found->place};
+    const Formula size = formulas_of(parameter.type)[0];
+    if (!found->values && !uses_lengths(signature, size)) found->values = {1.0, size, false, found->place};
     axes.insert(axes.begin(), found->type.axes[0]);
   } else if (sequences.part == Sequences::Part::offsets) {
     const Formula batch = formulas_of(found->type)[0];
     axes.push_back({Formula{Expression(batch.expression.text() + "\n + 1"), batch.place}});
   }
-  for (NamedArgument& argument : signature.arguments) {
-    argument.is_dispensable |=
-        argument.form.kind == Form::Kind::leaf && argument.form.leaf == sequences.lengths;
-  }
+}
+
+bool is_source_of(const Signature& signature, size_t lengths, const Parameter& parameter) {
+  if (parameter.sequences && parameter.is_derived()) return parameter.sequences->lengths == lengths;
+  return std::ranges::any_of(formulas_of(parameter.type), [&](const Formula& size) {
+    return std::ranges::any_of(size.expression.names(), [&](const std::string& name) { return signature.lengths_behind(name) == lengths; });
+  });
 }
 
 void check_invariant(const Signature& signature, const Parameter& parameter) {
@@ -92,11 +96,17 @@ void resolve_dtype(TensorType& type, const Signature& signature, std::string_vie
   throw SignatureError(text, type.place, fmt::format("no dtype \"{}\"; {}", name, hint));
 }
 
+bool uses_lengths(const Signature& signature, const Formula& formula) {
+  return std::ranges::any_of(formula.expression.names(), [&](const std::string& name) {
+    return signature.lengths_behind(name).has_value();
+  });
+}
+
 void resolve_leaves(Signature& signature) {
   for (Parameter& parameter : signature.parameters) {
     resolve_dtype(parameter.type, signature, signature.text);
     if (parameter.requires_grad) check_gradient(signature, parameter);
-    if (parameter.invariant > Invariant::fixed) check_invariant(signature, parameter);
+    if (is_structured(parameter.invariant)) check_invariant(signature, parameter);
     if (parameter.sequences) parameter.invariant = Invariant::fixed;
     if (parameter.sequences && parameter.is_derived())
       link_to_lengths(signature, parameter, *parameter.sequences);
@@ -113,6 +123,10 @@ void resolve_leaves(Signature& signature) {
   for (Parameter& parameter : signature.parameters) {
     if (parameter.is(Sequences::Part::lengths) && !parameter.values)
       parameter.values = {1.0, default_longest, false, parameter.place};
+  }
+  for (NamedArgument& argument : signature.arguments) {
+    argument.is_dispensable = argument.form.kind == Form::Kind::leaf &&
+        std::ranges::any_of(signature.parameters, [&](const Parameter& other) { return is_source_of(signature, argument.form.leaf, other); });
   }
 }
 

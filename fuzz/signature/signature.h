@@ -111,12 +111,22 @@ struct Parameter {
   std::optional<Sequences> sequences;
   /// The flags of the optionals around it.
   std::vector<size_t> conditions;
+  /// False in a `let` clause.
+  bool is_passed = true;
   bool takes_any_value = false;
   bool requires_grad = false;
   bool is_contiguous = false;
 
   bool holds_tensors() const {
     return (kind == ArgumentKind::list ? element : kind) == ArgumentKind::tensor;
+  }
+  /// Its values are `sorted`, `unit` or the like, along an axis of the size `dim`.
+  bool is_tied_along(std::string_view dim) const {
+    return is_structured(invariant) && type.axes.back().is(dim);
+  }
+  /// If it is a mask of the lengths at this position.
+  const Sequences* as_mask_of(size_t lengths) const {
+    return sequences && is(Sequences::Part::mask) && sequences->lengths == lengths ? &*sequences : nullptr;
   }
   bool is(Sequences::Part part) const { return sequences && sequences->part == part; }
   /// It is computed from lengths, and not drawn.

@@ -102,7 +102,7 @@ void sort_rows(std::vector<T> values, const Array& into) {
 
 Array with_invariant(const detail::Operand& operand, bool is_fresh) {
   const Invariant invariant = operand.invariant;
-  if (invariant == Invariant::none || invariant == Invariant::fixed || operand.array.numel() == 0)
+  if (!is_structured(invariant) || operand.array.numel() == 0)
     return operand.array;
   const Array array = operand.array.clone();
   if (invariant == Invariant::sorted) {

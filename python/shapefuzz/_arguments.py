@@ -50,15 +50,6 @@ def _value(form: Form, values: Sequence[Any], position: int | None = None) -> ob
     return tuple(elements) if kind == "tuple" else elements
 
 
-def _only_swallows(function: Callable[..., object], argument: Argument) -> bool:
-    parameters = parameters_of(function)
-    return (
-        argument.is_keyword
-        and parameters is not None
-        and argument.name not in parameters.parameters
-    )
-
-
 @dataclass(frozen=True)
 class Arguments:
     passed: list[Argument]
@@ -80,15 +71,25 @@ class Arguments:
 
     def fitted_to(self, function: Callable[..., object]) -> Arguments:
         """Without lengths that it has no parameter for. Raises TypeError if the rest do not fit."""
-        lengths = [one for one in self.passed if one.is_dispensable]
-        most = self.without([one.name for one in lengths if _only_swallows(function, one)])
+        parameters = parameters_of(function)
+        if parameters is None:
+            return self._required_of(function)
+        unasked = [one for one in self.passed if one.is_dispensable and one.name not in parameters.parameters]
+        most = self.without([one.name for one in unasked if one.is_keyword])
         try:
-            return most._required_of(function)
+            most._required_of(function)
         except TypeError as error:
             try:
-                return self.without([one.name for one in lengths])._required_of(function)
+                return self.without([one.name for one in unasked])._required_of(function)
             except TypeError:
                 raise error from None
+        for argument, taker in zip(most.passed, parameters.parameters, strict=False):
+            if argument in unasked and "mask" in taker.lower():
+                raise TypeError(
+                    f"the lengths {argument.name} would go to the parameter {taker}; to draw them "
+                    f'and not pass them, write "let {argument.name}: ..."'
+                )
+        return most
 
     def _required_of(self, function: Callable[..., object]) -> Arguments:
         keywords = [one.name for one in self.passed if one.is_keyword]

@@ -18,7 +18,7 @@ from shapefuzz._verdicts import expect_not_false
 Function = Callable[..., object]
 #: Gives the gradient that comes into an output, from its position and its values.
 Incoming = Callable[[int, Array], Array]
-_DOUBLES = (torch.float64, torch.complex128)
+DOUBLES = (torch.float64, torch.complex128)
 
 
 class Passing(Protocol):
@@ -54,7 +54,7 @@ class Target:
         if not isinstance(module, torch.nn.Module):
             return self.as_given()
         device = tensors[0].device.type if tensors else "cpu"
-        is_double = not takes_float64 and any(one.dtype in _DOUBLES for one in tensors)
+        is_double = not takes_float64 and any(one.dtype in DOUBLES for one in tensors)
         if not is_double and all(one.device.type == device for one in module.parameters()):
             return self.as_given()
         if (device, is_double) not in self._copies:

@@ -128,20 +128,19 @@ class Trial:
     def _regenerated(
         self, values: list[object], samples: Samples | None = None
     ) -> tuple[object, ...]:
-        draws = cast(_core.Draws, Replay(self._recording.root, values, samples))
-        return _as_arguments(self._generate(Source(draws)))
+        replay = Replay(self._recording.root, values, samples)
+        value = self._generate(Source(cast(_core.Draws, replay)))
+        replay.finish()
+        return _as_arguments(value)
 
     def _redrawn(self, function: Callable[..., object], values: list[object], *_: Any) -> Returned:
         return _returned(function, self._regenerated(values))
 
     def _check_leaves(self, checks: list[Check]) -> None:
         leaves = Leaves(self._names(), self._arguments)
-        takes_float64 = any(
-            one.dtype in (torch.float64, torch.complex128) for _, one in leaves.tensors
-        )
         needs_outputs = any(_core.needs_outputs(check.name) for check in checks)
         dims = [(name, size) for name, (size, _, _) in self._recording.sizes().items()]
-        execute = Executor(self._target, leaves, takes_float64, needs_outputs)
+        execute = Executor(self._target, leaves, leaves.has_float64, needs_outputs)
         _core.check_leaves(leaves.arrays(), dims, execute, [check._build() for check in checks])
 
     def _check_samples(self, check: Check) -> None:

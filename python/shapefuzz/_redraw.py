@@ -74,7 +74,7 @@ class Samples:
     name: str
     count: int
     kept: Sequence[int]
-    #: For each array, the axes that have the dim's size, and whether its values are indices of it.
+    #: For an array or a list, the axes that have the dim, and whether it holds indices of it.
     #: They show only where the number of samples changes, so such a run fills this in for the rest.
     uses: dict[Draw, tuple[list[int], bool]]
 
@@ -145,6 +145,11 @@ class Replay:
 
         return draw
 
+    def finish(self) -> None:
+        """Discards a run in which the generator drew less, or in which nothing has the samples."""
+        if self._samples and (next(self._next, None) or not any(axes for axes, _ in self._samples.uses.values())):
+            _core.discard()
+
     def _is_the_dim(self, recorded: Draw) -> bool:
         return (
             self._samples is not None
@@ -156,13 +161,11 @@ class Replay:
         samples = self._samples
         if samples is None or recorded.method != "list":
             return recorded.bodies
-        if len(samples.kept) != samples.count:
-            follows = (
-                recorded.arguments[:2] == (samples.count,) * 2
-                and arguments[:2] == (len(samples.kept),) * 2
-            )
-            samples.uses[recorded] = [0] * follows, False
-        if not self._is_the_dim(recorded) and not samples.uses.get(recorded, ([], False))[0]:
+        bounds = recorded.arguments[:2], arguments[:2]
+        has_its_size = bounds == ((samples.count,) * 2, (len(samples.kept),) * 2)
+        if self._is_the_dim(recorded) or (has_its_size and len(samples.kept) != samples.count):
+            samples.uses[recorded] = [0], False
+        if recorded not in samples.uses:
             return recorded.bodies
         if any(one.method == "earlier" for body in recorded.bodies for one in body):
             _core.discard()

@@ -103,6 +103,18 @@ def test_lengths_are_left_out_for_a_function_that_takes_only_the_mask():
     sf.check(masked, "*; x: f32[B,L]; n: lengths[B]; mask: mask(n, L)", **QUICK)
 
 
+def test_lengths_never_take_the_place_of_a_mask():
+    signature = "x: f32[B,L]; n: lengths[B]; m: mask(n, L)"
+    with pytest.raises(TypeError, match="let n"):
+        sf.find(lambda x, mask=None, causal=False: None, signature)
+    with pytest.raises(TypeError, match="too many"):
+        sf.find(lambda x, n: None, signature)
+
+
+def test_options_that_are_no_words_have_dims_of_their_own():
+    assert first(lambda op: op == "+", 'op: "+"|"-"').dims["op_is_option_1"] == 1
+
+
 @sf.given("x: f32[B,L]; n: lengths[B]; *; mask: mask(n, L); how: 'sum'|'mean'", **QUICK)
 def test_given_binds_keywords_too(how, mask, x):
     assert getattr(x * mask, how)(1).shape == x.shape[:1]
@@ -167,6 +179,7 @@ def test_float8_reaches_its_limit_and_earns_no_tolerance(name, dtype):
     x = variables_of(finding)["x"]
     assert (x.dtype, x.float().item()) == (dtype, most)
     assert first(lambda x: x.float() * 1.001, f"x: {name}[B]", ref=lambda x: x.float())
+    assert "want dtype" in first(lambda x: x.float(), f"x: {name}[B]", ref=lambda x: x).message
 
 
 def test_a_finding_in_a_tree_has_a_minimum_a_rule_and_a_reproducer():
@@ -232,6 +245,7 @@ def test_a_model_of_tokens_is_compared_with_its_weights_in_float64():
         ("x: " + "(" * 40, "nested over"),
         ("r: f32[B,4,4] rotation", r"\[3,3\]"),
         ("p: i64[B] probabilities", "f32"),
+        ("a_b: list[f32[]]; a: {b: list[f32[]]}", "names two lists"),
         ("x: f32[B] left", "is for a mask"),
         ("x: f32[B|3]", r"C in 3\|4"),
         ("x: [B, C]", "after its dtype"),

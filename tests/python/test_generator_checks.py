@@ -78,3 +78,25 @@ def test_a_check_that_cannot_work_is_no_pass():
         sf.find(pooled, graphs, props=[sf.batch_independent("B")], **QUICK)
     with pytest.raises(RuntimeError, match="marked `grad`"):
         sf.find(lambda x, edges: x, graph_with_edges, props=[sf.gradients_match()], **QUICK)
+
+
+@pytest.mark.parametrize(
+    "generate",
+    [
+        lambda s: [s.tensor(f"x{n}", "f32", (2,)) for n in range(s.dim("N", 1, 4))],
+        lambda s: torch.ones(s.dim("N", 1, 4), 2),
+    ],
+)
+@pytest.mark.parametrize("check", [sf.equivariant("N"), sf.batch_independent("N")])
+def test_samples_that_cannot_be_picked_are_neither_a_pass_nor_a_finding(generate, check):
+    with pytest.raises(RuntimeError, match="compared nothing"):
+        sf.find(lambda xs: xs[0] * 2, generate, props=[check], **QUICK)
+
+
+def test_numpy_arrays_and_modules_in_a_value_take_part():
+    def generate(source):
+        x = source.tensor("x", "f32", (2,))
+        return torch.nn.Linear(2, 2), x, x.numpy().copy()
+
+    sf.check(lambda layer, x, _: layer(x), generate, props=[sf.close_to_float64()], **QUICK)
+    assert sf.find(lambda *given: given[2].fill(7), generate, props=[sf.inputs_unchanged()], **QUICK).findings

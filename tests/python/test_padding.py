@@ -41,6 +41,10 @@ RIGHT = {
     "time first": lambda x, mask: attention(x, mask).transpose(0, 1),
     "flat": lambda x, mask: attention(x, mask).flatten(0, 1),
     "differences": lambda x, mask: x.diff(dim=1),
+    "shifted and flat": lambda x, mask: x[:, 1:].flatten(0, 1) * mask[:, :-1].flatten()[:, None],
+    "all flat": lambda x, mask: x.flatten(),
+    "rows of weights": lambda x, mask: weights(x, mask).flatten(0, 1),
+    "both ends": lambda x, mask: F.pad(x, (0, 0, 1, 1), value=3),
     "packed": lambda x, mask: x[mask],
     "mean": lambda x, mask: zeroed(x, mask).sum(1) / mask.sum(1, keepdim=True),
     "loss": lambda x, mask: x[mask].square().mean(),
@@ -67,6 +71,7 @@ def test_what_only_looks_back_passes_with_padding_on_the_right(function):
         lambda x, mask: zeroed(x, mask).mean(1),
         lambda x, mask: zeroed(x, mask).amax(1),
         lambda x, mask: x[:, -1],
+        lambda x, mask: F.pad(x + x.roll(-1, 1), (0, 0, 1, 0)),
         lambda x, mask: x.flip(1).flatten(0, 1),
     ],
 )
@@ -80,6 +85,42 @@ def test_a_leak_that_needs_two_samples_is_found():
         return attention(x, mask[:1].expand_as(mask))
 
     assert minimum(first_mask_for_all, PADDED.format(""), sf.padding_independent("mask"))["B"] == 2
+
+
+def test_a_class_token_is_compared_across_left_padding():
+    def function(x, mask):
+        return torch.cat([x.mean(1, keepdim=True), x], 1)
+
+    assert minimum(function, PADDED.format(" left"), sf.padding_independent("mask"))["L"] == 2
+
+
+def test_samples_may_be_padded_to_the_longest():
+    signature = "x: f32[B,max(n),2]; n: lengths[B]; mask: mask(n, max(n)); B in 1..4"
+    sf.check(attention, signature, props=[sf.padding_independent("mask")], **QUICK)
+    dims = minimum(lambda x, mask: x.mean(1), signature, sf.padding_independent("mask"))
+    assert (dims["min_n"], dims["max_n"]) == (1, 2)
+
+
+@pytest.mark.parametrize(
+    ("signature", "cause"),
+    [
+        ("x: f32[B,T]; n: lengths[B] in 1..L; let m: mask(n, L)", "no argument has the padded axis"),
+        ("x: f32[B,max(n)]; let n: lengths[B]; m: mask(n, L)", "not just L"),
+        ("x: f32[B,L] probabilities; let n: lengths[B]; m: mask(n, L)", "tied"),
+        ("let n: lengths[B]; let t: lengths[B]; m: mask(n, L); k: mask(t, L)", "a dim of its own"),
+    ],
+)
+def test_padding_that_cannot_be_varied_is_no_pass(signature, cause):
+    with pytest.raises((ValueError, RuntimeError), match=cause):
+        sf.find(lambda x, other: x.float().mean(1), signature, props=[sf.padding_independent("m")], **QUICK)
+
+
+def test_an_output_that_cannot_be_read_is_no_pass():
+    def function(x):
+        return (x[:, None] * x.cumsum(0)).flatten(), x.sum()
+
+    with pytest.raises(RuntimeError, match="could not be told apart"):
+        sf.find(function, "x: f32[N]; N in 2..9", props=[sf.equivariant("N")], **QUICK)
 
 
 def test_lengths_that_leave_no_padding_are_no_pass():
@@ -111,6 +152,11 @@ def test_packed_sequences_are_cut_with_their_offsets(check):
     assert minimum(lambda x, cu, longest: x.cumsum(0), PACKED, check)["B"] == 2
 
 
+def test_a_part_of_the_batch_meets_conditions_on_lengths():
+    signature = "x: f32[sum(n)]; n: lengths[B] in 1..4; B in 2..4; where sum(n) % 2 == 0"
+    sf.check(lambda x: x + len(x) % 2, signature, props=[sf.batch_independent("B")], **QUICK)
+
+
 def messages(x, edges):
     return torch.zeros_like(x).index_add(0, edges[1], x[edges[0]])
 
@@ -122,6 +168,8 @@ def messages(x, edges):
         (lambda x, a: a @ x, "x: f32[N,D]; a: f32[N,N]; N in 1..9; D in 1..5"),
         (messages, "x: f32[N,D]; edges: i64[2,E] in 0..<N; N in 1..9; D in 1..5; E in 1..9"),
         (torch.nn.utils.rnn.pad_sequence, "xs: list[f32[~L], N]; N in 1..9; L in 1..5"),
+        (lambda x, k: x[k], "x: f32[N]; k: int in 0..<N; N in 1..9"),
+        (lambda x: (list(x), x * 2), "x: f32[N]; N in 1..9"),
         (torch.cat, "xs: list[f32[~L], N]; N in 1..30; L in 1..5"),
         (lambda xs: [x * 2 for x in xs], "xs: list[f32[~L], N]; N in 1..9; L in 1..5"),
     ],

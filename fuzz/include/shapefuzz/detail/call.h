@@ -22,6 +22,10 @@ enum class ArgumentKind : uint8_t { tensor, list, integer, real, boolean, choice
 /// lengths, must not be changed at all.
 enum class Invariant : uint8_t { none, fixed, probabilities, sorted, unit, rotation, spd };
 
+inline bool is_structured(Invariant invariant) {
+  return invariant != Invariant::none && invariant != Invariant::fixed;
+}
+
 /// The others hold along the last axis.
 inline bool is_of_matrices(Invariant invariant) {
   return invariant == Invariant::rotation || invariant == Invariant::spd;
