@@ -18,7 +18,7 @@ if(SHAPEFUZZ_TORCH)
 endif()
 shapefuzz_add_public_library(shapefuzz_harness AS shapefuzz FILE shapefuzz
   PARTS shapefuzz_core shapefuzz_cli shapefuzz_properties ${tensor_parts}
-  PUBLIC ${tensor_library} PRIVATE fmt::fmt pugixml::pugixml ${CMAKE_DL_LIBS} pthread)
+  PUBLIC ${tensor_library} PRIVATE fmt::fmt ${CMAKE_DL_LIBS} pthread rt)
 
 # The `main` of shapefuzz_add_test's programs, and that of their sanitizer builds.
 function(shapefuzz_add_main name)

@@ -30,7 +30,7 @@ if(TARGET shapefuzz)
 endif()
 
 # A fetched library is inside ours. One that was found must be found again.
-foreach(package IN ITEMS fmt pugixml hwy)
+foreach(package IN ITEMS fmt hwy)
   set(${package}_folder "")
   if(NOT TARGET shapefuzz_fetched_${package})
     set(${package}_folder "${${package}_DIR}")

@@ -6,7 +6,7 @@ file(GLOB_RECURSE core_sources CONFIGURE_DEPENDS
 list(FILTER core_sources EXCLUDE REGEX "/search/drivers/")
 add_library(shapefuzz_core STATIC ${core_sources})
 target_link_libraries(shapefuzz_core
-  PUBLIC shapefuzz_options fmt::fmt PRIVATE nlohmann_json::nlohmann_json)
+  PUBLIC shapefuzz_options fmt::fmt PRIVATE nlohmann_json::nlohmann_json rt)
 shapefuzz_unite(shapefuzz_core)
 shapefuzz_precompile(shapefuzz_core)
 
@@ -16,7 +16,7 @@ list(FILTER cli_sources EXCLUDE REGEX "/main\\.cpp$")
 add_library(shapefuzz_cli STATIC ${cli_sources})
 target_link_libraries(shapefuzz_cli
   PUBLIC shapefuzz_core
-  PRIVATE CLI11::CLI11 nlohmann_json::nlohmann_json pugixml::pugixml ${CMAKE_DL_LIBS} pthread)
+  PRIVATE nlohmann_json::nlohmann_json ${CMAKE_DL_LIBS} pthread)
 target_compile_definitions(shapefuzz_cli PRIVATE "SHAPEFUZZ_VERSION=\"${PROJECT_VERSION}\"")
 # The report's page is compiled in, so that no program has to find it.
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS report/page.html)

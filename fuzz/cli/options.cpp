@@ -1,6 +1,5 @@
 #include "fuzz/cli/options.h"
 
-#include <CLI/CLI.hpp>
 #include <fmt/format.h>
 
 #include <cmath>
@@ -15,7 +14,7 @@
 namespace sf::cli {
 namespace {
 
-using namespace std::string_view_literals;
+using Count = ArgumentSyntax::Count;
 
 /// The sum of numbers that each have a unit; NaN if the text is anything else. Only a lone number
 /// may have the empty unit.
@@ -37,12 +36,12 @@ double sum_of(std::string_view typed, const std::map<std::string, double>& units
   return total;
 }
 
-void add_corpus_verbs(CLI::App& app, Options& options) {
-  CLI::App& corpus =
-      *app.add_subcommand("corpus", "Keep cases: `corpus add FILE...`")->require_subcommand(1);
+void add_corpus_verbs(Syntax& app, Options& options) {
+  Syntax& corpus =
+      app.verbs.emplace_back(Syntax{.name = "corpus", .help = "Keep cases: `corpus add FILE...`"});
   VerbParser add(corpus, options, Verb::corpus_add, "add",
                  "Keep a case: as a known fault if it fails now, else as a regression test");
-  add.arguments("FILE", "A finding, or a typed case").required();
+  add.arguments("FILE", "A finding, or a typed case", Count::one_or_more);
   add.add_case_options();
   add.add_property();
   add.add_explaining();
@@ -56,37 +55,36 @@ void add_corpus_verbs(CLI::App& app, Options& options) {
            [&](const auto& text) { options.fingerprint = text; });
   add.text("--statement", "TEXT", "With --fingerprint: the statement at which it fails",
            [&](const auto& text) { options.statement = text; });
-  add.app().get_option("--statement")->needs("--fingerprint");
+  add.option("--statement").needs = {"--fingerprint"};
   add.flag("--expect-pass", "Keep a failing case as a test that must come to pass",
            options.expect_pass);
-  add.app().get_option("--fingerprint")->excludes("--name")->excludes("--expect-pass");
+  add.option("--fingerprint").excludes = {"--name", "--expect-pass"};
 }
 
-void add_nightly_verbs(CLI::App& app, Options& options) {
+void add_nightly_verbs(Syntax& app, Options& options) {
   VerbParser nightly(app, options, Verb::nightly, "nightly",
                      "Replay, fuzz on every device, benchmark and report, unattended");
   nightly.add_search_options("out/nightly");
-  nightly.app().get_option("--time")->required();
-  nightly.app().get_option("--device")->description("Only this one (default: all that there are)");
+  nightly.option("--time").is_required = true;
+  nightly.option("--device").help = "Only this one (default: all that there are)";
   nightly.add_night("What the shards of one night share (default: the date)");
   nightly.flag("--no-benchmarks", "Leave out the kernel benchmarks", options.no_benchmarks);
   // For the program that `nightly` starts to work on one device.
   nightly.text("--night-device", "", "",
                [&](const auto& name) { options.settings.device = runner::device_named(name); });
-  nightly.app().get_option("--night-device")->group("");
 
   VerbParser merge(app, options, Verb::merge, "merge", "Join the folders of shards in one report");
-  merge.arguments("DIR", "The --out of a shard, of a whole run or of a merge").required();
+  merge.arguments("DIR", "The --out of a shard, of a whole run or of a merge", Count::one_or_more);
   merge.add_outputs("out/merged");
   merge.add_night("A shard of any other night counts as missing (default: the last)");
 
   VerbParser report(app, options, Verb::report, "report",
                     "Write the report of a folder's last run");
-  report.arguments("DIR", "The --out of a run or of a merge").required()->expected(1);
+  report.arguments("DIR", "The --out of a run or of a merge", Count::one);
   report.add_report_files();
 }
 
-void add_single_case_verbs(CLI::App& app, Options& options) {
+void add_single_case_verbs(Syntax& app, Options& options) {
   VerbParser shrink(app, options, Verb::shrink, "shrink",
                     "Shrink one failing case, found or typed");
   VerbParser explain(app, options, Verb::explain, "explain",
@@ -94,7 +92,7 @@ void add_single_case_verbs(CLI::App& app, Options& options) {
   VerbParser repro(app, options, Verb::repro, "repro",
                    "Print a program that builds a case's inputs with torch alone");
   for (VerbParser* verb : {&shrink, &explain, &repro}) {
-    verb->arguments("FILE", "A case file").required()->expected(1);
+    verb->arguments("FILE", "A case file", Count::one);
     verb->add_case_options();
     verb->add_property();
   }
@@ -104,13 +102,12 @@ void add_single_case_verbs(CLI::App& app, Options& options) {
   }
   shrink.add_explaining();
   explain.add_explaining(thorough_explain_seconds);
-  repro.app()
-      .add_option("--language", options.language, "Default: that of the property")
-      ->check(CLI::IsMember({"cpp", "python"}))
-      ->type_name("");
+  repro.text("--language", "cpp|python", "Default: that of the property", [&](const auto& name) {
+    options.language = parse_choice("--language", name, {"cpp", "python"});
+  });
 }
 
-void add_verbs(CLI::App& app, Options& options) {
+void add_verbs(Syntax& app, Options& options) {
   VerbParser list(app, options, Verb::list, "list", "List property ids");
   list.arguments("PATTERN", "An id prefix or a glob");
   list.add_device();
@@ -125,9 +122,8 @@ void add_verbs(CLI::App& app, Options& options) {
                   "Search where coverage leads; in C++, under sanitizers");
   fuzz.add_search_options("out");
   fuzz.add_limits(runner::default_fuzz_cases);
-  fuzz.app().add_flag_callback(
-      "--no-shape-counters", [&] { options.settings.shape_counters = false; },
-      "Guide by branches alone, and not by shapes and operators");
+  fuzz.flag("--no-shape-counters", "Guide by branches alone, and not by shapes and operators",
+            [&] { options.settings.shape_counters = false; });
 
   VerbParser replay(app, options, Verb::replay, "replay", "Run case files");
   replay.arguments("PATH", "A case file or a folder of them (default: the corpus)");
@@ -143,15 +139,6 @@ void add_verbs(CLI::App& app, Options& options) {
   add_nightly_verbs(app, options);
 }
 
-std::vector<std::string> verb_names() {
-  CLI::App app;
-  Options unused;
-  add_verbs(app, unused);
-  std::vector<std::string> verbs;
-  for (const CLI::App* verb : app.get_subcommands({})) verbs.push_back(verb->get_name());
-  return verbs;
-}
-
 void choose_explain_time(Options& options) {
   runner::Settings& settings = options.settings;
   settings.explains_known = options.verb == Verb::explain;
@@ -164,38 +151,33 @@ void choose_explain_time(Options& options) {
 
 }  // namespace
 
-bool is_verb(const std::string& word) { return std::ranges::count(verb_names(), word) > 0; }
+bool is_verb(const std::string& word) {
+  Syntax app;
+  Options unused;
+  add_verbs(app, unused);
+  return std::ranges::count(app.verb_names(), word) > 0;
+}
 
-std::optional<Options> parse_options(std::vector<std::string> words,
+std::optional<Options> parse_options(const std::vector<std::string>& words,
                                      const runner::Settings& settings) {
-  const std::vector<char*> argv = runner::argv_of(words);
-  const auto argc = static_cast<int>(words.size());
   Options options{.settings = settings};
   if (settings.command.empty()) options.settings.command = runner::shell_word(words[0]);
   options.settings.jobs = 0;
-  CLI::App app("Finds the shapes that break tensor code, and shrinks each to the smallest.",
-               argv[0]);
-  app.require_subcommand(1);
-  app.set_version_flag("--version", "shapefuzz " SHAPEFUZZ_VERSION);
-  app.footer("Exit status: 0 nothing new, 1 a new finding, 2 bad usage or input, 3 could not run.");
+  Syntax app{
+      .name = words[0],
+      .help = "Finds the shapes that break tensor code, and shrinks each to the smallest.",
+      .version = "shapefuzz " SHAPEFUZZ_VERSION,
+      .footer =
+          "Exit status: 0 nothing new, 1 a new finding, 2 bad usage or input, 3 could not run."};
   add_verbs(app, options);
-  if (argc < 2) throw runner::InputError("a verb is needed\n\n" + app.help());
-  if (const std::string word = argv[1]; !word.starts_with('-') && !is_verb(word)) {
-    throw runner::InputError(fmt::format("no verb \"{}\"; {}", engine::excerpt(word),
-                                         engine::suggest(word, verb_names())));
-  }
-  if (argc > 2 && argv[1] == "corpus"sv && argv[2] != "add"sv && argv[2][0] != '-') {
+  if (words.size() > 2 && words[1] == "corpus" && words[2] != "add" && !words[2].starts_with('-')) {
     throw runner::InputError(fmt::format(
         "no verb \"corpus {}\"; there is only \"corpus add\", and \"replay\" shows each kept case",
-        argv[2]));
+        words[2]));
   }
-  try {
-    app.parse(argc, argv.data());
-  } catch (const CLI::Success& request) {
-    app.exit(request);
+  if (const auto answer = parse_words(app, std::span(words).subspan(1))) {
+    fmt::print("{}", *answer);
     return std::nullopt;
-  } catch (const CLI::ParseError& error) {
-    throw runner::InputError(fmt::format("{}; see --help", error.what()));
   }
   choose_explain_time(options);
   return options;

@@ -68,7 +68,7 @@ bool is_verb(const std::string& word);
 
 /// `settings` has the defaults. Gives nothing if it has printed the help instead. Throws
 /// InputError.
-std::optional<Options> parse_options(std::vector<std::string> words,
+std::optional<Options> parse_options(const std::vector<std::string>& words,
                                      const runner::Settings& settings);
 
 /// Those of `--json` and `--junit`, so that a run that is killed leaves no earlier results on show.

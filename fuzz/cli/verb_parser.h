@@ -1,14 +1,15 @@
-// The options that several verbs share. Only options.cpp includes it, since CLI11 is slow to
-// compile.
+// The options that several verbs share.
 #pragma once
 
-#include <CLI/CLI.hpp>
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
+#include <algorithm>
 #include <charconv>
 #include <limits>
 
 #include "fuzz/cli/options.h"
+#include "fuzz/cli/syntax.h"
 #include "fuzz/engine/text.h"
 #include "fuzz/property/errors.h"
 #include "fuzz/run/record.h"
@@ -20,7 +21,7 @@ namespace sf::cli {
   throw runner::InputError(fmt::format("{}: expected {}, found \"{}\"", option, expected, text));
 }
 
-/// Decimal digits alone: CLI11 would read 010 as octal.
+/// Decimal digits alone.
 inline uint64_t parse_count(std::string_view option, std::string_view text, uint64_t lo,
                             uint64_t hi) {
   uint64_t count = 0;
@@ -30,22 +31,38 @@ inline uint64_t parse_count(std::string_view option, std::string_view text, uint
   reject_value(option, text, fmt::format("a whole number in {}..{}", lo, hi));
 }
 
+inline std::string parse_choice(std::string_view option, const std::string& text,
+                                const std::vector<std::string>& choices) {
+  if (std::ranges::count(choices, text) > 0) return text;
+  reject_value(option, text, fmt::format("one of {}", fmt::join(choices, ", ")));
+}
+
+inline bool parse_switch(std::string_view option, std::string_view text) {
+  const std::string word = engine::usual_spelling(text);
+  if (word == "true" || word == "yes" || word == "on" || word == "1") return true;
+  if (word == "false" || word == "no" || word == "off" || word == "0") return false;
+  reject_value(option, text, "true or false");
+}
+
 /// One verb's options.
 class VerbParser {
  public:
-  VerbParser(CLI::App& parent, Options& options, Verb verb, const std::string& name,
+  VerbParser(Syntax& parent, Options& options, Verb verb, const std::string& name,
              const std::string& help)
-      : app_(*parent.add_subcommand(name, help)), options_(options) {
-    app_.callback([&options, &app = app_, verb, name] {
+      : syntax_(parent.verbs.emplace_back(Syntax{.name = name, .help = help})), options_(options) {
+    syntax_.finish = [&options, verb, name](const auto& arguments, const auto& given) {
       options.verb = verb;
       options.verb_name = name;
-      for (const CLI::Option* option : app.parse_order())
-        options.given.insert("--" + option->get_single_name());
-    });
+      options.arguments = arguments;
+      options.given = given;
+    };
   }
 
-  CLI::Option& arguments(const std::string& name, const std::string& help) {
-    return *app_.add_option(name, options_.arguments, help)->type_name("");
+  OptionSyntax& option(std::string_view name) { return syntax_.option(name); }
+
+  void arguments(const std::string& name, const std::string& help,
+                 ArgumentSyntax::Count count = ArgumentSyntax::Count::any) {
+    syntax_.arguments = {name, help, count};
   }
 
   void text(const std::string& name, const std::string& type, const std::string& help,
@@ -57,18 +74,31 @@ class VerbParser {
       }
       store(value);
     };
-    app_.add_option_function<std::string>(name, checked, help)->type_name(type);
+    syntax_.options.push_back({.name = name, .value_name = type, .help = help, .store = checked});
+  }
+
+  void flag(const std::string& name, const std::string& help, const std::function<void()>& set) {
+    const auto store = [name, set](const std::string& value) {
+      if (parse_switch(name, value)) set();
+    };
+    syntax_.options.push_back({.name = name, .help = help, .store = store, .implied = "true"});
   }
 
   void flag(const std::string& name, const std::string& help, bool& value) {
-    app_.add_flag(name, value, help);
+    const auto store = [name, &value](const std::string& word) {
+      value = parse_switch(name, word);
+    };
+    syntax_.options.push_back({.name = name, .help = help, .store = store, .implied = "true"});
   }
 
   void add_compute_sanitizer() {
-    app_.add_flag("--compute-sanitizer{memcheck}", options_.compute_sanitizer,
-                  "Run on the GPU under NVIDIA's memcheck, or under =racecheck, =initcheck or "
-                  "=synccheck")
-        ->check(CLI::IsMember({"memcheck", "racecheck", "initcheck", "synccheck"}).description(""));
+    text("--compute-sanitizer", "",
+         "Run on the GPU under NVIDIA's memcheck, or under =racecheck, =initcheck or =synccheck",
+         [&to = options_](const auto& tool) {
+           to.compute_sanitizer = parse_choice("--compute-sanitizer", tool,
+                                               {"memcheck", "racecheck", "initcheck", "synccheck"});
+         });
+    option("--compute-sanitizer").implied = "memcheck";
   }
 
   void add_device() {
@@ -98,9 +128,8 @@ class VerbParser {
          [&to](const auto& value) {
            to.settings.explain_time = parse_duration("--explain-time", value, /*may_be_zero=*/true);
          });
-    app_.add_flag_callback(
-        "--no-explain", [&to] { to.settings.explain_time = runner::Seconds(0); },
-        "Give no rule and no operator");
+    flag("--no-explain", "Give no rule and no operator",
+         [&to] { to.settings.explain_time = runner::Seconds(0); });
   }
 
   void add_property() {
@@ -122,7 +151,7 @@ class VerbParser {
            if (path.empty()) throw runner::InputError("--out: expected a folder, found nothing");
            to.settings.out = path;
          });
-    app_.preparse_callback([&to = options_, folder](size_t) { to.settings.out = folder; });
+    syntax_.set_defaults = [&to = options_, folder] { to.settings.out = folder; };
     add_report_files();
   }
 
@@ -175,9 +204,7 @@ class VerbParser {
   /// For verbs that search nothing, so that a script can give every verb the same options.
   void tolerate_seed_and_jobs() {
     add_seed_and_jobs();
-    for (const char* name : {"--seed", "--jobs"}) {
-      app().get_option(name)->description("Has no effect on this verb");
-    }
+    for (const char* name : {"--seed", "--jobs"}) option(name).help = "Has no effect on this verb";
   }
 
   void add_limits(int64_t default_cases) {
@@ -191,10 +218,8 @@ class VerbParser {
     flag("--fail-fast", "End the run at the first new finding", options_.settings.fail_fast);
   }
 
-  CLI::App& app() { return app_; }
-
  private:
-  CLI::App& app_;
+  Syntax& syntax_;
   Options& options_;
 };
 

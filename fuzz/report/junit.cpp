@@ -1,12 +1,10 @@
 // JUnit XML: a suite for each device's searches, and one for its replays.
 #include <fmt/format.h>
-#include <pugixml.hpp>
 
 #include <map>
-#include <sstream>
 
-#include "fuzz/corpus/escape.h"
 #include "fuzz/report/run.h"
+#include "fuzz/report/svg.h"
 #include "fuzz/report/text.h"
 
 namespace sf::report {
@@ -14,9 +12,14 @@ namespace {
 
 using runner::Status;
 
-/// XML cannot hold most control characters, not even escaped.
-void set(pugi::xml_node node, const char* name, std::string_view text) {
-  node.append_attribute(name) = runner::printable(text).c_str();
+/// A reader of XML turns a plain tab or newline in an attribute into a space.
+std::string attribute(std::string_view name, std::string_view text) {
+  std::string value;
+  for (const char letter : html::escaped(text)) {
+    const bool is_blank = letter == '\t' || letter == '\n';
+    value += is_blank ? fmt::format("&#{};", static_cast<int>(letter)) : std::string(1, letter);
+  }
+  return fmt::format(R"( {}="{}")", name, value);
 }
 
 std::string details_of(const Run& run, const runner::Result& result) {
@@ -44,31 +47,30 @@ std::string message_of(const runner::Result& result) {
   return result.reason;
 }
 
-void add_test(pugi::xml_node suite, const Run& run, const runner::Result& result) {
-  pugi::xml_node test = suite.append_child("testcase");
-  set(test, "classname", suite.attribute("name").value());
-  set(test, "name", result.file.empty() ? result.id : result.file);
-  set(test, "time", fmt::format("{:.3f}", result.seconds));
-  if (const char* element = element_for(result.status)) {
-    pugi::xml_node outcome = test.append_child(element);
-    set(outcome, "message", message_of(result));
-    set(outcome, "type", name_of(result.status));
-    outcome.text() = runner::printable(details_of(run, result)).c_str();
-  }
+std::string test_case(std::string_view suite, const Run& run, const runner::Result& result) {
+  const std::string start =
+      fmt::format(R"(    <testcase{}{} time="{:.3f}")", attribute("classname", suite),
+                  attribute("name", result.file.empty() ? result.id : result.file), result.seconds);
+  const char* element = element_for(result.status);
+  if (element == nullptr) return start + " />\n";
+  return fmt::format("{0}>\n      <{1}{2}{3}>{4}</{1}>\n    </testcase>\n", start, element,
+                     attribute("message", message_of(result)),
+                     attribute("type", name_of(result.status)),
+                     html::escaped(details_of(run, result)));
 }
 
-void set_totals(pugi::xml_node node, const std::vector<const runner::Result*>& results) {
+/// The schema allows `skipped` on a suite alone.
+std::string total_attributes(const std::vector<const runner::Result*>& results, bool is_suite) {
   std::map<std::string, int64_t> counts;
   double seconds = 0;
   for (const runner::Result* result : results) {
     if (const char* element = element_for(result->status)) ++counts[element];
     seconds += result->seconds;
   }
-  node.append_attribute("tests") = results.size();
-  node.append_attribute("failures") = counts["failure"];
-  node.append_attribute("errors") = counts["error"];
-  node.append_attribute("skipped") = counts["skipped"];
-  set(node, "time", fmt::format("{:.3f}", seconds));
+  return fmt::format(R"( tests="{}" failures="{}" errors="{}"{} time="{:.3f}")", results.size(),
+                     counts["failure"], counts["error"],
+                     is_suite ? attribute("skipped", std::to_string(counts["skipped"])) : "",
+                     seconds);
 }
 
 }  // namespace
@@ -81,21 +83,16 @@ std::string junit_report(const Run& run) {
     suites[result.device.empty() ? "run" : stage + result.device].push_back(&result);
     all.push_back(&result);
   }
-  pugi::xml_document document;
-  pugi::xml_node root = document.append_child("testsuites");
-  set(root, "name", "shapefuzz");
-  set_totals(root, all);
-  // The schema allows it on a suite alone.
-  root.remove_attribute("skipped");
+  std::string xml = "<?xml version=\"1.0\"?>\n";
+  xml +=
+      fmt::format("<testsuites name=\"shapefuzz\"{}>\n", total_attributes(all, /*is_suite=*/false));
   for (const auto& [name, results] : suites) {
-    const pugi::xml_node suite = root.append_child("testsuite");
-    set(suite, "name", name);
-    set_totals(suite, results);
-    for (const runner::Result* result : results) add_test(suite, run, *result);
+    xml += fmt::format("  <testsuite{}{}>\n", attribute("name", name),
+                       total_attributes(results, /*is_suite=*/true));
+    for (const runner::Result* result : results) xml += test_case(name, run, *result);
+    xml += "  </testsuite>\n";
   }
-  std::ostringstream text;
-  document.save(text, "  ");
-  return text.str();
+  return xml + "</testsuites>\n";
 }
 
 }  // namespace sf::report

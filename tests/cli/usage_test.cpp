@@ -71,6 +71,32 @@ TEST(Usage, BadArguments) {
   expect_refused(box, {"shrink", "fine.json"}, "fine.json: the case passes");
 }
 
+TEST(Usage, WordsThatDoNotFitTheVerb) {
+  const Sandbox box;
+  expect_refused(box, {"check", "--sed", "1"}, R"(no option --sed; did you mean "--seed"?)");
+  expect_refused(box, {"check", "--seed"}, "--seed: expected a value, found nothing");
+  expect_refused(box, {"check", "--seed", "1", "--seed=2"}, "--seed is given twice");
+  expect_refused(box, {"check", "--stats=maybe"}, "--stats: expected true or false");
+  expect_refused(box, {"--seed", "1", "check"}, "expected a verb, found the option --seed");
+  expect_refused(box, {"corpus"}, "a verb is needed");
+  expect_refused(box, {"nightly"}, "--time is required");
+  expect_refused(box, {"shrink"}, "FILE is required");
+  expect_refused(box, {"shrink", "a", "b"}, "expected one FILE, found 2");
+  expect_refused(box, {"repro", "a", "--language", "c"}, "--language: expected one of cpp, python");
+  expect_refused(box, {"corpus", "add", "a", "--statement", "s"}, "requires --fingerprint");
+  expect_refused(box, {"corpus", "add", "a", "--name=n", "--fingerprint=f"}, "excludes --name");
+  expect_refused(box, {"replay", "--", "--help"}, "--help: No such file or directory");
+}
+
+TEST(Usage, HelpComesBeforeAnyComplaint) {
+  const Sandbox box;
+  const Finished help = box.run("planted", {"nightly", "--sed", "--help"});
+  EXPECT_EQ(help.status, 0);
+  EXPECT_THAT(help.out, HasSubstr("planted nightly [PATTERN...] [OPTION...]"));
+  EXPECT_THAT(help.out, HasSubstr("--time DURATION"));
+  EXPECT_THAT(help.out, testing::Not(HasSubstr("--night-device")));
+}
+
 TEST(Usage, APatternIsAPrefixOrAGlob) {
   const Sandbox box;
   EXPECT_EQ(box.run("planted", {"list", "planted/wrong/t"}).out, "planted/wrong/two\n");
