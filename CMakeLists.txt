@@ -24,6 +24,7 @@ option(SHAPEFUZZ_PYTHON "Build the Python module" OFF)
 
 include(GNUInstallDirs)
 include(cmake/LibTorch.cmake)
+include(cmake/CxxLibrary.cmake)
 include(cmake/Sanitizers.cmake)
 include(cmake/Dependencies.cmake)
 include(cmake/Simt.cmake)

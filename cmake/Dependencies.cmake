@@ -56,9 +56,19 @@ if(PROJECT_IS_TOP_LEVEL AND SHAPEFUZZ_TORCH AND SHAPEFUZZ_KERNELS)
   set(is_whole_project ON)
   find_package(GTest QUIET)
 endif()
+if(SKBUILD)
+  include(cmake/PyPI.cmake)
+endif()
 include(cmake/Libraries.cmake)
-if(TARGET benchmark::benchmark)
+# With CUDA, the linker leaves what libraries need to the loader: LibTorch.cmake.
+if(SHAPEFUZZ_TORCH AND NOT TARGET torch_cuda)
+  shapefuzz_check_cxx_library(torch_cpu c10)
+endif()
+if(TARGET benchmark::benchmark AND TARGET CLI11::CLI11)
   set(has_benchmark ON)
+endif()
+if(TARGET pugixml::pugixml)
+  set(has_pugixml ON)
 endif()
 find_package(rapidcheck QUIET)
 
@@ -93,10 +103,10 @@ shapefuzz_component(SHAPEFUZZ_CUDA "Build the CUDA kernels"
 shapefuzz_component(SHAPEFUZZ_RAPIDCHECK "Build the RapidCheck driver" "RapidCheck"
   rapidcheck_FOUND)
 shapefuzz_component(SHAPEFUZZ_BENCHMARKS "Build the benchmarks"
-  "LibTorch, the kernels and Google Benchmark 1.8 or later" is_whole_project has_benchmark)
+  "LibTorch, the kernels, CLI11 and Google Benchmark 1.8 or later" is_whole_project has_benchmark)
 shapefuzz_component(SHAPEFUZZ_TESTS "Build the tests"
-  "LibTorch, the kernels, GoogleTest and the RapidCheck driver"
-  is_whole_project GTest_FOUND SHAPEFUZZ_RAPIDCHECK)
+  "LibTorch, the kernels, GoogleTest, pugixml and the RapidCheck driver"
+  is_whole_project GTest_FOUND has_pugixml SHAPEFUZZ_RAPIDCHECK)
 
 # A LibTorch with CUDA has done all this, for the devices in TORCH_CUDA_ARCH_LIST.
 if(SHAPEFUZZ_CUDA AND NOT TARGET torch_cuda)

@@ -83,10 +83,6 @@ shapefuzz_need(fmt fmt::fmt VERSION 9.1 DEBIAN libfmt-dev CONDA fmt
 shapefuzz_need(nlohmann_json nlohmann_json::nlohmann_json
   DEBIAN nlohmann-json3-dev CONDA nlohmann_json
   FROM https://github.com/nlohmann/json.git v3.11.3 HEADERS include)
-shapefuzz_need(CLI11 CLI11::CLI11 DEBIAN libcli11-dev CONDA cli11
-  FROM https://github.com/CLIUtils/CLI11.git v2.4.1 HEADERS include)
-shapefuzz_need(pugixml pugixml::pugixml DEBIAN libpugixml-dev CONDA pugixml
-  FROM https://github.com/zeux/pugixml.git v1.14 HEADERS src SOURCES src/pugixml.cpp)
 shapefuzz_need(Eigen3 Eigen3::Eigen DEBIAN libeigen3-dev CONDA eigen
   FROM https://gitlab.com/libeigen/eigen.git 3.4.0 HEADERS .)
 if(SHAPEFUZZ_KERNELS)
@@ -97,6 +93,12 @@ endif()
 if(is_whole_project AND (SHAPEFUZZ_BENCHMARKS OR NOT DEFINED SHAPEFUZZ_BENCHMARKS))
   shapefuzz_need(benchmark benchmark::benchmark VERSION 1.8 OPTIONAL
     FROM https://github.com/google/benchmark.git v1.8.3 HEADERS include SOURCES src/*.cc)
+  shapefuzz_need(CLI11 CLI11::CLI11 OPTIONAL
+    FROM https://github.com/CLIUtils/CLI11.git v2.4.1 HEADERS include)
+endif()
+if(GTest_FOUND AND (SHAPEFUZZ_TESTS OR NOT DEFINED SHAPEFUZZ_TESTS))
+  shapefuzz_need(pugixml pugixml::pugixml OPTIONAL
+    FROM https://github.com/zeux/pugixml.git v1.14 HEADERS src SOURCES src/pugixml.cpp)
 endif()
 
 get_property(missing GLOBAL PROPERTY shapefuzz_missing)

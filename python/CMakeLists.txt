@@ -1,5 +1,9 @@
 # The package's native module. It links no LibTorch, so one build serves every version of torch.
-find_package(Python 3.10 REQUIRED COMPONENTS Interpreter Development.Module)
+find_package(Python 3.10 REQUIRED COMPONENTS Interpreter OPTIONAL_COMPONENTS Development.Module)
+if(NOT Python_Development.Module_FOUND)
+  message(FATAL_ERROR "${Python_EXECUTABLE} has no Python.h. Install its headers (python3-dev on "
+    "Debian), or install a wheel of shapefuzz, which needs none.")
+endif()
 find_package(pybind11 CONFIG REQUIRED)
 
 file(GLOB native_sources CONFIGURE_DEPENDS native/*.cpp)
@@ -15,10 +19,21 @@ set(site "${PROJECT_BINARY_DIR}/site-packages")
 set_target_properties(shapefuzz_python PROPERTIES
   OUTPUT_NAME _core LIBRARY_OUTPUT_DIRECTORY "${site}/shapefuzz")
 
+# Fedora's g++ comes without the archive.
+include(CheckLinkerFlag)
+check_linker_flag(CXX -static-libstdc++ SHAPEFUZZ_HAS_STATIC_LIBSTDCXX)
+set(own_cxx_library $<$<BOOL:${SHAPEFUZZ_HAS_STATIC_LIBSTDCXX}>:-static-libstdc++>)
+if(SKBUILD)
+  # The libstdc++ that Python or torch has loaded may be older than the compiler's.
+  target_link_options(shapefuzz_python PRIVATE ${own_cxx_library})
+  # Each copy keeps its own count of exceptions, so pybind11 must not pass ours through torch's code.
+  target_compile_definitions(shapefuzz_python PRIVATE [[PYBIND11_COMPILER_TYPE="shapefuzz"]])
+endif()
+
 # Preloaded, it answers for libcudart. It has the driver's name, by which torch looks for that.
 add_library(shapefuzz_simt_library MODULE $<TARGET_OBJECTS:shapefuzz_simt_runtime>)
-target_link_libraries(shapefuzz_simt_library PRIVATE ${CMAKE_DL_LIBS})
-target_link_options(shapefuzz_simt_library PRIVATE -static-libstdc++ LINKER:-soname,libcuda.so.1
+target_link_libraries(shapefuzz_simt_library PRIVATE ${CMAKE_DL_LIBS} pthread)
+target_link_options(shapefuzz_simt_library PRIVATE ${own_cxx_library} LINKER:-soname,libcuda.so.1
   "LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/native/simt_exports.map")
 set_target_properties(shapefuzz_simt_library PROPERTIES
   OUTPUT_NAME shapefuzz_simt LIBRARY_OUTPUT_DIRECTORY "${site}/_shapefuzz_simt")

@@ -21,7 +21,7 @@ if(SHAPEFUZZ_DEPS)
   return()
 endif()
 foreach(name IN ITEMS AProjectOnTheInstalledPackageFindsItsFault TheKernelsNeedNoLibTorch
-    AnotherLibTorchIsRefused AnOldLibTorchIsRefused
+    AnotherLibTorchIsRefused AnOldLibTorchIsRefused ACompilerOlderThanLibTorchIsRefused
     MissingLibrariesAreNamedTogether TheProgramMovesWithItsCorpus
     NothingInternalIsInstalled)
   add_package_test(${name} 600)

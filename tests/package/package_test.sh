@@ -113,12 +113,44 @@ AnOldLibTorchIsRefused() {
   said 'needs LibTorch 2\.6 or later, and that of .*/old is 2\.5\.1'
 }
 
+# This LibTorch was linked with a libstdc++ of the future, as conda's is for an old machine.
+ACompilerOlderThanLibTorchIsRefused() {
+  mkdir new
+  cat >new/CMakeLists.txt <<'EOF'
+cmake_minimum_required(VERSION 3.25)
+project(new C)
+file(WRITE future.map "CXXABI_9.9 { future; };")
+file(WRITE future.c "void future(void) {}")
+file(WRITE torch.c "void future(void); void torch(void) { future(); }")
+add_library(future SHARED future.c)
+target_link_options(future PRIVATE "LINKER:--version-script=${PROJECT_SOURCE_DIR}/future.map")
+set_target_properties(future PROPERTIES OUTPUT_NAME stdc++ SOVERSION 6)
+add_library(torch_cpu SHARED torch.c)
+target_link_libraries(torch_cpu future)
+EOF
+  exits 0 cmake -S new -B new/lib "${cmake_options[@]}"
+  exits 0 cmake --build new/lib
+  rm new/lib/libstdc++*
+  cat >new/TorchConfig.cmake <<'EOF'
+add_library(torch INTERFACE IMPORTED)
+add_library(torch_cpu SHARED IMPORTED)
+set_target_properties(torch_cpu PROPERTIES IMPORTED_LOCATION "${Torch_DIR}/lib/libtorch_cpu.so")
+EOF
+  cmake_options+=("-DTorch_DIR=$work/new" -DSHAPEFUZZ_KERNELS=OFF -DSHAPEFUZZ_SIMT=OFF)
+  mkdir project
+  printf 'cmake_minimum_required(VERSION 3.25)\nproject(mine CXX)\nadd_subdirectory("%s" shapefuzz)\n' \
+    "$checkout" >project/CMakeLists.txt
+  exits 1 cmake -S project -B build "${cmake_options[@]}"
+  said 'need a libstdc\+\+ with CXXABI_9\.9, and that of .* is older'
+  exits 0 cmake -S project -B build -DSHAPEFUZZ_CHECK_LINK=OFF
+}
+
 MissingLibrariesAreNamedTogether() {
   exits 1 cmake -S "$checkout" -B build "${cmake_options[@]}" -DSHAPEFUZZ_TORCH=OFF \
     -DSHAPEFUZZ_FETCH=ON "-DSHAPEFUZZ_MIRROR=file://$work/nowhere" \
-    -DCMAKE_DISABLE_FIND_PACKAGE_{fmt,CLI11}=ON
+    -DCMAKE_DISABLE_FIND_PACKAGE_{fmt,Eigen3}=ON
   said 'Fetching fmt failed'
-  said 'apt-get install libfmt-dev libcli11-dev conda'
+  said 'apt-get install libfmt-dev libeigen3-dev conda'
 }
 
 TheProgramMovesWithItsCorpus() {
