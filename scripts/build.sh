@@ -6,6 +6,13 @@ with_large_pages() {
   GLIBC_TUNABLES=glibc.malloc.hugetlb=1:glibc.malloc.top_pad=67108864${GLIBC_TUNABLES:+:$GLIBC_TUNABLES} "$@"
 }
 
+use_ccache() {
+  # With paths relative to the checkout, clones share compiled files too.
+  export CCACHE_DIR=${CCACHE_DIR:-$SHAPEFUZZ_CACHE/ccache} CCACHE_BASEDIR=${root:?} CCACHE_NOHASHDIR=1
+  # Without this it caches no file that uses a precompiled header.
+  export CCACHE_SLOPPINESS=pch_defines,time_macros
+}
+
 # Two builds in one folder would corrupt it.
 with_build_lock() {
   local lock

@@ -28,7 +28,7 @@ create_environment() {
   local file=$1 prefix=$2 tool
   tool=$(conda_tool) ||
     could_not_run "needs micromamba, mamba or conda on the PATH; --system uses the torch you have"
-  say "installing the packages of ${file##*/} (1 to 6 GB, once) into $prefix"
+  say "installing the packages of ${file##*/} (up to 6 GB, once) into $prefix"
   # So that CUDA's packages install on a machine with no driver, such as a cluster's login node.
   local -x CONDA_OVERRIDE_CUDA=13.0
   case ${tool##*/} in

@@ -136,10 +136,7 @@ enter_toolchain() {
     apt) enter_apt ;;
     system) enter_system ;;
   esac
-  # With paths relative to the checkout, clones share compiled files too.
-  export CCACHE_DIR=${CCACHE_DIR:-$SHAPEFUZZ_CACHE/ccache} CCACHE_BASEDIR=$root CCACHE_NOHASHDIR=1
-  # Without this it caches no file that uses a precompiled header.
-  export CCACHE_SLOPPINESS=pch_defines,time_macros
+  use_ccache
 }
 
 # The program prints commands under this name. A name is one word, so options go into a script.

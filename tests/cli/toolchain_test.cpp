@@ -37,6 +37,7 @@ TEST_F(Toolchain, RunRefusesBeforeItInstallsAnything) {
   EXPECT_THAT(refusal({"gpu-check", "--seconds", "9m"}), HasSubstr("2 run: gpu-check: --seconds"));
   EXPECT_THAT(refusal({"--cuda", "--system", "list"}), HasSubstr("2 run: give only one"));
   EXPECT_THAT(refusal({"--system", "--deps", "empty", "list"}), HasSubstr("2 run: --deps needs"));
+  EXPECT_THAT(refusal({"wheel", "3.9"}), HasSubstr("2 run: wheel takes --out DIR and these"));
   EXPECT_THAT(refusal({"--system", "pack-deps", "x"}), HasSubstr("2 run: pack-deps works with"));
 }
 
