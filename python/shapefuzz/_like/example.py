@@ -6,7 +6,13 @@ from dataclasses import dataclass
 from typing import Any
 
 from shapefuzz._contract import name_of
-from shapefuzz._like.inference import IDLE_BACKWARD, CannotVaryError, ExampleFailsError, Inferred, from_example
+from shapefuzz._like.inference import (
+    IDLE_BACKWARD,
+    CannotVaryError,
+    ExampleFailsError,
+    Inferred,
+    from_example,
+)
 from shapefuzz._like.subject import Function, Subject, parameter_list
 from shapefuzz._like.text import signature_of
 from shapefuzz._options import Checked

@@ -38,7 +38,9 @@ class KeptArguments:
         drawn = (name for name in self.names if (name,) not in self.values)
         arguments = dict(zip(drawn, args, strict=False), **kwargs)
         for path, value in self.values.items():
-            arguments = _inserted(arguments, path, copied(value, None if device_type() == "cpu" else "cuda"))
+            arguments = _inserted(
+                arguments, path, copied(value, None if device_type() == "cpu" else "cuda")
+            )
         return call_with(function, {name: arguments[name] for name in self.names}, self.positional)
 
 
