@@ -161,6 +161,16 @@ SIGNATURES = {
         [randn(9, 5), torch.tensor([0, 2, 6, 9], dtype=torch.int32), 4],
         "let n: lengths[B] in 1..16; x: f32[sum(n),D]; cu_seqlens: offsets(n); max_len: max(n)",
     ),
+    "as many packed samples as features": (
+        unpack,
+        [randn(9, 2), torch.tensor([0, 4, 9], dtype=torch.int32), 5],
+        "let n: lengths[B] in 1..16; x: f32[sum(n),D]; cu_seqlens: offsets(n); max_len: max(n)",
+    ),
+    "labels that nothing checks": (
+        lambda x, y: x * (y[:, None] == torch.arange(x.shape[1])),
+        [randn(4, 6), torch.tensor([5, 0, 2, 2])],
+        "x: f32[B,D]; y: i64[B] in 0..<D",
+    ),
     "samples": (pad_sequence, [[randn(5, 2), randn(5, 2)]], "sequences: list[f32[~L,D], N]"),
     "a list of unlike tensors": (
         lambda maps: maps[0].sum() + maps[1] @ torch.ones(3),
@@ -263,6 +273,7 @@ def fixed(x):
     ("function", "args", "cause"),
     [
         (fixed, [randn(2, 3)], r"axis 0 of x stays at 2: only 2 by 3.*signature 'x: f32\[2,3\]'"),
+        (torch.neg, [torch.ones(0, 3)], "its tensors are empty"),
         (len, ["text"], "it has no tensor with an axis"),
         (lambda x: x, [randn(3).to_sparse()], "x stays as it is: a signature cannot describe"),
     ],

@@ -277,6 +277,7 @@ def test_the_command_line_searches_and_replays(tmp_path, monkeypatch):
     assert "FAIL" in replayed.stdout
 
 
-def test_a_new_interpreter_infers_the_same(capsys):
-    assert finding(u_net, randn(2, 3, 8, 8), isolate="spawn").cause == "RuntimeError"
-    assert "H in 2.." in row(capsys.readouterr().out, "signature")[0]
+def test_a_new_interpreter_infers_the_same():
+    example, pool = sf.like(randn(2, 3, 8)), nn.MaxPool1d(4)
+    inferred = example._infer(pool, None, {"isolate": "spawn"}, wants_checks=False)
+    assert signature_text(inferred) == example.signature(pool)

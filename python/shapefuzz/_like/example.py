@@ -65,6 +65,10 @@ class Like:
                 raise
             raise CannotVaryError(f"the call works only inside its test: {error}") from None
         model = inferred.model
+        if model.tensors and all(any(not one.size for one in node.slots) for node in model.tensors):
+            raise CannotVaryError(
+                f"the example of {name_of(function)} cannot be varied: its tensors are empty"
+            )
         if inferred.has_fault or any(dim.lo < dim.hi for dim in model.dims.values()):
             return inferred
         causes = model.notes or ["it has no tensor with an axis"]

@@ -6,8 +6,9 @@ from dataclasses import replace
 
 import torch
 
+from shapefuzz._like.model import Model
 from shapefuzz._like.probes import Outcome, Probes
-from shapefuzz._like.tree import Tensor, Values, name_at
+from shapefuzz._like.tree import Slot, Tensor, Values, name_at
 
 
 def _filled(probes: Probes, node: Tensor, value: int) -> Outcome:
@@ -29,6 +30,16 @@ def _rounded(values: Values) -> Values:
     return replace(values, lo=lo, hi=hi)
 
 
+def _axis_likely_indexed(model: Model, node: Tensor, seen: Values) -> Slot | None:
+    """For indices that nothing checks: a last axis a little longer than the largest of them."""
+    own = {slot.formula for slot in node.slots} | {""}
+    axes = [one.slots[-1] for one in model.tensors if len(one.slots) > 1 and not one.is_integer]
+    fitting = [
+        one for one in axes if one.formula not in own and 2 <= seen.hi < one.size <= 2 * seen.hi
+    ]
+    return next(iter(fitting), None)
+
+
 def _find_range(probes: Probes, node: Tensor, seen: Values) -> Values:
     model = probes.model
     if seen.lo > 0:
@@ -44,7 +55,10 @@ def _find_range(probes: Probes, node: Tensor, seen: Values) -> Values:
     outcome = _filled(probes, node, top)
     good, bad = int(max(seen.lo, 0)), top
     if outcome or not _filled(probes, node, good):
-        return replace(rounded, hi=min(rounded.hi, top))
+        below = _axis_likely_indexed(model, node, seen)
+        return replace(rounded, hi=0 if below else min(rounded.hi, top), below=below)
+    if rounded.lo == 1 and _filled(probes, node, 0):
+        rounded = replace(rounded, lo=0)
     guesses = [*sizes.values(), *(size for one in outcome.operator.shapes for size in one[:1])]
     guesses = [one for size in reversed(guesses) for one in (size, size - 1)]
     while bad - good > 1:

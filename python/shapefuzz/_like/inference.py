@@ -169,7 +169,7 @@ def _finish(probes: Probes, subject: Subject) -> Inferred:
 def from_example(
     subject: Subject, options: Checked, wants_checks: bool, may_judge: bool
 ) -> Inferred:
-    """With `may_judge`, a function that returns a bool gets no checks, and fails by returning False."""
+    """With `may_judge`, a function that returns a bool gets no checks, and judges itself."""
     kept: dict[Path, str] = {}
     fixed_lists: set[Path] = set()
     with _process_for(subject, options) as process:

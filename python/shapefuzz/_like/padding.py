@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import itertools
 import re
 
 import torch
@@ -100,6 +101,9 @@ class _Reader:
         return [slot for one in self._data if one is not node for slot in one.slots]
 
     def _pack(self, lengths: Lengths, numbers: list[int], totals: list[Slot]) -> None:
+        # No axis of the packed data counts the samples.
+        for slot in self._model.slots:
+            slot.follows &= slot.path != lengths.count.path
         first_axes = [slot for slot in totals if slot.axis == 0]
         for slot in first_axes or totals:
             slot.derived = "sum", lengths
@@ -134,7 +138,7 @@ class _Reader:
             self._pack(lengths, numbers, totals)
 
     def _read_offsets(self, node: Tensor, offsets: list[int]) -> None:
-        numbers = [end - start for start, end in zip(offsets, offsets[1:], strict=False)]
+        numbers = [end - start for start, end in itertools.pairwise(offsets)]
         totals = [slot for slot in self._other_slots(node) if slot.size == offsets[-1]]
         if offsets[0] != 0 or not numbers or min(numbers) < 0 or not totals:
             return

@@ -88,7 +88,7 @@ class Process:
             pickled = _pickling.dumps((self._subject, self._device, torch.is_grad_enabled()))
         except Exception as error:
             raise TypeError(
-                f"like has to try the example in a new interpreter, and cannot pickle it ({error}); "
+                f"like needs a new interpreter for the example, and cannot pickle it ({error}); "
                 "give an example on the CPU, or a signature"
             ) from error
         command = [sys.executable, "-c", _START, str(theirs.fileno()), *map(os.fspath, sys.path)]

@@ -145,7 +145,7 @@ class Recorder:
         if (
             form in known
             or len(known) >= _MOST_FORMS
-            or not any(True for _ in tensors_among([args, kwargs]))
+            or not any(one.numel() for one in tensors_among([args, kwargs]))
         ):
             return
         if owner is not None:

@@ -6,7 +6,7 @@ import itertools
 import math
 
 from shapefuzz._like.failures import Kind
-from shapefuzz._like.model import Dim, Model, names_in
+from shapefuzz._like.model import Dim, names_in
 from shapefuzz._like.probes import Probes
 from shapefuzz._like.ties import grouped
 from shapefuzz._like.tree import Slot

@@ -28,7 +28,7 @@ class NotUnderstoodError(Exception):
 
 
 class FaultOfValuesError(Exception):
-    """Other values at the example's own sizes meet a fault, which would mislead any probe of sizes."""
+    """Other values meet a fault at the example's own sizes, which would mislead the probes."""
 
 
 def elements(model: Model, sizes: Sizes) -> int:
