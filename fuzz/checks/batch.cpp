@@ -46,7 +46,9 @@ class BatchCheck {
     for (const Window window : dim.windows(subject)) {
       // If a smaller batch is refused, that is a case of its own.
       subject.evidence.cause = "every smaller batch was discarded, or raised";
-      if (auto alone = try_resized(subject, dim.select(subject, subject.arguments(), window.indices()), dim.name(), window.size))
+      if (auto alone =
+              try_resized(subject, dim.select(subject, subject.arguments(), window.indices()),
+                          dim.name(), window.size))
         parts_.push_back({window, std::move(alone->outputs)});
     }
   }
@@ -162,7 +164,9 @@ class BatchCheck {
         if (axes.size() > 1) found.push_back({axis, outer, true});
       }
     }
-    if (found.empty() && axes.size() == 1) found.push_back({axes[0], std::nullopt});
+    // Unequal samples may add up to a multiple of their number.
+    if ((found.empty() || dim_.is_ragged()) && axes.size() == 1)
+      found.push_back({axes[0], std::nullopt});
     if (found.empty()) fail_on_shape(output, parts_[0]);
     return found;
   }

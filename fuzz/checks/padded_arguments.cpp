@@ -60,14 +60,16 @@ bool is_bounded_by(const Parameter& parameter, std::string_view name) {
 PaddedArguments::PaddedArguments(const signature::Signature& signature, const std::string& name) {
   const std::vector<Parameter>& parameters = signature.parameters;
   const Parameter& named = mask_or_lengths(signature, name);
-  lengths_ = named.sequences && named.is_derived() ? named.sequences->lengths : &named - parameters.data();
+  lengths_ =
+      named.sequences && named.is_derived() ? named.sequences->lengths : &named - parameters.data();
   const Parameter& lengths = parameters[lengths_];
   const std::string longest = "max_" + lengths.name;
   const auto name_of_last = [](const std::vector<Formula>& sizes) {
     return sizes.empty() ? "" : sizes.back().expression.root().name;
   };
   const bool is_padded_to_longest = std::ranges::any_of(parameters, [&](const Parameter& one) {
-    return std::ranges::any_of(one.type.axes, [&](const signature::Axis& axis) { return axis.is(longest); });
+    return std::ranges::any_of(one.type.axes,
+                               [&](const signature::Axis& axis) { return axis.is(longest); });
   });
   batch_name_ = name_of_last(formulas_of(lengths.type));
   dim_name_ = is_padded_to_longest ? longest : name_of_last(formulas_of(lengths.values));
@@ -78,30 +80,34 @@ PaddedArguments::PaddedArguments(const signature::Signature& signature, const st
     is_left_ = mask->is_left_padded;
   }
   if (batch_name_.empty() || (dim_name_ != longest && !signature.variable(dim_name_))) {
-    throw signature::SignatureError(signature.text, named.place,
-           "the batch and the padded size must each be a dim, as in lengths[B] in 1..L");
+    throw signature::SignatureError(
+        signature.text, named.place,
+        "the batch and the padded size must each be a dim, as in lengths[B] in 1..L");
   }
   if (dim_name_ != longest) dim_ = varying_dim(signature, dim_name_);
   for (const Parameter& parameter : parameters) require_separable(signature, parameter);
 }
 
-void PaddedArguments::require_separable(const signature::Signature& signature, const Parameter& parameter) const {
+void PaddedArguments::require_separable(const signature::Signature& signature,
+                                        const Parameter& parameter) const {
   std::vector<Formula> sizes = formulas_of(parameter.type);
   if (parameter.length) sizes.push_back(*parameter.length);
   for (const Formula& size : sizes) {
     const auto refuse = [&](std::string_view why) {
-      throw signature::SignatureError(signature.text, size.place,
+      throw signature::SignatureError(
+          signature.text, size.place,
           fmt::format("the padding of {} cannot be varied: {}", parameter.name, why));
     };
-    const bool follows_lengths = std::ranges::any_of(size.expression.names(), [&](const std::string& name) {
-      return signature.lengths_behind(name) == lengths_;
-    });
+    const bool follows_lengths = std::ranges::any_of(
+        size.expression.names(),
+        [&](const std::string& name) { return signature.lengths_behind(name) == lengths_; });
     if (!follows_lengths && !mentions(size, dim_name_)) continue;
     if (size.expression.root().name != dim_name_ || parameter.kind != detail::ArgumentKind::tensor)
       refuse(fmt::format("this is not just {}, as an axis of one tensor", dim_name_));
     if (parameter.is_tied_along(dim_name_)) refuse("its values are tied along this axis");
     const Sequences* mask = parameter.as_mask_of(lengths_);
-    if (parameter.is(Sequences::Part::mask) && (mask == nullptr || mask->is_left_padded != is_left_))
+    if (parameter.is(Sequences::Part::mask) &&
+        (mask == nullptr || mask->is_left_padded != is_left_))
       refuse("it is another mask of the same size; give it a dim of its own");
   }
 }

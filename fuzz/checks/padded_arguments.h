@@ -29,7 +29,8 @@ class PaddedArguments {
   bool can_trim(const Subject& subject, int64_t size) const;
 
  private:
-  void require_separable(const signature::Signature& signature, const signature::Parameter& parameter) const;
+  void require_separable(const signature::Signature& signature,
+                         const signature::Parameter& parameter) const;
   engine::Dims dims_with(const Subject& subject, int64_t size) const;
 
   size_t lengths_ = 0;

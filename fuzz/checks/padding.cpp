@@ -59,15 +59,13 @@ class PaddingCheck {
   }
 
  private:
-  int64_t allowed(int64_t least) const {
-    return padding_.allowed_from(subject_, least);
-  }
+  int64_t allowed(int64_t least) const { return padding_.allowed_from(subject_, least); }
 
   const std::optional<Outputs>& outputs_at(int64_t size) {
     const auto [known, is_new] = probes_.try_emplace(size);
     if (is_new && allowed(size) == size) {
-      auto returned =
-          try_resized(subject_, padding_.resized(subject_, subject_.arguments(), size), padding_.dim_name(), size);
+      auto returned = try_resized(subject_, padding_.resized(subject_, subject_.arguments(), size),
+                                  padding_.dim_name(), size);
       if (returned && returned->outputs.size() == whole_.size())
         known->second = std::move(returned->outputs);
     }
@@ -108,7 +106,8 @@ class PaddingCheck {
   /// `merged` samples share the axis.
   std::optional<int64_t> added_places(size_t output, int64_t axis, int64_t merged) const {
     const int64_t added = (whole_[output].size(axis) / merged) - size_;
-    return probed_[output].size(axis) == merged * (probed_size_ + added) ? std::optional(added) : std::nullopt;
+    return probed_[output].size(axis) == merged * (probed_size_ + added) ? std::optional(added)
+                                                                         : std::nullopt;
   }
 
   /// Up to `far` of the added places lie beyond the padding.
@@ -116,13 +115,15 @@ class PaddingCheck {
     const std::optional<int64_t> added = added_places(output, axis, merged);
     RealExtent extent{.far = std::clamp<int64_t>(added.value_or(0), 0, far)};
     for (const int64_t length : lengths_) {
-      extent.near.push_back(added ? std::max<int64_t>(length + *added - extent.far, 0) : size_at(output, axis, length) / merged);
+      extent.near.push_back(added ? std::max<int64_t>(length + *added - extent.far, 0)
+                                  : size_at(output, axis, length) / merged);
     }
     return extent;
   }
 
   /// The batch has an axis of its own, or shares one that does not follow the padded size.
-  void add_plain_readings(size_t output, const Indices& following, int64_t far, std::vector<RealPlaces>& readings) {
+  void add_plain_readings(size_t output, const Indices& following, int64_t far,
+                          std::vector<RealPlaces>& readings) {
     const Array& whole = whole_[output];
     RealPlaces places;
     for (const int64_t axis : following) places.extents[axis] = extent_of(output, axis, 1, far);
@@ -138,12 +139,16 @@ class PaddingCheck {
   }
 
   /// The batch shares the axis `folded` with the padded size, before it or after it.
-  void add_folded_readings(size_t output, const Indices& following, int64_t folded, int64_t far, std::vector<RealPlaces>& readings) {
-    if (batch_ == 1 || whole_[output].size(folded) % batch_ != 0 || probed_[output].size(folded) % batch_ != 0) return;
+  void add_folded_readings(size_t output, const Indices& following, int64_t folded, int64_t far,
+                           std::vector<RealPlaces>& readings) {
+    if (batch_ == 1 || whole_[output].size(folded) % batch_ != 0 ||
+        probed_[output].size(folded) % batch_ != 0)
+      return;
     for (const int64_t batch_axis : {folded, folded + 1}) {
       RealPlaces places{.batch_axis = batch_axis, .folded_axis = folded};
       for (const int64_t axis : following)
-        places.extents[axis + (axis >= batch_axis ? 1 : 0)] = extent_of(output, axis, axis == folded ? batch_ : 1, far);
+        places.extents[axis + (axis >= batch_axis ? 1 : 0)] =
+            extent_of(output, axis, axis == folded ? batch_ : 1, far);
       readings.push_back(std::move(places));
     }
   }
@@ -154,12 +159,14 @@ class PaddingCheck {
     for (int64_t axis = 0; axis < whole_[output].rank(); ++axis) {
       if (probed_[output].size(axis) == whole_[output].size(axis)) continue;
       following.push_back(axis);
-      added = std::max({added, added_places(output, axis, 1).value_or(0), added_places(output, axis, batch_).value_or(0)});
+      added = std::max({added, added_places(output, axis, 1).value_or(0),
+                        added_places(output, axis, batch_).value_or(0)});
     }
     std::vector<RealPlaces> readings;
     for (int64_t far = 0; far <= added; far += added > most_added_apart ? added : 1) {
       add_plain_readings(output, following, far, readings);
-      for (const int64_t folded : following) add_folded_readings(output, following, folded, far, readings);
+      for (const int64_t folded : following)
+        add_folded_readings(output, following, folded, far, readings);
     }
     return readings;
   }
@@ -169,8 +176,11 @@ class PaddingCheck {
     if (!passes_other_values(subject_, others)) return;
     const Outputs results = outputs_for(subject_, others, padding_label, when);
     for (size_t output = 0; output < whole_.size(); ++output) {
-      const auto wrong = unless_one_fits(readings_of(output), [&](const RealPlaces& places, Effort effort) {
-        const View view = [&](const Array& array) { return real_part(array, places, batch_, padding_.is_left()); };
+      const auto wrong = unless_one_fits(readings_of(output), [&](const RealPlaces& places,
+                                                                  Effort effort) {
+        const View view = [&](const Array& array) {
+          return real_part(array, places, batch_, padding_.is_left());
+        };
         return difference(subject_, output, view, {change, output, results[output], view}, effort);
       });
       if (wrong) fail(padding_label, fmt::format("{}, as {}", *wrong, when));

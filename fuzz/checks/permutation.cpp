@@ -51,12 +51,14 @@ class PermutationCheck {
     std::ranges::rotate(order, order.begin() + 1);
     if (count_ > 2) compare(order, "with the first moved to the end");
     // The others must not vouch for it.
-    if (has_unread_output_) subject_.evidence = {.cause = "the samples could not be told apart in an output"};
+    if (has_unread_output_)
+      subject_.evidence = {.cause = "the samples could not be told apart in an output"};
   }
 
  private:
   std::optional<Returned> call_with(const Indices& samples) const {
-    return try_resized(subject_, dim_.select(subject_, subject_.arguments(), samples), dim_.name(), std::ssize(samples));
+    return try_resized(subject_, dim_.select(subject_, subject_.arguments(), samples), dim_.name(),
+                       std::ssize(samples));
   }
 
   /// A larger size comes first: it keeps the longest sample, and no axis is squeezed away.
@@ -124,8 +126,8 @@ class PermutationCheck {
     return all;
   }
 
-  /// For each way to read the outputs as lists with an entry for each sample, among others: where the
-  /// lists start, and the place to which each entry moves.
+  /// For each way to read the outputs as lists with an entry for each sample, among others: where
+  /// the lists start, and the place to which each entry moves.
   std::vector<std::pair<int64_t, Indices>> listings_for(const Indices& order) const {
     const int64_t lists = (std::ssize(probed_) - std::ssize(whole_)) / (probed_count_ - count_);
     const int64_t others = std::ssize(whole_) - (lists * count_);
@@ -138,7 +140,8 @@ class PermutationCheck {
     return listings;
   }
 
-  std::optional<std::string> moved_difference(const Variant& variant, const Array& probed, const Indices& order) {
+  std::optional<std::string> moved_difference(const Variant& variant, const Array& probed,
+                                              const Indices& order) {
     const std::vector<Reordering> readings = reorderings_of(variant.output, probed, order);
     has_unread_output_ |= readings.empty();
     return unless_one_fits(readings, [&](const Reordering& moves, Effort effort) {
@@ -153,9 +156,12 @@ class PermutationCheck {
   }
 
   void compare(const Indices& order, std::string_view how) {
-    const auto permute = [&](const Arguments& arguments) { return dim_.select(subject_, arguments, order); };
+    const auto permute = [&](const Arguments& arguments) {
+      return dim_.select(subject_, arguments, order);
+    };
     const std::string when = fmt::format("{} along {}", how, dim_.name());
-    const Outputs results = outputs_for(subject_, permute(subject_.arguments()), "equivariant", when);
+    const Outputs results =
+        outputs_for(subject_, permute(subject_.arguments()), "equivariant", when);
     const auto listings = listings_for(order);
     const bool had_unread_output = has_unread_output_ || listings.empty();
     has_unread_output_ = had_unread_output;
@@ -165,7 +171,8 @@ class PermutationCheck {
       std::optional<std::string> found;
       for (size_t entry = 0; entry < places.size() && !found; ++entry) {
         const size_t output = first + entry;
-        found = difference(subject_, first + places[entry], std::identity(), {permute, output, results[output]}, effort);
+        found = difference(subject_, first + places[entry], std::identity(),
+                           {permute, output, results[output]}, effort);
       }
       for (size_t output = 0; output < whole_.size() && !found; ++output) {
         const bool is_before = std::cmp_less(output, first);

@@ -29,10 +29,12 @@ std::optional<std::string> difference(Subject& subject, size_t output, const Vie
   return wrong ? std::optional(output_prefix(output, subject.outputs()) + *wrong) : std::nullopt;
 }
 
-Outputs outputs_for(Subject& subject, const Arguments& arguments, std::string_view label, std::string_view when) {
+Outputs outputs_for(Subject& subject, const Arguments& arguments, std::string_view label,
+                    std::string_view when) {
   Outputs outputs = call_or_fail(subject.function(), arguments, label, when).outputs;
   if (outputs.size() != subject.outputs().size())
-    fail(label, fmt::format("got {} outputs, and {} {}", subject.outputs().size(), outputs.size(), when));
+    fail(label,
+         fmt::format("got {} outputs, and {} {}", subject.outputs().size(), outputs.size(), when));
   return outputs;
 }
 

@@ -14,7 +14,8 @@ enum class Effort : uint8_t { glance, measure };
 /// An output's axes have no names, so a check passes if one way to read them fits. Otherwise
 /// this gives the difference under the first of `readings`, which is the likeliest.
 template <class Reading, class Difference>
-std::optional<std::string> unless_one_fits(const std::vector<Reading>& readings, const Difference& difference) {
+std::optional<std::string> unless_one_fits(const std::vector<Reading>& readings,
+                                           const Difference& difference) {
   const auto fits = [&](const Reading& reading) { return !difference(reading, Effort::glance); };
   if (readings.size() > 1 && std::ranges::any_of(readings, fits)) return std::nullopt;
   std::optional<std::string> first;
@@ -27,7 +28,8 @@ std::optional<std::string> unless_one_fits(const std::vector<Reading>& readings,
 }
 
 template <class Reading, class Difference>
-void expect_one_fits(std::string_view label, const std::vector<Reading>& readings, const Difference& difference) {
+void expect_one_fits(std::string_view label, const std::vector<Reading>& readings,
+                     const Difference& difference) {
   if (const auto wrong = unless_one_fits(readings, difference)) fail(label, *wrong);
 }
 
@@ -47,6 +49,7 @@ std::optional<std::string> difference(Subject& subject, size_t output, const Vie
                                       const Variant& variant, Effort effort);
 
 /// As many as the subject's. Otherwise, or if the call raises, it fails the check `label`.
-Outputs outputs_for(Subject& subject, const Arguments& arguments, std::string_view label, std::string_view when);
+Outputs outputs_for(Subject& subject, const Arguments& arguments, std::string_view label,
+                    std::string_view when);
 
 }  // namespace sf::checks

@@ -14,11 +14,13 @@ Array real_part(Array array, const RealPlaces& places, int64_t batch, bool is_le
     array = array.reshape(shape);
   }
   for (const auto& [axis, extent] : places.extents) {
-    const int64_t near = places.batch_axis ? std::ranges::max(extent.near) : std::ranges::min(extent.near);
+    const int64_t near =
+        places.batch_axis ? std::ranges::max(extent.near) : std::ranges::min(extent.near);
     if (axis >= array.rank() || array.size(axis) < near + extent.far) return array;
     const int64_t front = is_left_padded ? extent.far : near;
     Indices kept = Window{0, near + extent.far}.indices();
-    for (int64_t& place : std::span(kept).subspan(front)) place += array.size(axis) - std::ssize(kept);
+    for (int64_t& place : std::span(kept).subspan(front))
+      place += array.size(axis) - std::ssize(kept);
     array = index_select(array, axis, kept);
   }
   const std::optional<int64_t> batch_axis = places.batch_axis;

@@ -26,8 +26,8 @@ struct RealPlaces {
   std::optional<int64_t> folded_axis;
 };
 
-/// The output as far as the longest sample reaches, with zeros at the padded places. An output whose
-/// shape does not fit is left for the comparison to report.
+/// The output as far as the longest sample reaches, with zeros at the padded places. An output
+/// whose shape does not fit is left for the comparison to report.
 Array real_part(Array array, const RealPlaces& places, int64_t batch, bool is_left_padded);
 
 /// `array`, with `other`'s element wherever `is_replaced(index)`.

@@ -27,8 +27,9 @@ bool is_length(const Parameter& parameter, std::string_view name) {
 /// Whether its values lie in `0..<name`.
 bool holds_indices_of(const Parameter& parameter, std::string_view name) {
   const std::vector<Formula> ends = formulas_of(parameter.values);
-  return parameter.kind != detail::ArgumentKind::real && parameter.values && parameter.values->excludes_hi && ends.size() == 2 &&
-         ends[0].expression.text() == "0" && ends[1].expression.root().name == name &&
+  return parameter.kind != detail::ArgumentKind::real && parameter.values &&
+         parameter.values->excludes_hi && ends.size() == 2 && ends[0].expression.text() == "0" &&
+         ends[1].expression.root().name == name &&
          std::ranges::none_of(parameter.type.dtypes, is_floating, &signature::ElementType::dtype);
 }
 
@@ -115,7 +116,8 @@ std::optional<int64_t> allowed_from(const Subject& subject, size_t dim, int64_t 
   return range ? std::optional(range->lo) : std::nullopt;
 }
 
-std::optional<Returned> try_resized(const Subject& subject, const Arguments& arguments, std::string_view dim, int64_t size) {
+std::optional<Returned> try_resized(const Subject& subject, const Arguments& arguments,
+                                    std::string_view dim, int64_t size) {
   const signature::Signature& signature = subject.signature();
   engine::Dims dims = subject.input().dims;
   std::ranges::find(dims, dim, &engine::Dims::value_type::first)->second = size;
@@ -131,7 +133,8 @@ std::optional<Returned> try_resized(const Subject& subject, const Arguments& arg
 
 SampleDim::SampleDim(const signature::Signature& signature, std::string name, Use use)
     : name_(std::move(name)), variable_(varying_dim(signature, name_)) {
-  for (const Parameter& parameter : signature.parameters) require_separable(signature, parameter, use);
+  for (const Parameter& parameter : signature.parameters)
+    require_separable(signature, parameter, use);
 }
 
 bool SampleDim::follows_own_lengths(const signature::Signature& signature,
@@ -140,7 +143,8 @@ bool SampleDim::follows_own_lengths(const signature::Signature& signature,
   return lengths && signature.parameters[*lengths].type.axes[0].is(name_);
 }
 
-void SampleDim::require_separable(const signature::Signature& signature, const Parameter& parameter, Use use) {
+void SampleDim::require_separable(const signature::Signature& signature, const Parameter& parameter,
+                                  Use use) {
   const auto refuse = [&](const Formula& formula, std::string_view why) {
     throw SignatureError(
         signature.text, formula.place,
@@ -158,7 +162,8 @@ void SampleDim::require_separable(const signature::Signature& signature, const P
   if (parameter.is(Sequences::Part::mask) && mentions(sizes[1], name_))
     refuse(sizes[1], "is the axis of its padding");
   // Part of a sorted row is sorted, but only the whole of a unit vector has length 1.
-  if (parameter.is_tied_along(name_) && (parameter.invariant == detail::Invariant::sorted) == (use == Use::reorder))
+  if (parameter.is_tied_along(name_) &&
+      (parameter.invariant == detail::Invariant::sorted) == (use == Use::reorder))
     refuse(sizes.back(), "is the axis along which its values are tied");
   if (parameter.length) sizes.push_back(*parameter.length);
   int uses = 0;

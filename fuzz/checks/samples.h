@@ -27,9 +27,10 @@ size_t varying_dim(const signature::Signature& signature, const std::string& nam
 /// The least size from `least` on that the dim may have beside the case's other sizes.
 std::optional<int64_t> allowed_from(const Subject& subject, size_t dim, int64_t least);
 
-/// A call on arguments in which `dim` has `size`. Nothing if their lengths miss a `where`, or if the
-/// function refuses them.
-std::optional<Returned> try_resized(const Subject& subject, const Arguments& arguments, std::string_view dim, int64_t size);
+/// A call on arguments in which `dim` has `size`. Nothing if their lengths miss a `where`, or if
+/// the function refuses them.
+std::optional<Returned> try_resized(const Subject& subject, const Arguments& arguments,
+                                    std::string_view dim, int64_t size);
 
 /// Where a signature has its samples.
 class SampleDim {
@@ -57,7 +58,8 @@ class SampleDim {
 
  private:
   /// It also notes whether the samples are padded or packed.
-  void require_separable(const signature::Signature& signature, const signature::Parameter& parameter, Use use);
+  void require_separable(const signature::Signature& signature,
+                         const signature::Parameter& parameter, Use use);
   /// Whether `name` is `sum(n)` or the like, of lengths that have this dim.
   bool follows_own_lengths(const signature::Signature& signature, std::string_view name) const;
   void select_by_lengths(const Subject& subject, const Indices& samples,

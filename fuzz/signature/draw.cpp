@@ -277,7 +277,8 @@ class Draw {
     for (int64_t option = 0; option < std::ssize(words); ++option) {
       // As "+" and "-" would be one word.
       const bool is_unique = std::ranges::count(words, words[option]) == 1;
-      source_.note(is_unique ? fmt::format("{}_is_{}", parameter.name, words[option]) : fmt::format("{}_is_option_{}", parameter.name, option),
+      source_.note(is_unique ? fmt::format("{}_is_{}", parameter.name, words[option])
+                             : fmt::format("{}_is_option_{}", parameter.name, option),
                    option == argument.integer ? 1 : 0);
     }
   }

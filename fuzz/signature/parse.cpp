@@ -45,7 +45,8 @@ class ClauseReader {
         scanner_.fail(place, name + " names two things");
       const size_t first = signature_.parameters.size();
       signature_.arguments.push_back({forms_.argument(name, place), place, are_keywords_, !is_let});
-      for (Parameter& leaf : std::span(signature_.parameters).subspan(first)) leaf.is_passed = !is_let;
+      for (Parameter& leaf : std::span(signature_.parameters).subspan(first))
+        leaf.is_passed = !is_let;
     } else if (scanner_.take("in")) {
       read_domain(scanner_, std::move(name), place, signature_, ranges_);
     } else {

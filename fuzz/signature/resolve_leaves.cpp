@@ -25,7 +25,8 @@ void link_to_lengths(Signature& signature, Parameter& parameter, Sequences& sequ
   std::vector<Axis>& axes = parameter.type.axes;
   if (sequences.part == Sequences::Part::mask) {
     const Formula size = formulas_of(parameter.type)[0];
-    if (!found->values && !uses_lengths(signature, size)) found->values = {1.0, size, false, found->place};
+    if (!found->values && !uses_lengths(signature, size))
+      found->values = {1.0, size, false, found->place};
     axes.insert(axes.begin(), found->type.axes[0]);
   } else if (sequences.part == Sequences::Part::offsets) {
     const Formula batch = formulas_of(found->type)[0];
@@ -36,7 +37,9 @@ void link_to_lengths(Signature& signature, Parameter& parameter, Sequences& sequ
 bool is_source_of(const Signature& signature, size_t lengths, const Parameter& parameter) {
   if (parameter.sequences && parameter.is_derived()) return parameter.sequences->lengths == lengths;
   return std::ranges::any_of(formulas_of(parameter.type), [&](const Formula& size) {
-    return std::ranges::any_of(size.expression.names(), [&](const std::string& name) { return signature.lengths_behind(name) == lengths; });
+    return std::ranges::any_of(size.expression.names(), [&](const std::string& name) {
+      return signature.lengths_behind(name) == lengths;
+    });
   });
 }
 
@@ -125,8 +128,11 @@ void resolve_leaves(Signature& signature) {
       parameter.values = {1.0, default_longest, false, parameter.place};
   }
   for (NamedArgument& argument : signature.arguments) {
-    argument.is_dispensable = argument.form.kind == Form::Kind::leaf &&
-        std::ranges::any_of(signature.parameters, [&](const Parameter& other) { return is_source_of(signature, argument.form.leaf, other); });
+    argument.is_dispensable =
+        argument.form.kind == Form::Kind::leaf &&
+        std::ranges::any_of(signature.parameters, [&](const Parameter& other) {
+          return is_source_of(signature, argument.form.leaf, other);
+        });
   }
 }
 

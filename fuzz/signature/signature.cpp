@@ -104,7 +104,8 @@ bool mentions(const Formula& formula, std::string_view name) {
 
 std::optional<Values> values_of(const Parameter& parameter, DType dtype, const engine::Dims& dims) {
   if (parameter.invariant == Invariant::probabilities) return Values::between(0.0, 1.0);
-  if (is_structured(parameter.invariant) && parameter.invariant != Invariant::sorted) return Values::between(-1.0, 1.0);
+  if (is_structured(parameter.invariant) && parameter.invariant != Invariant::sorted)
+    return Values::between(-1.0, 1.0);
   if (!parameter.values) return parameter.takes_any_value ? Values::any() : Values::moderate();
   const std::optional<Number> lo = number_of(parameter.values->lo, dims);
   std::optional<Number> hi = number_of(parameter.values->hi, dims);

@@ -126,7 +126,8 @@ struct Parameter {
   }
   /// If it is a mask of the lengths at this position.
   const Sequences* as_mask_of(size_t lengths) const {
-    return sequences && is(Sequences::Part::mask) && sequences->lengths == lengths ? &*sequences : nullptr;
+    return sequences && is(Sequences::Part::mask) && sequences->lengths == lengths ? &*sequences
+                                                                                   : nullptr;
   }
   bool is(Sequences::Part part) const { return sequences && sequences->part == part; }
   /// It is computed from lengths, and not drawn.

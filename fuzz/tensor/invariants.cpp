@@ -102,8 +102,7 @@ void sort_rows(std::vector<T> values, const Array& into) {
 
 Array with_invariant(const detail::Operand& operand, bool is_fresh) {
   const Invariant invariant = operand.invariant;
-  if (!is_structured(invariant) || operand.array.numel() == 0)
-    return operand.array;
+  if (!is_structured(invariant) || operand.array.numel() == 0) return operand.array;
   const Array array = operand.array.clone();
   if (invariant == Invariant::sorted) {
     is_floating(array.dtype()) ? sort_rows(array.reals(), array)

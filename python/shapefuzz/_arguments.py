@@ -74,7 +74,11 @@ class Arguments:
         parameters = parameters_of(function)
         if parameters is None:
             return self._required_of(function)
-        unasked = [one for one in self.passed if one.is_dispensable and one.name not in parameters.parameters]
+        unasked = [
+            one
+            for one in self.passed
+            if one.is_dispensable and one.name not in parameters.parameters
+        ]
         most = self.without([one.name for one in unasked if one.is_keyword])
         try:
             most._required_of(function)

@@ -78,7 +78,9 @@ class Leaves:
     ) -> list[torch.Tensor]:
         for index, (name, _, own) in enumerate(self._leaves):
             array = values[index][0] if own.is_complex() else values[index]
-            values[index] = make(name, array, own.is_complex()).requires_grad_(index in require_grad)
+            values[index] = make(name, array, own.is_complex()).requires_grad_(
+                index in require_grad
+            )
         return values
 
     def call(self, function: Callable[..., object], values: list[Any]) -> object:

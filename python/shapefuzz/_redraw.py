@@ -147,7 +147,10 @@ class Replay:
 
     def finish(self) -> None:
         """Discards a run in which the generator drew less, or in which nothing has the samples."""
-        if self._samples and (next(self._next, None) or not any(axes for axes, _ in self._samples.uses.values())):
+        samples = self._samples
+        if samples is None or list(samples.kept) == list(range(samples.count)):
+            return
+        if next(self._next, None) or not any(axes for axes, _ in samples.uses.values()):
             _core.discard()
 
     def _is_the_dim(self, recorded: Draw) -> bool:

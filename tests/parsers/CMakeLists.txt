@@ -19,7 +19,7 @@ add_library(watched_ptx OBJECT ${ptx_reader})
 target_link_libraries(watched_ptx PUBLIC watched_parsers)
 shapefuzz_unite(watched_ptx)
 
-foreach(parser IN ITEMS bytes case_file expression ptx signature)
+foreach(parser IN ITEMS bytes case_file command_line expression ptx signature)
   add_executable(fuzz-${parser} ${parser}.cpp)
   target_link_libraries(fuzz-${parser} PRIVATE parser_entry watched_parsers)
   # With no folder to write to, every run starts from the same seeds.
@@ -29,3 +29,4 @@ foreach(parser IN ITEMS bytes case_file expression ptx signature)
     COMMAND fuzz-${parser} -seed=1 -runs=5000 -timeout=60 "-seed_inputs=${seeds}")
 endforeach()
 target_link_libraries(fuzz-ptx PRIVATE watched_ptx)
+target_sources(fuzz-command_line PRIVATE "${harness}/cli/syntax.cpp")

@@ -99,4 +99,6 @@ def test_numpy_arrays_and_modules_in_a_value_take_part():
         return torch.nn.Linear(2, 2), x, x.numpy().copy()
 
     sf.check(lambda layer, x, _: layer(x), generate, props=[sf.close_to_float64()], **QUICK)
-    assert sf.find(lambda *given: given[2].fill(7), generate, props=[sf.inputs_unchanged()], **QUICK).findings
+    assert sf.find(
+        lambda *given: given[2].fill(7), generate, props=[sf.inputs_unchanged()], **QUICK
+    ).findings

@@ -104,7 +104,10 @@ def test_samples_may_be_padded_to_the_longest():
 @pytest.mark.parametrize(
     ("signature", "cause"),
     [
-        ("x: f32[B,T]; n: lengths[B] in 1..L; let m: mask(n, L)", "no argument has the padded axis"),
+        (
+            "x: f32[B,T]; n: lengths[B] in 1..L; let m: mask(n, L)",
+            "no argument has the padded axis",
+        ),
         ("x: f32[B,max(n)]; let n: lengths[B]; m: mask(n, L)", "not just L"),
         ("x: f32[B,L] probabilities; let n: lengths[B]; m: mask(n, L)", "tied"),
         ("let n: lengths[B]; let t: lengths[B]; m: mask(n, L); k: mask(t, L)", "a dim of its own"),
@@ -112,7 +115,12 @@ def test_samples_may_be_padded_to_the_longest():
 )
 def test_padding_that_cannot_be_varied_is_no_pass(signature, cause):
     with pytest.raises((ValueError, RuntimeError), match=cause):
-        sf.find(lambda x, other: x.float().mean(1), signature, props=[sf.padding_independent("m")], **QUICK)
+        sf.find(
+            lambda x, other: x.float().mean(1),
+            signature,
+            props=[sf.padding_independent("m")],
+            **QUICK,
+        )
 
 
 def test_an_output_that_cannot_be_read_is_no_pass():

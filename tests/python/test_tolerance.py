@@ -291,3 +291,15 @@ def test_stated_bounds_are_reached():
     assert sum(min(size) >= 32 for size in sizes) >= len(sizes) / 20
     assert (70, 70) in sizes
     assert sum(max(size) <= 4 for size in sizes) >= len(sizes) / 5
+
+
+def test_a_loss_that_is_one_less_a_score_near_1_is_close_to_float64():
+    def dice_loss(logits, truth):
+        p = logits.softmax(1)
+        return 1 - ((2 * (p * truth).sum(2) + 1) / ((p + truth).sum(2) + 1)).mean()
+
+    def one_hot_first(logits):
+        return dice_loss(logits, (torch.arange(logits.shape[1]) == 0)[:, None])
+
+    signature = "logits: f32[B,C,1]; B in 1..4; C in 200..300"
+    sf.check(one_hot_first, signature, props=[sf.close_to_float64()], cases=200)

@@ -123,6 +123,7 @@ class ToleranceModel {
   void visit_neighbour(uint64_t trial);
   bool is_repeatable();
   void drop_errors_of_long_sums();
+  void drop_errors_of_a_last_subtraction();
 
   const Comparison& comparison_;
   DType precision_;

@@ -1,9 +1,22 @@
 // Rounding errors change from point to point, and a wrong formula's error stays.
 #include <algorithm>
+#include <bit>
 
 #include "fuzz/checks/tolerance/model.h"
 
 namespace sf::checks {
+namespace {
+
+/// The greatest power of two of which it is a multiple.
+double last_digit_of(double value) {
+  if (value == 0 || !std::isfinite(value)) return HUGE_VAL;
+  const int exponent = std::ilogb(value) - 52;
+  return std::ldexp(
+      1.0,
+      exponent + std::countr_zero(static_cast<uint64_t>(std::ldexp(std::abs(value), -exponent))));
+}
+
+}  // namespace
 
 void ToleranceModel::drop_noise() {
   constexpr uint64_t usual_neighbours = 8;
@@ -100,6 +113,29 @@ void ToleranceModel::drop_errors_of_long_sums() {
   const double at_random = std::sqrt(terms) * rounding;
   if (spread > usual + at_random || bias > std::min(usual + (at_random / 4), 8 * usual)) return;
   std::erase_if(suspects_, within(terms));
+}
+
+// A loss such as 1 - score may be small at every input. It then always ends at the last digit of
+// the larger term, and is off by about that digit, the same way at all points nearby.
+void ToleranceModel::drop_errors_of_a_last_subtraction() {
+  constexpr uint64_t trials = 8;
+  const auto may_be = [&](const Suspect& one) {
+    return one.error <= noise_limit(one) && one.error <= 2 * last_digit_of(one.got) &&
+           !stays_when_widened(one);
+  };
+  if (suspects_.empty() || !can_nudge_ || !std::ranges::all_of(suspects_, may_be)) return;
+  std::vector<std::vector<double>> results;
+  while (results.size() < trials) {
+    results.push_back(
+        got_for(comparison_, ordinary(comparison_.arguments, is_floating, results.size())));
+    if (results.back().empty()) return;
+  }
+  std::erase_if(suspects_, [&](const Suspect& one) {
+    double digit = last_digit_of(one.got);
+    for (const std::vector<double>& values : results)
+      digit = std::min(digit, last_digit_of(values[one.position]));
+    return one.error >= digit / 16 && one.error <= 2 * digit;
+  });
 }
 
 }  // namespace sf::checks

@@ -53,6 +53,8 @@ class BodyReader {
   }
 
   void read_location() {
+    // LLVM counts a source line for each line of an asm string, though Triton's have no source.
+    const bool is_made_up = lexer_.is_in_inline_asm();
     const Position position = read_position();
     int inlined_at = -1;
     while (lexer_.accept(",")) {
@@ -66,7 +68,7 @@ class BodyReader {
       inlined_at = latest_.contains(call) ? latest_[call] : add_location(call, -1);
     }
     // Line 0 is the compiler's own code, which is best taken for more of the last line.
-    if (position[1] != 0) location_ = add_location(position, inlined_at);
+    if (position[1] != 0 && !is_made_up) location_ = add_location(position, inlined_at);
   }
 
   void skip_statement() {

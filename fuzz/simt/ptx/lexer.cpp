@@ -85,6 +85,8 @@ void Lexer::refuse(std::string_view what) const {
 bool Lexer::skip_comment() {
   const std::string_view rest = text_.substr(position_);
   if (rest.starts_with("//")) {
+    if (rest.starts_with("// begin inline asm")) is_in_inline_asm_ = true;
+    if (rest.starts_with("// end inline asm")) is_in_inline_asm_ = false;
     position_ += std::min(rest.find('\n'), rest.size());
     return true;
   }

@@ -20,6 +20,8 @@ class Lexer {
   const Token& peek() const { return token_; }
   bool at(std::string_view text) const { return token_.text == text; }
   bool at(Token::Kind kind) const { return token_.kind == kind; }
+  /// Whether the next token lies between the comments that LLVM puts around an `asm` statement.
+  bool is_in_inline_asm() const { return is_in_inline_asm_; }
 
   Token take();
   bool accept(std::string_view text);
@@ -42,6 +44,7 @@ class Lexer {
   std::string_view text_;
   size_t position_ = 0;
   int line_;
+  bool is_in_inline_asm_ = false;
   Token token_;
 };
 
