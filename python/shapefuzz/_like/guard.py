@@ -89,7 +89,7 @@ class _Guard:
 
     def _call(self, function: Function, args: tuple[Any, ...], kwargs: dict[str, Any]) -> object:
         try:
-            return self._plain_call(function, args, kwargs)
+            result = self._plain_call(function, args, kwargs)
         except Exception as error:
             if self._is_fault(error, function, args, kwargs):
                 raise
@@ -97,7 +97,8 @@ class _Guard:
                 with contextlib.suppress(OSError), open(self.log, "r+", errors="replace") as log:
                     if log.seek(0, 2) < 1 << 16:
                         log.write(summary_of(error) + "\n")
-        _core.discard()
+            _core.discard()
+        return result
 
 
 class _GuardedModule(torch.nn.Module):
