@@ -24,7 +24,8 @@ _OPERATOR_PACKAGES = ("torch", "einops", "numpy")
 _ASSERTIONS = ("_assert", "_check_with")
 _TOO_SMALL = re.compile(
     r"kernel size can't be greater|output size is too small|smaller than (the )?kernel"
-    r"|padding size should be less|padding value causes wrapping|k (is )?out of range|k not in range"
+    r"|padding size should be less|padding value causes wrapping"
+    r"|k (is )?out of range|k not in range"
     r"|sizes should be greater than 0|more than 1 spatial element|maximum size for tensor at dim"
     r"|sliding blocks.*(at least one|too small|non-positive)|exceeds dimension size|is too small"
     r"|expected 0 < n_fft|invalid number of data points",
