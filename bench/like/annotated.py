@@ -1,6 +1,6 @@
 """Functions with the real jaxtyping's annotations, each with a mistake and without it."""
 
-# ruff: noqa: F722, F821
+# ruff: noqa: F722
 import torch
 from beartype import beartype
 from jaxtyping import Bool, Float, Int, Shaped, jaxtyped

@@ -69,17 +69,15 @@ def run(only: str, verbose: bool) -> bool:
                 if missed
                 else "all free"
             )
-            print(
-                f"{verdict:<12}{name:<46}{found.seconds:5.1f} s {found.cases:5} cases  {found.signature}"
-            )
+            cost = f"{found.seconds:5.1f} s {found.cases:5} cases"
+            print(f"{verdict:<12}{name:<46}{cost}  {found.signature}")
             if found.error:
                 print(f"    {found.error}")
             for finding in found.findings:
                 confirmed.append(is_confirmed(function, found.inferred, finding))
                 word = "confirmed" if confirmed[-1] else "UNCONFIRMED"
-                print(
-                    f"    {word} {finding.cause}: {finding.message.splitlines()[0][:110]} {finding.dims}"
-                )
+                message = finding.message.splitlines()[0][:110]
+                print(f"    {word} {finding.cause}: {message} {finding.dims}")
             print(end="", flush=True)
     if not searches:
         raise SystemExit(f"no subject's name matches {only}")
