@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <stdexcept>
 
 #include <shapefuzz/device.h>
 #include <shapefuzz/expect.h>
@@ -132,6 +133,21 @@ void refuses_invalid(const InvalidBatch& invalid, const Target& target) {
   }
 }
 
+void validate(const Supports& supports) {
+  const auto require = [](bool condition, std::string_view complaint) {
+    if (!condition) throw std::invalid_argument(fmt::format("collate: {}", complaint));
+  };
+  require(supports.rank.value_or(0) >= 0, "rank cannot be negative");
+  require(supports.padding.multiple >= 1, "the multiple to pad to must be 1 or more");
+  require(supports.pad_value == 0 || supports.pad_values == PadValues::zero,
+          "it either takes pad_values or always uses one pad_value; declare one of them");
+  for (const DType dtype : supports.dtypes) {
+    require(is_floating(dtype) || round_to(dtype, supports.pad_value) == supports.pad_value,
+            fmt::format("{} cannot hold the pad value {}; name the dtypes that it takes",
+                        name_of(dtype), supports.pad_value));
+  }
+}
+
 Supports differentiable_part(Supports supports) {
   supports.fields = false;
   std::erase_if(supports.dtypes, [](DType dtype) { return dtype != f32 && dtype != f64; });
@@ -147,6 +163,7 @@ Contract collate(const collation::Target& target) {
   using namespace collation;
   Contract contract;
   const Supports& supports = target.supports;
+  validate(supports);
   const auto batches = [=](Source& src) { return draw_batch(src, supports); };
   contract.add("matches_reference", batches, matches_reference, target);
   contract.add_on_device("matches_cpu", batches, matches_cpu, target);

@@ -87,6 +87,7 @@ void describe(const InvalidBatch& invalid, Description& description);
 
 namespace sf {
 
+/// Throws std::invalid_argument if what the target declares contradicts itself.
 Contract collate(const collation::Target& target);
 
 }  // namespace sf

@@ -39,8 +39,9 @@ Variation draw_variation(Source& src, const Supports& supports) {
   return {.axes = axes, .axis = picks_an_axis ? src.integer("axis", 0, max_rank - 1) : 0};
 }
 
-Array draw_pad_value(Source& src, DType dtype, PadValues allowed) {
-  if (allowed == PadValues::zero) return {dtype, {}};
+Array draw_pad_value(Source& src, DType dtype, const Supports& supports) {
+  const PadValues allowed = supports.pad_values;
+  if (allowed == PadValues::zero) return Array::from_reals(dtype, {}, {&supports.pad_value, 1});
   const bool is_limited = allowed == PadValues::doubles && !is_floating(dtype);
   const Values values = is_limited ? Values::between(-0x1p53, 0x1p53) : Values::any();
   return src.array("pad", dtype, {}, src.flag("extreme_pad") ? values : Values::moderate());
@@ -72,8 +73,9 @@ struct FieldPlan {
 Shape draw_shape(Source& src, FieldPlan& plan) {
   const int64_t least = plan.supports.empty_samples == EmptySamples::none ? 1 : 0;
   if (!plan.first_shape) {
-    return plan.first_shape.emplace(
-        src.shape("shape", plan.supports.scalars ? 0 : 1, max_rank, least, max_size));
+    const std::optional<int64_t> rank = plan.supports.rank;
+    return plan.first_shape.emplace(src.shape("shape", rank.value_or(plan.supports.scalars ? 0 : 1),
+                                              rank.value_or(max_rank), least, max_size));
   }
   const Shape& first = *plan.first_shape;
   const int64_t rank = std::ssize(first);
@@ -99,7 +101,7 @@ Array draw_sample(Source& src, FieldPlan& plan) {
 
 Field draw_field(Source& src, FieldPlan plan, bool extremes, std::optional<int64_t>& count) {
   const DType dtype = src.pick("dtype", plan.supports.dtypes);
-  plan.pad_value = draw_pad_value(src, dtype, plan.supports.pad_values);
+  plan.pad_value = draw_pad_value(src, dtype, plan.supports);
   plan.may_hold_pad_value = extremes || std::abs(plan.pad_value.reals()[0]) <= 100;
   if (extremes && src.flag("extreme_values")) plan.values = Values::any();
   plan.variation = draw_variation(src, plan.supports);
@@ -112,13 +114,13 @@ Field draw_field(Source& src, FieldPlan plan, bool extremes, std::optional<int64
 }
 
 Padding draw_padding(Source& src, const Supports& supports) {
-  Padding padding;
-  padding.left = supports.left_padding && src.flag("left");
+  Padding padding = supports.padding;
+  if (supports.left_padding) padding.left = src.flag("left");
   if (supports.multiples) {
     const auto multiple = [](Source& value) { return value.integer("", 2, 64); };
     padding.multiple = src.option("multiple", multiple).value_or(1);
   }
-  padding.time_first = supports.time_first && src.flag("time_first");
+  if (supports.time_first) padding.time_first = src.flag("time_first");
   return padding;
 }
 

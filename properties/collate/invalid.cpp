@@ -19,7 +19,9 @@ std::string_view name_of(Flaw flaw) {
 
 std::vector<Flaw> flaws_for(const Supports& supports) {
   std::vector<Flaw> flaws;
-  if (supports.ragged == Ragged::first_axis) flaws.push_back(Flaw::trailing_size);
+  if (supports.ragged == Ragged::first_axis && supports.rank.value_or(2) > 1) {
+    flaws.push_back(Flaw::trailing_size);
+  }
   flaws.push_back(Flaw::rank);
   if (supports.dtypes.size() > 1 && !supports.casts_to_first_dtype) flaws.push_back(Flaw::dtype);
   if (supports.fields) flaws.push_back(Flaw::missing_field);

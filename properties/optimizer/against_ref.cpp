@@ -12,14 +12,6 @@
 namespace sf::optimization {
 namespace {
 
-Program following(Program program, const Trace& trace) {
-  for (size_t step = 1; step < program.steps.size(); ++step) {
-    for (const Observation& seen : trace[step - 1])
-      program.steps[step].start_values.push_back(seen.value_after);
-  }
-  return program;
-}
-
 double furthest_move(const Array& before, const Array& after) {
   const std::vector<double> from = before.reals();
   const std::vector<double> to = after.reals();
@@ -31,9 +23,26 @@ double furthest_move(const Array& before, const Array& after) {
   return furthest;
 }
 
+double largest(const Array& array) {
+  double most = 0;
+  for (const double value : array.reals())
+    most = std::isnan(value) ? HUGE_VAL : std::max(most, std::abs(value));
+  return most;
+}
+
+}  // namespace
+
+Program following(Program program, const Trace& trace) {
+  for (size_t step = 1; step < program.steps.size(); ++step) {
+    for (const Observation& seen : trace[step - 1])
+      program.steps[step].start_values.push_back(seen.value_after);
+  }
+  return program;
+}
+
 // State carries the rounding of earlier steps, so the largest move so far is the measure.
 void expect_same_steps(const Program& program, const Trace& got, const Trace& want,
-                       bool is_strict) {
+                       const std::function<double(DType)>& share) {
   std::vector<double> moves(program.parameters.size());
   for (size_t step = 0; step < want.size(); ++step) {
     if (step == got.size())
@@ -44,23 +53,15 @@ void expect_same_steps(const Program& program, const Trace& got, const Trace& wa
       const Array& after = want[step][index].value_after;
       moves[index] = std::max(moves[index], furthest_move(before, after));
       const double epsilon = epsilon_of(after.dtype());
-      const double share = is_strict ? 4 * epsilon : std::sqrt(epsilon);
       try {
         expect_close("step", got[step].at(index).value_after, after,
                      Tolerance{.relative = 4 * epsilon,
-                               .absolute = (share * moves[index]) + tiny_of(after.dtype())});
+                               .absolute = (share(after.dtype()) * moves[index]) + tiny_of(after.dtype())});
       } catch (const Mismatch& wrong) {
         fail(wrong.label, fmt::format("in step {}, p{}: {}", step + 1, index, wrong.message));
       }
     }
   }
-}
-
-double largest(const Array& array) {
-  double most = 0;
-  for (const double value : array.reals())
-    most = std::isnan(value) ? HUGE_VAL : std::max(most, std::abs(value));
-  return most;
 }
 
 // NaN equals NaN, so two optimizers that both write it would agree.
@@ -85,6 +86,8 @@ void expect_finite_steps(const Program& program, const Trace& trace) {
   }
 }
 
+namespace {
+
 void matches_ref(const Program& program, const Target& target, const Target& ref) {
   const std::optional<Trace> want = plain_trace(program, ref);
   if (!want || want->size() < program.steps.size()) {
@@ -100,7 +103,9 @@ void matches_ref(const Program& program, const Target& target, const Target& ref
   const bool follows_algorithm =
       program.algorithm != Algorithm::other && !find_fault(program, *want);
   if (!follows_algorithm || got.trace.size() != want->size() || find_fault(led, got.trace)) {
-    expect_same_steps(program, got.trace, *want, /*is_strict=*/follows_algorithm);
+    expect_same_steps(program, got.trace, *want, [&](DType dtype) {
+      return follows_algorithm ? 4 * epsilon_of(dtype) : std::sqrt(epsilon_of(dtype));
+    });
   }
   expect_finite_steps(led, got.trace);
 }

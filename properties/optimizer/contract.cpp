@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cmath>
 #include <ranges>
 #include <stdexcept>
 
@@ -47,7 +48,7 @@ void matches_reference(const Program& program, const Target& target) {
 // Strided and vectorised loops round differently, so two layouts agree through the reference.
 void layout_independent(const Program& program, const Target& target) {
   const auto assume_right_if_contiguous = [&] {
-    const Program plain = with_memory(program, [](const Array& array) { return array.copy(); });
+    const Program plain = made_contiguous(program);
     const std::optional<Trace> trace = plain_trace(plain, target);
     assume(trace && !find_fault(plain, *trace));
   };
@@ -89,6 +90,11 @@ bool is_contiguous(const Program& program) {
   return contiguous;
 }
 
+bool are_equal(const Observation& one, const Observation& other) {
+  return std::ranges::equal(one.value_after.reals(), other.value_after.reals(),
+                            [](double a, double b) { return a == b || (std::isnan(a) && std::isnan(b)); });
+}
+
 // The same operations on the same values: nothing may differ, not even by rounding.
 void resumes(const Program& program, const Target& target) {
   Program unbroken = program;
@@ -112,6 +118,9 @@ void resumes(const Program& program, const Target& target) {
       try {
         expect_equal("resume", got[step].at(index).value_after, (*want)[step][index].value_after);
       } catch (const Mismatch& difference) {
+        // An optimizer that does not repeat itself cannot be held to an earlier run.
+        const std::optional<Trace> again = plain_trace(unbroken, target);
+        assume(again && again->size() > step && are_equal((*again)[step][index], (*want)[step][index]));
         fail(difference.label, fmt::format("after step {}, p{} is not as in an unbroken run: {}",
                                            step + 1, index, difference.message));
       }
@@ -124,6 +133,10 @@ void refuses_invalid(const InvalidProgram& invalid, const Target& target) {
 }
 
 }  // namespace
+
+Program made_contiguous(const Program& program) {
+  return with_memory(program, [](const Array& array) { return array.copy(); });
+}
 
 Run run(const Program& program, const Target& target) {
   Run result{.trained = with_memory(program, [](const Array& array) { return array.clone(); })};
@@ -174,17 +187,26 @@ Contract optimizer(const optimization::Target& target) {
   using namespace optimization;
   Contract contract;
   const Supports& supports = target.supports;
-  if (std::ranges::count(supports.algorithms, Algorithm::other) > 0) {
-    throw std::invalid_argument("optimizer: the algorithm `other` has no reference");
+  const bool has_reference = std::ranges::count(supports.algorithms, Algorithm::other) == 0;
+  if (!has_reference && supports.algorithms.size() > 1) {
+    throw std::invalid_argument("optimizer: the algorithm `other` must be the only one");
   }
   const auto programs = [&](Focus focus) {
-    return [=](Source& src) { return draw_program(src, supports, focus); };
+    Supports drawn = supports;
+    // Only a reference can judge a strided run that was resumed.
+    if (!has_reference && focus == Focus::resume) drawn.layouts = false;
+    return [=](Source& src) { return draw_program(src, drawn, focus); };
   };
-  contract.add("matches_reference", programs(Focus::graph), matches_reference, target);
-  contract.add_on_device("matches_cpu", programs(Focus::layout), matches_cpu, target);
-  if (supports.layouts)
-    contract.add("layout_independent", programs(Focus::layout), layout_independent, target,
-                 /*cost=*/2);
+  if (has_reference) {
+    contract.add("matches_reference", programs(Focus::graph), matches_reference, target);
+    contract.add_on_device("matches_cpu", programs(Focus::layout), matches_cpu, target);
+  } else {
+    contract.add("sound_steps", programs(Focus::graph), steps_are_sound, target);
+  }
+  if (supports.layouts) {
+    contract.add("layout_independent", programs(Focus::layout),
+                 has_reference ? layout_independent : same_in_any_layout, target, /*cost=*/2);
+  }
   if (supports.resume)
     contract.add("resumes", programs(Focus::resume), resumes, target, /*cost=*/8);
   if (!supports.refuses.empty()) {

@@ -5,7 +5,6 @@
 namespace sf::optimization {
 namespace {
 
-constexpr int64_t max_rank = 5;
 /// The last step by which a group has joined, or a gradient has started.
 constexpr int64_t latest_start = 3;
 
@@ -28,10 +27,10 @@ Limits draw_limits(Source& src, Focus focus) {
   return src.option("stretch", stretch).value_or(ordinary);
 }
 
-Shape draw_shape(Source& src, int64_t max_elements) {
+Shape draw_shape(Source& src, const Supports& supports, int64_t max_elements) {
   int64_t room = max_elements;
-  return src.axes("shape", 0, max_rank, [&](Source& axis) {
-    const int64_t size = axis.dim("", 0, room);
+  return src.axes("shape", supports.min_rank, supports.max_rank, [&](Source& axis) {
+    const int64_t size = axis.dim("", supports.empty_parameters ? 0 : 1, room);
     room /= std::max<int64_t>(size, 1);
     return size;
   });
@@ -90,7 +89,7 @@ class ProgramDrawer {
   Parameter draw_parameter(Source& src) {
     const auto own_dtype = [&](Source& own) { return own.pick("", supports_.dtypes); };
     const DType dtype = unused_.empty() ? dtype_ : src.option("dtype", own_dtype).value_or(dtype_);
-    const Shape shape = draw_shape(src, limits_.elements);
+    const Shape shape = draw_shape(src, supports_, limits_.elements);
     const Layout layout = strided_ ? src.layout("layout", std::ssize(shape)) : Layout{};
     Parameter parameter{.value = src.array("values", dtype, shape, {}, layout)};
     if (strided_) draw_memory(src, parameter);

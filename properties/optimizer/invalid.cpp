@@ -88,7 +88,9 @@ InvalidProgram draw_invalid_program(Source& src, const Supports& supports) {
   program.groups.emplace_back();
   program.parameters = src.list("parameters", 1, 3, [&](Source& parameter, int64_t index) {
     program.groups[0].parameters.push_back(index);
-    return Parameter{.value = Array(dtype, parameter.shape("shape", 1, 2, 1, 3))};
+    const int64_t least = std::max<int64_t>(supports.min_rank, 1);
+    const int64_t most = std::max(least, std::min<int64_t>(supports.max_rank, 2));
+    return Parameter{.value = Array(dtype, parameter.shape("shape", least, most, 1, 3))};
   });
   invalid.what = add_flaw(src, invalid.flaw, options, program);
 

@@ -110,6 +110,8 @@ struct Program {
   std::vector<Group> groups;
   Graph graph;
   std::vector<Step> steps;
+  /// For an optimizer that draws random numbers: each step starts from this and its own number.
+  int64_t seed = 0;
 };
 
 /// Copies of one parameter and its gradient around one step of the optimizer.

@@ -3,12 +3,14 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <functional>
 #include <stdexcept>
 
 #include <shapefuzz/device.h>
 
+#include "properties/segmentation/laws.h"
 #include "properties/segmentation/reference.h"
 
 namespace sf::segment {
@@ -70,7 +72,14 @@ void restore_classes(Scores& scores, const Variant& variant, const Supports& sup
     restore(scores.confusion, -3);
   }
   if (options.reduction != Reduction::none) return;
-  for (const Ratio& ratio : ratios_of(supports)) restore(scores.*ratio.member, -1);
+  std::vector<int64_t> renaming = variant.renaming;
+  if (!options.background) {
+    renaming.erase(renaming.begin());
+    for (int64_t& position : renaming) --position;
+  }
+  for (const Ratio& ratio : ratios_of(supports)) {
+    scores.*ratio.member = restored(scores.*ratio.member, -1, renaming);
+  }
 }
 
 void matches_reference(const Masks& masks, const Target& target) {
@@ -85,6 +94,7 @@ void in_range(const Masks& masks, const Target& target) {
     const Tolerance tolerance = tolerance_of(scores.*member, masks, target.supports);
     const double most = 1 + tolerance.relative + tolerance.absolute;
     for (const double value : (scores.*member).reals()) {
+      if (value == target.supports.nan_as && may_be_nan(masks)) continue;
       if (std::isnan(value) ? !may_be_nan(masks) : value < 0 || value > most) {
         fail(label, fmt::format("got {}, want a score in 0..1", value));
       }
@@ -165,7 +175,15 @@ void validate(const Supports& supports) {
           "only a target mask can be RGB");
   require(std::ranges::none_of(supports.targets, holds_scores, &Encoding::form),
           "a target mask must be index, one-hot or RGB");
+  require(supports.other_is == Kind::overlap ||
+              (supports.other && !supports.confusion && !supports.iou && !supports.dice),
+          "a distance or a loss must be the only result");
   for (const Task task : supports.tasks) {
+    require(task == Task::binary || (supports.min_classes <= supports.max_classes &&
+                                     supports.max_classes >= (supports.background ? 1 : 2)),
+            "max_classes must be at least min_classes, and leave a class to score");
+    require(task == Task::multiclass || (supports.always_ignores != 0 && supports.always_ignores != 1),
+            fmt::format("in the task {}, 0 and 1 are the labels and cannot be ignored", name_of(task)));
     require(!usable(supports.preds, task, supports).empty() &&
                 !usable(supports.targets, task, supports).empty(),
             fmt::format("the task {} needs an encoding in preds and one in targets that suit it, "
@@ -251,15 +269,30 @@ Contract segmentation(const segment::Target& target) {
   }
   contract.add_on_device(
       "matches_cpu", [=](Source& src) { return draw_masks(src, supports); }, matches_cpu, target);
-  add("in_range", draw_any, with_ties(supports), in_range);
-  add("perfect_prediction", draw_perfect, supports, perfect_prediction);
+  const auto kind = static_cast<size_t>(supports.other_is);
+  add("in_range", draw_any, with_ties(supports),
+      std::array{in_range, distance_in_range, loss_in_range}.at(kind));
+  add("perfect_prediction", draw_perfect, supports,
+      std::array{perfect_prediction, perfect_distance, right_beats_wrong}.at(kind));
   if (supports.max_batch > 1) {
     add("batch_splitting", draw_split, for_splitting(target), batch_splitting, /*cost=*/2);
   }
-  add("pixel_order", draw_reordered, supports, scores_alike, /*cost=*/2);
+  if (supports.other_is == Kind::distance) {
+    add("mirroring", draw_mirrored, supports, scores_alike, /*cost=*/2);
+  } else {
+    add("pixel_order", draw_reordered, supports, scores_alike, /*cost=*/2);
+  }
   add("class_renaming", draw_renamed, for_renaming(supports), scores_alike, /*cost=*/2);
   if (supports.layouts || supports.preds.size() > 1 || supports.targets.size() > 1) {
     add("layout_independent", draw_rearranged, supports, scores_alike, /*cost=*/2);
+  }
+  add("ignored_pixels", draw_repredicted, for_ignoring(supports), scores_alike, /*cost=*/2);
+  // What lies beyond an image's edge may rightly differ from what is ignored, to a distance.
+  if (supports.other_is != Kind::distance) {
+    add("ignored_padding", draw_widened, for_ignoring(supports), scores_alike, /*cost=*/2);
+  }
+  if (target.gradient && std::ranges::all_of(supports.preds, holds_scores, &Encoding::form)) {
+    add("gradient", draw_any, supports, loss_gradient, /*cost=*/2);
   }
   add("inputs_unchanged", draw_any, with_ties(supports), inputs_unchanged);
   if (supports.checks_shapes || supports.checks_labels) {

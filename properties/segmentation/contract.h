@@ -2,7 +2,7 @@
 //
 // Start with `segmentation` at the end of contract.cpp, which lists the properties. generator.h
 // draws the masks, planes.h reads every encoding of them alike, and reference.h scores them and
-// compares a target with that.
+// compares a target with that. laws.h has what holds for distances and losses instead.
 #pragma once
 
 #include <functional>
@@ -28,6 +28,8 @@ struct Target {
   /// For a metric with state: one update for each part of a batch, and then the result.
   std::function<Scores(const std::vector<Masks>&)> accumulate;
   Supports supports;
+  /// Of the sum of a loss, by the prediction. Undefined if none arrived.
+  std::function<Array(const Masks&)> gradient;
 };
 
 /// The spellings of case files. An encoding's is like "index", "logits_first" or "rgb_last".

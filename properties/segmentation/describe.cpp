@@ -49,6 +49,7 @@ void describe_options(const Options& options, Description& description) {
   unless_usual("pooling", options.pooling, usual.pooling);
   unless_usual("reduction", options.reduction, usual.reduction);
   unless_usual("absent", options.absent, usual.absent);
+  if (!options.background) description.text("background", "class 0 is left out");
 }
 
 constexpr int64_t max_channels = 3;

@@ -25,7 +25,9 @@ std::vector<DType> dtypes_for(Form form, const Supports& supports) {
 /// to many pixels or to many classes.
 Shape draw_sizes(Source& src, const Supports& supports, int64_t least_batch, Options& options) {
   const int64_t height = src.dim("H", 1, supports.max_side);
-  options.classes = options.task == Task::binary ? 1 : src.dim("C", 1, supports.max_classes);
+  options.background = supports.background || options.task == Task::binary;
+  const int64_t fewest = std::max<int64_t>(supports.min_classes, options.background ? 1 : 2);
+  options.classes = options.task == Task::binary ? 1 : src.dim("C", fewest, supports.max_classes);
   Shape shape = {1, 1, height, src.dim("W", 1, supports.max_side)};
   if (supports.volumes && src.flag("volume")) {
     shape.insert(shape.begin() + 2, src.dim("D", 1, supports.max_side));
@@ -47,12 +49,16 @@ int64_t draw_ignore_index(Source& src, const Options& options, IgnoreIndex allow
   return value >= 0 && !may_be_a_class ? std::max(value, labels) : value;
 }
 
-void draw_conventions(Source& src, const Supports& supports, Options& options) {
-  if (supports.ignore_index != IgnoreIndex::none &&
-      holds_labels(options.target.form, options.task)) {
-    options.ignore_index = src.option("ignore", [&](Source& part) {
-      return draw_ignore_index(part, options, supports.ignore_index);
-    });
+void draw_conventions(Source& src, const Supports& supports, Needs needs, Options& options) {
+  const auto ignore_index = [&](Source& part) {
+    return draw_ignore_index(part, options, supports.ignore_index);
+  };
+  if (holds_labels(options.target.form, options.task)) {
+    options.ignore_index = supports.always_ignores;
+    if (!options.ignore_index && supports.ignore_index != IgnoreIndex::none) {
+      options.ignore_index =
+          needs.ignores ? src.group("ignore", ignore_index) : src.option("ignore", ignore_index);
+    }
   }
   if (supports.thresholds && options.task != Task::multiclass && holds_scores(options.pred.form)) {
     const auto threshold = [](Source& value) { return value.real("", 0.0625, 0.9375); };
@@ -224,11 +230,15 @@ Masks draw_masks(Source& src, const Supports& supports, Needs needs) {
   Options options;
   options.task = src.pick("task", supports.tasks);
   options.pred = src.pick("pred_encoding", usable(supports.preds, options.task, supports));
-  options.target = src.pick("target_encoding", usable(supports.targets, options.task, supports));
+  std::vector<Encoding> targets = usable(supports.targets, options.task, supports);
+  if (needs.ignores) {
+    std::erase_if(targets, [&](Encoding one) { return !holds_labels(one.form, options.task); });
+  }
+  options.target = src.pick("target_encoding", targets);
   const DType pred_dtype = src.pick("pred_dtype", dtypes_for(options.pred.form, supports));
   const DType target_dtype = src.pick("target_dtype", dtypes_for(options.target.form, supports));
   const Shape shape = draw_sizes(src, supports, needs.least_batch, options);
-  draw_conventions(src, supports, options);
+  draw_conventions(src, supports, needs, options);
   if (options.target.form == Form::rgb) options.palette = palette_for(options, target_dtype);
   assume(options.pooling == Pooling::batch || options.task != Task::multiclass ||
          shape[0] * options.classes * options.classes <= most_confusion_cells);

@@ -16,6 +16,8 @@ struct Needs {
   /// The prediction is right at every pixel.
   bool perfect = false;
   int64_t least_batch = 0;
+  /// There is an ignore index.
+  bool ignores = false;
 };
 
 Masks draw_masks(Source& src, const Supports& supports, Needs needs = {});
@@ -55,6 +57,16 @@ Variant draw_reordered(Source& src, const Supports& supports);
 Variant draw_renamed(Source& src, const Supports& supports);
 /// Contiguous, and with the channel axis at the other end where that is supported too.
 Variant draw_rearranged(Source& src, const Supports& supports);
+
+/// Flipped along one side.
+Variant draw_mirrored(Source& src, const Supports& supports);
+
+/// Leaves the tasks and encodings in which a target mask can hold an ignore index.
+Supports for_ignoring(Supports supports);
+/// With another prediction wherever the target is ignored.
+Variant draw_repredicted(Source& src, const Supports& supports);
+/// Wider, by pixels that are all ignored.
+Variant draw_widened(Source& src, const Supports& supports);
 
 void describe(const Split& split, Description& description);
 void describe(const Variant& variant, Description& description);

@@ -194,6 +194,12 @@ std::vector<double> cuts_for(const Masks& masks, const Supports& supports) {
   return cuts;
 }
 
+bool is_ignored(const Planes& labels, int64_t sample, int64_t channel, int64_t pixel,
+                const Options& options) {
+  const double label = labels.at(sample, labels.channels > 1 ? channel : 0, pixel);
+  return static_cast<int64_t>(label) == options.ignore_index;
+}
+
 Planes target_labels(const Masks& masks) {
   return decode(masks.target, masks.options.target, masks.options, 0);
 }

@@ -88,6 +88,10 @@ Boundary boundary_of(const Options& options, DType dtype, const Supports& suppor
 /// that a correct metric may come to by rounding, and that divide this prediction differently.
 std::vector<double> cuts_for(const Masks& masks, const Supports& supports);
 
+/// Whether the target's `labels` ignore this element of a prediction's planes.
+bool is_ignored(const Planes& labels, int64_t sample, int64_t channel, int64_t pixel,
+                const Options& options);
+
 Planes target_labels(const Masks& masks);
 Planes predicted_labels(const Masks& masks, double cut);
 

@@ -1,6 +1,7 @@
 #include "properties/segmentation/reference.h"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <limits>
 #include <optional>
@@ -19,7 +20,7 @@ Shape confusion_shape(const Options& options, int64_t batch) {
 Shape score_shape(const Options& options, int64_t batch) {
   Shape shape;
   if (options.pooling == Pooling::per_sample) shape.push_back(batch);
-  if (options.reduction == Reduction::none) shape.push_back(options.classes);
+  if (options.reduction == Reduction::none) shape.push_back(options.classes - (options.background ? 0 : 1));
   return shape;
 }
 
@@ -77,13 +78,14 @@ double reduced_score(std::span<const Tally> classes, Formula ratio, const Option
 
 /// `tallies` holds every class of one group of samples after another.
 Array scores_of(std::span<const Tally> tallies, Formula ratio, const Options& options,
-                int64_t batch) {
+                int64_t batch, double nan_as) {
   std::vector<double> scores;
-  if (options.reduction == Reduction::none) {
-    for (const Tally& tally : tallies) scores.push_back(score_of(tally, ratio, options.absent));
-  } else {
-    for (size_t first = 0; first < tallies.size(); first += options.classes) {
-      scores.push_back(reduced_score(tallies.subspan(first, options.classes), ratio, options));
+  for (size_t first = 0; first < tallies.size(); first += options.classes) {
+    const auto scored = tallies.subspan(first, options.classes).subspan(options.background ? 0 : 1);
+    if (options.reduction == Reduction::none) {
+      for (const Tally& tally : scored) scores.push_back(score_of(tally, ratio, options.absent));
+    } else {
+      scores.push_back(reduced_score(scored, ratio, options));
     }
   }
   const Shape shape = score_shape(options, batch);
@@ -95,11 +97,12 @@ Array scores_of(std::span<const Tally> tallies, Formula ratio, const Options& op
     scores.clear();
     for (const Mean& mean : means) scores.push_back(mean.value());
   }
+  std::ranges::replace_if(scores, [](double score) { return std::isnan(score); }, nan_as);
   return Array::from_reals(f64, shape, scores);
 }
 
 /// With one of `cuts_for(masks, supports)`.
-Scores reference_scores_at(const Masks& masks, double cut) {
+Scores reference_scores_at(const Masks& masks, const Supports& supports, double cut) {
   const Options& options = masks.options;
   const Planes target = target_labels(masks);
   const Planes pred = predicted_labels(masks, cut);
@@ -129,9 +132,10 @@ Scores reference_scores_at(const Masks& masks, double cut) {
       }
     }
   });
+  const double nan_as = supports.nan_as.value_or(undefined);
   return {.confusion = Array::from_integers(i64, shape, confusion),
-          .iou = scores_of(tallies, iou_of, options, target.batch),
-          .dice = scores_of(tallies, dice_of, options, target.batch)};
+          .iou = scores_of(tallies, iou_of, options, target.batch, nan_as),
+          .dice = scores_of(tallies, dice_of, options, target.batch, nan_as)};
 }
 
 /// A score may have been rounded to a mask's own dtype, and then be returned in a wider one. Its
@@ -149,17 +153,30 @@ DType coarsest_dtype(const Array& ratio, const Masks& masks, bool is_mean) {
   return found;
 }
 
+/// A loss or a distance sums a term for each element, and may subtract that from 1. A logarithm of a
+/// softmax subtracts logits, which differ by up to 16. Sums of 16-bit floats are kept in f32.
+Tolerance tolerance_of_sum(const Array& result, const Masks& masks, const Supports& supports) {
+  const double working = epsilon_of(supports.precision);
+  const double stored =
+      std::max({working, epsilon_of(result.dtype()), epsilon_of(masks.pred.dtype())});
+  const double error = (32 * stored) + (static_cast<double>(masks.pred.numel()) * working);
+  return {.relative = error, .absolute = error + supports.smoothing};
+}
+
 }  // namespace
 
 Scores reference_scores(const Masks& masks, const Supports& supports) {
-  return reference_scores_at(masks, cuts_for(masks, supports).front());
+  return reference_scores_at(masks, supports, cuts_for(masks, supports).front());
 }
 
 std::vector<Ratio> ratios_of(const Supports& supports) {
   std::vector<Ratio> ratios;
   if (supports.iou) ratios.push_back({"iou", &Scores::iou});
   if (supports.dice) ratios.push_back({"dice", &Scores::dice});
-  if (supports.other) ratios.push_back({"other", &Scores::other});
+  if (supports.other) {
+    constexpr std::array<std::string_view, 3> labels = {"other", "distance", "loss"};
+    ratios.push_back({labels.at(static_cast<size_t>(supports.other_is)), &Scores::other});
+  }
   return ratios;
 }
 
@@ -186,6 +203,7 @@ Scores score(const Masks& masks, const Target& target) {
 }
 
 Tolerance tolerance_of(const Array& ratio, const Masks& masks, const Supports& supports) {
+  if (supports.other_is != Kind::overlap) return tolerance_of_sum(ratio, masks, supports);
   const Options& options = masks.options;
   int64_t terms = 0;
   if (options.reduction != Reduction::none) terms += options.classes;
@@ -213,7 +231,7 @@ void expect_reference(const Scores& got, const Masks& masks, const Supports& sup
   std::optional<Mismatch> at_exact_cut;
   for (const double cut : cuts_for(masks, supports)) {
     try {
-      expect_scores(got, reference_scores_at(masks, cut), masks, supports);
+      expect_scores(got, reference_scores_at(masks, supports, cut), masks, supports);
       return;
     } catch (const Mismatch& mismatch) {
       if (!at_exact_cut) at_exact_cut = mismatch;

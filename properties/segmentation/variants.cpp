@@ -107,6 +107,10 @@ Variant draw_renamed(Source& src, const Supports& supports) {
   // The simplest renaming moves every class on by one.
   std::vector<int64_t> renaming = src.permutation("renaming", count);
   std::ranges::rotate(renaming, renaming.begin() + 1);
+  // These classes are special by their numbers.
+  for (const int64_t kept : {options.background ? -1 : int64_t{0}, supports.always_ignores.value_or(-1)}) {
+    if (kept >= 0 && kept < count) std::swap(renaming[kept], *std::ranges::find(renaming, kept));
+  }
   while (std::ssize(renaming) < options.classes) renaming.push_back(std::ssize(renaming));
 
   if (options.palette.defined())
@@ -127,6 +131,21 @@ Variant draw_rearranged(Source& src, const Supports& supports) {
   rearrange(changed.pred, changed.options.pred, supports.preds, move);
   rearrange(changed.target, changed.options.target, supports.targets, move);
   return {.original = masks, .changed = changed};
+}
+
+Variant draw_mirrored(Source& src, const Supports& supports) {
+  const Masks masks = draw_masks(src, supports, {.least_batch = 1});
+  const Options& options = masks.options;
+  const Shape sides = channels_first(masks.pred, options.pred.channels)[0][0].shape();
+  const int64_t side = src.integer("side", 0, std::ssize(sides) - 1);
+  const int64_t stride = numel({sides.begin() + side + 1, sides.end()});
+  std::vector<int64_t> order(numel(sides));
+  for (int64_t pixel = 0; pixel < std::ssize(order); ++pixel) {
+    order[pixel] = pixel + ((sides[side] - 1 - (2 * (pixel / stride % sides[side]))) * stride);
+  }
+  return {.original = masks,
+          .changed = {reordered(masks.pred, options.pred.channels, order, false),
+                      reordered(masks.target, options.target.channels, order, false), options}};
 }
 
 void describe(const Split& split, Description& description) {

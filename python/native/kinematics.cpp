@@ -20,6 +20,9 @@ Supports supports_of(const py::dict& options) {
                     .layouts = is_set("layouts"),
                     .unreachable_poses = is_set("unreachable_poses"),
                     .scaled_twists = is_set("scaled_twists"),
+                    .empty_batch = is_set("empty_batch"),
+                    .max_batch = options["max_batch"].cast<int64_t>(),
+                    .orientations = is_set("orientations"),
                     .differentiable = is_set("differentiable")};
   for (const py::handle kind : options["trees"]) {
     const bool is_forest = position_of("trees", kind, {"forests", "any_numbering"}) == 0;
@@ -35,8 +38,12 @@ Contract contract_of(const py::object& ik, const py::object& fk, const py::dict&
                                      const Array& weights) { return run(fk, input, weights); },
                 .supports = supports_of(options)};
   if (!ik.is_none()) target.ik = [ik](const IkInput& input) { return run(ik, input).at(0); };
-  if (!fk.is_none())
-    target.fk = [fk](const FkInput& input) { return FkOutput{run(fk, input).at(0)}; };
+  if (!fk.is_none()) {
+    target.fk = [fk](const FkInput& input) {
+      const std::vector<Array> outputs = run(fk, input);
+      return FkOutput{outputs.front(), outputs.size() > 1 ? outputs[1] : Array()};
+    };
+  }
   return kinematics(target);
 }
 

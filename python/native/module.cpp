@@ -5,7 +5,15 @@
 PYBIND11_MODULE(_core, module) {
   using namespace sf::python;
   py::class_<sf::Contract>(module, "Contract")
+      .def(py::init())
       .def("only", &sf::Contract::only)
+      .def("with_property",
+           [](sf::Contract contract, const std::string& name, const sf::Contract& single, int64_t cost) {
+             sf::Property& added = contract.properties.emplace_back(single.properties.at(0));
+             added.id = name;
+             added.cost = cost;
+             return contract;
+           })
       .def("outline", [](const sf::Contract& contract) {
         py::list outline;
         for (const sf::Property& property : contract.properties) {

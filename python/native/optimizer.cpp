@@ -1,6 +1,7 @@
 // The contracts of optimizers and of training steps. A program goes to Python as plain objects with
 // the field names of properties/optimizer/program.h.
 #include "properties/optimizer/contract.h"
+#include "properties/optimizer/generator.h"
 #include "properties/optimizer/train_step.h"
 #include "python/native/arrays.h"
 
@@ -44,10 +45,21 @@ py::object step_of(const Step& step) {
                 }));
 }
 
-py::object program_of(const Program& program) {
+/// The options in which the program's optimizer differs from the one that the user makes.
+Settings changed_defaults(const Program& program, const Options& given) {
+  Settings changed;
+  for (const Option option : options_of(program.algorithm)) {
+    const double value = program.defaults.get(option);
+    if (value != given.get(option)) changed.push_back({option, value});
+  }
+  return changed;
+}
+
+py::object program_of(const Program& program, const Options& given) {
   const auto parameter = [](const Parameter& one) {
     return record("value"_a = to_python(one.value), "frozen"_a = one.frozen,
-                  "is_leaf"_a = one.is_leaf, "gradient"_a = to_python(one.gradient));
+                  "is_leaf"_a = one.is_leaf, "gradient"_a = to_python(one.gradient),
+                  "state"_a = list_of(one.state.all(), [](const Array* buffer) { return to_python(*buffer); }));
   };
   const auto group = [](const Group& one) {
     return record("parameters"_a = one.parameters, "settings"_a = settings_of(one.settings),
@@ -63,7 +75,8 @@ py::object program_of(const Program& program) {
                 "groups"_a = list_of(program.groups, group),
                 "dtype"_a = static_cast<int>(program.graph.dtype),
                 "nodes"_a = list_of(program.graph.nodes, node),
-                "outputs"_a = program.graph.outputs);
+                "outputs"_a = program.graph.outputs, "seed"_a = program.seed,
+                "settings"_a = settings_of(changed_defaults(program, given)));
 }
 
 Supports supports_of(const py::dict& options) {
@@ -71,11 +84,21 @@ Supports supports_of(const py::dict& options) {
   Supports supports{.algorithms = {algorithm},
                     .dtypes = dtypes_of(options["dtypes"]),
                     .layouts = options["layouts"].cast<bool>(),
+                    .state_layouts = options["state_layouts"].cast<bool>(),
                     .groups = options["groups"].cast<bool>(),
                     .late_groups = false,
                     .schedules = false,
                     .resume = false,
-                    .refuses = {Flaw::repeated_parameter, Flaw::non_leaf}};
+                    .refuses = {},
+                    .min_rank = options["min_rank"].cast<int64_t>(),
+                    .max_rank = options["max_rank"].cast<int64_t>(),
+                    .empty_parameters = options["empty_parameters"].cast<bool>()};
+  for (const py::handle flaw : options["refuses"]) {
+    supports.refuses.push_back(named("refuses", flaw, Flaw::gradient_shape));
+  }
+  for (const py::handle option : options["fixed_options"]) {
+    supports.fixed_options.push_back(named("fixed_options", option, Option::maximize));
+  }
   const py::dict defaults = options["defaults"];
   Settings given;
   for (const Option option : options_of(algorithm)) {
@@ -88,16 +111,16 @@ Supports supports_of(const py::dict& options) {
   }
   // An option that it lacks does nothing.
   supports.defaults = library_defaults(algorithm).with({{Option::weight_decay, 0}}).with(given);
-  const std::array events = {&supports.late_groups, &supports.changed_options, &supports.resume};
+  const std::array events = {&supports.late_groups, &supports.changed_options, &supports.resume, &supports.schedules};
   for (const py::handle event : options["events"]) {
-    *events.at(position_of("events", event, {"late_groups", "changed_options", "resume"})) = true;
+    *events.at(position_of("events", event, {"late_groups", "changed_options", "resume", "schedules"})) = true;
   }
   return supports;
 }
 
 Target target_of(const py::object& start, const Supports& supports) {
-  const auto run = [start](const Program& program, Trace& trace) {
-    const py::object execution = call(start, program_of(program));
+  const auto run = [start, given = supports.defaults.value_or(Options{})](const Program& program, Trace& trace) {
+    const py::object execution = call(start, program_of(program, given));
     for (int64_t index = 0; index < std::ssize(program.steps); ++index) {
       std::vector<Observation> observations;
       for (const py::handle seen :

@@ -19,6 +19,8 @@ from shapefuzz._contract import Contract
 from shapefuzz._contracts.collate import collate
 from shapefuzz._contracts.kinematics import kinematics
 from shapefuzz._contracts.optimizer import optimizer
+from shapefuzz._contracts.rotation import rotation
+from shapefuzz._contracts.scheduler import scheduler
 from shapefuzz._contracts.segmentation import segmentation
 from shapefuzz._contracts.train_step import train_step
 from shapefuzz._dataset.scan import DatasetFailure, check_dataset
@@ -60,6 +62,8 @@ __all__ = [
     "optimizer",
     "repeatable",
     "returns",
+    "rotation",
+    "scheduler",
     "segmentation",
     "target",
     "train_step",

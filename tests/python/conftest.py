@@ -5,3 +5,9 @@ import torch  # noqa: F401  pytester forgets what a test imports, and torch cann
 @pytest.fixture(autouse=True)
 def _findings_stay_out_of_the_checkout(request, tmp_path, monkeypatch):
     monkeypatch.setattr(request.config.option, "shapefuzz_out", str(tmp_path / "out"))
+
+
+@pytest.fixture
+def few_cases(request, monkeypatch):
+    """For `sf.check`, in tests of what a contract means and not of how far it searches."""
+    monkeypatch.setattr(request.config.option, "shapefuzz_cases", 150)

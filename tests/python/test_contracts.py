@@ -184,8 +184,7 @@ def test_an_optimizer_is_held_to_its_algorithm_or_its_ref():
     assert causes(sf.optimizer(momentum, ref=functools.partial(optim.SGD, lr=0.1)), cases=100) == {
         "step"
     }
-    with pytest.raises(TypeError, match="pass ref="):
-        sf.optimizer(optim.NAdam)
+    assert "matches_reference" not in sf.optimizer(optim.NAdam).properties
 
 
 def test_state_that_is_not_saved_shows_on_resuming():

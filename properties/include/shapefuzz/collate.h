@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <utility>
 #include <vector>
@@ -26,6 +27,15 @@ enum class PadValues : uint8_t {
   any
 };
 
+/// How a batch is to be padded.
+struct Padding {
+  bool left = false;
+  /// The padded size of each field's first axis is rounded up to a multiple of this.
+  int64_t multiple = 1;
+  /// The batch is the second axis of the data and the mask, not the first.
+  bool time_first = false;
+};
+
 /// What a collate function takes and gives. Nothing else is drawn, except to be refused.
 struct Supports {
   Ragged ragged = Ragged::first_axis;
@@ -48,15 +58,12 @@ struct Supports {
   bool mask = false;
   /// Gradients reach floating samples through it.
   bool differentiable = true;
-};
-
-/// How a batch is to be padded.
-struct Padding {
-  bool left = false;
-  /// The padded size of each field's first axis is rounded up to a multiple of this.
-  int64_t multiple = 1;
-  /// The batch is the second axis of the data and the mask, not the first.
-  bool time_first = false;
+  /// The only rank that it takes.
+  std::optional<int64_t> rank;
+  /// What it always does, where it takes no option.
+  Padding padding;
+  /// What it always pads with, under `PadValues::zero`.
+  double pad_value = 0;
 };
 
 /// A tuple's keys are "0", "1", ...; a bare tensor's is empty. A dict's may come in any order.

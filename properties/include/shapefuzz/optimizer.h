@@ -16,7 +16,7 @@ enum class Algorithm : uint8_t {
   adamw,
   rmsprop,
   adagrad,
-  /// Any rule with a rate and a weight decay. It has no reference, only another optimizer.
+  /// Any rule with a rate and a weight decay. It has no reference, only laws or another optimizer.
   other
 };
 
@@ -118,6 +118,11 @@ struct Supports {
   bool changed_options = false;
   bool resume = true;
   std::vector<Flaw> refuses = {Flaw::bad_option, Flaw::repeated_parameter, Flaw::non_leaf};
+  /// Of its parameters.
+  int64_t min_rank = 0;
+  int64_t max_rank = 5;
+  /// Parameters with no elements.
+  bool empty_parameters = true;
 };
 
 }  // namespace sf::optimization

@@ -63,6 +63,8 @@ struct Options {
   Pooling pooling = Pooling::batch;
   Reduction reduction = Reduction::none;
   Absent absent = Absent::nan;
+  /// If not, class 0 has no score and is left out of means.
+  bool background = true;
 };
 
 /// What a metric gives. It leaves undefined what it does not declare.
@@ -74,13 +76,23 @@ struct ScoresOf {
   /// [C], or a scalar if classes are reduced.
   Tensor iou;
   Tensor dice;
-  /// Any further overlap score in 0..1, shaped as `iou`. It has no reference.
+  /// A further score, shaped as `iou`. It has no reference, only the laws of its `Kind`.
   Tensor other;
 };
 
 enum class IgnoreIndex : uint8_t { none, outside_classes, any };
 /// Which of several equal scores wins a pixel.
 enum class Ties : uint8_t { first, any };
+
+/// What a score with no reference is.
+enum class Kind : uint8_t {
+  /// In 0..1, and 1 for a perfect prediction.
+  overlap,
+  /// Between the masks' shapes: never negative, and 0 for a perfect prediction.
+  distance,
+  /// Finite, and lower for a right prediction than for a wrong one.
+  loss
+};
 
 /// In each list the first entry is the one that findings shrink to.
 struct Supports {
@@ -127,6 +139,16 @@ struct Supports {
   /// It goes by the encodings in Options. Otherwise it may tell them from the shapes, and need not
   /// refuse shapes that suit another encoding of those it supports.
   bool reads_encodings = false;
+
+  // Conventions that it always follows.
+  /// A distance or a loss must be the only result.
+  Kind other_is = Kind::overlap;
+  int64_t min_classes = 1;
+  /// In place of a drawn `ignore_index`.
+  std::optional<int64_t> always_ignores;
+  bool background = true;
+  /// What it returns for a score that would be NaN, such as -1.
+  std::optional<double> nan_as;
 };
 
 }  // namespace sf::segment

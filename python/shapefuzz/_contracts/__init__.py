@@ -1,1 +1,1 @@
-"""Executors: each runs the plain data of one contract on torch."""
+"""Each contract's keywords, with the executor of its C++ properties or its properties in Python."""

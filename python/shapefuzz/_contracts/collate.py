@@ -8,14 +8,15 @@ import torch
 
 from shapefuzz import _core
 from shapefuzz._contract import Contract, name_of, require_fit
+from shapefuzz._contracts.field_batches import Batching, field_contract
+from shapefuzz._contracts.fields import ALL_DTYPES, Samples, parse_fields
+from shapefuzz._contracts.laws import parameters_of
 from shapefuzz._core import Array
 from shapefuzz._outputs import one_tensor
 from shapefuzz._tensors import DTypes, Staging, dtype_names, to_array
 
-_ALL_DTYPES = ("f32", "f64", "f16", "bf16", "i64", "i32", "i16", "i8", "u8", "bool")
-
-#: Its structure, each sample's fields by key, and each field's pad value.
-_Batch = tuple[str, list[dict[str, Array]], dict[str, Array]]
+#: Its structure, each sample's fields by key, each field's pad value, and how to pad.
+_Batch = tuple[str, list[dict[str, Array]], dict[str, Array], dict[str, int]]
 #: The data, the lengths and the mask.
 _Padded = tuple[torch.Tensor, torch.Tensor | None, torch.Tensor | None]
 
@@ -30,6 +31,8 @@ def _structured(structure: str, fields: Mapping[str, object]) -> object:
 class _Executor:
     function: Callable[..., Any]
     takes_pad_value: bool
+    #: The options of padding that it is not told.
+    always: Mapping[str, int]
     lengths: bool
     mask: bool
 
@@ -56,12 +59,13 @@ class _Executor:
     def _call(
         self, batch: _Batch, samples: list[dict[str, torch.Tensor]], staging: Staging
     ) -> dict[str, _Padded]:
-        structure, _, pad_values = batch
+        structure, _, pad_values, padding = batch
         arguments: list[object] = [[_structured(structure, sample) for sample in samples]]
         if self.takes_pad_value:
             numbers = {key: staging.tensor(value).item() for key, value in pad_values.items()}
             arguments.append(_structured(structure, numbers))
-        result = self.function(*arguments)
+        told = {name: value for name, value in padding.items() if name not in self.always}
+        result = self.function(*arguments, **told)
         if structure == "tensor":
             return {"": self._parts(result)}
         if not isinstance(result, tuple | list if structure == "tuple" else Mapping):
@@ -92,33 +96,119 @@ class _Executor:
         return parts["data"], lengths, None if mask is None else mask.bool()
 
 
+def _constant_padding(
+    function: Callable[..., Any], left: bool, multiples: bool | int, time_first: bool
+) -> dict[str, int]:
+    """An option that is declared, and that the function has a parameter for, is drawn instead."""
+    parameters = parameters_of(function)
+    always: dict[str, int] = {
+        name: is_declared
+        for name, is_declared in (("left", left), ("time_first", time_first))
+        if not (is_declared and name in parameters)
+    }
+    if multiples is not True:
+        always["multiple"] = 1 if multiples is False else multiples
+    elif "multiple" not in parameters:
+        raise TypeError(
+            f"multiples=True passes multiple= to {name_of(function)}, which has no such parameter; "
+            "give the number that it always pads to, such as multiples=8"
+        )
+    return always
+
+
+def _refuse_given(reason: str, **are_given: object) -> None:
+    for keyword, is_given in are_given.items():
+        if is_given:
+            raise TypeError(f"collate: {keyword} {reason}")
+
+
 def collate(
     function: Callable[..., Any],
     *,
-    dtypes: DTypes = _ALL_DTYPES,
+    dtypes: DTypes = ALL_DTYPES,
+    rank: int | None = None,
     layouts: bool = True,
-    fields: bool = False,
+    fields: bool | str = False,
+    optional_fields: bool = False,
+    pad_value: float | Mapping[str, float] = 0,
     pad_values: bool | Literal["zero", "doubles", "any"] = False,
+    left_padding: bool = False,
+    multiples: bool | int = False,
+    time_first: bool = False,
     ragged: Literal["first_axis", "any_axis"] = "first_axis",
-    lengths: bool = False,
-    mask: bool = False,
+    lengths: bool | str | Mapping[str, str] = False,
+    mask: bool | str | Mapping[str, str] = False,
     scalars: bool = False,
     empty_samples: Literal["none", "some", "all"] = "all",
     mixed_dtypes: bool = True,
     differentiable: bool = True,
+    sample: Callable[..., object] = dict,
+    lists: bool = False,
+    keys: Mapping[str, str] | None = None,
+    concatenates: bool = False,
+    offsets: str | Mapping[str, str] | None = None,
+    sample_index: str | Mapping[str, str] | None = None,
+    positions: str | Mapping[str, str] | None = None,
 ) -> Contract:
     """For `function(samples)` that pads on the right with zeros, batch first: docs/collate.md.
 
-    With `pad_values` it is `function(samples, pad_value)`. With `lengths` or `mask` it returns a
-    tuple of the data and those. With `fields`, samples may be tuples or dicts, and the pad value
-    and the result are alike. It must refuse samples of mixed dtypes or keep their values, unless
-    `mixed_dtypes=False` says that they are cast to the first one's.
+    `pad_value` is what it pads with instead. With `pad_values` it is `function(samples, pad_value)`.
+    With `lengths` or `mask` it returns a tuple of the data and those. With `fields=True`, samples
+    may be tuples or dicts, and the pad value and the result are alike. It must refuse samples of
+    mixed dtypes or keep their values, unless `mixed_dtypes=False` says that they are cast to the
+    first one's.
+
+    `fields` may name a sample's keys, as in "ids: i64[L] in 0..<100; label: i64[]". The result is
+    then read by key: `pad_value` may give one for each, and `lengths` and `mask` name theirs. The
+    keywords from `sample` on need such fields.
     """
+    pad_values = ("zero", "any")[pad_values] if isinstance(pad_values, bool) else pad_values
+    require_fit(function, ["samples"] if pad_values == "zero" else ["samples", "pad_value"])
+    always = _constant_padding(function, left_padding, multiples, time_first)
+    if not isinstance(fields, bool):
+        _refuse_given(
+            "does not go with named fields, which give the dtypes and ranks, and take pad_value",
+            dtypes=dtypes is not ALL_DTYPES,
+            rank=rank is not None,
+            scalars=scalars,
+            pad_values=pad_values != "zero",
+        )
+        samples = Samples(
+            parse_fields(fields, ragged), layouts, optional_fields, empty_samples, lists, sample
+        )
+        measures = {
+            "lengths": lengths,
+            "mask": mask,
+            "offsets": offsets,
+            "sample_index": sample_index,
+            "positions": positions,
+        }
+        batching = Batching.of(samples.fields, concatenates, pad_value, keys or {}, measures)
+        return field_contract(function, samples, batching, always)
+
+    _refuse_given(
+        'as given needs named fields, such as fields="ids: i64[L]"',
+        pad_value=isinstance(pad_value, Mapping),
+        lengths=not isinstance(lengths, bool),
+        mask=not isinstance(mask, bool),
+        sample=sample is not dict,
+        lists=lists,
+        keys=keys,
+        concatenates=concatenates,
+        offsets=offsets,
+        sample_index=sample_index,
+        positions=positions,
+    )
+    _refuse_given("needs fields", optional_fields=optional_fields and not fields)
     options = {
         "dtypes": dtype_names(dtypes),
+        "rank": rank,
         "layouts": layouts,
         "fields": fields,
-        "pad_values": ("zero", "any")[pad_values] if isinstance(pad_values, bool) else pad_values,
+        "optional_fields": optional_fields,
+        "pad_value": pad_value,
+        "pad_values": pad_values,
+        "always": always,
         "ragged": ragged,
         "lengths": lengths,
         "mask": mask,
@@ -127,8 +217,5 @@ def collate(
         "mixed_dtypes": mixed_dtypes,
         "differentiable": differentiable,
     }
-    require_fit(
-        function, ["samples"] if options["pad_values"] == "zero" else ["samples", "pad_value"]
-    )
-    executor = _Executor(function, options["pad_values"] != "zero", lengths, mask)
+    executor = _Executor(function, pad_values != "zero", always, bool(lengths), bool(mask))
     return Contract("collate", name_of(function), lambda: _core.collate(executor, options))

@@ -2,17 +2,22 @@
 
 from __future__ import annotations
 
+import functools
 import io
 from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 from types import SimpleNamespace
 from typing import Any
 
 import torch
 
+from shapefuzz._contracts.laws import parameters_of
 from shapefuzz._core import Array
 from shapefuzz._tensors import DTYPES, Staging, to_array
+from shapefuzz._worker import seed_everything
 
-Make = Callable[[list[dict[str, Any]]], torch.optim.Optimizer]
+#: It is given the parameter groups.
+Make = Callable[..., torch.optim.Optimizer]
 Backward = Callable[[list[torch.Tensor], Callable[[], torch.Tensor]], object]
 
 _OPERATORS: dict[str, Callable[..., torch.Tensor]] = {
@@ -42,17 +47,41 @@ def _in_torch_spelling(settings: dict[str, Any], betas: Sequence[float] | None) 
     return settings
 
 
+def needs_closure(optimizer: torch.optim.Optimizer) -> bool:
+    closure = parameters_of(optimizer.step).get("closure")
+    return closure is not None and closure.default is closure.empty
+
+
+@dataclass(frozen=True)
+class Loop:
+    """What the user's training loop is made of."""
+
+    make: Make
+    backward: Backward
+    betas: Sequence[float] | None
+    passes_closure: bool
+    #: Two runs of an optimizer that draws random numbers can be compared only with the same ones.
+    reseeds: bool
+
+    def optimizer(
+        self, groups: list[dict[str, Any]], settings: dict[str, Any]
+    ) -> torch.optim.Optimizer:
+        made = self.make(groups, **_in_torch_spelling(settings, self.betas))
+        # A schedule-free optimizer steps only in this mode.
+        if callable(train := getattr(made, "train", None)):
+            train()
+        return made
+
+    def step(self, optimizer: torch.optim.Optimizer, closure: Callable[[], Any]) -> None:
+        if self.passes_closure:
+            optimizer.step(torch.enable_grad()(closure))
+        else:
+            optimizer.step()
+
+
 class Execution:
-    def __init__(
-        self,
-        make: Make,
-        backward: Backward,
-        betas: Sequence[float] | None,
-        program: SimpleNamespace,
-    ) -> None:
-        self._make = make
-        self._backward = backward
-        self._betas = betas
+    def __init__(self, loop: Loop, program: SimpleNamespace) -> None:
+        self._loop = loop
         self._program = program
         self._staging = Staging()
         self._parameters = [
@@ -60,7 +89,13 @@ class Execution:
             for one in program.parameters
         ]
         self._gradient_memory = [self._staged(one.gradient) for one in program.parameters]
+        #: For each parameter, the memory that is free for its state, and that in use by key.
+        self._state_memory: list[tuple[list[torch.Tensor], dict[str, torch.Tensor]]] = [
+            ([self._staging.tensor(array) for array in one.state if array is not None], {})
+            for one in program.parameters
+        ]
         self._node_data = [self._staged(node.data) for node in program.nodes]
+        self._reseed(-1)
         self._optimizer = self._new_optimizer(after_step=-1)
 
     def run_step(self, index: int, step: SimpleNamespace) -> list[list[Array | None]]:
@@ -75,14 +110,43 @@ class Execution:
         for position, settings in step.changes:
             changed = self._optimizer.param_groups[position]
             changed.update(_in_torch_spelling(settings, changed.get("betas")))
+        self._reseed(index)
         if step.clearing != "keep":
             self._optimizer.zero_grad(set_to_none=step.clearing == "to_none")
-        for weights, idle in step.passes:
-            self._backward(self._parameters, lambda: self._loss(weights, idle))  # noqa: B023
-        return self._observed_step()
+        self._run_passes(step)
+        seen = self._observed_step(step)
+        self._move_state()
+        return seen
 
     def finish(self) -> None:
         self._staging.write_back()
+
+    def _reseed(self, step: int) -> None:
+        if self._loop.reseeds:
+            seed_everything((self._program.seed << 16) + step + 1)
+
+    def _run_passes(self, step: SimpleNamespace) -> None:
+        for weights, idle in step.passes:
+            self._loop.backward(self._parameters, functools.partial(self._loss, weights, idle))
+
+    def _evaluate_again(self, step: SimpleNamespace) -> torch.Tensor:
+        self._optimizer.zero_grad()
+        self._run_passes(step)
+        return torch.stack([self._loss(*one).detach() for one in step.passes]).sum()
+
+    def _move_state(self) -> None:
+        for parameter, (free, used) in zip(self._parameters, self._state_memory, strict=True):
+            state = self._optimizer.state.get(parameter, {}) if free or used else {}
+            for key, value in state.items():
+                # A count of steps has the shape of a scalar parameter, which has no strides anyway.
+                if not isinstance(value, torch.Tensor) or parameter.dim() == 0:
+                    continue
+                if (value.shape, value.dtype) != (parameter.shape, parameter.dtype):
+                    continue
+                if key not in used and free:
+                    used[key] = free.pop(0)
+                if key in used and value is not used[key]:
+                    state[key] = used[key].copy_(value)
 
     def _staged(self, array: Array | None) -> torch.Tensor | None:
         return None if array is None else self._staging.tensor(array)
@@ -94,7 +158,7 @@ class Execution:
             else self._parameters[index].clone()
             for index in group.parameters
         ]
-        return {"params": parameters, **_in_torch_spelling(group.settings, self._betas)}
+        return {"params": parameters, **_in_torch_spelling(group.settings, self._loop.betas)}
 
     def _new_optimizer(self, after_step: int) -> torch.optim.Optimizer:
         present = [
@@ -102,7 +166,8 @@ class Execution:
             for one in self._program.groups
             if one.added_at is None or one.added_at <= after_step
         ]
-        return self._make([self._param_group(group) for group in present])
+        groups = [self._param_group(group) for group in present]
+        return self._loop.optimizer(groups, self._program.settings)
 
     def _resume(self, after_step: int) -> None:
         checkpoint = io.BytesIO()
@@ -132,7 +197,7 @@ class Execution:
             total = total + (operands[output] * self._staging.tensor(weight)).sum()
         return total
 
-    def _observed_step(self) -> list[list[Array | None]]:
+    def _observed_step(self, step: SimpleNamespace) -> list[list[Array | None]]:
         before = [to_array(parameter.grad) for parameter in self._parameters]
         # Autograd gets its own gradients back afterwards: it warns when it meets other strides.
         from_autograd = []
@@ -140,7 +205,7 @@ class Execution:
             if parameter.grad is not None and memory is not None:
                 from_autograd.append((parameter, parameter.grad))
                 parameter.grad = memory.copy_(parameter.grad)
-        self._optimizer.step()
+        self._loop.step(self._optimizer, functools.partial(self._evaluate_again, step))
         seen = [
             [gradient, to_array(parameter.grad), to_array(parameter)]
             for gradient, parameter in zip(before, self._parameters, strict=True)
