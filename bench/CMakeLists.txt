@@ -27,10 +27,12 @@ add_subdirectory(faults)
 add_subdirectory(peers)
 
 if(SHAPEFUZZ_PYTHON)
-  foreach(suite rules tolerance simt)
+  foreach(suite rules tolerance simt contracts)
     set(python "'${PROJECT_SOURCE_DIR}/scripts/python.sh' '${PROJECT_BINARY_DIR}'")
     if(suite STREQUAL "simt")
       set(python "'${PROJECT_SOURCE_DIR}/scripts/pypi-python.sh' '${PROJECT_BINARY_DIR}' '${CMAKE_CURRENT_SOURCE_DIR}/simt/requirements.txt'")
+    elseif(suite STREQUAL "contracts")
+      set(python "'${PROJECT_SOURCE_DIR}/scripts/pypi-python.sh' '${PROJECT_BINARY_DIR}' '${CMAKE_CURRENT_SOURCE_DIR}/libraries/requirements.txt'")
     endif()
     file(GENERATE OUTPUT "${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/bench-${suite}" CONTENT "#!/usr/bin/env bash
 SHAPEFUZZ_BIN='${CMAKE_RUNTIME_OUTPUT_DIRECTORY}' exec ${python} '${CMAKE_CURRENT_SOURCE_DIR}/${suite}/main.py' \"$@\"

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <array>
+#include <utility>
 
 #include "properties/resized.h"
 #include "properties/segmentation/generator.h"
@@ -117,7 +118,14 @@ std::optional<Shape> pixels_under(Shape shape, Encoding encoding, const Options&
 
 /// Whether the flaw has left shapes that the target is right to accept.
 bool shapes_are_valid(const Masks& masks, const Supports& supports) {
-  const Options& options = masks.options;
+  Options options = masks.options;
+  if (supports.infers_classes && options.task != Task::binary) {
+    for (const auto& [mask, encoding] :
+         {std::pair(masks.target, options.target), std::pair(masks.pred, options.pred)}) {
+      if (encoding.form == Form::index || encoding.form == Form::rgb) continue;
+      options.classes = mask.size(encoding.channels == Channels::first ? 1 : -1);
+    }
+  }
   const auto readings = [&](Encoding told, const std::vector<Encoding>& supported) {
     return supports.reads_encodings ? std::vector{told} : usable(supported, options.task, supports);
   };

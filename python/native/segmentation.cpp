@@ -81,7 +81,8 @@ Supports supports_of(const py::dict& options, const std::vector<size_t>& results
           .min_classes = options["min_classes"].cast<int64_t>(),
           .always_ignores = options["always_ignores"].cast<std::optional<int64_t>>(),
           .background = is_set("background"),
-          .nan_as = options["nan_as"].cast<std::optional<double>>()};
+          .nan_as = options["nan_as"].cast<std::optional<double>>(),
+          .infers_classes = is_set("infers_classes")};
 }
 
 py::dict case_of(const Options& options) {

@@ -34,7 +34,7 @@ def test_options_that_it_has_parameters_for_are_drawn():
     def deaf(samples, *, left, multiple, time_first):
         return pad(samples, multiple=multiple, time_first=time_first)
 
-    assert causes(sf.collate(deaf, **options).only("matches_reference")) == {"padded"}
+    assert causes(sf.collate(deaf, **options).only("matches_reference"), cases=50) == {"padded"}
 
 
 def test_options_that_it_has_no_parameters_for_always_hold():
@@ -45,10 +45,10 @@ def test_options_that_it_has_no_parameters_for_always_hold():
     options = {"pad_value": -100, "left_padding": True, "multiples": 8, "time_first": True}
     contract = partial(sf.collate, tokens, rank=1, dtypes=["i64", "f32"])
     sf.check(valid(contract(**options)))
-    assert sf.find(contract(**options).only("round_trip")).discarded == 0
+    assert sf.find(contract(**options).only("round_trip"), cases=50).discarded == 0
     for name in options:
         others = {key: value for key, value in options.items() if key != name}
-        assert causes(contract(**others).only("matches_reference")) == {"padded"}
+        assert causes(contract(**others).only("matches_reference"), cases=30) == {"padded"}
 
 
 TEXT = {

@@ -157,6 +157,19 @@ def test_cross_entropy_keeps_every_law(loss):
     sf.check(sf.segmentation(loss, score="loss", ignore_index=True, checks_shapes=False))
 
 
+def test_a_loss_that_is_not_told_the_classes_need_not_refuse_more_of_them():
+    def checked(logits, target):
+        if logits.dim() != 4 or logits[:, 0].shape != target.shape:
+            raise ValueError("the masks differ in shape")
+        return F.cross_entropy(logits, target)[None]
+
+    def told(logits, target, num_classes):
+        return checked(logits, target)
+
+    sf.check(sf.segmentation(checked, score="loss").only("refuses_invalid", "in_range"))
+    assert failing(sf.segmentation(told, score="loss").only("refuses_invalid"), cases=400)
+
+
 def centre_distance(pred, target, mistake=None):
     def centres(mask):
         rows = torch.arange(mask.shape[2])[:, None].double()

@@ -149,6 +149,8 @@ struct Supports {
   bool background = true;
   /// What it returns for a score that would be NaN, such as -1.
   std::optional<double> nan_as;
+  /// It takes the number of classes from a channel axis, and so cannot refuse another size there.
+  bool infers_classes = false;
 };
 
 }  // namespace sf::segment

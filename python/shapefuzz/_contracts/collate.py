@@ -7,10 +7,10 @@ from typing import Any, Literal
 import torch
 
 from shapefuzz import _core
-from shapefuzz._contract import Contract, name_of, require_fit
+from shapefuzz._contract import Contract, name_of
 from shapefuzz._contracts.field_batches import Batching, field_contract
 from shapefuzz._contracts.fields import ALL_DTYPES, Samples, parse_fields
-from shapefuzz._contracts.laws import parameters_of
+from shapefuzz._contracts.laws import parameters_of, require_fit_with
 from shapefuzz._core import Array
 from shapefuzz._outputs import one_tensor
 from shapefuzz._tensors import DTypes, Staging, dtype_names, to_array
@@ -163,8 +163,12 @@ def collate(
     keywords from `sample` on need such fields.
     """
     pad_values = ("zero", "any")[pad_values] if isinstance(pad_values, bool) else pad_values
-    require_fit(function, ["samples"] if pad_values == "zero" else ["samples", "pad_value"])
     always = _constant_padding(function, left_padding, multiples, time_first)
+    require_fit_with(
+        function,
+        ["samples"] if pad_values == "zero" else ["samples", "pad_value"],
+        {"left", "multiple", "time_first"} - always.keys(),
+    )
     if not isinstance(fields, bool):
         _refuse_given(
             "does not go with named fields, which give the dtypes and ranks, and take pad_value",

@@ -21,6 +21,7 @@ from shapefuzz._verdicts import assume
 
 #: `left`, `multiple` and `time_first`.
 _Padding = Mapping[str, int]
+_UNTOLD: _Padding = {}
 
 
 def _column(samples: list[Sample], key: str, field: Field) -> list[torch.Tensor]:
@@ -179,28 +180,29 @@ def field_contract(
     if batching.concatenates and always != {"left": False, "time_first": False, "multiple": 1}:
         raise TypeError("left_padding, multiples and time_first do not go with concatenates")
 
-    def draw(source: Source) -> tuple[list[Sample], _Padding]:
+    def draw(source: Source) -> tuple[Any, ...]:
         told: dict[str, int] = {}
         for name in ("left", "time_first"):
             if name not in always:
                 told[name] = source.flag(name)
         if "multiple" not in always:
             told["multiple"] = source.integer("multiple", 1, 64)
-        return drawn.draw(source), told
+        samples = drawn.draw(source)
+        return (samples, told) if told else (samples,)
 
-    def draw_lacking(source: Source) -> tuple[list[Sample], _Padding]:
-        samples, told = draw(source)
+    def draw_lacking(source: Source) -> tuple[Any, ...]:
+        samples, *told = draw(source)
         key = source.choice("lacks", list(drawn.fields))
         odd = {name: value for name, value in samples[0].items() if name != key}
         samples.insert(source.integer("place", 0, len(samples)), odd)
-        return samples, told
+        return samples, *told
 
-    def matches_reference(samples: list[Sample], keywords: _Padding) -> None:
+    def matches_reference(samples: list[Sample], keywords: _Padding = _UNTOLD) -> None:
         before = copy.deepcopy(samples)
         batch = function(drawn.given(samples), **keywords)
         _expect_batch(batch, before, batching, {**always, **keywords})
 
-    def inputs_unchanged(samples: list[Sample], keywords: _Padding) -> None:
+    def inputs_unchanged(samples: list[Sample], keywords: _Padding = _UNTOLD) -> None:
         before = copy.deepcopy(samples)
         given = drawn.given(samples)
         function(given, **keywords)
@@ -213,7 +215,7 @@ def field_contract(
                     _core.fail("inputs_unchanged", f'sample {row} has lost its "{key}"')
                 expect_unwritten(f'"{key}" of sample {row}', now.to(value), value)
 
-    def refuses_invalid(samples: list[Sample], keywords: _Padding) -> None:
+    def refuses_invalid(samples: list[Sample], keywords: _Padding = _UNTOLD) -> None:
         before = copy.deepcopy(samples)
         try:
             batch = function(drawn.given(samples), **keywords)

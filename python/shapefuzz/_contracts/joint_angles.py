@@ -104,10 +104,10 @@ class _Robot:
         self.fk(angles)
         expect_unwritten("angles", angles, before)
 
-    @torch.enable_grad()
     def gradient_matches(self, angles: Tensor) -> None:
         leaf = angles.detach().requires_grad_()
-        poses = self.poses(leaf.clone())
+        with torch.enable_grad():
+            poses = self.poses(leaf.clone())
         assume(poses.isfinite().all())
         weights = torch.rand_like(poses) - 0.5
         if poses.requires_grad:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import difflib
+import functools
 import inspect
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
@@ -10,7 +11,7 @@ from dataclasses import dataclass
 import torch
 
 from shapefuzz import _core
-from shapefuzz._contract import Contract
+from shapefuzz._contract import Contract, require_fit
 from shapefuzz._function import function_contract
 from shapefuzz._source import Generator, Source
 from shapefuzz._tensors import DTypes, dtype_names
@@ -45,13 +46,26 @@ def with_laws(
     return Contract(domain, name, build)
 
 
+def _signed(function: Callable[..., object]) -> Callable[..., object]:
+    """A module's parameters are those of its `forward`."""
+    return function.forward if isinstance(function, torch.nn.Module) else function
+
+
 def parameters_of(function: Callable[..., object]) -> Mapping[str, inspect.Parameter]:
     """Empty for torch's own functions, which do not say what they take."""
     try:
-        is_module = isinstance(function, torch.nn.Module)
-        return inspect.signature(getattr(function, "forward") if is_module else function).parameters  # noqa: B009
+        return inspect.signature(_signed(function)).parameters
     except (TypeError, ValueError):
         return {}
+
+
+def require_fit_with(
+    function: Callable[..., object], names: list[str], keywords: Iterable[str]
+) -> None:
+    """Raises TypeError unless it takes `names` by position, beside the `keywords`."""
+    if told := dict.fromkeys(keywords):
+        function = functools.partial(_signed(function), **told)
+    require_fit(function, names)
 
 
 def require_among(keyword: str, given: object, names: Iterable[str]) -> None:

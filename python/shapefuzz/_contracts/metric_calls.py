@@ -6,12 +6,12 @@ import copy
 import functools
 import inspect
 from collections.abc import Callable, Collection, Mapping
-from typing import Any
+from typing import Any, Protocol
 
 import torch
 
-from shapefuzz._contract import name_of, require_fit
-from shapefuzz._contracts.laws import parameters_of
+from shapefuzz._contract import name_of
+from shapefuzz._contracts.laws import parameters_of, require_fit_with
 from shapefuzz._tensors import device_type
 
 Update = tuple[torch.Tensor, ...]
@@ -21,6 +21,12 @@ _SPELLINGS = {
     "num_classes": ("num_classes", "num_labels", "n_classes"),
     "task": ("task", "mode"),
 }
+
+
+class Metric(Protocol):
+    """It has `update` and `compute`, as in torchmetrics, or is called and has `aggregate`."""
+
+    def reset(self) -> object: ...
 
 
 def _unbound(function: object) -> object:
@@ -39,27 +45,31 @@ def setting_of(function: object, option: str) -> object:
 
 
 def has_state(function: object) -> bool:
-    """As the metrics of torchmetrics and of MONAI have."""
     made = _unbound(function)
     return hasattr(made, "reset") and (hasattr(made, "compute") or hasattr(made, "aggregate"))
+
+
+def metric_name(function: object) -> str:
+    """One with state need not be callable."""
+    return name_of(function if callable(function) or not has_state(function) else type(function))
 
 
 def _is_required(parameter: inspect.Parameter) -> bool:
     return parameter.default is parameter.empty
 
 
-def _takes_classes_next(function: Callable[..., Any], masks: int, is_loss: bool) -> bool:
+def _takes_classes_next(function: Callable[..., Any], masks: int, named: Collection[str], is_loss: bool) -> bool:
     """Whether the parameter after the masks is for the number of classes, whatever it is called."""
     parameters = [
         one for one in parameters_of(function).values() if one.kind < inspect.Parameter.KEYWORD_ONLY
     ]
-    if not parameters or parameters[-1].kind == inspect.Parameter.VAR_POSITIONAL:
-        if len(parameters) <= masks + 1:
-            return not is_loss
+    is_open = not parameters or parameters[-1].kind == inspect.Parameter.VAR_POSITIONAL
+    if is_open and len(parameters) <= masks + 1:
+        return not is_loss
     if len(parameters) <= masks:
         return False
     after = parameters[masks]
-    if after.name in ("ignore_index", "threshold", "palette", *_SPELLINGS["task"]):
+    if after.name in ("ignore_index", "threshold", "palette", *named):
         return False
     # Not MONAI's `include_background=True`, or a loss's `weight=None`.
     return _is_required(after) or (not is_loss and type(after.default) in (int, type(None)))
@@ -70,7 +80,7 @@ class Caller:
 
     def __init__(
         self,
-        function: Callable[..., Any],
+        function: Any,
         *,
         running: bool,
         is_loss: bool,
@@ -96,20 +106,21 @@ class Caller:
         for option in drawn:
             if option not in self._named.values():
                 raise TypeError(
-                    f"{name_of(function)} has no parameter {option}, so it cannot be told which one "
+                    f"{metric_name(function)} has no parameter {option}, so it cannot be told which one "
                     f"a case draws; declare the one {option} that it always uses"
                 )
         self._appends_classes = (
             not (self._is_class or is_made or "num_classes" in self._named.values())
-            and _takes_classes_next(function, len(masks), is_loss)
-            and list(self._parameters)[len(masks) : len(masks) + 1] not in [[one] for one in self._named]
+            and _takes_classes_next(function, len(masks), self._named, is_loss)
+        )
+        self.knows_classes = (
+            self._appends_classes
+            or "num_classes" in self._named.values()
+            or setting_of(function, "num_classes") is not None
         )
         if not self._is_class and not is_made:
-            told = functools.partial(
-                function.forward if isinstance(function, torch.nn.Module) else function,
-                **dict.fromkeys(self._named),
-            )
-            require_fit(told, [*masks, "num_classes"] if self._appends_classes else masks)
+            positional = [*masks, "num_classes"] if self._appends_classes else masks
+            require_fit_with(function, positional, self._named)
 
     def __call__(self, updates: list[Update], case: Mapping[str, Any]) -> object:
         keywords = {name: self._value(name, option, case) for name, option in self._named.items()}

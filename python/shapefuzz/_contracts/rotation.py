@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import inspect
 import math
 from collections.abc import Callable
 from typing import Any, Literal
@@ -110,7 +111,8 @@ def rotation(
         if not got.isfinite().all():
             _core.fail("finite", f"got {got[~got.isfinite()][0].item()} for a rotation")
         # The usual acos and square roots keep half the digits at the identity and at a half turn.
-        most = 4 * math.sqrt(torch.finfo(got.dtype).eps) if atol is None else atol
+        # 2 acos(1 - 8 eps), after eight roundings, is 8 sqrt(eps).
+        most = 8 * math.sqrt(torch.finfo(got.dtype).eps) if atol is None else atol
         got = got.double()
         if does == "distance":
             expect_within("angle", "the angle at {}", (got - want).abs(), most)
@@ -130,10 +132,10 @@ def rotation(
         for name, now, old in zip(names, inputs, before, strict=True):
             expect_unwritten(name, now, old)
 
-    @torch.enable_grad()
     def finite_gradients(*inputs: torch.Tensor) -> None:
         leaves = [value.detach().requires_grad_() for value in inputs]
-        got = one_tensor(function(*[leaf.clone() for leaf in leaves]))
+        with torch.enable_grad():
+            got = one_tensor(function(*[leaf.clone() for leaf in leaves]))
         if got.requires_grad:
             torch.autograd.backward(got, torch.randn_like(got))
         for name, leaf in zip(names, leaves, strict=True):
@@ -150,4 +152,7 @@ def rotation(
     # A distance has no gradient at 0, and Euler angles have none in gimbal lock.
     if differentiable and does != "distance" and (does == "apply" or result.write is not None):
         laws.append(Law("finite_gradients", draw, finite_gradients, cost=2))
+    shown = inspect.Signature([inspect.Parameter(name, inspect.Parameter.POSITIONAL_ONLY) for name in names])
+    for law in laws:
+        vars(law.check)["__signature__"] = shown
     return with_laws("kinematics", name_of(function), laws)

@@ -8,8 +8,8 @@ from typing import Any, Literal, TypeVar
 import torch
 
 from shapefuzz import _core
-from shapefuzz._contract import Contract, name_of
-from shapefuzz._contracts.metric_calls import Caller, has_state, setting_of
+from shapefuzz._contract import Contract
+from shapefuzz._contracts.metric_calls import Caller, Metric, has_state, metric_name, setting_of
 from shapefuzz._core import Array
 from shapefuzz._outputs import one_tensor, tensors_in
 from shapefuzz._tensors import DTypes, Staging, dtype_names, to_array
@@ -38,6 +38,16 @@ def _scores(result: object) -> torch.Tensor:
     return one_tensor(result)
 
 
+def _as_declared(scores: torch.Tensor, case: dict[str, Any]) -> torch.Tensor:
+    if case["reduction"] != "none":
+        # MONAI keeps the axis of the classes that it has averaged.
+        has_extra_axis = scores.dim() == (2 if case["pooling"] == "per_sample" else 1)
+        return scores.squeeze(-1) if has_extra_axis else scores
+    if scores.dim() == 0:
+        _core.fail("result", 'got one number, want one for each class; or declare reduction="macro"')
+    return scores
+
+
 @dataclass(frozen=True)
 class _Executor:
     call: Caller
@@ -48,13 +58,10 @@ class _Executor:
         staging = Staging()
         results = self._results([tuple(map(staging.tensor, part)) for part in parts], case, staging)
         staging.write_back()
-        for name, scores in zip(self.names, results, strict=True):
-            is_single = case["reduction"] != "none" or case["pooling"] == "per_sample"
-            if scores.dim() == 0 and not is_single and name != "confusion":
-                _core.fail(
-                    "result", 'got one number, want one for each class; or declare reduction="macro"'
-                )
-        return [to_array(scores) for scores in results]
+        return [
+            to_array(scores if name == "confusion" else _as_declared(scores, case))
+            for name, scores in zip(self.names, results, strict=True)
+        ]
 
     def gradient(self, masks: list[Array], case: dict[str, Any]) -> Array | None:
         staging = Staging()
@@ -102,7 +109,7 @@ def _class_range(
 
 
 def segmentation(
-    function: Callable[..., Any],
+    function: Callable[..., Any] | Metric,
     *,
     score: _Some[Literal["iou", "dice", "confusion", "other", "distance", "loss"]] = "iou",
     task: _Some[Literal["multiclass", "binary", "multilabel"]] = "multiclass",
@@ -148,12 +155,12 @@ def segmentation(
     It is told `num_classes`, and any option that a case draws, by name. `ignore_index` is the one
     that it always ignores, or True to draw one. `then` turns its result into the scores.
     """
-    name, scores, targets = name_of(function), _listed(score), _encodings(labels)
+    name, scores, targets = metric_name(function), _listed(score), _encodings(labels)
     is_loss = scores == ["loss"]
     if len(set(scores)) < len(scores):
         raise ValueError(f"score: {scores} names a result twice")
     ignored = ignore_index if type(ignore_index) is int else None
-    ignoring = {True: "outside_classes", False: "none", None: "none"}
+    ignoring = "outside_classes" if ignore_index is True else ignore_index
     rules, mark = _rules_for_absent(absent, nan_as)
     fewest, most = _class_range(function, num_classes, ignored, min_classes, max_classes)
     options: dict[str, Any] = {
@@ -167,7 +174,7 @@ def segmentation(
         "volumes": volumes,
         "empty_batch": empty_batch,
         "extreme_logits": extreme_logits,
-        "ignore_index": "none" if ignored is not None else ignoring.get(ignore_index, ignore_index),  # type: ignore[arg-type]
+        "ignore_index": "none" if ignoring is None or isinstance(ignoring, int) else ignoring,
         "always_ignores": ignored,
         "background": background,
         "thresholds": thresholds,
@@ -194,6 +201,7 @@ def segmentation(
     drawn += ["pred_encoding", "target_encoding"] * reads_encodings
     constant = ["palette", *["ignore_index"] * (ignored is not None)]
     call = Caller(function, running=running, is_loss=is_loss, drawn=drawn, constant=constant)
+    options["infers_classes"] = not call.knows_classes
     executor = _Executor(call, then, scores)
     contract = Contract("segmentation", name, lambda: _core.segmentation(executor, options))
     if "ignore_index" in drawn + constant and "ignored_pixels" not in contract.properties:
