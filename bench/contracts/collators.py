@@ -6,7 +6,7 @@ import tokenizers
 import torch
 import transformers
 from monai.data import pad_list_data_collate
-from subject import Fault, Subject, raises
+from subject import Fault, Subject
 from torch_geometric.data import Batch, Data
 
 import shapefuzz as sf
@@ -33,26 +33,61 @@ flattening = transformers.DataCollatorWithFlattening(
 )
 pad_images = partial(pad_list_data_collate, method="end")
 
+
+def drops(collate, key, without, having):
+    return Fault(
+        f'drops "{key}" from the whole batch if the first sample lacks it',
+        "refuses_invalid refusal: dropped",
+        lambda: dict(collate([without, having])).get(key) is None,
+    )
+
+
+def drops_labels(collate, key, value):
+    return drops(collate, "labels", {"input_ids": [0]}, {"input_ids": [0], key: value})
+
+
+def pads_in_place():
+    samples = [{"image": torch.zeros(1, 1, 1)}, {"image": torch.zeros(1, 1, 2)}]
+    pad_images(samples)
+    return samples[0]["image"].shape != (1, 1, 1)
+
+
+ONE = torch.zeros(1, 1, 1)
+masks_real_tokens = Fault(
+    "a real token that equals the pad token gets the label -100",
+    'matches_reference data: "labels": got -100, want 1 ',
+    lambda: for_language([{"input_ids": [PAD]}])["labels"].item() == -100,
+)
+floats_when_empty = Fault(
+    "input_ids is float32 if every sample is empty",
+    'matches_reference dtype: "input_ids" is torch.float32',
+    lambda: with_padding([{"input_ids": []}])["input_ids"].is_floating_point(),
+)
+
 SUBJECTS = [
     Subject(
         "transformers",
         "DataCollatorWithPadding",
         sf.collate(with_padding, fields=f"{IDS}; label: i64[]", keys={"labels": "label"}, **TEXT),
+        [drops_labels(with_padding, "label", 0), floats_when_empty],
     ),
     Subject(
         "transformers",
         "DataCollatorForTokenClassification",
         sf.collate(for_tokens, fields=f"{IDS}; labels: i64[L]", left_padding=True, **TEXT),
+        [drops_labels(for_tokens, "labels", [0]), floats_when_empty],
     ),
     Subject(
         "transformers",
         "DataCollatorForSeq2Seq",
         sf.collate(for_seq2seq, fields=f"{IDS}; labels: i64[T]", multiples=8, **TEXT),
+        [drops_labels(for_seq2seq, "labels", [0]), floats_when_empty],
     ),
     Subject(
         "transformers",
         "DataCollatorForLanguageModeling",
         sf.collate(for_language, fields=IDS, keys={"labels": "input_ids"}, left_padding=True, **TEXT),
+        [masks_real_tokens, floats_when_empty],
     ),
     Subject(
         "transformers",
@@ -78,6 +113,7 @@ SUBJECTS = [
             offsets="ptr",
             sample_index="batch",
         ),
+        [drops(Batch.from_data_list, "y", Data(x=ONE[0]), Data(x=ONE[0], y=ONE[0, 0]))],
     ),
     Subject(
         "monai",
@@ -88,5 +124,9 @@ SUBJECTS = [
             ragged="any_axis",
             empty_samples="none",
         ),
+        [
+            drops(pad_images, "image", {"label": ONE}, {"label": ONE, "image": ONE}),
+            Fault("puts the padded images into the caller's samples", "inputs_unchanged", pads_in_place),
+        ],
     ),
 ]

@@ -1,11 +1,9 @@
 """The rotations of roma, and the chains and rotations of pytorch-kinematics."""
 
-import math
-
 import pytorch_kinematics as pk
 import roma
 import torch
-from subject import Fault, Subject, raises
+from subject import Fault, Subject
 
 import shapefuzz as sf
 
@@ -32,6 +30,13 @@ arm = pk.build_serial_chain_from_urdf(ROBOT, "link6")
 limits = torch.tensor(arm.get_joint_limits()).T
 solver = pk.PseudoInverseIK(arm, num_retries=4, joint_limits=limits, max_iterations=30)
 
+
+def has_no_gradient_at_the_identity():
+    matrix = torch.eye(3)[None].requires_grad_()
+    pk.matrix_to_axis_angle(matrix).sum().backward()
+    return matrix.grad.isnan().any()
+
+
 SUBJECTS = [
     Subject(
         "pytorch-kinematics",
@@ -47,6 +52,7 @@ SUBJECTS = [
         "pytorch-kinematics",
         "matrix_to_axis_angle",
         sf.rotation(pk.matrix_to_axis_angle, "matrix", "rotvec"),
+        [Fault("its gradient at the identity is NaN", "finite_gradients gradient", has_no_gradient_at_the_identity)],
     ),
     Subject("roma", "rotvec_to_rotmat", sf.rotation(roma.rotvec_to_rotmat, "rotvec", "matrix", batch_axes=(0, 3))),
     Subject("roma", "rotmat_to_rotvec", sf.rotation(roma.rotmat_to_rotvec, "matrix", "rotvec", batch_axes=(0, 3))),

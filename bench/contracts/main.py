@@ -10,16 +10,17 @@ from subject import Subject
 
 import shapefuzz as sf
 
-PARTS = ["collators", "metrics", "kinematics", "optimizers", "schedulers"]
+#: With the cases for each property. None is the contract's own default, which is lower for slow ones.
+PARTS = {"collators": 300, "metrics": 200, "kinematics": 200, "optimizers": None, "schedulers": None}
 #: The share that must need no wrapper. No finding may be left unconfirmed.
 GOAL = 0.9
 
 
-def search(subject: Subject, options: argparse.Namespace) -> tuple[str, int]:
+def search(subject: Subject, cases: int | None, options: argparse.Namespace) -> tuple[str, int]:
     """Prints its lines. Returns the verdict, and the number of findings."""
     lines = []
     try:
-        result = sf.find(subject.contract, seed=options.seed, explain_time=0, timeout=60, **({"cases": options.cases} if options.cases else {}))
+        result = sf.find(subject.contract, seed=options.seed, explain_time=0, **({"cases": cases} if cases else {}))
     except RuntimeError as error:
         print(f"{'could not run':<14} {subject.library} {subject.name}\n    {error}", flush=True)
         return "could not run", 0
@@ -56,7 +57,7 @@ def main() -> int:
         print(f"\n== {part}", flush=True)
         for subject in importlib.import_module(part).SUBJECTS:
             if re.search(options.only, f"{subject.library} {subject.name}"):
-                rows.append((subject, *search(subject, options)))
+                rows.append((subject, *search(subject, options.cases or PARTS[part], options)))
     if not rows:
         parser.error(f"no subject's name matches {options.only}")
     verdicts = [verdict for _, verdict, _ in rows]

@@ -16,6 +16,38 @@ import shapefuzz as sf
 
 LOSS = {"score": "loss", "ignore_index": True}
 
+
+def accepts(function, pred, target):
+    """`pred` and `target` are shapes that do not go together."""
+    return Fault(
+        f"scores a prediction of {list(pred)} against a target of {list(target)}",
+        "refuses_invalid refusal: accepted a",
+        lambda: not raises(lambda: function(torch.zeros(pred), torch.zeros(target).long())),
+    )
+
+
+def refuses_a_transpose():
+    mask = torch.zeros(1, 2, 2).long().mT
+    call = partial(smp.metrics.get_stats, mask, mask, "multiclass", ignore_index=255, num_classes=2)
+    return raises(call, "view size is not compatible")
+
+
+def refuses_a_long_side():
+    mask = torch.ones(1, 2, 1, 32767)
+    return raises(lambda: monai.metrics.compute_hausdorff_distance(mask, mask), "OverflowError")
+
+
+def counts_ignored_pixels():
+    loss = smp.losses.SoftCrossEntropyLoss(smooth_factor=0.1, ignore_index=255)
+    alone = loss(torch.zeros(1, 2, 1, 1), torch.tensor([[[0]]]))
+    return loss(torch.zeros(1, 2, 1, 2), torch.tensor([[[0, 255]]])) < 0.6 * alone
+
+
+def is_empty_when_all_is_ignored():
+    loss = smp.losses.LovaszLoss("multiclass", ignore_index=255)
+    return loss(torch.zeros(1, 2, 1, 1), torch.tensor([[[255]]])).shape == (0, 2)
+
+
 SUBJECTS = [
     Subject(
         "torchmetrics",
@@ -73,6 +105,7 @@ SUBJECTS = [
             nan_as=0,
             max_classes=32,
         ),
+        [accepts(monai.metrics.DiceMetric(), (1, 2, 1, 1), (2, 2, 1, 1))],
     ),
     Subject(
         "monai",
@@ -86,6 +119,7 @@ SUBJECTS = [
             max_classes=8,
             max_batch=8,
         ),
+        [Fault("raises OverflowError for a side of 32767", "out of bounds for int16", refuses_a_long_side)],
     ),
     Subject(
         "monai",
@@ -107,12 +141,14 @@ SUBJECTS = [
             absent=1,
             ignore_index=True,
         ),
+        [Fault("raises for a transposed mask", "view size is not", refuses_a_transpose)],
     ),
-    Subject("smp", "DiceLoss", sf.segmentation(smp.losses.DiceLoss, **LOSS)),
-    Subject("smp", "LovaszLoss", sf.segmentation(smp.losses.LovaszLoss, min_classes=2, max_classes=32, **LOSS)),
+    Subject("smp", "DiceLoss", sf.segmentation(smp.losses.DiceLoss, **LOSS), [accepts(smp.losses.DiceLoss("multiclass"), (1, 2, 1, 2), (1, 2, 1))]),
+    Subject("smp", "LovaszLoss", sf.segmentation(smp.losses.LovaszLoss, min_classes=2, max_classes=32, **LOSS), [Fault("returns an empty tensor if every pixel is ignored", r"got shape \[0,\d+\], want \[\]", is_empty_when_all_is_ignored), accepts(smp.losses.LovaszLoss("multiclass"), (1, 2, 1, 2), (1, 2, 1))]),
     Subject(
         "smp",
         "SoftCrossEntropyLoss",
         sf.segmentation(partial(smp.losses.SoftCrossEntropyLoss, smooth_factor=0.1), **LOSS),
+        [Fault("counts ignored pixels in its mean", "ignored_padding loss", counts_ignored_pixels), accepts(smp.losses.SoftCrossEntropyLoss(smooth_factor=0.1), (2, 2, 1, 1), (1, 1, 1))],
     ),
 ]

@@ -92,6 +92,7 @@ Supports supports_of(const py::dict& options) {
                     .refuses = {},
                     .min_rank = options["min_rank"].cast<int64_t>(),
                     .max_rank = options["max_rank"].cast<int64_t>(),
+                    .max_size = options["max_size"].cast<int64_t>(),
                     .empty_parameters = options["empty_parameters"].cast<bool>()};
   for (const py::handle flaw : options["refuses"]) {
     supports.refuses.push_back(named("refuses", flaw, Flaw::gradient_shape));

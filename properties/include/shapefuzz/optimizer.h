@@ -121,6 +121,8 @@ struct Supports {
   /// Of its parameters.
   int64_t min_rank = 0;
   int64_t max_rank = 5;
+  /// Of one axis.
+  int64_t max_size = 1 << 24;
   /// Parameters with no elements.
   bool empty_parameters = true;
 };

@@ -59,6 +59,7 @@ def optimizer(
     dtypes: DTypes | None = None,
     min_rank: int = 0,
     max_rank: int = 5,
+    max_size: int | None = None,
     empty_parameters: bool = True,
     layouts: bool = True,
     state_layouts: bool = False,
@@ -87,6 +88,12 @@ def optimizer(
     if dtypes is None:
         # Without a rule to go by, nothing says where f16 may rightly underflow to 0 / 0.
         dtypes = ("f32", "f64", "bf16") if rule == "other" else ("f32", "f64", "f16", "bf16")
+    has_only_laws = rule == "other" and ref is None
+    if max_size is None:
+        # An unknown rule may factor a matrix with a row for each index, which would look like a hang.
+        max_size = 300 if has_only_laws else 1 << 24
+    if max_size < 1:
+        raise ValueError(f"optimizer: max_size must be 1 or more; got {max_size}")
     flaws = _names(refuses)
     if "gradient_shape" in flaws:
         raise ValueError("refuses: torch itself refuses a gradient_shape, before any optimizer can")
@@ -98,6 +105,7 @@ def optimizer(
         "dtypes": dtype_names(dtypes),
         "min_rank": min_rank,
         "max_rank": max_rank,
+        "max_size": max_size,
         "empty_parameters": empty_parameters,
         "layouts": layouts,
         "state_layouts": state_layouts,
@@ -106,7 +114,6 @@ def optimizer(
         "events": _names(events),
         "refuses": flaws,
     }
-    has_only_laws = rule == "other" and ref is None
     loop = Loop(
         make, backward, made.defaults.get("betas"), closure or needs_closure(made), has_only_laws
     )
