@@ -86,7 +86,9 @@ SUBJECTS = [
     Subject(
         "transformers",
         "DataCollatorForLanguageModeling",
-        sf.collate(for_language, fields=IDS, keys={"labels": "input_ids"}, left_padding=True, **TEXT),
+        sf.collate(
+            for_language, fields=IDS, keys={"labels": "input_ids"}, left_padding=True, **TEXT
+        ),
         [masks_real_tokens, floats_when_empty],
     ),
     Subject(
@@ -126,7 +128,11 @@ SUBJECTS = [
         ),
         [
             drops(pad_images, "image", {"label": ONE}, {"label": ONE, "image": ONE}),
-            Fault("puts the padded images into the caller's samples", "inputs_unchanged", pads_in_place),
+            Fault(
+                "puts the padded images into the caller's samples",
+                "inputs_unchanged",
+                pads_in_place,
+            ),
         ],
     ),
 ]

@@ -52,10 +52,28 @@ SUBJECTS = [
         "pytorch-kinematics",
         "matrix_to_axis_angle",
         sf.rotation(pk.matrix_to_axis_angle, "matrix", "rotvec"),
-        [Fault("its gradient at the identity is NaN", "finite_gradients gradient", has_no_gradient_at_the_identity)],
+        [
+            Fault(
+                "its gradient at the identity is NaN",
+                "finite_gradients gradient",
+                has_no_gradient_at_the_identity,
+            )
+        ],
     ),
-    Subject("roma", "rotvec_to_rotmat", sf.rotation(roma.rotvec_to_rotmat, "rotvec", "matrix", batch_axes=(0, 3))),
-    Subject("roma", "rotmat_to_rotvec", sf.rotation(roma.rotmat_to_rotvec, "matrix", "rotvec", batch_axes=(0, 3))),
+    Subject(
+        "roma",
+        "rotvec_to_rotmat",
+        sf.rotation(roma.rotvec_to_rotmat, "rotvec", "matrix", batch_axes=(0, 3)),
+    ),
+    Subject(
+        "roma",
+        "rotmat_to_rotvec",
+        sf.rotation(roma.rotmat_to_rotvec, "matrix", "rotvec", batch_axes=(0, 3)),
+    ),
     Subject("roma", "quat_product", sf.rotation(roma.quat_product, "xyzw", does="compose")),
-    Subject("roma", "rotmat_geodesic_distance", sf.rotation(roma.rotmat_geodesic_distance, "matrix", does="distance")),
+    Subject(
+        "roma",
+        "rotmat_geodesic_distance",
+        sf.rotation(roma.rotmat_geodesic_distance, "matrix", does="distance"),
+    ),
 ]

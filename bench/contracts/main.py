@@ -10,8 +10,14 @@ from subject import Subject
 
 import shapefuzz as sf
 
-#: With the cases for each property. None is the contract's own default, which is lower for slow ones.
-PARTS = {"collators": 300, "metrics": 200, "kinematics": 200, "optimizers": None, "schedulers": None}
+#: With the cases for each property. None leaves that to the contract.
+PARTS = {
+    "collators": 300,
+    "metrics": 200,
+    "kinematics": 200,
+    "optimizers": None,
+    "schedulers": None,
+}
 #: The share that must need no wrapper. No finding may be left unconfirmed.
 GOAL = 0.9
 
@@ -20,7 +26,12 @@ def search(subject: Subject, cases: int | None, options: argparse.Namespace) -> 
     """Prints its lines. Returns the verdict, and the number of findings."""
     lines = []
     try:
-        result = sf.find(subject.contract, seed=options.seed, explain_time=0, **({"cases": cases} if cases else {}))
+        result = sf.find(
+            subject.contract,
+            seed=options.seed,
+            explain_time=0,
+            **({"cases": cases} if cases else {}),
+        )
     except RuntimeError as error:
         print(f"{'could not run':<14} {subject.library} {subject.name}\n    {error}", flush=True)
         return "could not run", 0
@@ -43,7 +54,9 @@ def search(subject: Subject, cases: int | None, options: argparse.Namespace) -> 
 
 def main() -> int:
     parser = argparse.ArgumentParser("bench contracts", description=__doc__)
-    parser.add_argument("parts", nargs="*", metavar="PART", help=f"of {', '.join(PARTS)} (default: all)")
+    parser.add_argument(
+        "parts", nargs="*", metavar="PART", help=f"of {', '.join(PARTS)} (default: all)"
+    )
     parser.add_argument("--only", default="", help="just the subjects whose name matches this")
     parser.add_argument("--cases", type=int, help="for each property")
     parser.add_argument("--seed", type=int, default=0)

@@ -119,7 +119,13 @@ SUBJECTS = [
             max_classes=8,
             max_batch=8,
         ),
-        [Fault("raises OverflowError for a side of 32767", "out of bounds for int16", refuses_a_long_side)],
+        [
+            Fault(
+                "raises OverflowError for a side of 32767",
+                "out of bounds for int16",
+                refuses_a_long_side,
+            )
+        ],
     ),
     Subject(
         "monai",
@@ -143,12 +149,34 @@ SUBJECTS = [
         ),
         [Fault("raises for a transposed mask", "view size is not", refuses_a_transpose)],
     ),
-    Subject("smp", "DiceLoss", sf.segmentation(smp.losses.DiceLoss, **LOSS), [accepts(smp.losses.DiceLoss("multiclass"), (1, 2, 1, 2), (1, 2, 1))]),
-    Subject("smp", "LovaszLoss", sf.segmentation(smp.losses.LovaszLoss, min_classes=2, max_classes=32, **LOSS), [Fault("returns an empty tensor if every pixel is ignored", r"got shape \[0,\d+\], want \[\]", is_empty_when_all_is_ignored), accepts(smp.losses.LovaszLoss("multiclass"), (1, 2, 1, 2), (1, 2, 1))]),
+    Subject(
+        "smp",
+        "DiceLoss",
+        sf.segmentation(smp.losses.DiceLoss, **LOSS),
+        [accepts(smp.losses.DiceLoss("multiclass"), (1, 2, 1, 2), (1, 2, 1))],
+    ),
+    Subject(
+        "smp",
+        "LovaszLoss",
+        sf.segmentation(smp.losses.LovaszLoss, min_classes=2, max_classes=32, **LOSS),
+        [
+            Fault(
+                "returns an empty tensor if every pixel is ignored",
+                r"got shape \[0,\d+\], want \[\]",
+                is_empty_when_all_is_ignored,
+            ),
+            accepts(smp.losses.LovaszLoss("multiclass"), (1, 2, 1, 2), (1, 2, 1)),
+        ],
+    ),
     Subject(
         "smp",
         "SoftCrossEntropyLoss",
         sf.segmentation(partial(smp.losses.SoftCrossEntropyLoss, smooth_factor=0.1), **LOSS),
-        [Fault("counts ignored pixels in its mean", "ignored_padding loss", counts_ignored_pixels), accepts(smp.losses.SoftCrossEntropyLoss(smooth_factor=0.1), (2, 2, 1, 1), (1, 1, 1))],
+        [
+            Fault(
+                "counts ignored pixels in its mean", "ignored_padding loss", counts_ignored_pixels
+            ),
+            accepts(smp.losses.SoftCrossEntropyLoss(smooth_factor=0.1), (2, 2, 1, 1), (1, 1, 1)),
+        ],
     ),
 ]

@@ -10,10 +10,14 @@ from subject import Fault, Subject
 
 import shapefuzz as sf
 
-cosine = partial(transformers.get_cosine_schedule_with_warmup, num_warmup_steps=10, num_training_steps=100)
+cosine = partial(
+    transformers.get_cosine_schedule_with_warmup, num_warmup_steps=10, num_training_steps=100
+)
 timm_cosine = partial(timm.scheduler.CosineLRScheduler, t_initial=40, warmup_t=5, cycle_limit=2)
 timm_plateau = partial(timm.scheduler.PlateauLRScheduler, patience_t=1)
-restarts = partial(pytorch_optimizer.CosineAnnealingWarmupRestarts, first_cycle_steps=30, warmup_steps=5)
+restarts = partial(
+    pytorch_optimizer.CosineAnnealingWarmupRestarts, first_cycle_steps=30, warmup_steps=5
+)
 
 
 def forgets_its_patience():
@@ -32,6 +36,15 @@ def forgets_its_patience():
 SUBJECTS = [
     Subject("transformers", "get_cosine_schedule_with_warmup", sf.scheduler(cosine)),
     Subject("timm", "CosineLRScheduler", sf.scheduler(timm_cosine)),
-    Subject("timm", "PlateauLRScheduler", sf.scheduler(timm_plateau), [Fault("a checkpoint lacks the count of bad epochs", "resumes resume", forgets_its_patience)]),
+    Subject(
+        "timm",
+        "PlateauLRScheduler",
+        sf.scheduler(timm_plateau),
+        [
+            Fault(
+                "a checkpoint lacks the count of bad epochs", "resumes resume", forgets_its_patience
+            )
+        ],
+    ),
     Subject("pytorch-optimizer", "CosineAnnealingWarmupRestarts", sf.scheduler(restarts)),
 ]

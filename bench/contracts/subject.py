@@ -1,4 +1,4 @@
-"""One function of an outside library under its contract, and the faults that it is known to have."""
+"""An outside library's function under its contract, and the faults that it is known to have."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, field

@@ -54,9 +54,10 @@ void expect_same_steps(const Program& program, const Trace& got, const Trace& wa
       moves[index] = std::max(moves[index], furthest_move(before, after));
       const double epsilon = epsilon_of(after.dtype());
       try {
-        expect_close("step", got[step].at(index).value_after, after,
-                     Tolerance{.relative = 4 * epsilon,
-                               .absolute = (share(after.dtype()) * moves[index]) + tiny_of(after.dtype())});
+        expect_close(
+            "step", got[step].at(index).value_after, after,
+            Tolerance{.relative = 4 * epsilon,
+                      .absolute = (share(after.dtype()) * moves[index]) + tiny_of(after.dtype())});
       } catch (const Mismatch& wrong) {
         fail(wrong.label, fmt::format("in step {}, p{}: {}", step + 1, index, wrong.message));
       }

@@ -91,8 +91,9 @@ bool is_contiguous(const Program& program) {
 }
 
 bool are_equal(const Observation& one, const Observation& other) {
-  return std::ranges::equal(one.value_after.reals(), other.value_after.reals(),
-                            [](double a, double b) { return a == b || (std::isnan(a) && std::isnan(b)); });
+  return std::ranges::equal(
+      one.value_after.reals(), other.value_after.reals(),
+      [](double a, double b) { return a == b || (std::isnan(a) && std::isnan(b)); });
 }
 
 // The same operations on the same values: nothing may differ, not even by rounding.
@@ -120,7 +121,8 @@ void resumes(const Program& program, const Target& target) {
       } catch (const Mismatch& difference) {
         // An optimizer that does not repeat itself cannot be held to an earlier run.
         const std::optional<Trace> again = plain_trace(unbroken, target);
-        assume(again && again->size() > step && are_equal((*again)[step][index], (*want)[step][index]));
+        assume(again && again->size() > step &&
+               are_equal((*again)[step][index], (*want)[step][index]));
         fail(difference.label, fmt::format("after step {}, p{} is not as in an unbroken run: {}",
                                            step + 1, index, difference.message));
       }

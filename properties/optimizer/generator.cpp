@@ -30,7 +30,8 @@ Limits draw_limits(Source& src, Focus focus) {
 Shape draw_shape(Source& src, const Supports& supports, int64_t max_elements) {
   int64_t room = max_elements;
   return src.axes("shape", supports.min_rank, supports.max_rank, [&](Source& axis) {
-    const int64_t size = axis.dim("", supports.empty_parameters ? 0 : 1, std::min(room, supports.max_size));
+    const int64_t size =
+        axis.dim("", supports.empty_parameters ? 0 : 1, std::min(room, supports.max_size));
     room /= std::max<int64_t>(size, 1);
     return size;
   });

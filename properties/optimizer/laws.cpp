@@ -30,12 +30,13 @@ void expect_untouched_stay(const Program& program, const Trace& trace) {
       if (is_held && seen.gradient_before.defined()) break;
       try {
         // A mean of equal values may round, once a step.
-        expect_close("stray_move", seen.value_after, start,
-                     Tolerance{.relative = epsilon_of(start.dtype()) * static_cast<double>(step + 2)});
+        expect_close(
+            "stray_move", seen.value_after, start,
+            Tolerance{.relative = epsilon_of(start.dtype()) * static_cast<double>(step + 2)});
       } catch (const Mismatch& move) {
-        fail(move.label, fmt::format("in step {}, p{} moved although it {}: {}", step + 1, index,
-                                     is_held ? "never had a gradient" : "is in no group yet",
-                                     move.message));
+        fail(move.label,
+             fmt::format("in step {}, p{} moved although it {}: {}", step + 1, index,
+                         is_held ? "never had a gradient" : "is in no group yet", move.message));
       }
     }
   }

@@ -32,6 +32,9 @@ struct Target {
   std::function<Array(const Masks&)> gradient;
 };
 
+/// Throws std::invalid_argument if it contradicts itself, or leaves nothing to draw or to check.
+void validate(const Supports& supports);
+
 /// The spellings of case files. An encoding's is like "index", "logits_first" or "rgb_last".
 std::string_view name_of(Task task);
 std::string_view name_of(Form form);

@@ -53,8 +53,9 @@ Variant draw_repredicted(Source& src, const Supports& supports) {
       to.at(sample, channel, pixel) = another(from, sample, channel, pixel, masks);
     }
   });
-  return {.original = masks,
-          .changed = {mask_of(to, options.pred.channels, masks.pred.dtype()), masks.target, options}};
+  return {
+      .original = masks,
+      .changed = {mask_of(to, options.pred.channels, masks.pred.dtype()), masks.target, options}};
 }
 
 Variant draw_widened(Source& src, const Supports& supports) {

@@ -83,7 +83,8 @@ Masks predicting(Masks masks, int64_t shift) {
   Planes planes = encode(labels, holds_scores(form) ? Form::one_hot : form, options);
   for (double& value : planes.values) {
     if (form == Form::logits) value = (16 * value) - 8;
-    if (form == Form::probabilities) value = ((15 * value) + (1.0 / static_cast<double>(count))) / 16;
+    if (form == Form::probabilities)
+      value = ((15 * value) + (1.0 / static_cast<double>(count))) / 16;
   }
   masks.pred = mask_of(planes, options.pred.channels, masks.pred.dtype());
   return masks;

@@ -20,7 +20,8 @@ Shape confusion_shape(const Options& options, int64_t batch) {
 Shape score_shape(const Options& options, int64_t batch) {
   Shape shape;
   if (options.pooling == Pooling::per_sample) shape.push_back(batch);
-  if (options.reduction == Reduction::none) shape.push_back(options.classes - (options.background ? 0 : 1));
+  if (options.reduction == Reduction::none)
+    shape.push_back(options.classes - (options.background ? 0 : 1));
   return shape;
 }
 
@@ -153,8 +154,8 @@ DType coarsest_dtype(const Array& ratio, const Masks& masks, bool is_mean) {
   return found;
 }
 
-/// A loss or a distance sums a term for each element, and may subtract that from 1. A logarithm of a
-/// softmax subtracts logits, which differ by up to 16. Sums of 16-bit floats are kept in f32.
+/// A loss or a distance sums a term for each element, and may subtract that from 1. A logarithm of
+/// a softmax subtracts logits, which differ by up to 16. Sums of 16-bit floats are kept in f32.
 Tolerance tolerance_of_sum(const Array& result, const Masks& masks, const Supports& supports) {
   const double working = epsilon_of(supports.precision);
   const double stored =

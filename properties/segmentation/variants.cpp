@@ -108,7 +108,8 @@ Variant draw_renamed(Source& src, const Supports& supports) {
   std::vector<int64_t> renaming = src.permutation("renaming", count);
   std::ranges::rotate(renaming, renaming.begin() + 1);
   // These classes are special by their numbers.
-  for (const int64_t kept : {options.background ? -1 : int64_t{0}, supports.always_ignores.value_or(-1)}) {
+  for (const int64_t kept :
+       {options.background ? -1 : int64_t{0}, supports.always_ignores.value_or(-1)}) {
     if (kept >= 0 && kept < count) std::swap(renaming[kept], *std::ranges::find(renaming, kept));
   }
   while (std::ssize(renaming) < options.classes) renaming.push_back(std::ssize(renaming));

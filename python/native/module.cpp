@@ -8,7 +8,8 @@ PYBIND11_MODULE(_core, module) {
       .def(py::init())
       .def("only", &sf::Contract::only)
       .def("with_property",
-           [](sf::Contract contract, const std::string& name, const sf::Contract& single, int64_t cost) {
+           [](sf::Contract contract, const std::string& name, const sf::Contract& single,
+              int64_t cost) {
              sf::Property& added = contract.properties.emplace_back(single.properties.at(0));
              added.id = name;
              added.cost = cost;

@@ -59,7 +59,8 @@ py::object program_of(const Program& program, const Options& given) {
   const auto parameter = [](const Parameter& one) {
     return record("value"_a = to_python(one.value), "frozen"_a = one.frozen,
                   "is_leaf"_a = one.is_leaf, "gradient"_a = to_python(one.gradient),
-                  "state"_a = list_of(one.state.all(), [](const Array* buffer) { return to_python(*buffer); }));
+                  "state"_a = list_of(one.state.all(),
+                                      [](const Array* buffer) { return to_python(*buffer); }));
   };
   const auto group = [](const Group& one) {
     return record("parameters"_a = one.parameters, "settings"_a = settings_of(one.settings),
@@ -74,8 +75,8 @@ py::object program_of(const Program& program, const Options& given) {
   return record("parameters"_a = list_of(program.parameters, parameter),
                 "groups"_a = list_of(program.groups, group),
                 "dtype"_a = static_cast<int>(program.graph.dtype),
-                "nodes"_a = list_of(program.graph.nodes, node),
-                "outputs"_a = program.graph.outputs, "seed"_a = program.seed,
+                "nodes"_a = list_of(program.graph.nodes, node), "outputs"_a = program.graph.outputs,
+                "seed"_a = program.seed,
                 "settings"_a = settings_of(changed_defaults(program, given)));
 }
 
@@ -112,15 +113,18 @@ Supports supports_of(const py::dict& options) {
   }
   // An option that it lacks does nothing.
   supports.defaults = library_defaults(algorithm).with({{Option::weight_decay, 0}}).with(given);
-  const std::array events = {&supports.late_groups, &supports.changed_options, &supports.resume, &supports.schedules};
+  const std::array events = {&supports.late_groups, &supports.changed_options, &supports.resume,
+                             &supports.schedules};
   for (const py::handle event : options["events"]) {
-    *events.at(position_of("events", event, {"late_groups", "changed_options", "resume", "schedules"})) = true;
+    *events.at(position_of("events", event,
+                           {"late_groups", "changed_options", "resume", "schedules"})) = true;
   }
   return supports;
 }
 
 Target target_of(const py::object& start, const Supports& supports) {
-  const auto run = [start, given = supports.defaults.value_or(Options{})](const Program& program, Trace& trace) {
+  const auto run = [start, given = supports.defaults.value_or(Options{})](const Program& program,
+                                                                          Trace& trace) {
     const py::object execution = call(start, program_of(program, given));
     for (int64_t index = 0; index < std::ssize(program.steps); ++index) {
       std::vector<Observation> observations;

@@ -87,12 +87,12 @@ Supports supports_of(const py::dict& options, const std::vector<size_t>& results
 
 py::dict case_of(const Options& options) {
   using namespace py::literals;
-  return py::dict(
-      "num_classes"_a = options.classes, "ignore_index"_a = options.ignore_index,
-      "threshold"_a = options.threshold, "palette"_a = to_python(options.palette),
-      "task"_a = name_of(options.task), "pred_encoding"_a = name_of(options.pred),
-      "target_encoding"_a = name_of(options.target), "pooling"_a = name_of(options.pooling),
-      "reduction"_a = name_of(options.reduction), "absent"_a = name_of(options.absent));
+  return py::dict("num_classes"_a = options.classes, "ignore_index"_a = options.ignore_index,
+                  "threshold"_a = options.threshold, "palette"_a = to_python(options.palette),
+                  "task"_a = name_of(options.task), "pred_encoding"_a = name_of(options.pred),
+                  "target_encoding"_a = name_of(options.target),
+                  "pooling"_a = name_of(options.pooling),
+                  "reduction"_a = name_of(options.reduction), "absent"_a = name_of(options.absent));
 }
 
 Contract contract_of(const py::object& executor, const py::dict& options) {

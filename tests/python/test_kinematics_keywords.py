@@ -79,7 +79,7 @@ def test_a_solution_has_the_orientation_of_the_goal():
 
 def test_a_solver_that_always_gives_up_does_not_pass():
     contract = sf.kinematics(partial(solve, mistake="gives_up"), fk=arm, limits=LIMITS)
-    with pytest.raises(RuntimeError, match="discard|accepted"):
+    with pytest.raises(RuntimeError, match=r"discard|accepted"):
         sf.find(contract.only("reaches_goal"), cases=20)
 
 
@@ -115,11 +115,15 @@ def test_a_tree_may_return_orientations():
         return sf.kinematics(fk=fk, **options).only("fk_matches_reference")
 
     assert not failures(contract(posed), cases=40)
-    assert failures(contract(partial(posed, chains=False))) == {("fk_matches_reference", "orientation")}
+    assert failures(contract(partial(posed, chains=False))) == {
+        ("fk_matches_reference", "orientation")
+    }
 
 
 def skew(vector):
-    return torch.linalg.cross(torch.eye(3).to(vector).expand(*vector.shape, 3), vector[..., None, :])
+    return torch.linalg.cross(
+        torch.eye(3).to(vector).expand(*vector.shape, 3), vector[..., None, :]
+    )
 
 
 def exponential(rotvec):
@@ -133,7 +137,9 @@ def rodrigues(rotvec):
 
 
 def product(p, q):
-    vector = p[..., 3:] * q[..., :3] + q[..., 3:] * p[..., :3] + p[..., :3].cross(q[..., :3], dim=-1)
+    vector = (
+        p[..., 3:] * q[..., :3] + q[..., 3:] * p[..., :3] + p[..., :3].cross(q[..., :3], dim=-1)
+    )
     scalar = p[..., 3:] * q[..., 3:] - (p[..., :3] * q[..., :3]).sum(-1, keepdim=True)
     return torch.cat([vector, scalar], -1)
 

@@ -75,7 +75,9 @@ class Running:
 
 def test_a_metric_with_state_is_made_for_each_case_or_reset():
     sf.check(sf.segmentation(Running, ignore_index=True))
-    sf.check(sf.segmentation(Running(5, 255), ignore_index=255))
+    made = sf.segmentation(Running(5, 255))
+    assert "ignored_pixels" in made.properties
+    sf.check(made)
     assert failing(sf.segmentation(partial(Running, forgets=True))) == {"batch_splitting"}
 
 
@@ -151,7 +153,8 @@ def test_a_law_of_losses(mistake, law):
 
 
 @pytest.mark.parametrize(
-    "loss", [F.cross_entropy, torch.nn.CrossEntropyLoss, partial(F.cross_entropy, label_smoothing=0.1)]
+    "loss",
+    [F.cross_entropy, torch.nn.CrossEntropyLoss, partial(F.cross_entropy, label_smoothing=0.1)],
 )
 def test_cross_entropy_keeps_every_law(loss):
     sf.check(sf.segmentation(loss, score="loss", ignore_index=True, checks_shapes=False))

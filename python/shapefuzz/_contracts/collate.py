@@ -152,7 +152,7 @@ def collate(
 ) -> Contract:
     """For `function(samples)` that pads on the right with zeros, batch first: docs/collate.md.
 
-    `pad_value` is what it pads with instead. With `pad_values` it is `function(samples, pad_value)`.
+    It may always pad with `pad_value`, or with `pad_values` be `function(samples, pad_value)`.
     With `lengths` or `mask` it returns a tuple of the data and those. With `fields=True`, samples
     may be tuples or dicts, and the pad value and the result are alike. It must refuse samples of
     mixed dtypes or keep their values, unless `mixed_dtypes=False` says that they are cast to the

@@ -40,7 +40,7 @@ def descent(loop: Loop, dtypes: list[str], min_rank: int, max_rank: int) -> Law:
 
         def evaluate() -> torch.Tensor:
             optimizer.zero_grad()
-            losses = []
+            losses: list[torch.Tensor] = []
 
             def compute_loss() -> torch.Tensor:
                 terms = [

@@ -75,7 +75,9 @@ class Batching:
             if not given:
                 continue
             if given is True or not ragged:
-                raise TypeError(f'{keyword} takes the key that measures a ragged field: {keyword}="KEY"')
+                raise TypeError(
+                    f'{keyword} takes the key that measures a ragged field: {keyword}="KEY"'
+                )
             if keyword != "lengths" and (keyword == "mask") == concatenates:
                 raise TypeError(f"{keyword} needs concatenates={not concatenates}")
             for key, measured in ({given: ragged[0]} if isinstance(given, str) else given).items():
@@ -207,7 +209,9 @@ def field_contract(
         given = drawn.given(samples)
         function(given, **keywords)
         if len(given) != len(before):
-            _core.fail("inputs_unchanged", f"the list of {len(before)} samples now has {len(given)}")
+            _core.fail(
+                "inputs_unchanged", f"the list of {len(before)} samples now has {len(given)}"
+            )
         for row, (sample, old) in enumerate(zip(given, before, strict=True)):
             for key, value in old.items():
                 now = _read(sample, key, value.dtype)

@@ -49,7 +49,7 @@ def _parse_clause(clause: str) -> tuple[str, Field]:
     match = _CLAUSE.fullmatch(clause)
     if match is None:
         raise ValueError(
-            f'fields: cannot read "{clause}"; write a key, a dtype, axes and perhaps a range, as in '
+            f'fields: cannot read "{clause}"; write a key, a type and perhaps a range, as in '
             '"ids: i64[L] in 0..<100"'
         )
     require_among(f'fields: the dtype of "{match["key"]}"', match["dtype"], ALL_DTYPES)
@@ -108,7 +108,9 @@ class Samples:
         shared = {dim: source.dim(dim, 1, _MAX_SIZE) for dim in dims if dim not in varying}
 
         def draw_sample(part: Source) -> Sample:
-            own = {dim: part.dim(dim, self._least(dim), _MAX_SIZE) for dim in dims if dim in varying}
+            own = {
+                dim: part.dim(dim, self._least(dim), _MAX_SIZE) for dim in dims if dim in varying
+            }
             return self._draw_fields(part, {**shared, **own})
 
         samples = source.list("samples", 1, _MAX_SAMPLES, draw_sample)

@@ -88,7 +88,7 @@ class _Robot:
         if poses.shape[-1] == 4:
             last_rows = (poses[..., 3, :] - torch.eye(4).to(poses)[3]).abs().amax(-1)
             errors = improperness(poses[..., :3, :3].double()).maximum(last_rows)
-            what = "the transform of [row, link] {} is not rigid: it"
+            what = "the distance of [row, link] {} from a rigid transform"
             expect_within("rigid", what, errors, self.rounding(poses[..., :3, :3]))
 
     def batch_independent(self, angles: Tensor, row: int) -> None:
@@ -96,7 +96,7 @@ class _Robot:
         together = self.poses(angles)[row : row + 1]
         assume(alone.isfinite().all())
         errors = (together - alone).abs().flatten(1).amax(1)[0]
-        what = f"beside a contiguous copy of it alone, the pose of row {row}"
+        what = f"the change in the pose of row {row}, when it is alone and contiguous,"
         expect_within("row", what, errors, self.rounding(alone))
 
     def inputs_unchanged(self, angles: Tensor) -> None:
@@ -122,10 +122,12 @@ class _Robot:
             moves = (self.poses(above) - self.poses(below)).detach() * weights
             slopes.append(moves.flatten(1).sum(1) / (above - below).sum(1))
         most = self.rounding(poses.detach()) / step * math.sqrt(math.prod(poses.shape[1:]))
-        what = "beside a central difference, the gradient of [row, joint] {}"
+        what = "the gap between the gradient of [row, joint] {} and a central difference"
         expect_within("gradient", what, (leaf.grad - torch.stack(slopes, 1)).abs(), most)
 
-    def solves(self, ik: Callable[..., Any], tolerances: tuple[float, float], angles: Tensor) -> None:
+    def solves(
+        self, ik: Callable[..., Any], tolerances: tuple[float, float], angles: Tensor
+    ) -> None:
         goal = self.fk(angles)
         want = _poses(goal, len(angles)).detach().clone()
         solutions, claimed = _solutions(ik(goal), *angles.shape)
@@ -138,15 +140,20 @@ class _Robot:
         if not found.isfinite().all():
             _core.fail("finite", f"ik gave {found[~found.isfinite()][0].item()} as a solution")
         beyond = (self.lows.to(found) - found).maximum(found - self.highs.to(found))
-        what = "[solution, joint] {} is outside its limits: it"
+        what = "the distance of [solution, joint] {} beyond its limits"
         expect_within("limits", what, beyond, 4 * torch.finfo(found.dtype).eps * found.abs())
         got = self.poses(found.to(angles.dtype)).detach()
         slack = self.rounding(got)
         misses = (_positions(got.double()) - _positions(want)).norm(dim=-1)
-        expect_within("position", "the position of [solution, link] {}", misses, tolerances[0] + slack)
+        expect_within(
+            "position",
+            "the distance of [solution, link] {} from the goal",
+            misses,
+            tolerances[0] + slack,
+        )
         if got.shape[-1] == 4:
             turns = angle_between(got[..., :3, :3].double(), want[..., :3, :3])
-            what = "in radians, the orientation of [solution, link] {}"
+            what = "the angle between [solution, link] {} and the goal"
             expect_within("orientation", what, turns, tolerances[1] + slack)
 
 
@@ -155,11 +162,15 @@ def _bounds(limits: Limits) -> tuple[Tensor, Tensor]:
     try:
         lows, highs = (torch.as_tensor(side, dtype=torch.float64).cpu() for side in sides)
     except (TypeError, ValueError):
-        raise ValueError(f"limits takes (lows, highs) or a tensor [N,2]; got {limits!r:.60}") from None
+        raise ValueError(
+            f"limits takes (lows, highs) or a tensor [N,2]; got {limits!r:.60}"
+        ) from None
     if lows.dim() != 1 or lows.shape != highs.shape or len(lows) == 0:
         raise ValueError("limits needs one low and one high for each joint")
     if not (lows <= highs).all():
-        raise ValueError(f"limits: joint {(~(lows <= highs)).nonzero()[0].item()} has its low above its high")
+        raise ValueError(
+            f"limits: joint {(~(lows <= highs)).nonzero()[0].item()} has its low above its high"
+        )
     return lows, highs
 
 
@@ -178,7 +189,9 @@ def joint_angle_contract(
     # A robot's own tensors have one dtype.
     floats = float_dtypes("f32" if dtypes is None else dtypes, ["f32", "f64"])
     # A joint that has no limit is drawn within a full turn.
-    lows = robot.lows.where(robot.lows.isfinite(), robot.highs.nan_to_num(posinf=math.pi) - math.tau)
+    lows = robot.lows.where(
+        robot.lows.isfinite(), robot.highs.nan_to_num(posinf=math.pi) - math.tau
+    )
     highs = robot.highs.where(robot.highs.isfinite(), lows + math.tau)
 
     def draw(source: Source, fewest: int = batches[0]) -> Tensor:

@@ -105,10 +105,12 @@ def expect_within(label: str, what: str, errors: torch.Tensor, most: float | tor
         at = tuple(wrong[0].tolist())
         _core.fail(
             label,
-            f"{what.format(list(at))} is off by {errors[at]:.3g}; {limits[at]:.3g} is allowed",
+            f"{what.format(list(at))} is {errors[at]:.3g}, and may be {limits[at]:.3g}",
         )
 
 
 def expect_unwritten(name: str, now: torch.Tensor, before: torch.Tensor) -> None:
     if now.shape != before.shape or not torch.equal(now, before):
-        _core.fail("inputs_unchanged", f"{name} went from {before.tolist()!s:.80} to {now.tolist()!s:.80}")
+        _core.fail(
+            "inputs_unchanged", f"{name} went from {before.tolist()!s:.80} to {now.tolist()!s:.80}"
+        )

@@ -58,7 +58,9 @@ def _is_required(parameter: inspect.Parameter) -> bool:
     return parameter.default is parameter.empty
 
 
-def _takes_classes_next(function: Callable[..., Any], masks: int, named: Collection[str], is_loss: bool) -> bool:
+def _takes_classes_next(
+    function: Callable[..., Any], masks: int, named: Collection[str], is_loss: bool
+) -> bool:
     """Whether the parameter after the masks is for the number of classes, whatever it is called."""
     parameters = [
         one for one in parameters_of(function).values() if one.kind < inspect.Parameter.KEYWORD_ONLY
@@ -106,13 +108,12 @@ class Caller:
         for option in drawn:
             if option not in self._named.values():
                 raise TypeError(
-                    f"{metric_name(function)} has no parameter {option}, so it cannot be told which one "
-                    f"a case draws; declare the one {option} that it always uses"
+                    f"{metric_name(function)} has no parameter {option}, so it cannot be told "
+                    f"which a case draws; declare the one {option} that it always uses"
                 )
-        self._appends_classes = (
-            not (self._is_class or is_made or "num_classes" in self._named.values())
-            and _takes_classes_next(function, len(masks), self._named, is_loss)
-        )
+        self._appends_classes = not (
+            self._is_class or is_made or "num_classes" in self._named.values()
+        ) and _takes_classes_next(function, len(masks), self._named, is_loss)
         self.knows_classes = (
             self._appends_classes
             or "num_classes" in self._named.values()

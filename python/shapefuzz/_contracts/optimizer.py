@@ -10,7 +10,14 @@ from shapefuzz import _core
 from shapefuzz._contract import Contract, name_of
 from shapefuzz._contracts.descent import descent
 from shapefuzz._contracts.laws import parameters_of, with_laws
-from shapefuzz._contracts.training_run import Backward, Execution, Loop, Make, needs_closure, plain_backward
+from shapefuzz._contracts.training_run import (
+    Backward,
+    Execution,
+    Loop,
+    Make,
+    needs_closure,
+    plain_backward,
+)
 from shapefuzz._tensors import DTypes, dtype_names
 
 _Event = Literal["late_groups", "schedules", "changed_options", "resume"]
@@ -90,7 +97,7 @@ def optimizer(
         dtypes = ("f32", "f64", "bf16") if rule == "other" else ("f32", "f64", "f16", "bf16")
     has_only_laws = rule == "other" and ref is None
     if max_size is None:
-        # An unknown rule may factor a matrix with a row for each index, which would look like a hang.
+        # Factoring a preconditioner for a longer axis would look like a hang.
         max_size = 300 if has_only_laws else 1 << 24
     if max_size < 1:
         raise ValueError(f"optimizer: max_size must be 1 or more; got {max_size}")

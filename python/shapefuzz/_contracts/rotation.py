@@ -115,16 +115,21 @@ def rotation(
         most = 8 * math.sqrt(torch.finfo(got.dtype).eps) if atol is None else atol
         got = got.double()
         if does == "distance":
-            expect_within("angle", "the angle at {}", (got - want).abs(), most)
+            expect_within("angle", "the error of the angle at {}", (got - want).abs(), most)
         elif does == "apply":
             errors, lengths = (got - want).norm(dim=-1), want.norm(dim=-1)
             tiny = torch.finfo(inputs[0].dtype).tiny
-            expect_within("point", "the point at {}", errors, most * lengths + tiny)
+            expect_within("point", "the error of the point at {}", errors, most * lengths + tiny)
         else:
             matrix = result.read(got)
-            what = "the result at {} is no proper rotation: its length or determinant"
+            what = "the distance of the result at {} from any rotation"
             expect_within("proper", what, improperness(matrix), 2 * most)
-            expect_within("rotation", "in radians, the rotation at {}", angle_between(matrix, want), most)
+            expect_within(
+                "rotation",
+                "the angle between the result at {} and the right one",
+                angle_between(matrix, want),
+                most,
+            )
 
     def inputs_unchanged(*inputs: torch.Tensor) -> None:
         before = [value.clone() for value in inputs]
@@ -152,7 +157,9 @@ def rotation(
     # A distance has no gradient at 0, and Euler angles have none in gimbal lock.
     if differentiable and does != "distance" and (does == "apply" or result.write is not None):
         laws.append(Law("finite_gradients", draw, finite_gradients, cost=2))
-    shown = inspect.Signature([inspect.Parameter(name, inspect.Parameter.POSITIONAL_ONLY) for name in names])
+    shown = inspect.Signature(
+        [inspect.Parameter(name, inspect.Parameter.POSITIONAL_ONLY) for name in names]
+    )
     for law in laws:
         vars(law.check)["__signature__"] = shown
     return with_laws("kinematics", name_of(function), laws)

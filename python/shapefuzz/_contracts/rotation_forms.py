@@ -31,7 +31,7 @@ def to_matrix(quaternion: Tensor) -> Tensor:
     x, y, z, w = quaternion.unbind(-1)
     zero = torch.zeros_like(x)
     cross = torch.stack([zero, -z, y, z, zero, -x, -y, x, zero], -1).unflatten(-1, (3, 3))
-    return torch.eye(3).to(cross) + 2 * w[..., None, None] * cross + 2 * cross @ cross
+    return torch.add(torch.eye(3).to(cross), w[..., None, None] * cross + cross @ cross, alpha=2)
 
 
 def _euler_matrix(axes: str, angles: Tensor) -> Tensor:
@@ -70,7 +70,7 @@ class Form:
 
 def _quaternion_matrix(quaternion: Tensor) -> Tensor:
     length = quaternion.norm(dim=-1, keepdim=True)
-    return to_matrix(quaternion / length) * length[..., None]
+    return torch.mul(to_matrix(quaternion / length), length[..., None])
 
 
 _FORMS = {

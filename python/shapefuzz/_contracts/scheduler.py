@@ -73,7 +73,9 @@ def _expect_rate(label: str, step: int, group: int, got: float, want: float, sca
             "groups": "as when the group is alone",
             "last_lr": "which get_last_lr() says",
         }
-        _core.fail(label, f"at step {step}, group {group} has lr={got}, want {want}, {whose[label]}")
+        _core.fail(
+            label, f"at step {step}, group {group} has lr={got}, want {want}, {whose[label]}"
+        )
 
 
 def scheduler(
@@ -118,7 +120,9 @@ def scheduler(
             rates.append(schedule.rates())
         return rates
 
-    def sound_history(base_rates: list[float], count: int, losses: list[float]) -> list[list[float]]:
+    def sound_history(
+        base_rates: list[float], count: int, losses: list[float]
+    ) -> list[list[float]]:
         """What is wrong with a plain run is for `valid_rates` to report."""
         try:
             rates = history(base_rates, count, losses)

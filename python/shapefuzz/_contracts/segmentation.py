@@ -3,7 +3,7 @@ from __future__ import annotations
 import math
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
-from typing import Any, Literal, TypeVar
+from typing import Any, Literal, TypeAlias, TypeVar
 
 import torch
 
@@ -16,7 +16,7 @@ from shapefuzz._tensors import DTypes, Staging, dtype_names, to_array
 
 _T = TypeVar("_T")
 #: Of several, each case draws one.
-_Some = _T | Iterable[_T]
+_Some: TypeAlias = _T | Iterable[_T]
 _Absent = Literal["nan", "zero", "one", "nan_unless_in_target"]
 
 
@@ -44,7 +44,9 @@ def _as_declared(scores: torch.Tensor, case: dict[str, Any]) -> torch.Tensor:
         has_extra_axis = scores.dim() == (2 if case["pooling"] == "per_sample" else 1)
         return scores.squeeze(-1) if has_extra_axis else scores
     if scores.dim() == 0:
-        _core.fail("result", 'got one number, want one for each class; or declare reduction="macro"')
+        _core.fail(
+            "result", 'got one number, want one for each class; or declare reduction="macro"'
+        )
     return scores
 
 
@@ -159,6 +161,10 @@ def segmentation(
     is_loss = scores == ["loss"]
     if len(set(scores)) < len(scores):
         raise ValueError(f"score: {scores} names a result twice")
+    can_hold_it = task != "multiclass" or any(one.startswith("index") for one in targets)
+    if ignore_index is None and can_hold_it:
+        own = setting_of(function, "ignore_index")
+        ignore_index = own if isinstance(own, int) else None
     ignored = ignore_index if type(ignore_index) is int else None
     ignoring = "outside_classes" if ignore_index is True else ignore_index
     rules, mark = _rules_for_absent(absent, nan_as)
@@ -199,7 +205,8 @@ def segmentation(
     drawn = [one for one in ("task", "pooling", "reduction", "absent") if len(options[one]) > 1]
     drawn += ["ignore_index"] * (options["ignore_index"] != "none") + ["threshold"] * thresholds
     drawn += ["pred_encoding", "target_encoding"] * reads_encodings
-    constant = ["palette", *["ignore_index"] * (ignored is not None)]
+    constant = ["ignore_index"] * (ignored is not None)
+    constant += ["palette"] * any(one.startswith("rgb") for one in targets)
     call = Caller(function, running=running, is_loss=is_loss, drawn=drawn, constant=constant)
     options["infers_classes"] = not call.knows_classes
     executor = _Executor(call, then, scores)
