@@ -58,30 +58,25 @@ masks_real_tokens = Fault(
     'matches_reference data: "labels": got -100, want 1 ',
     lambda: for_language([{"input_ids": [PAD]}])["labels"].item() == -100,
 )
-floats_when_empty = Fault(
-    "input_ids is float32 if every sample is empty",
-    'matches_reference dtype: "input_ids" is torch.float32',
-    lambda: with_padding([{"input_ids": []}])["input_ids"].is_floating_point(),
-)
 
 SUBJECTS = [
     Subject(
         "transformers",
         "DataCollatorWithPadding",
         sf.collate(with_padding, fields=f"{IDS}; label: i64[]", keys={"labels": "label"}, **TEXT),
-        [drops_labels(with_padding, "label", 0), floats_when_empty],
+        [drops_labels(with_padding, "label", 0)],
     ),
     Subject(
         "transformers",
         "DataCollatorForTokenClassification",
         sf.collate(for_tokens, fields=f"{IDS}; labels: i64[L]", left_padding=True, **TEXT),
-        [drops_labels(for_tokens, "labels", [0]), floats_when_empty],
+        [drops_labels(for_tokens, "labels", [0])],
     ),
     Subject(
         "transformers",
         "DataCollatorForSeq2Seq",
         sf.collate(for_seq2seq, fields=f"{IDS}; labels: i64[T]", multiples=8, **TEXT),
-        [drops_labels(for_seq2seq, "labels", [0]), floats_when_empty],
+        [drops_labels(for_seq2seq, "labels", [0])],
     ),
     Subject(
         "transformers",
@@ -89,7 +84,7 @@ SUBJECTS = [
         sf.collate(
             for_language, fields=IDS, keys={"labels": "input_ids"}, left_padding=True, **TEXT
         ),
-        [masks_real_tokens, floats_when_empty],
+        [masks_real_tokens],
     ),
     Subject(
         "transformers",

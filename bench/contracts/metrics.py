@@ -103,7 +103,6 @@ SUBJECTS = [
             reduction="macro",
             absent="nan_unless_in_target",
             nan_as=0,
-            max_classes=32,
         ),
         [accepts(monai.metrics.DiceMetric(), (1, 2, 1, 1), (2, 2, 1, 1))],
     ),
@@ -124,7 +123,8 @@ SUBJECTS = [
                 "raises OverflowError for a side of 32767",
                 "out of bounds for int16",
                 refuses_a_long_side,
-            )
+            ),
+            accepts(monai.metrics.compute_hausdorff_distance, (1, 2, 1, 1), (1, 1, 1, 1)),
         ],
     ),
     Subject(
@@ -158,7 +158,7 @@ SUBJECTS = [
     Subject(
         "smp",
         "LovaszLoss",
-        sf.segmentation(smp.losses.LovaszLoss, min_classes=2, max_classes=32, **LOSS),
+        sf.segmentation(smp.losses.LovaszLoss, min_classes=2, **LOSS),
         [
             Fault(
                 "returns an empty tensor if every pixel is ignored",

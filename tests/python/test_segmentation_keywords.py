@@ -81,6 +81,18 @@ def test_a_metric_with_state_is_made_for_each_case_or_reset():
     assert failing(sf.segmentation(partial(Running, forgets=True))) == {"batch_splitting"}
 
 
+def test_a_huge_batch_goes_only_to_a_plain_function_or_where_it_is_asked_for():
+    def small_batches(pred, target):
+        assert len(pred) <= 64
+        return iou(pred, target, 2)
+
+    options = {"num_classes": 2, "max_side": 1}
+    sf.check(sf.segmentation(small_batches, **options).only("in_range"))
+    assert failing(sf.segmentation(small_batches, max_batch=999, **options).only("in_range"), 500)
+    plain = sf.segmentation(lambda pred, target, _: small_batches(pred, target), **options)
+    assert failing(plain.only("in_range"), 500)
+
+
 def test_the_classes_go_only_to_a_parameter_that_can_be_meant_for_them():
     def of_one_hot(y_pred, y, include_background=True):
         assert include_background is True

@@ -119,6 +119,8 @@ class Caller:
             or "num_classes" in self._named.values()
             or setting_of(function, "num_classes") is not None
         )
+        #: A function of the masks and the number of classes.
+        self.is_plain = self.knows_classes and not self._is_class and not is_made
         if not self._is_class and not is_made:
             positional = [*masks, "num_classes"] if self._appends_classes else masks
             require_fit_with(function, positional, self._named)

@@ -143,7 +143,7 @@ def segmentation(
     num_classes: int | None = None,
     min_classes: int = 1,
     max_classes: int = 300,
-    max_batch: int = 1 << 17,
+    max_batch: int | None = None,
     max_side: int = 1 << 20,
 ) -> Contract:
     """For `function(pred, target, num_classes)` that returns scores: docs/segmentation.md.
@@ -199,7 +199,6 @@ def segmentation(
         "reads_encodings": reads_encodings,
         "min_classes": fewest,
         "max_classes": most,
-        "max_batch": max_batch,
         "max_side": max_side,
     }
     drawn = [one for one in ("task", "pooling", "reduction", "absent") if len(options[one]) > 1]
@@ -209,6 +208,9 @@ def segmentation(
     constant += ["palette"] * any(one.startswith("rgb") for one in targets)
     call = Caller(function, running=running, is_loss=is_loss, drawn=drawn, constant=constant)
     options["infers_classes"] = not call.knows_classes
+    # Libraries loop over the samples in Python, which for a huge batch would look like a hang.
+    is_plain = call.is_plain and then is None and not {"loss", "distance"} & set(scores)
+    options["max_batch"] = (1 << 17 if is_plain else 64) if max_batch is None else max_batch
     executor = _Executor(call, then, scores)
     contract = Contract("segmentation", name, lambda: _core.segmentation(executor, options))
     if "ignore_index" in drawn + constant and "ignored_pixels" not in contract.properties:
