@@ -68,8 +68,12 @@ struct Reach {
 };
 
 /// In the order of Nudge.
-constexpr std::array<Reach, 5> reaches = {
-    {{4, 0.5, 0}, {256, 4, 0}, {256, 4, 1.0 / 16}, {4096, 6, 0}, {4096, 6, 0.5}}};
+constexpr std::array<Reach, 6> reaches = {{{4, 0.5, 0},
+                                           {4, 0.5, 1.0 / 16},
+                                           {256, 4, 0},
+                                           {256, 4, 1.0 / 16},
+                                           {4096, 6, 0},
+                                           {4096, 6, 0.5}}};
 
 }  // namespace
 

@@ -56,6 +56,8 @@ bool is_finite(const Arguments& arguments);
 enum class Nudge : uint8_t {
   /// A few roundings.
   rounding,
+  /// The same, but a small value moves as it would when added to one of ordinary size.
+  absorbed,
   /// Far enough that a slope moves the result more than for `rounding`, and a jump no more.
   slope,
   /// As far as a long sum, or a sum with a larger term, may round a value: over a threshold.

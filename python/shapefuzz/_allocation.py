@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import warnings
 from collections.abc import Callable, Sequence
-from typing import Any
+from typing import Any, cast
 
 import torch
 
@@ -20,7 +20,7 @@ def _tensor_over(
     storage: torch.UntypedStorage, shape: Sequence[int], strides: Sequence[int], dtype: torch.dtype
 ) -> torch.Tensor:
     layout = {"dtype": dtype, "size": shape, "stride": strides, "storage_offset": 0}
-    return torch._C._construct_CUDA_Tensor_From_Storage_And_Metadata(layout, storage)
+    return torch._C._construct_CUDA_Tensor_From_Storage_And_Metadata(layout, cast(Any, storage))
 
 
 def intercept_empty(on_made: Callable[[torch.Tensor], None], spare: int = 0) -> object:

@@ -53,6 +53,10 @@ def _extension_with(function: types.BuiltinFunctionType) -> object:
     )
 
 
+def _is_triton_kernel(value: object) -> bool:
+    return isinstance(value, getattr(sys.modules.get("triton"), "JITFunction", ()))
+
+
 def _jitted(kind: Any, function: Any, lines: list[str], options: dict[str, Any]) -> object:
     # Triton reads the source, which for a notebook's cell is in no file.
     file = function.__code__.co_filename
@@ -66,7 +70,7 @@ def _torch_operator(names: list[str]) -> object:
 
 class _Pickler(cloudpickle.Pickler):  # type: ignore[misc]
     def reducer_override(self, value: Any) -> Any:
-        if isinstance(value, getattr(sys.modules.get("triton"), "JITFunction", ())):
+        if _is_triton_kernel(value):
             names = ["do_not_specialize", "do_not_specialize_on_alignment", "debug", "noinline"]
             options = {name: getattr(value, name) for name in names} | {"repr": value._repr}
             lines = linecache.getlines(value.fn.__code__.co_filename)

@@ -303,3 +303,10 @@ def test_a_loss_that_is_one_less_a_score_near_1_is_close_to_float64():
 
     signature = "logits: f32[B,C,1]; B in 1..4; C in 200..300"
     sf.check(one_hot_first, signature, props=[sf.close_to_float64()], cases=200)
+
+
+def test_a_norm_of_small_values_after_a_bias_is_close_to_float64():
+    def biased_norm(x):
+        return functional.layer_norm(x + 0.75, x.shape[1:], eps=1e-7)
+
+    sf.check(biased_norm, "x: f32[B,2]; B in 1..8", props=[sf.close_to_float64()], cases=600)

@@ -14,7 +14,7 @@ ToleranceModel::ToleranceModel(const Comparison& comparison, DType precision,
       ordinary_(comparison),
       suspects_(suspects) {}
 
-// The cheap steps come first. The last three use the moves and the size that the others measured.
+// The cheap steps come first. The last ones use the moves and the size that the others measured.
 Jumps ToleranceModel::run() {
   drop_what_nudges_move(2);
   if (!is_whole_) {
@@ -31,6 +31,7 @@ Jumps ToleranceModel::run() {
     drop_noise();
     drop_errors_of_long_sums();
     drop_errors_of_a_last_subtraction();
+    drop_what_a_bias_rounds();
   }
   return jumps_;
 }

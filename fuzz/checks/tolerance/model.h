@@ -66,6 +66,7 @@ struct Suspect {
   /// The furthest that the wanted value moved under nudges of a few roundings, and of many.
   double move = 0;
   double long_move = 0;
+  double absorbed_move = 0;
   /// Its largest size on ordinary values.
   double largest = 0;
   /// The furthest that got - want moved at points nearby.
@@ -104,6 +105,7 @@ class ToleranceModel {
   // nudges.cpp
   void drop_what_nudges_move(uint64_t trials);
   void drop_what_long_nudges_move();
+  void drop_what_a_bias_rounds();
   void nudge(Nudge kind, uint64_t trial, Move move);
   void drop_moved(const std::function<double(const Suspect&)>& allowed);
   bool is_hopeless(Move move) const;

@@ -35,6 +35,24 @@ void ToleranceModel::drop_what_long_nudges_move() {
   }
 }
 
+// A bias rounds away the last digits of small inputs, and a normalisation after it magnifies that.
+// The error must go with wider arguments, and the output must be far steeper than it usually is.
+void ToleranceModel::drop_what_a_bias_rounds() {
+  if (!can_nudge_ || is_half(precision_) || comparison_.rules.is_gradient) return;
+  for (uint64_t trial = 0; trial < 8 && !suspects_.empty(); ++trial) {
+    if (trial >= 2 && std::ranges::any_of(suspects_, [](const Suspect& one) {
+          return one.error > 64 * one.absorbed_move;
+        }))
+      return;
+    nudge(Nudge::absorbed, trial, &Suspect::absorbed_move);
+    drop_moved([&](const Suspect& one) {
+      const bool is_steep = one.absorbed_move > usual_error(precision_) * size_of(one) &&
+                            one.absorbed_move < size_of(one) / 16;
+      return is_steep && !stays_when_widened(one) ? margin() * one.absorbed_move : 0;
+    });
+  }
+}
+
 void ToleranceModel::nudge(Nudge kind, uint64_t trial, Move move) {
   // Each argument may be rounded to its own dtype, or to float32 if the result is no finer.
   const DType least = coarsest(comparison_.rules.precision, precision_ == f64 ? f64 : f32);
