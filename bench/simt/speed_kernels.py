@@ -34,7 +34,7 @@ def layer_norm(x, weight, bias, y, columns, BLOCK: tl.constexpr):
 
 
 @triton.jit
-def matmul(a, b, c, inner, columns, TILE: tl.constexpr):
+def matmul(a, b, c, inner: tl.constexpr, columns, TILE: tl.constexpr):
     row = tl.program_id(0) * TILE + tl.arange(0, TILE)[:, None]
     column = tl.program_id(1) * TILE + tl.arange(0, TILE)[None, :]
     total = tl.zeros((TILE, TILE), tl.float32)
