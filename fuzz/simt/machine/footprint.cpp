@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <cstring>
 
 #include "fuzz/simt/machine/races.h"
 
@@ -11,16 +12,25 @@ void add_cells(Footprint& footprint, size_t first, uint32_t cell, const Stamps* 
   if (cells == nullptr) return;
   const size_t last = std::min(first + Page::size, footprint.buffer->size);
   std::vector<Footprint::Range>& ranges = footprint.ranges;
+  // Kept out of the vector while it grows, which lets it stay in registers.
+  Footprint::Range open{first, first};
+  const auto close = [&] {
+    if (open.begin == open.end) return;
+    if (ranges.empty() || ranges.back().end != open.begin || ranges.back().site != open.site)
+      return ranges.push_back(open);
+    ranges.back().end = open.end;
+  };
   for (size_t begin = first; begin < last; begin += cell) {
     const Stamp& stamp = (*cells++)[which];
     const size_t end = std::min(begin + cell, last);
     if (stamp.time == 0 || !counts(begin, end)) continue;
-    if (!ranges.empty() && ranges.back().end == begin && ranges.back().site == stamp.site) {
-      ranges.back().end = end;
-    } else {
-      ranges.push_back({begin, end, stamp.site});
+    if (open.end != begin || open.site != stamp.site) {
+      close();
+      open = {begin, end, stamp.site};
     }
+    open.end = end;
   }
+  close();
 }
 
 }  // namespace
@@ -38,6 +48,9 @@ std::vector<Footprint> Races::footprints() const {
         return begin < end;
       };
       add_cells(parts[0], first, page.cell, page.reads, 0, [](size_t, size_t) { return true; });
+      const size_t bytes = std::min(Page::size, buffer->size - first);
+      if (page.writes == nullptr || std::memcmp(page.before, buffer->data + first, bytes) == 0)
+        continue;
       add_cells(parts[1], first, page.cell, page.writes, 0, has_changed);
       add_cells(parts[2], first, page.cell, page.writes, 1, has_changed);
     }

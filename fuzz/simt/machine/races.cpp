@@ -141,6 +141,34 @@ inline Page& Races::page_for(const Access& access, size_t offset, bool is_write)
   return page;
 }
 
+bool Races::stamp_first_touch(const Access& access, Mask mask, const uint64_t* addresses,
+                              bool is_write) {
+  if (access.history.is_shared || access.manner != Manner::plain || mask == 0 ||
+      (mask & (mask + 1)) != 0 || !run_.doubts.is_first_run())
+    return false;
+  const auto count = static_cast<uint32_t>(std::popcount(mask));
+  const uint64_t size = access.size;
+  uint64_t astray = 0;
+  for (uint32_t lane = 0; lane < count; ++lane)
+    astray |= (addresses[lane] - (lane * size)) ^ addresses[0];
+  const size_t offset = addresses[0] - access.origin;
+  if (astray != 0 || (offset % Page::size) + (count * size) > Page::size) return false;
+  const Page& page = page_for(access, offset, is_write);
+  if (page.cell != size || (is_write ? page.reads : page.writes) != nullptr) return false;
+  const std::span cells(
+      (is_write ? page.writes : page.reads) + ((offset % Page::size) >> std::countr_zero(size)),
+      count);
+  Time latest = 0;
+  for (const Stamps& stamps : cells) latest |= stamps[0].time | stamps[1].time;
+  if (latest != 0) return false;
+  Stamp stamp{run_.now, access.warp.first_thread, run_.site_of(access.op), Manner::plain};
+  for (Stamps& stamps : cells) {
+    stamps[0] = stamp;
+    ++stamp.thread;
+  }
+  return true;
+}
+
 Fault Races::describe(const Access& access, int lane, size_t offset, std::string_view verb,
                       const Stamp& earlier, std::string_view earlier_verb) const {
   const ThreadId thread = access.warp.first_thread + lane;
@@ -247,6 +275,11 @@ void Races::read(const Access& access, Mask mask, const uint64_t* addresses, std
                  size_t stride) {
   Warp& warp = access.warp;
   const History& history = access.history;
+  if (stride == access.size && stamp_first_touch(access, mask, addresses, false)) {
+    std::memcpy(values, history.data + (addresses[0] - access.origin),
+                std::popcount(mask) * stride);
+    return;
+  }
   const Time horizon = horizon_of(access);
   const Time start = history.is_shared ? warp.block->started : 0;
   const bool is_plain = access.manner == Manner::plain;
@@ -336,6 +369,11 @@ void Races::write(const Access& access, Mask mask, const uint64_t* addresses,
     mask &= ~flags;
   }
   const History& history = access.history;
+  if (stride == access.size && stamp_first_touch(access, mask, addresses, true)) {
+    std::memcpy(history.data + (addresses[0] - access.origin), values,
+                std::popcount(mask) * stride);
+    return;
+  }
   const Time horizon = horizon_of(access);
   const bool is_plain = access.manner == Manner::plain;
   if (!is_plain && !history.is_shared) signal(*warp.block);

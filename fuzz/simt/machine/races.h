@@ -109,6 +109,9 @@ class Races {
 
   Page& page_for(const Access& access, size_t offset, bool is_write);
   void open_page(const Access& access, Page& page, size_t offset, bool is_write);
+  /// The usual access to global memory, which cannot race yet: the first lanes touch cells that lie
+  /// in a row, and that nothing has touched. If it is one, this stamps them.
+  bool stamp_first_touch(const Access& access, Mask mask, const uint64_t* addresses, bool is_write);
   void doubt_read(const Access& access, int lane, size_t offset, std::byte* value);
   void read_early(const Access& access, int lane, size_t offset, std::byte* value);
   bool doubt_write(const Access& access, int lane, size_t offset, const std::byte* value);
