@@ -27,11 +27,11 @@ add_subdirectory(faults)
 add_subdirectory(peers)
 
 if(SHAPEFUZZ_PYTHON)
-  foreach(suite rules tolerance simt like)
+  foreach(suite rules tolerance simt contracts like)
     set(python "'${PROJECT_SOURCE_DIR}/scripts/python.sh' '${PROJECT_BINARY_DIR}'")
     if(suite STREQUAL "simt")
       set(python "'${PROJECT_SOURCE_DIR}/scripts/pypi-python.sh' '${PROJECT_BINARY_DIR}' '${CMAKE_CURRENT_SOURCE_DIR}/simt/requirements.txt'")
-    elseif(suite STREQUAL "like")
+    elseif(suite MATCHES "^(contracts|like)$")
       set(python "'${PROJECT_SOURCE_DIR}/scripts/pypi-python.sh' '${PROJECT_BINARY_DIR}' '${CMAKE_CURRENT_SOURCE_DIR}/libraries/requirements.txt'")
     endif()
     file(GENERATE OUTPUT "${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/bench-${suite}" CONTENT "#!/usr/bin/env bash

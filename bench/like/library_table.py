@@ -82,10 +82,10 @@ def run(only: str, verbose: bool) -> bool:
     if not searches:
         raise SystemExit(f"no subject's name matches {only}")
     median = statistics.median(one.seconds for one in searches)
-    print(
-        f"{whole} of {len(searches)} have every free size free, and a search. Median {median:.1f} s "
-        f"({statistics.median(one.cpu_seconds for one in searches):.1f} s of CPU), longest "
-        f"{max(one.seconds for one in searches):.0f} s. {sum(confirmed)} of {len(confirmed)} findings "
-        f"confirmed, in {sum(bool(one.findings) for one in searches)} subjects"
-    )
+    cpu = statistics.median(one.cpu_seconds for one in searches)
+    longest = max(one.seconds for one in searches)
+    reported = sum(bool(one.findings) for one in searches)
+    print(f"{whole} of {len(searches)} have every free size free, and a search")
+    print(f"Median {median:.1f} s ({cpu:.1f} s of CPU), longest {longest:.0f} s")
+    print(f"{sum(confirmed)} of {len(confirmed)} findings confirmed, in {reported} subjects")
     return whole >= _GOAL * len(searches) and median < _GOAL_SECONDS and all(confirmed)
