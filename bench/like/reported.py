@@ -36,7 +36,7 @@ def segmentation(is_faulty):
 
 
 def kinematics(is_faulty):
-    """No signature draws trees, so the example has the skeleton that fails: leaves at two depths."""
+    """No signature draws trees, so the example has one that fails: leaves at two depths."""
 
     def solve(parents, rest, leaf_rot):
         depths = []
