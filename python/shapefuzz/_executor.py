@@ -68,7 +68,7 @@ class Target:
 
 def _widened(weight: torch.Tensor) -> torch.Tensor:
     if weight.is_complex():
-        return weight.cdouble()
+        return weight.to(torch.complex128)
     return weight.double() if weight.is_floating_point() else weight
 
 
