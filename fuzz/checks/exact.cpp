@@ -79,7 +79,7 @@ void check_repeatable(Subject& subject) {
   }
 }
 
-void check_type(Subject& subject, const signature::TensorType& type, size_t output) {
+void check_type(Subject& subject, signature::TensorType type, size_t output) {
   const signature::Input& input = subject.input();
   Array got = subject.outputs()[output];
   signature::ElementType own{got.dtype()};
@@ -87,6 +87,12 @@ void check_type(Subject& subject, const signature::TensorType& type, size_t outp
     if (position == output) own = signature::element_type_named(name).value_or(own);
   }
   if (own.is_complex) got = got.select(-1, 0);
+  for (size_t axis = 0; axis < type.axes.size(); ++axis) {
+    if (!type.axes[axis].is("_")) continue;
+    const int64_t position = position_of(type, axis, input.leading);
+    type.axes[axis].size = {
+        engine::Expression(std::to_string(position < got.rank() ? got.size(position) : 1))};
+  }
   if (const auto shape = shape_of(type, input.dims, input.leading)) expect_shape("", got, *shape);
   const auto named = named_dtype(type, subject.signature(), input);
   const std::vector<signature::ElementType> allowed = named ? std::vector{*named} : type.dtypes;

@@ -118,6 +118,15 @@ int64_t PaddedArguments::allowed_from(const Subject& subject, int64_t least) con
   return dim_ ? checks::allowed_from(subject, *dim_, least).value_or(own) : std::min(least, own);
 }
 
+bool PaddedArguments::lacks_mask(const Subject& subject) const {
+  const auto is_off = [&](size_t flag) { return subject.arguments()[flag].integer == 0; };
+  const std::vector<Parameter>& parameters = subject.signature().parameters;
+  return std::ranges::any_of(parameters, [&](const Parameter& one) {
+    return (&one == &parameters[lengths_] || one.as_mask_of(lengths_) != nullptr) &&
+           std::ranges::any_of(one.conditions, is_off);
+  });
+}
+
 Indices PaddedArguments::lengths(const Subject& subject) const {
   return subject.arguments()[lengths_].operands[0].array.integers();
 }

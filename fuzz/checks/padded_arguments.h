@@ -14,6 +14,8 @@ class PaddedArguments {
   const std::string& dim_name() const { return dim_name_; }
   bool is_left() const { return is_left_; }
 
+  /// With an optional mask that is None, the function was told of no padding.
+  bool lacks_mask(const Subject& subject) const;
   Indices lengths(const Subject& subject) const;
   int64_t padded_size(const Subject& subject) const;
   /// The least padded size from `least` on that the signature allows; else the case's own.

@@ -39,6 +39,8 @@ class PaddingCheck {
         size_(padding.padded_size(subject)) {}
 
   void run() {
+    subject_.evidence.cause = "the mask was None";
+    if (padding_.lacks_mask(subject_)) return;
     subject_.evidence.cause = "no sample had padding";
     if (lengths_.empty() || std::ranges::min(lengths_) == size_) return;
     subject_.evidence.cause = "every other padded size was discarded, or raised";

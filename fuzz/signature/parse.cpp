@@ -116,12 +116,13 @@ std::vector<TensorType> parse_results(std::string_view text, const Signature& si
   std::vector<TensorType> types;
   for (bool more = true; more; more = end_clause(scanner)) {
     const size_t place = scanner.place();
-    TensorType& type = types.emplace_back(scanner.sees("[") ? TensorType{.axes = read_axes(scanner)}
-                                                            : read_type(scanner));
+    TensorType& type =
+        types.emplace_back(scanner.sees("[") ? TensorType{.axes = read_axes(scanner, true)}
+                                             : read_type(scanner, true));
     resolve_dtype(type, signature, text);
     for (const Axis& axis : type.axes) {
       if (!axis.size && !signature.leading_place) scanner.fail(place, "no argument has \"...\"");
-      if (!axis.size) continue;
+      if (!axis.size || axis.is("_")) continue;
       if (axis.may_broadcast) scanner.fail(axis.size->place, "\"|1\" is for arguments");
       for (const std::string& name : axis.size->expression.names()) {
         if (std::ranges::count(names, name) > 0 || signature.lengths_behind(name)) continue;

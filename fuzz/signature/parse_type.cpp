@@ -35,7 +35,7 @@ std::vector<ElementType> read_dtypes(Scanner& scanner, ElementType first) {
   return dtypes;
 }
 
-std::vector<Axis> read_axes(Scanner& scanner) {
+std::vector<Axis> read_axes(Scanner& scanner, bool is_result) {
   if (!scanner.take("[")) scanner.reject("\"[\"", "a tensor is f32[B,C], or f32[] with no axis");
   std::vector<Axis> axes;
   while (!scanner.take("]")) {
@@ -52,7 +52,7 @@ std::vector<Axis> read_axes(Scanner& scanner) {
       const bool starts_with_1 = scanner.take_opening("1", "|");
       const bool is_ragged = scanner.take("~");
       // As names they would tie together axes that were meant to be free.
-      if (scanner.sees("_") || scanner.sees("None") || scanner.sees("Any")) {
+      if ((scanner.sees("_") && !is_result) || scanner.sees("None") || scanner.sees("Any")) {
         scanner.reject("a size", "give each axis a name of its own, as in f32[B,H,W]");
       }
       Formula size = scanner.formula();
@@ -73,7 +73,7 @@ std::vector<Axis> read_axes(Scanner& scanner) {
   return axes;
 }
 
-TensorType read_type(Scanner& scanner) {
+TensorType read_type(Scanner& scanner, bool is_result) {
   TensorType type{.place = scanner.place()};
   if (const auto first = scanner.take_dtype()) {
     type.dtypes = read_dtypes(scanner, *first);
@@ -86,7 +86,7 @@ TensorType read_type(Scanner& scanner) {
                                            engine::suggest(type.dtype_name, types)));
     }
   }
-  type.axes = read_axes(scanner);
+  type.axes = read_axes(scanner, is_result);
   return type;
 }
 

@@ -117,8 +117,9 @@ class Scanner : public engine::Tokens {
 std::vector<ElementType> read_dtypes(Scanner& scanner, ElementType first);
 /// The rest of `16|32|64`.
 std::vector<detail::Constant> read_options(Scanner& scanner, detail::Constant first);
-std::vector<Axis> read_axes(Scanner& scanner);
-TensorType read_type(Scanner& scanner);
+/// Only a result may have `_` for any size.
+std::vector<Axis> read_axes(Scanner& scanner, bool is_result = false);
+TensorType read_type(Scanner& scanner, bool is_result = false);
 Bounds read_bounds(Scanner& scanner);
 
 // parse_leaf.cpp

@@ -119,10 +119,12 @@ void resumes(const Program& program, const Target& target) {
       try {
         expect_equal("resume", got[step].at(index).value_after, (*want)[step][index].value_after);
       } catch (const Mismatch& difference) {
-        // An optimizer that does not repeat itself cannot be held to an earlier run.
-        const std::optional<Trace> again = plain_trace(unbroken, target);
-        assume(again && again->size() > step &&
-               are_equal((*again)[step][index], (*want)[step][index]));
+        // An unknown algorithm may be random, and then cannot be held to an earlier run.
+        if (program.algorithm == Algorithm::other) {
+          const std::optional<Trace> again = plain_trace(unbroken, target);
+          assume(again && again->size() > step &&
+                 are_equal((*again)[step][index], (*want)[step][index]));
+        }
         fail(difference.label, fmt::format("after step {}, p{} is not as in an unbroken run: {}",
                                            step + 1, index, difference.message));
       }

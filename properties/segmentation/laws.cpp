@@ -134,7 +134,7 @@ void right_beats_wrong(const Masks& masks, const Target& target) {
   const Tolerance tolerance = tolerance_of(result, masks, target.supports);
   for (size_t index = 0; index < right.size(); ++index) {
     const double slack = tolerance.absolute + (tolerance.relative * std::abs(wrong[index]));
-    if (defined[index] && can_be_wrong ? right[index] >= wrong[index]
+    if (defined[index] && can_be_wrong ? !(right[index] < wrong[index])
                                        : right[index] > wrong[index] + slack) {
       fail("loss", fmt::format("got {:.6g} when sure of the right label at every pixel, and {:.6g} "
                                "when sure of a wrong one",

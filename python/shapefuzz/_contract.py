@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import functools
 import inspect
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, replace
 
 import torch
@@ -55,8 +55,13 @@ def parameters_of(function: Callable[..., object]) -> inspect.Signature | None:
         return None
 
 
+def parameters_by_name(function: Callable[..., object]) -> Mapping[str, inspect.Parameter]:
+    signature = parameters_of(function)
+    return {} if signature is None else signature.parameters
+
+
 def require_fit(
-    function: Callable[..., object], names: list[str], keywords: Sequence[str] = ()
+    function: Callable[..., object], names: list[str], keywords: Collection[str] = ()
 ) -> None:
     """Raises TypeError unless it takes `names` by position, and the `keywords`."""
     if isinstance(function, type) and issubclass(function, torch.nn.Module):

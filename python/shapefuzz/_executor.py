@@ -59,14 +59,14 @@ class Target:
             return self.as_given()
         if (device, is_double) not in self._copies:
             moved = copy.deepcopy(module).to(device)
-            self._copies[device, is_double] = moved._apply(_widened) if is_double else moved
+            self._copies[device, is_double] = moved._apply(widened) if is_double else moved
         return self._in_callers_mode(self._copies[device, is_double])
 
     def _in_callers_mode(self, function: Function) -> Function:
         return torch.no_grad()(function) if self._no_grad else function
 
 
-def _widened(weight: torch.Tensor) -> torch.Tensor:
+def widened(weight: torch.Tensor) -> torch.Tensor:
     if weight.is_complex():
         return weight.to(torch.complex128)
     return weight.double() if weight.is_floating_point() else weight

@@ -37,7 +37,7 @@ def _warn_if_training(module: torch.nn.Module, checks: list[str]) -> None:
         )
 
 
-def _checks_of(props: Iterable[Check] | Check) -> list[Check]:
+def checks_of(props: Iterable[Check] | Check) -> list[Check]:
     checks = list(props) if isinstance(props, Iterable) else [props]
     for check in checks:
         if not isinstance(check, Check):
@@ -97,7 +97,7 @@ def function_contract(
     props: Iterable[Check] | Check,
 ) -> Contract:
     name = name_of(function)
-    checks = _checks_of(props)
+    checks = checks_of(props)
     if tolerance is not None and reference is None:
         raise TypeError("rtol and atol go with ref=; a check in props takes its own")
     if isinstance(function, torch.nn.Module):

@@ -100,3 +100,10 @@ def test_a_function_that_refuses_everything_is_an_error():
 
     with pytest.raises(ValueError, match=r"takes none of the arguments.*only on Sundays"):
         sf.check(never)
+
+
+def test_a_predicate_fails_by_returning_false(capsys):
+    def is_short(x: Float[Tensor, "n"]) -> bool:
+        return len(x) < 20
+
+    assert searched(is_short, capsys)[0].findings[0].dims["n"] == 20

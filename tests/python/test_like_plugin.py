@@ -73,5 +73,17 @@ def test_a_module_that_no_test_calls_fails_the_run(project):
     assert "nothing was checked, since no test imported my_libary" in ended.stdout
 
 
+def test_a_module_whose_calls_are_all_skipped_fails_the_run(project, tmp_path):
+    (tmp_path / "fixed.py").write_text(
+        "def trace(x):\n    assert x.shape == (3, 3)\n    return x.trace()\n"
+    )
+    (tmp_path / "test_my_library.py").write_text(
+        "import fixed, torch\ndef test_it():\n    fixed.trace(torch.ones(3, 3))\n"
+    )
+    ended = project("--shapefuzz-like", "fixed")
+    assert ended.returncode == 1
+    assert "since no call could be varied in fixed" in ended.stdout
+
+
 def test_a_path_is_refused(project):
     assert "takes a name as import does" in project("--shapefuzz-like", "my_library.py").stderr

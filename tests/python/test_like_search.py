@@ -281,3 +281,45 @@ def test_a_new_interpreter_infers_the_same():
     example, pool = sf.like(randn(2, 3, 8)), nn.MaxPool1d(4)
     inferred = example._infer(pool, None, {"isolate": "spawn"}, wants_checks=False)
     assert signature_text(inferred) == example.signature(pool)
+
+
+def _fails_at_odd_lengths(x):
+    if x.shape[1] % 2:
+        sf.fail("odd", "wrong")
+    return x
+
+
+def _explains_its_error(x):
+    try:
+        return x.reshape(len(x), -1, 2)
+    except RuntimeError as error:
+        raise RuntimeError("in the block") from error
+
+
+_TABLE = torch.arange(64.0)
+
+
+@pytest.mark.parametrize(
+    "function",
+    [
+        _fails_at_odd_lengths,
+        _explains_its_error,
+        lambda x: torch.stack([x[:, i] + x[:, i + 1] for i in range(0, x.shape[1], 2)]),
+        lambda x: torch.stack([x.narrow(1, i, 4) for i in range(0, x.shape[1], 4)]),
+        lambda x: x + _TABLE[: x.shape[1] // 2 * 2],
+        lambda x: (len(x) < 20, True),
+    ],
+)
+def test_a_fault_is_not_learnt_as_a_bound(function):
+    assert sf.find(function, sf.like(torch.randn(3, 8)), fail_fast=True, explain_time=0).findings
+
+
+def test_what_the_reference_takes_is_not_too_small():
+    def slow(x):
+        return x.sort(descending=True).values[:, :4].sum(1)
+
+    example = sf.like(torch.randn(3, 8))
+    result = sf.find(
+        lambda x: x.topk(4).values.sum(1), example, ref=slow, fail_fast=True, explain_time=0
+    )
+    assert "out of range" in result.findings[0].message

@@ -7,10 +7,9 @@ from typing import Any, Literal
 import torch
 
 from shapefuzz import _core
-from shapefuzz._contract import Contract, name_of
+from shapefuzz._contract import Contract, name_of, parameters_by_name, require_fit
 from shapefuzz._contracts.field_batches import Batching, field_contract
 from shapefuzz._contracts.fields import ALL_DTYPES, Samples, parse_fields
-from shapefuzz._contracts.laws import parameters_of, require_fit_with
 from shapefuzz._core import Array
 from shapefuzz._outputs import one_tensor
 from shapefuzz._tensors import DTypes, Staging, dtype_names, to_array
@@ -100,7 +99,7 @@ def _constant_padding(
     function: Callable[..., Any], left: bool, multiples: bool | int, time_first: bool
 ) -> dict[str, int]:
     """An option that is declared, and that the function has a parameter for, is drawn instead."""
-    parameters = parameters_of(function)
+    parameters = parameters_by_name(function)
     always: dict[str, int] = {
         name: is_declared
         for name, is_declared in (("left", left), ("time_first", time_first))
@@ -164,7 +163,7 @@ def collate(
     """
     pad_values = ("zero", "any")[pad_values] if isinstance(pad_values, bool) else pad_values
     always = _constant_padding(function, left_padding, multiples, time_first)
-    require_fit_with(
+    require_fit(
         function,
         ["samples"] if pad_values == "zero" else ["samples", "pad_value"],
         {"left", "multiple", "time_first"} - always.keys(),

@@ -3,15 +3,13 @@
 from __future__ import annotations
 
 import difflib
-import functools
-import inspect
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 
 import torch
 
 from shapefuzz import _core
-from shapefuzz._contract import Contract, require_fit
+from shapefuzz._contract import Contract
 from shapefuzz._function import function_contract
 from shapefuzz._source import Generator, Source
 from shapefuzz._tensors import DTypes, dtype_names
@@ -46,26 +44,8 @@ def with_laws(
     return Contract(domain, name, build)
 
 
-def _signed(function: Callable[..., object]) -> Callable[..., object]:
-    """A module's parameters are those of its `forward`."""
-    return function.forward if isinstance(function, torch.nn.Module) else function
-
-
-def parameters_of(function: Callable[..., object]) -> Mapping[str, inspect.Parameter]:
-    """Empty for torch's own functions, which do not say what they take."""
-    try:
-        return inspect.signature(_signed(function)).parameters
-    except (TypeError, ValueError):
-        return {}
-
-
-def require_fit_with(
-    function: Callable[..., object], names: list[str], keywords: Iterable[str]
-) -> None:
-    """Raises TypeError unless it takes `names` by position, beside the `keywords`."""
-    if told := dict.fromkeys(keywords):
-        function = functools.partial(_signed(function), **told)
-    require_fit(function, names)
+def listed(given: str | Iterable[str]) -> list[str]:
+    return [given] if isinstance(given, str) else list(given)
 
 
 def require_among(keyword: str, given: object, names: Iterable[str]) -> None:

@@ -10,8 +10,7 @@ from typing import Any, Protocol
 
 import torch
 
-from shapefuzz._contract import name_of
-from shapefuzz._contracts.laws import parameters_of, require_fit_with
+from shapefuzz._contract import name_of, parameters_by_name, require_fit
 from shapefuzz._tensors import device_type
 
 Update = tuple[torch.Tensor, ...]
@@ -33,8 +32,24 @@ def _unbound(function: object) -> object:
     return _unbound(function.func) if isinstance(function, functools.partial) else function
 
 
+def _is_plain(function: Any) -> bool:
+    if has_state(function) or isinstance(_unbound(function), type):
+        return False
+    return any(
+        one.kind <= one.POSITIONAL_OR_KEYWORD
+        and _is_required(one)
+        and (index == 2 or one.name in _SPELLINGS["num_classes"])
+        for index, one in enumerate(parameters_by_name(function).values())
+    )
+
+
 def setting_of(function: object, option: str) -> object:
-    """What a `partial` or an instance has been given for it; None if nothing."""
+    """What a `partial` or an instance has been given for it; None if nothing.
+
+    A function of the masks and the number of classes has only what its contract declares.
+    """
+    if _is_plain(function):
+        return None
     for name in _SPELLINGS.get(option, (option,)):
         if isinstance(function, functools.partial) and name in function.keywords:
             return function.keywords[name]
@@ -63,7 +78,9 @@ def _takes_classes_next(
 ) -> bool:
     """Whether the parameter after the masks is for the number of classes, whatever it is called."""
     parameters = [
-        one for one in parameters_of(function).values() if one.kind < inspect.Parameter.KEYWORD_ONLY
+        one
+        for one in parameters_by_name(function).values()
+        if one.kind < inspect.Parameter.KEYWORD_ONLY
     ]
     is_open = not parameters or parameters[-1].kind == inspect.Parameter.VAR_POSITIONAL
     if is_open and len(parameters) <= masks + 1:
@@ -71,6 +88,8 @@ def _takes_classes_next(
     if len(parameters) <= masks:
         return False
     after = parameters[masks]
+    if after.name in _SPELLINGS["num_classes"]:
+        return True
     if after.name in ("ignore_index", "threshold", "palette", *named):
         return False
     # Not MONAI's `include_background=True`, or a loss's `weight=None`.
@@ -94,7 +113,7 @@ class Caller:
         self._is_class = isinstance(_unbound(function), type)
         self._takes_updates = running and not self._is_class and not has_state(function)
         is_made = has_state(function) and not self._is_class
-        self._parameters = {} if is_made else parameters_of(function)
+        self._parameters = {} if is_made else parameters_by_name(function)
         masks = ["updates"] if self._takes_updates else ["pred", "target"]
         #: For each parameter that is passed by name, its option.
         self._named = {
@@ -105,6 +124,11 @@ class Caller:
             and self._parameters[name].kind != inspect.Parameter.POSITIONAL_ONLY
             and (option != "task" or option in drawn or _is_required(self._parameters[name]))
         }
+        following = list(self._parameters.values())[len(masks) : len(masks) + 1]
+        for one in [] if self._is_class else following:
+            # A decorator may pass on only what comes by position.
+            if self._named.get(one.name) == "num_classes" and one.kind == one.POSITIONAL_OR_KEYWORD:
+                del self._named[one.name]
         for option in drawn:
             if option not in self._named.values():
                 raise TypeError(
@@ -123,7 +147,7 @@ class Caller:
         self.is_plain = self.knows_classes and not self._is_class and not is_made
         if not self._is_class and not is_made:
             positional = [*masks, "num_classes"] if self._appends_classes else masks
-            require_fit_with(function, positional, self._named)
+            require_fit(function, positional, self._named)
 
     def __call__(self, updates: list[Update], case: Mapping[str, Any]) -> object:
         keywords = {name: self._value(name, option, case) for name, option in self._named.items()}

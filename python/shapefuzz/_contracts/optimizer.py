@@ -7,9 +7,9 @@ from typing import Literal
 import torch
 
 from shapefuzz import _core
-from shapefuzz._contract import Contract, name_of
+from shapefuzz._contract import Contract, name_of, parameters_by_name
 from shapefuzz._contracts.descent import descent
-from shapefuzz._contracts.laws import parameters_of, with_laws
+from shapefuzz._contracts.laws import listed, with_laws
 from shapefuzz._contracts.training_run import (
     Backward,
     Execution,
@@ -52,10 +52,6 @@ def _defaults_of(made: torch.optim.Optimizer) -> dict[str, float]:
         for name, value in defaults.items()
         if isinstance(value, int | float | torch.Tensor)
     }
-
-
-def _names(given: str | Iterable[str]) -> list[str]:
-    return [given] if isinstance(given, str) else list(given)
 
 
 def optimizer(
@@ -101,10 +97,10 @@ def optimizer(
         max_size = 300 if has_only_laws else 1 << 24
     if max_size < 1:
         raise ValueError(f"optimizer: max_size must be 1 or more; got {max_size}")
-    flaws = _names(refuses)
+    flaws = listed(refuses)
     if "gradient_shape" in flaws:
         raise ValueError("refuses: torch itself refuses a gradient_shape, before any optimizer can")
-    if "bad_option" in flaws and "lr" not in parameters_of(make):
+    if "bad_option" in flaws and "lr" not in parameters_by_name(make):
         raise TypeError(f"to refuse a bad_option, {name} must take its options, such as lr=")
     options = {
         "algorithm": rule,
@@ -117,8 +113,8 @@ def optimizer(
         "layouts": layouts,
         "state_layouts": state_layouts,
         "groups": groups,
-        "fixed_options": _names(fixed_options),
-        "events": _names(events),
+        "fixed_options": listed(fixed_options),
+        "events": listed(events),
         "refuses": flaws,
     }
     loop = Loop(

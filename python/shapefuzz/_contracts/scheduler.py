@@ -11,8 +11,8 @@ from typing import Any
 import torch
 
 from shapefuzz import _core
-from shapefuzz._contract import Contract, name_of, require_fit
-from shapefuzz._contracts.laws import Law, parameters_of, with_laws
+from shapefuzz._contract import Contract, name_of, parameters_by_name, require_fit
+from shapefuzz._contracts.laws import Law, with_laws
 from shapefuzz._contracts.training_run import Make
 from shapefuzz._source import Source
 from shapefuzz._verdicts import assume
@@ -37,7 +37,7 @@ class _Schedule:
             raise TypeError(
                 f"{name_of(make)} must return a scheduler; got a {type(self.scheduler).__name__}"
             )
-        self.takes = parameters_of(self.scheduler.step)
+        self.takes = parameters_by_name(self.scheduler.step)
 
     def rates(self) -> list[float]:
         return [float(group["lr"]) for group in self.optimizer.param_groups]

@@ -9,6 +9,7 @@ import torch
 
 from shapefuzz import _core
 from shapefuzz._contract import Contract
+from shapefuzz._contracts.laws import listed
 from shapefuzz._contracts.metric_calls import Caller, Metric, has_state, metric_name, setting_of
 from shapefuzz._core import Array
 from shapefuzz._outputs import one_tensor, tensors_in
@@ -20,14 +21,10 @@ _Some: TypeAlias = _T | Iterable[_T]
 _Absent = Literal["nan", "zero", "one", "nan_unless_in_target"]
 
 
-def _listed(given: str | Iterable[str]) -> list[str]:
-    return [given] if isinstance(given, str) else list(given)
-
-
 def _encodings(names: str | Iterable[str]) -> list[str]:
     """A form that has channels has them first, unless it says otherwise."""
     bare = ("one_hot", "probabilities", "logits", "rgb")
-    return [f"{name}_first" if name in bare else name for name in _listed(names)]
+    return [f"{name}_first" if name in bare else name for name in listed(names)]
 
 
 def _scores(result: object) -> torch.Tensor:
@@ -94,7 +91,7 @@ class _Executor:
 
 def _rules_for_absent(absent: _Some[str] | float, nan_as: float | None) -> tuple[list[str], object]:
     if not isinstance(absent, int | float):
-        return _listed(absent), nan_as
+        return listed(absent), nan_as
     if absent in (0, 1):
         return [("zero", "one")[int(absent)]], nan_as
     return ["nan"], nan_as if math.isnan(absent) else absent
@@ -157,7 +154,7 @@ def segmentation(
     It is told `num_classes`, and any option that a case draws, by name. `ignore_index` is the one
     that it always ignores, or True to draw one. `then` turns its result into the scores.
     """
-    name, scores, targets = metric_name(function), _listed(score), _encodings(labels)
+    name, scores, targets = metric_name(function), listed(score), _encodings(labels)
     is_loss = scores == ["loss"]
     if len(set(scores)) < len(scores):
         raise ValueError(f"score: {scores} names a result twice")
@@ -171,7 +168,7 @@ def segmentation(
     fewest, most = _class_range(function, num_classes, ignored, min_classes, max_classes)
     options: dict[str, Any] = {
         "score": scores,
-        "task": _listed(task),
+        "task": listed(task),
         "labels": targets,
         "pred": _encodings(pred or ("logits" if is_loss else targets)),
         "dtypes": dtype_names(dtypes),
@@ -185,8 +182,8 @@ def segmentation(
         "background": background,
         "thresholds": thresholds,
         "inclusive_threshold": inclusive_threshold,
-        "reduction": _listed(reduction or ("macro" if is_loss else "none")),
-        "pooling": _listed(pooling),
+        "reduction": listed(reduction or ("macro" if is_loss else "none")),
+        "pooling": listed(pooling),
         "absent": rules,
         "nan_as": mark,
         "ties": ties,

@@ -11,7 +11,7 @@ from typing import Any
 
 import torch
 
-from shapefuzz._contracts.laws import parameters_of
+from shapefuzz._contract import parameters_by_name
 from shapefuzz._core import Array
 from shapefuzz._tensors import DTYPES, Staging, to_array
 from shapefuzz._worker import seed_everything
@@ -48,7 +48,7 @@ def _in_torch_spelling(settings: dict[str, Any], betas: Sequence[float] | None) 
 
 
 def needs_closure(optimizer: torch.optim.Optimizer) -> bool:
-    closure = parameters_of(optimizer.step).get("closure")
+    closure = parameters_by_name(optimizer.step).get("closure")
     return closure is not None and closure.default is closure.empty
 
 

@@ -12,9 +12,9 @@ from typing import Any
 
 import torch
 
-from shapefuzz._contract import name_of
+from shapefuzz._contract import name_of, parameters_by_name
 from shapefuzz._like.model import Dim, Model, names_in
-from shapefuzz._like.subject import Function, Subject, parameter_list
+from shapefuzz._like.subject import Function, Subject
 from shapefuzz._like.tree import (
     DTYPE_NAMES,
     Group,
@@ -81,7 +81,7 @@ class _Reader:
     def __init__(self, function: Function) -> None:
         self._function = function
         self.model = Model(Group(dict, {}))
-        self._parameters = {one.name: one for one in parameter_list(function)}
+        self._parameters = {one.name: one for one in parameters_by_name(function).values()}
         self._variadic: str | None = None
         self._names: dict[str, str] = {}
 
@@ -182,32 +182,37 @@ class _Reader:
             return scalars[hint]
         raise _UnreadableError("it has no annotation that gives its values")
 
-    def returns(self, hint: Any) -> str:
-        hints = typing.get_args(hint) if typing.get_origin(hint) is tuple else (hint,)
-        if not all(map(_is_array, hints)):
-            return ""
+    def _result_type(self, hint: Any) -> str:
         dims = dict(self.model.dims)
         try:
-            nodes = [self._tensor((), one, in_list=False) for one in hints]
-        except _UnreadableError:
-            nodes = []
+            slots = self._tensor((), hint, in_list=False).slots
         finally:
             self.model.dims = dims
-        slots = [slot for node in nodes for slot in node.slots]
-        if any(name not in dims for slot in slots for name in names_in(slot.formula)):
-            return ""
-        return "; ".join(
-            (DTYPE_NAMES[node.dtype] if len(_dtypes_of(one)) == 1 else "")
-            + f"[{','.join(self.model.spellings.get(slot, slot.formula).removesuffix('|1') for slot in node.slots)}]"
-            for node, one in zip(nodes, hints, strict=False)
-        )
+        axes = []
+        for slot in slots:
+            spelt = self.model.spellings.get(slot, slot.formula)
+            is_known = set(names_in(slot.formula)) <= dims.keys()
+            if spelt == "..." and not is_known:
+                raise _UnreadableError("no argument has these axes")
+            axes.append(spelt if is_known and not spelt.endswith("|1") else "_")
+        dtypes = _dtypes_of(hint) if isinstance(hint.dtypes, tuple | list) else []
+        return f"{'|'.join(DTYPE_NAMES[dtype] for dtype in dtypes)}[{','.join(axes)}]"
+
+    def returns(self, hint: Any) -> str:
+        origin, parts = typing.get_origin(hint), typing.get_args(hint)
+        if origin in (typing.Union, types.UnionType) and parts[1:] == (type(None),):
+            return self.returns(parts[0])
+        hints = parts if origin is tuple else (hint,)
+        with contextlib.suppress(_UnreadableError):
+            return "; ".join(map(self._result_type, hints)) if all(map(_is_array, hints)) else ""
+        return ""
 
 
 def read_annotations(function: Function, reference: Function | None) -> Annotated:
     """Of the arguments with a default, only tensors, bools and literals are varied."""
     reader, hints = _Reader(function), _hints_of(function)
     parts, positional = reader.model.root.parts, 0
-    for position, parameter in enumerate(parameter_list(function)):
+    for position, parameter in enumerate(parameters_by_name(function).values()):
         name, hint = parameter.name, hints.get(parameter.name)
         is_varied = _has_array(hint) or hint is bool or typing.get_origin(hint) is typing.Literal
         is_needed = parameter.default is parameter.empty
@@ -219,8 +224,8 @@ def read_annotations(function: Function, reference: Function | None) -> Annotate
             parts[name] = reader.node((name,), hint)
         except _UnreadableError as error:
             raise TypeError(
-                f"{name_of(function)} cannot be given its argument {name}: {error}. Pass an example "
-                "with sf.like, or a signature"
+                f"{name_of(function)} cannot be given its argument {name}: {error}. Pass an "
+                "example with sf.like, or a signature"
             ) from None
         positional += position == positional and parameter.kind != parameter.KEYWORD_ONLY
     subject = Subject(function, reference, dict.fromkeys(parts), positional)

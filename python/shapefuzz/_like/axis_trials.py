@@ -7,8 +7,8 @@ from typing import Any
 
 import torch
 
-from shapefuzz._like.trials import Example, Results, difference
 from shapefuzz._like.tree import Tensor
+from shapefuzz._like.trials import Example, Results, difference
 
 Axes = list[list[int]]
 

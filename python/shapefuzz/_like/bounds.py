@@ -6,7 +6,7 @@ import math
 import statistics
 from collections.abc import Callable
 
-from shapefuzz._like.failures import Kind
+from shapefuzz._like.failures import BOUNDS, Kind
 from shapefuzz._like.model import Dim
 from shapefuzz._like.probes import Outcome, Probes
 from shapefuzz._like.ties import SHORT
@@ -24,6 +24,7 @@ class _Scan:
     def __init__(self, probes: Probes, dim: Dim, budget: float) -> None:
         self._probes, self._dim, self._budget = probes, dim, budget
         self._ends_at_weight = False
+        self.has_divisor = False
 
     def _at(self, value: int) -> Outcome:
         return self._probes.at(self._dim, value)
@@ -34,12 +35,21 @@ class _Scan:
     def _edge(
         self, good: int, bad: int, is_barred: Callable[[Outcome], bool]
     ) -> tuple[int, Outcome]:
-        """The last value on the way from `good` to `bad` that is not barred, and why the next is."""
+        """The last value from `good` towards `bad` that is not barred, and why the next is."""
         step = self._dim.step
         while abs(bad - good) > step:
             middle = good + (bad - good) // step // 2 * step
             good, bad = (good, middle) if is_barred(self._at(middle)) else (middle, bad)
         return good, self._at(bad)
+
+    def _judge_gap(self, between: Outcome) -> None:
+        """An overrun between two sizes that work, as of a last pair or tile, is a fault."""
+        dim, model = self._dim, self._probes.model
+        if between.kind in BOUNDS:
+            model.false_bounds.add(between.kind)
+        else:
+            self.has_divisor = True
+            self._note(f"% {dim.step} == {dim.base % dim.step}", self._at(dim.base + 1))
 
     def find_step(self) -> None:
         dim, base = self._dim, self._dim.base
@@ -49,7 +59,7 @@ class _Scan:
                 if min(values) >= 1 and not any(_is_barred(self._at(one)) for one in values):
                     dim.step = step
                     if step > 1:
-                        self._note(f"% {step} == {base % step}", self._at(base + 1))
+                        self._judge_gap(self._at(base + way // step))
                     return
         powers = [base * 2**power // 4 for power in range(6) if base * 2**power % 4 == 0]
         choices = [one for one in powers if not _is_barred(self._at(one))]
@@ -125,7 +135,7 @@ def find_bounds(probes: Probes) -> None:
             continue
         scan.find_hi(_most_for(dim))
         scan.find_lo()
-        if dim.step > 1:
+        if scan.has_divisor:
             model.conditions.append(f"{dim.name} % {dim.step} == {dim.base % dim.step}")
     _limit_volume(probes, budget)
 

@@ -95,10 +95,23 @@ class _Selector:
         is_plain = following and max(map(len, following)) == 1
         return "" if is_plain else "no result has one axis for the samples"
 
+    def _packed_batches(self) -> None:
+        packed = {slot.derived[1].count for slot in self._model.slots if slot.derived}
+        for dim in self._model.dims.values():
+            if not packed & set(self._model.slots_of(dim)) or dim.lo == dim.hi:
+                continue
+            why = "it cannot be tried on several packed samples; add it if it should hold"
+            if any(self._recipe.sizes[count] == 1 for count in packed):
+                larger = self._probes.at(dim, dim.base + dim.step)
+                follows = larger and larger.outputs != self._probes.with_dims({}).outputs
+                why = "" if follows else "no result has an axis for the samples"
+            self._add("batch_independent", dim.name, why)
+
     def batch_and_order(self) -> None:
         dims = [dim for dim in self._model.dims.values() if self._only_sizes_axes(dim)]
         dims = [dim for dim in dims if dim.slot.axis < 2 and not dim.slot.in_list]
         dims.sort(key=lambda dim: not dim.slot.is_leading)
+        self._packed_batches()
         if not dims:
             self._add("batch_independent", "", "no free size is a batch")
             self._add("equivariant", "", "no free size can be reordered")
@@ -174,15 +187,19 @@ class _Selector:
 
     def select(self, returns: str | None) -> None:
         has_results = any(all(shape) for _, shape in self._probes.with_dims({}).outputs)
-        if has_results:
+        if has_results or returns:
             text, why = (
                 result_types(self._probes, bool(self._subject.weights))
                 if returns is None
                 else (returns, "")
             )
             self._add(
-                "returns", text, why or ("" if text else "its result has no shape annotation")
+                "returns",
+                text,
+                why
+                or ("" if text else "its result is not annotated as a tensor or a tuple of them"),
             )
+        if has_results:
             self._add("finite", "", self._try(trials.finite))
         self._add("inputs_unchanged", "", self._try(trials.inputs_unchanged))
         if not has_results:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass
 from typing import Any
 
-from shapefuzz._contract import name_of
+from shapefuzz._contract import name_of, parameters_by_name
 from shapefuzz._like.inference import (
     IDLE_BACKWARD,
     CannotVaryError,
@@ -13,7 +13,7 @@ from shapefuzz._like.inference import (
     Inferred,
     from_example,
 )
-from shapefuzz._like.subject import Function, Subject, parameter_list
+from shapefuzz._like.subject import Function, Subject
 from shapefuzz._like.text import signature_of
 from shapefuzz._options import Checked
 
@@ -22,7 +22,7 @@ def signature_text(inferred: Inferred) -> str:
     subject = inferred.subject
     by_name = {
         one.name
-        for one in parameter_list(subject.function)
+        for one in list(parameters_by_name(subject.function).values())
         if one.kind == one.POSITIONAL_OR_KEYWORD
     }
     names_work = set(list(subject.arguments)[: subject.positional]) <= by_name

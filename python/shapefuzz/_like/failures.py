@@ -16,7 +16,9 @@ import torch
 from torch.overrides import TorchFunctionMode
 from torch.utils.weak import WeakIdKeyDictionary
 
-from shapefuzz import _frames
+from shapefuzz import _core, _frames
+from shapefuzz._raised import skip_reason
+from shapefuzz._verdicts import assume
 
 _RAISE = dis.opmap["RAISE_VARARGS"]
 #: What these raise is an operator's failure.
@@ -52,6 +54,10 @@ class Kind(enum.Enum):
     FAULT = enum.auto()
     #: A crash or a hang.
     DIED = enum.auto()
+
+
+#: These are bounds only while no size beyond them works.
+BOUNDS = frozenset({Kind.TOO_SMALL, Kind.PAST_TABLE})
 
 
 class _Origin(enum.Enum):
@@ -198,7 +204,18 @@ def is_refusal(error: BaseException) -> bool:
     return is_assertion or not _is_operators(last) or all(map(_is_operators, entries))
 
 
+def _is_assumption(error: BaseException) -> bool:
+    frames = [frame.f_code for frame, _ in traceback.walk_tb(error.__traceback__)]
+    return assume.__code__ in frames or skip_reason(error) is not None
+
+
 def kind_of(error: BaseException, operator: FailedOperator) -> Kind:
+    # `sf.fail` and `pytest.fail` raise what is no Exception, as `assume` and `pytest.skip` do.
+    if not isinstance(error, Exception | SystemExit):
+        return Kind.REFUSED if _is_assumption(error) else Kind.FAULT
+    # A handler that only adds words to an error has refused nothing.
+    if error.__context__ is not None and type(error.__context__) is type(error):
+        return kind_of(error.__context__, operator)
     if is_refusal(error):
         return Kind.REFUSED
     message = str(error)
@@ -217,8 +234,11 @@ def kind_of(error: BaseException, operator: FailedOperator) -> Kind:
 
 def summary_of(error: BaseException) -> str:
     """One line; for a bare `assert`, its code."""
-    message = str(error).strip().partition("\n")[0]
+    message = "" if isinstance(error, _core.Unwinding) else str(error).strip().partition("\n")[0]
     if not message:
-        last = traceback.extract_tb(error.__traceback__)[-1]
+        frames = traceback.extract_tb(error.__traceback__)
+        last = next(
+            (one for one in reversed(frames) if not _frames.is_ours(one.filename)), frames[-1]
+        )
         message = linecache.getline(last.filename, last.lineno or 0).strip()
     return (message if len(message) <= 140 else message[:137] + "...") or type(error).__name__

@@ -12,12 +12,11 @@ import torch
 
 from shapefuzz import _core
 from shapefuzz._contract import name_of, parameters_of
-from shapefuzz._like.failures import FailedOperator, Kind, Watch, kind_of, summary_of
+from shapefuzz._like.failures import BOUNDS, FailedOperator, Kind, Watch, kind_of, summary_of
+from shapefuzz._like.model import Model
 from shapefuzz._like.subject import Function, call_with, copied
 from shapefuzz._like.tree import Path
 from shapefuzz._tensors import device_type
-
-_NO_FAULT = (Kind.REFUSED, Kind.TOO_SMALL, Kind.PAST_TABLE)
 
 
 @dataclass
@@ -58,6 +57,11 @@ class _Guard:
     #: A file that gets a line for each refusal.
     log: str | None
     parameters: inspect.Signature | None
+    #: The kinds of failure that are a bound of this function.
+    bounds: frozenset[Kind]
+    #: What it takes is valid, whatever an operator of the function says.
+    reference: Function | None
+    asserts_are_checks: bool
 
     def around(self, function: Function) -> Function:
         def call(*args: Any, **kwargs: Any) -> object:
@@ -73,25 +77,38 @@ class _Guard:
     ) -> object:
         return self.kept.call(function, args, kwargs) if self.kept else function(*args, **kwargs)
 
-    def _is_fault(
+    def _kind_of(
         self, error: Exception, function: Function, args: tuple[Any, ...], kwargs: dict[str, Any]
-    ) -> bool:
-        if kind_of(error, FailedOperator()) in _NO_FAULT:
-            return False
+    ) -> Kind:
+        if self.asserts_are_checks and isinstance(error, AssertionError):
+            return Kind.FAULT
+        if (kind := kind_of(error, FailedOperator())) is not Kind.FAULT:
+            return kind
         # Only now is it worth watching the operators.
         watch = Watch().begin([args, kwargs])
         try:
             with watch:
                 self._plain_call(function, args, kwargs)
         except Exception as again:
-            return str(again) != str(error) or kind_of(again, watch.failed) not in _NO_FAULT
+            return kind_of(again, watch.failed) if str(again) == str(error) else Kind.FAULT
+        return Kind.FAULT
+
+    def _is_fault(self, kind: Kind, args: tuple[Any, ...], kwargs: dict[str, Any]) -> bool:
+        if kind not in self.bounds:
+            return kind is not Kind.REFUSED
+        if self.reference is None:
+            return False
+        try:
+            self._plain_call(self.reference, args, kwargs)
+        except Exception:
+            return False
         return True
 
     def _call(self, function: Function, args: tuple[Any, ...], kwargs: dict[str, Any]) -> object:
         try:
             result = self._plain_call(function, args, kwargs)
         except Exception as error:
-            if self._is_fault(error, function, args, kwargs):
+            if self._is_fault(self._kind_of(error, function, args, kwargs), args, kwargs):
                 raise
             if self.log:
                 with contextlib.suppress(OSError), open(self.log, "r+", errors="replace") as log:
@@ -115,8 +132,18 @@ class _GuardedModule(torch.nn.Module):
         return self._around(self.module)
 
 
-def guarded(function: Function, kept: KeptArguments | None, log: str | None) -> Function:
-    guard = _Guard(kept, log, kept.drawn() if kept else parameters_of(function))
+def guarded(
+    function: Function,
+    kept: KeptArguments | None,
+    log: str | None,
+    model: Model | None = None,
+    reference: Function | None = None,
+) -> Function:
+    bounds = BOUNDS - model.false_bounds if model else BOUNDS
+    parameters = kept.drawn() if kept else parameters_of(function)
+    guard = _Guard(
+        kept, log, parameters, bounds, reference, bool(model and model.asserts_are_checks)
+    )
     if isinstance(function, torch.nn.Module):
         return _GuardedModule(function, guard)
     return guard.around(function)

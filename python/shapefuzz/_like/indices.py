@@ -15,6 +15,12 @@ def _filled(probes: Probes, node: Tensor, value: int) -> Outcome:
     return probes.varied(values={node: Values(value, value)})
 
 
+def _reaches(probes: Probes, node: Tensor, value: int, least: int) -> Outcome:
+    """Equal indices alone may never be looked up, as when a graph drops its self-loops."""
+    mixed = Values(max(value - 1, least), value)
+    return _filled(probes, node, value) and probes.varied(values={node: mixed})
+
+
 def _works(probes: Probes, node: Tensor, values: Values) -> bool:
     """Values that work one at a time may not together, as when a function counts its classes."""
     return all(probes.varied(values={node: values}, seed=seed) for seed in range(3))
@@ -52,8 +58,8 @@ def _find_range(probes: Probes, node: Tensor, seen: Values) -> Values:
         rounded = replace(rounded, lo=seen.lo)
     sizes = {slot: size for slot, size in model.sizes().items() if not slot.derived}
     top = min(torch.iinfo(node.dtype).max, 2 * max(int(rounded.hi), *sizes.values(), 1) + 1)
-    outcome = _filled(probes, node, top)
     good, bad = int(max(seen.lo, 0)), top
+    outcome = _reaches(probes, node, top, good)
     if outcome or not _filled(probes, node, good):
         below = _axis_likely_indexed(model, node, seen)
         return replace(rounded, hi=0 if below else min(rounded.hi, top), below=below)
@@ -63,7 +69,7 @@ def _find_range(probes: Probes, node: Tensor, seen: Values) -> Values:
     guesses = [one for size in reversed(guesses) for one in (size, size - 1)]
     while bad - good > 1:
         middle = next((one for one in guesses if good < one < bad), (good + bad) // 2)
-        if tried := _filled(probes, node, middle):
+        if tried := _reaches(probes, node, middle, good):
             good = middle
         else:
             bad, outcome = middle, tried

@@ -103,7 +103,7 @@ def _run_example(probes: Probes, is_huge: bool) -> Outcome:
     return outcome
 
 
-def _begin(probes: Probes, subject: Subject) -> Recipe:
+def _begin(probes: Probes, subject: Subject, may_judge: bool) -> Recipe:
     """Moves to small sizes. Gives the arguments on which to try the checks."""
     model = probes.model
     has_values = not any(one.is_meta for one in tensors_among([subject.arguments]))
@@ -115,7 +115,9 @@ def _begin(probes: Probes, subject: Subject) -> Recipe:
         if outcome.has_idle_backward:
             raise ExampleFailsError(IDLE_BACKWARD)
         return Recipe(model.root, model.sizes())
-    start.confirm_values(probes, subject, _run_example(probes, is_huge))
+    outcome = _run_example(probes, is_huge)
+    model.asserts_are_checks = may_judge and outcome.is_silent
+    start.confirm_values(probes, subject, outcome)
     lists = {node.slot.path for node in nodes_in(model.root) if isinstance(node, Samples)}
     example = Recipe(model.root, model.sizes(), given=lists | {one.path for one in model.tensors})
     if not is_huge:
@@ -166,6 +168,16 @@ def _finish(probes: Probes, subject: Subject) -> Inferred:
     return inferred
 
 
+def _checks_for(
+    probes: Probes, subject: Subject, example: Recipe, returns: str | None, may_judge: bool
+) -> Selection:
+    if not may_judge or not probes.with_dims({}).is_verdict:
+        return select_checks(probes, subject, example, returns)
+    selection = Selection()
+    selection.add("every check", "", "it returns a bool, and fails if that is False")
+    return selection
+
+
 def from_example(
     subject: Subject, options: Checked, wants_checks: bool, may_judge: bool
 ) -> Inferred:
@@ -176,7 +188,7 @@ def from_example(
         while True:
             probes = Probes(_model_of(subject, kept, fixed_lists), process)
             try:
-                example = _begin(probes, subject)
+                example = _begin(probes, subject, may_judge)
                 _find_sizes(probes, subject)
                 break
             except start.FaultOfValuesError as error:
@@ -193,12 +205,7 @@ def from_example(
         find_ragged(probes, subject)
         inferred = _finish(probes, subject)
         if wants_checks and probes.model.dims:
-            if may_judge and probes.with_dims({}).is_verdict:
-                inferred.checks.add(
-                    "every check", "", "it returns a bool, and fails if that is False"
-                )
-            else:
-                inferred.checks = select_checks(probes, subject, example, None)
+            inferred.checks = _checks_for(probes, subject, example, None, may_judge)
     return inferred
 
 
@@ -246,5 +253,7 @@ def from_annotations(
         inferred = _finish(probes, subject)
         if wants_checks:
             example = Recipe(model.root, model.sizes())
-            inferred.checks = select_checks(probes, subject, example, annotated.returns)
+            inferred.checks = _checks_for(probes, subject, example, annotated.returns, True)
+        elif annotated.returns:
+            inferred.checks.add("returns", annotated.returns, "")
     return inferred

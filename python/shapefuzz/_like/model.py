@@ -7,6 +7,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
+from shapefuzz._like.failures import Kind
 from shapefuzz._like.tree import Group, Integer, Lengths, Samples, Slot, Tensor, nodes_in
 
 Sizes = dict[Slot, int]
@@ -41,6 +42,10 @@ class Model:
     conditions: list[str] = field(default_factory=list)
     #: For the user: what was learnt, and from what.
     notes: list[str] = field(default_factory=list)
+    #: The function is a test: it returns and changes nothing, so its asserts are what it checks.
+    asserts_are_checks: bool = False
+    #: Kinds of failure that look like a bound, but that the probes showed to be faults.
+    false_bounds: set[Kind] = field(default_factory=set)
     #: How annotations spell a slot or a node, where probes try only one of its forms.
     spellings: dict[object, str] = field(default_factory=dict)
 

@@ -14,7 +14,7 @@ from dataclasses import replace
 from shapefuzz import _core
 from shapefuzz._checks import Check, Tolerance
 from shapefuzz._contract import Contract, name_of
-from shapefuzz._function import function_contract
+from shapefuzz._function import checks_of, function_contract
 from shapefuzz._like.checks import text_of
 from shapefuzz._like.example import Like, signature_text
 from shapefuzz._like.failures import Watch
@@ -121,7 +121,7 @@ def planned(
     `settings` are the `options` with what pytest puts above them.
     """
     name, why = name_of(function), ""
-    props = list(props) if isinstance(props, Iterable) else [props]
+    props = checks_of(props)
     wants_checks = reference is None and not props
     try:
         if example is None:
@@ -143,17 +143,17 @@ def planned(
     with warnings.catch_warnings():
         warnings.simplefilter("ignore")
         _leave_unfitting(inferred, guarded(function, kept, None), signature)
-    checks = props or inferred.checks.kept
+    checks = [*inferred.checks.kept, *props]
     cases = None if {"cases", "time"} & settings.keys() else _cases_for(inferred, checks)
     usual: Options = {**_device_of(subject), "cases": cases}
     _print(name, _rows(inferred, signature, cases))
     with tempfile.NamedTemporaryFile("r", errors="replace", prefix="shapefuzz-refusals-") as log:
-        tested = guarded(function, kept, log.name)
+        tested = guarded(function, kept, log.name, inferred.model, reference)
         wanted = None if reference is None else guarded(reference, kept, log.name)
         try:
-            yield (
-                function_contract(tested, signature, wanted, tolerance, checks),
-                {**usual, **options},
-            )
+            contract = function_contract(tested, signature, wanted, tolerance, checks)
+            if example is not None and reference is not None:
+                contract = _with_example(contract, subject, reference, tolerance)
+            yield contract, {**usual, **options}
         finally:
             _print_refusals(name, log.read().splitlines())

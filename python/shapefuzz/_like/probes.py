@@ -35,6 +35,9 @@ class Outcome:
     #: It returned a bool, as a function that judges itself does.
     is_verdict: bool = False
     has_idle_backward: bool = False
+    #: It returned None, and wrote to no argument.
+    is_silent: bool = False
+    is_assertion: bool = False
 
     def __bool__(self) -> bool:
         return self.kind is Kind.PASSED
@@ -53,15 +56,20 @@ def _watch() -> Watch:
 def _outcome(subject: Subject, function: Function, recipe: Recipe | None) -> Outcome:
     arguments = arguments_of(subject, recipe)
     watch = _watch().begin(arguments.values())
+    versions = [one._version for one in tensors_among([arguments])]
     seed_everything(0)
     try:
         with torch.set_grad_enabled(torch.is_grad_enabled()), watch:
             result = completed(subject.call(arguments, function))
     except BaseException as error:
-        # `assume` and `pytest.skip` raise what is no Exception.
-        is_skip = not isinstance(error, Exception | SystemExit)
-        kind = Kind.REFUSED if is_skip else kind_of(error, watch.failed)
-        return Outcome(kind, summary_of(error), watch.failed, watch.operators)
+        kind = kind_of(error, watch.failed)
+        return Outcome(
+            kind,
+            summary_of(error),
+            watch.failed,
+            watch.operators,
+            is_assertion=isinstance(error, AssertionError),
+        )
     outputs = [plain(one) for one in Outputs(result).tensors if not one.is_nested]
     elements = sum(one.numel() for one in tensors_among([arguments, outputs]))
     return Outcome(
@@ -70,14 +78,16 @@ def _outcome(subject: Subject, function: Function, recipe: Recipe | None) -> Out
         cost=watch.cost + _ELEMENT_COST * elements,
         outputs=[(one.dtype, tuple(one.shape)) for one in outputs],
         is_finite=all(bool(one.isfinite().all()) for one in outputs),
-        is_verdict=[(one.dtype, one.ndim) for one in outputs] == [(torch.bool, 0)],
+        is_verdict={(one.dtype, one.ndim) for one in outputs} == {(torch.bool, 0)},
         has_idle_backward=watch.has_idle_backward,
+        is_silent=result is None
+        and versions == [one._version for one in tensors_among([arguments])],
     )
 
 
 def _probe(subject: Subject, recipe: Recipe | None) -> Outcome:
     own = _outcome(subject, subject.function, recipe)
-    if subject.reference is None or recipe is None or not (own or own.is_fault):
+    if subject.reference is None or recipe is None or own.kind is Kind.REFUSED:
         return own
     # The reference says which arguments are valid. On those, a fault is for the search to report.
     wanted = _outcome(subject, subject.reference, recipe)
@@ -99,10 +109,13 @@ class Probes:
             outcome = self.process.run(_probe, recipe, patience=patience)
             if outcome.operator.is_stale:
                 self.process.close()
-                outcome = self.process.run(_probe, recipe, patience=patience)
+                stale, outcome = outcome, self.process.run(_probe, recipe, patience=patience)
+                if outcome:
+                    self.model.false_bounds.add(stale.kind)
         except DiedError as error:
             return Outcome(Kind.DIED, str(error))
-        return outcome
+        is_failed_test = outcome.is_assertion and self.model.asserts_are_checks
+        return replace(outcome, kind=Kind.FAULT) if is_failed_test else outcome
 
     def varied(self, **changes: Any) -> Outcome:
         """At the dims' base values, with these fields of the recipe."""

@@ -148,9 +148,12 @@ class Recorder:
             or not any(one.numel() for one in tensors_among([args, kwargs]))
         ):
             return
+        # The test may go on to change them.
+        args, kwargs = copied(args), copied(kwargs)
+        with contextlib.suppress(Exception):
+            own = {id(one): one for one in tensors_among([args, kwargs])}
+            instance, args, kwargs = copy.deepcopy((instance, args, kwargs), own)
         if owner is not None:
-            with contextlib.suppress(Exception):
-                instance = copy.deepcopy(instance)
             is_called = code.co_name == "__call__" or (
                 code.co_name == "forward" and isinstance(instance, torch.nn.Module)
             )
@@ -162,7 +165,7 @@ class Recorder:
             # A subclass's own method may have made this call, with other arguments.
             if is_called and _code_of(inspect.getattr_static(instance, code.co_name)) is code:
                 function = instance
-        example = Like(copied(tuple(args)), copied(kwargs), _is_recorded=True)
+        example = Like(tuple(args), kwargs, _is_recorded=True)
         file = Path(code.co_filename)
         call = Call(module, name, file, function, example, torch.is_grad_enabled(), self._test)
         self._running[frame] = form, call

@@ -4,29 +4,22 @@ from __future__ import annotations
 
 import copy
 import functools
-import inspect
 import keyword
 import operator
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
 import torch
 
-from shapefuzz._contract import parameters_of
+from shapefuzz._contract import parameters_by_name
+from shapefuzz._executor import Function as Function
 from shapefuzz._like.failures import tensors_among
 from shapefuzz._like.tree import Path
 
-Function = Callable[..., object]
-
-
-def parameter_list(function: Function) -> list[inspect.Parameter]:
-    signature = parameters_of(function)
-    return list(signature.parameters.values()) if signature else []
-
 
 def _names_for(function: Function, count: int, taken: set[str]) -> list[str]:
-    parameters = parameter_list(function)
+    parameters = list(parameters_by_name(function).values())
     names = [one.name for one in parameters if one.kind <= one.POSITIONAL_OR_KEYWORD][:count]
     stem = next((one.name for one in parameters if one.kind == one.VAR_POSITIONAL), "input")
     names += [f"{stem}{index}" for index in range(count - len(names))]

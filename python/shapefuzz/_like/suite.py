@@ -20,6 +20,7 @@ class RecordedCall(pytest.Item):
     call: Call | None = None
     #: Why there is no call.
     message = ""
+    was_skipped = False
 
     def runtest(self) -> None:
         if self.call is None:
@@ -29,6 +30,7 @@ class RecordedCall(pytest.Item):
             with torch.set_grad_enabled(self.call.has_gradients):
                 check(self.call.function, self.call.example)
         except CannotVaryError as error:
+            self.was_skipped = True
             pytest.skip(str(error))
 
     def repr_failure(self, excinfo: Any, style: Any = None) -> Any:
@@ -70,15 +72,27 @@ class LikeSuite:
         for (module, name), forms in sorted(self._recorder.calls.items()):
             for number, call in enumerate(forms.values(), 1):
                 self._add(session, module, name + f"-call{number}" * (number > 1), call=call)
+        self._run(session, self._items)
+        searched = [item.call.module for item in self._items if item.call and not item.was_skipped]
+        count = len(self._items)
         for module in self._modules:
-            if not any(f"{name}.".startswith(f"{module}.") for name, _ in self._recorder.calls):
-                why = (
-                    "gave a tensor to a public function of" if module in sys.modules else "imported"
-                )
-                message = f"--shapefuzz-like: nothing was checked, since no test {why} {module}"
+            if not any(f"{name}.".startswith(f"{module}.") for name in searched):
+                why = self._why_unchecked(module)
+                message = f"--shapefuzz-like: nothing was checked, since {why} {module}"
                 self._add(session, module, "calls", message=message)
-        session.testscollected += len(self._items)
-        for item in self._items:
+        self._run(session, self._items[count:])
+
+    def _why_unchecked(self, module: str) -> str:
+        if any(f"{name}.".startswith(f"{module}.") for name, _ in self._recorder.calls):
+            return "no call could be varied in"
+        if module in sys.modules:
+            return "no test gave a tensor to a public function of"
+        return "no test imported"
+
+    @staticmethod
+    def _run(session: pytest.Session, items: list[RecordedCall]) -> None:
+        session.testscollected += len(items)
+        for item in items:
             if not (session.shouldfail or session.shouldstop):
                 item.ihook.pytest_runtest_protocol(item=item, nextitem=None)
 

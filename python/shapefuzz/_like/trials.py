@@ -13,6 +13,7 @@ from typing import Any
 
 import torch
 
+from shapefuzz._executor import widened
 from shapefuzz._like.arguments import Recipe, arguments_of
 from shapefuzz._like.failures import summary_of, tensors_among
 from shapefuzz._like.subject import Function, Subject
@@ -68,16 +69,8 @@ class Example:
     def in_float64(self) -> tuple[dict[str, Any], Function]:
         function = self.subject.function
         if isinstance(function, torch.nn.Module):
-            function = copy.deepcopy(function).double()
-        return self.arguments(lambda _, one: _widened(one)), function
-
-
-def _widened(tensor: torch.Tensor) -> torch.Tensor:
-    return (
-        tensor.to(torch.complex128 if tensor.is_complex() else torch.float64)
-        if (tensor.is_floating_point() or tensor.is_complex())
-        else tensor
-    )
+            function = copy.deepcopy(function)._apply(widened)
+        return self.arguments(lambda _, one: widened(one)), function
 
 
 def _leaves(arguments: dict[str, Any]) -> list[torch.Tensor]:
