@@ -99,7 +99,10 @@ class Trial:
         own = (
             self._copied() if is_repeated or (self._checks and self._reference) else self._arguments
         )
-        if self._reference is not None:
+        if self._reference is not None and not self._recording.root:
+            # With no draws to vary, only its tensors can show what rounding does.
+            self._check_leaves([], self._reference)
+        elif self._reference is not None:
             self._compare(own, self._reference)
         elif not self._checks:
             expect_not_false(completed(self._target.as_given()(*own)))
@@ -136,12 +139,16 @@ class Trial:
     def _redrawn(self, function: Callable[..., object], values: list[object], *_: Any) -> Returned:
         return _returned(function, self._regenerated(values))
 
-    def _check_leaves(self, checks: list[Check]) -> None:
+    def _check_leaves(self, checks: list[Check], reference: Target | None = None) -> None:
         leaves = Leaves(self._names(), self._arguments)
-        needs_outputs = any(_core.needs_outputs(check.name) for check in checks)
+        needs_outputs = bool(reference) or any(_core.needs_outputs(check.name) for check in checks)
         dims = [(name, size) for name, (size, _, _) in self._recording.sizes().items()]
         execute = Executor(self._target, leaves, leaves.has_float64, needs_outputs)
-        _core.check_leaves(leaves.arrays(), dims, execute, [check._build() for check in checks])
+        built = [check._build() for check in checks]
+        if reference is not None:
+            wanted = dataclasses.replace(execute, target=reference)
+            built.append(_core.Check("matches", "", self._tolerance, wanted))
+        _core.check_leaves(leaves.arrays(), dims, execute, built)
 
     def _check_samples(self, check: Check) -> None:
         sizes = self._recording.sizes()

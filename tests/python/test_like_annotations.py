@@ -107,3 +107,20 @@ def test_a_predicate_fails_by_returning_false(capsys):
         return len(x) < 20
 
     assert searched(is_short, capsys)[0].findings[0].dims["n"] == 20
+
+
+@pytest.mark.parametrize(
+    ("hint", "body"),
+    [
+        (Float[Tensor, "b d"], lambda x: None),
+        (Int[Tensor, "b"], lambda x: x.amax(1)),
+        (Float[Tensor, "b"] | None, lambda x: x.sum(0)),
+        (Float[Tensor, "b k"], lambda x: x.T),
+    ],
+)
+def test_a_result_is_held_to_its_annotation_beside_other_checks(hint, body):
+    def function(x: Float[Tensor, "b d"]) -> hint:
+        return body(x)
+
+    for props in ([], [sf.inputs_unchanged()]):
+        assert sf.find(function, props=props, fail_fast=True, explain_time=0).findings

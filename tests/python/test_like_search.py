@@ -2,6 +2,7 @@
 
 import ast
 import ctypes
+import itertools
 import re
 import sys
 import time
@@ -296,6 +297,10 @@ def _explains_its_error(x):
         raise RuntimeError("in the block") from error
 
 
+def _asserts_a_short_sum(x):
+    assert torch.allclose(x[:, :12].sum(1), x.sum(1), atol=1e-3)
+
+
 _TABLE = torch.arange(64.0)
 
 
@@ -304,6 +309,7 @@ _TABLE = torch.arange(64.0)
     [
         _fails_at_odd_lengths,
         _explains_its_error,
+        _asserts_a_short_sum,
         lambda x: torch.stack([x[:, i] + x[:, i + 1] for i in range(0, x.shape[1], 2)]),
         lambda x: torch.stack([x.narrow(1, i, 4) for i in range(0, x.shape[1], 4)]),
         lambda x: x + _TABLE[: x.shape[1] // 2 * 2],
@@ -323,3 +329,32 @@ def test_what_the_reference_takes_is_not_too_small():
         lambda x: x.topk(4).values.sum(1), example, ref=slow, fail_fast=True, explain_time=0
     )
     assert "out of range" in result.findings[0].message
+
+
+def test_the_example_itself_meets_the_reference():
+    def counts_ignored(logits, target):
+        return torch.nn.functional.cross_entropy(logits, target, reduction="none").mean()
+
+    example = sf.like(torch.randn(4, 5), torch.tensor([1, -100, 3, 0]))
+    options = {"ref": torch.nn.functional.cross_entropy, "cases": 30, "explain_time": 0}
+    (finding,) = sf.find(counts_ignored, example, **options).findings
+    assert finding.property.endswith("/example")
+
+
+def test_indices_are_found_where_self_loops_are_dropped():
+    def messages(x, edges):
+        source, target = edges[:, edges[0] != edges[1]]
+        return torch.zeros_like(x).index_add(0, target, x[source])
+
+    edges = torch.tensor([[0, 3, 8, 5, 1], [2, 7, 4, 8, 6]])
+    assert "in 0..<B" in sf.like(torch.randn(9, 4), edges).signature(messages)
+
+
+def test_one_packed_sample_keeps_the_check_on_batches():
+    def reads_one_too_many(x, cu_seqlens):
+        ends = cu_seqlens.tolist()
+        return torch.stack([x[start : end + 1].mean(0) for start, end in itertools.pairwise(ends)])
+
+    example = sf.like(torch.randn(7, 4), torch.tensor([0, 7]))
+    result = sf.find(reads_one_too_many, example, fail_fast=True, explain_time=0)
+    assert "batch_independent" in result.findings[0].report

@@ -131,6 +131,14 @@ def test_an_output_that_cannot_be_read_is_no_pass():
         sf.find(function, "x: f32[N]; N in 2..9", props=[sf.equivariant("N")], **QUICK)
 
 
+def test_a_mask_that_is_none_tells_of_no_padding():
+    def mean(x, mask):
+        return x.mean(1) if mask is None else (x * mask).sum(1) / mask.sum(1)
+
+    signature = "x: f32[B,L]; let n: lengths[B]; mask: optional[mask(n, L)]"
+    sf.check(mean, signature, props=[sf.padding_independent("mask")], **QUICK)
+
+
 def test_lengths_that_leave_no_padding_are_no_pass():
     with pytest.raises(RuntimeError, match="no sample had padding"):
         sf.find(

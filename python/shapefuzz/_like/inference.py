@@ -32,7 +32,7 @@ from shapefuzz._like.values import values_of
 from shapefuzz._options import Checked
 
 #: An example with more elements is run only if no smaller one works.
-_HUGE = 1 << 18
+HUGE = 1 << 18
 IDLE_BACKWARD = "it calls backward() on a tensor that has no graph, so nothing gets a gradient"
 
 
@@ -107,7 +107,7 @@ def _begin(probes: Probes, subject: Subject, may_judge: bool) -> Recipe:
     """Moves to small sizes. Gives the arguments on which to try the checks."""
     model = probes.model
     has_values = not any(one.is_meta for one in tensors_among([subject.arguments]))
-    is_huge = start.elements(model, model.sizes()) > _HUGE
+    is_huge = start.elements(model, model.sizes()) > HUGE
     if (is_huge and start.shrink(probes)) or not has_values:
         if is_huge and any(slot.fixed != slot.size for slot in model.slots):
             model.notes.append("the example is large, so it was run only at smaller sizes")

@@ -17,9 +17,15 @@ from shapefuzz._contract import Contract, name_of
 from shapefuzz._function import checks_of, function_contract
 from shapefuzz._like.checks import text_of
 from shapefuzz._like.example import Like, signature_text
-from shapefuzz._like.failures import Watch
+from shapefuzz._like.failures import Watch, tensors_among
 from shapefuzz._like.guard import KeptArguments, guarded
-from shapefuzz._like.inference import IDLE_BACKWARD, ExampleFailsError, Inferred, from_annotations
+from shapefuzz._like.inference import (
+    HUGE,
+    IDLE_BACKWARD,
+    ExampleFailsError,
+    Inferred,
+    from_annotations,
+)
 from shapefuzz._like.subject import Function, Subject, copied, is_plain_name
 from shapefuzz._options import Checked, Options
 from shapefuzz._tensors import device_type
@@ -65,6 +71,30 @@ def _as_it_stands(subject: Subject, why: str) -> Contract:
     example = tuple(subject.arguments.values())
     contract = function_contract(call, lambda _: example, None, None, ())
     return replace(contract, name=name_of(subject.function))
+
+
+def _with_example(
+    contract: Contract, subject: Subject, reference: Function, tolerance: Tolerance
+) -> Contract:
+    """The example may hold what no signature draws, such as a NaN or an ignored label."""
+    tensors = list(tensors_among([subject.arguments]))
+    is_small = sum(one.numel() for one in tensors) <= HUGE and not any(
+        one.is_meta for one in tensors
+    )
+    if not is_small or not all(map(is_plain_name, subject.arguments)):
+        return contract
+    whole = KeptArguments(list(subject.arguments), subject.positional, {})
+    tested, wanted = (guarded(one, whole, None) for one in (subject.function, reference))
+    values = tuple(subject.arguments.values())
+    single = function_contract(
+        tested, lambda _: copied(values, device_type()), wanted, tolerance, ()
+    )
+
+    def build() -> _core.Contract:
+        # A cost that leaves it one case.
+        return contract._build().with_property("example", single._build(), 1 << 20)
+
+    return replace(contract, _build=build)
 
 
 def _device_of(subject: Subject) -> Options:
