@@ -44,8 +44,10 @@ Array replaced(const Array& array, const Array& other,
   for (int64_t position = 0, count = array.numel(); position < count; ++position) {
     if (is_replaced(index))
       std::memcpy(mixture.data() + (position * bytes), others.data() + (position * bytes), bytes);
-    for (int64_t axis = array.rank(); axis-- > 0 && ++index[axis] == array.shape()[axis];)
+    for (int64_t axis = array.rank() - 1; axis >= 0; --axis) {
+      if (++index[axis] < array.shape()[axis]) break;
       index[axis] = 0;
+    }
   }
   Array result = array.clone();
   result.assign(mixture);

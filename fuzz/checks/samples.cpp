@@ -76,8 +76,8 @@ Array index_select(const Array& array, int64_t axis, const Indices& indices, con
   shape[axis] = std::ssize(indices);
   Array selected(array.dtype(), shape, layout);
   for (int64_t start = 0, end = 0; start < shape[axis]; start = end) {
-    while (++end < shape[axis] && indices[end] == indices[end - 1] + 1) {
-    }
+    ++end;
+    while (end < shape[axis] && indices[end] == indices[end - 1] + 1) ++end;
     selected.narrow(axis, start, end - start)
         .assign(array.narrow(axis, indices[start], end - start));
   }

@@ -154,7 +154,7 @@ Slot Decoder::temporary(size_t bytes) {
 }
 
 Slot Decoder::constant(uint64_t bits, size_t bytes) {
-  if (bytes != 8) bits = static_cast<uint32_t>(bits) * 0x1'0000'0001;
+  if (bytes != 8) bits = static_cast<uint32_t>(bits) * 0x1'0000'0001U;
   Slot& slot = constants_[{bits, bytes == 8}];
   if (slot == 0) {
     slot = static_cast<Slot>(program.constants.size() * sizeof bits) + 1;
