@@ -47,7 +47,7 @@ def test_each_kind_of_axis_and_argument(capsys):
         "x: f32[...,rows,cols]; bias: f32[rows|1,cols+1]; pair: (i64[any3,3] in 0..7, bool[]); "
         'mode: "a"|"b"; *; mask: optional[bool[rows]]; rows in 1..'
     )
-    assert 'sf.returns("[...,rows,cols]")' in props
+    assert 'sf.returns("f32|f64|f16[...,rows,cols]")' in props
     assert (result.status, result.cases) == ("pass", 60)
 
 

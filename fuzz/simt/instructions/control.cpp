@@ -1,5 +1,6 @@
 // Branches and calls.
 #include <algorithm>
+#include <utility>
 
 #include "fuzz/simt/instructions/tables.h"
 

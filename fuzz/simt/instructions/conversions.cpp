@@ -119,7 +119,7 @@ void convert_to_integer(Decoder& decoder, Type to, Type from) {
   const uint64_t of_nan = from == f64 || to.bytes == 8 ? uint64_t{1} << ((8 * to.bytes) - 1) : 0;
   const Handler run = with_real(wide, []<class T>(T) {
     return each_active([](T a, int64_t least, uint64_t most, uint64_t of_nan) {
-      if (a != a) return of_nan;
+      if (std::isnan(a)) return of_nan;
       if (a >= static_cast<T>(most)) return most;
       if (a <= static_cast<T>(least)) return static_cast<uint64_t>(least);
       return a < 0 ? static_cast<uint64_t>(static_cast<int64_t>(a)) : static_cast<uint64_t>(a);

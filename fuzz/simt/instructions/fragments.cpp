@@ -1,5 +1,7 @@
 #include "fuzz/simt/instructions/fragments.h"
 
+#include <algorithm>
+
 #include "fuzz/simt/instructions/numbers.h"
 
 namespace sf::simt {

@@ -1,4 +1,6 @@
 // `mma`, `ldmatrix` and `movmatrix`. A product is summed in double precision, and rounded once.
+#include <algorithm>
+
 #include "fuzz/simt/instructions/fragments.h"
 
 namespace sf::simt {

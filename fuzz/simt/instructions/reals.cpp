@@ -17,8 +17,8 @@ T extreme(T a, T b, uint32_t form) {
   Stored<T> bits = (x < y) == is_max ? y_bits : x_bits;
   // -0 is below 0.
   if (x == y) bits = is_max ? x_bits & y_bits : x_bits | y_bits;
-  if (x != x) bits = (form & keeps_nan) != 0 ? x_bits : y_bits;
-  if (y != y) bits = (form & keeps_nan) != 0 ? y_bits : x_bits;
+  if (std::isnan(x)) bits = (form & keeps_nan) != 0 ? x_bits : y_bits;
+  if (std::isnan(y)) bits = (form & keeps_nan) != 0 ? y_bits : x_bits;
   return (form & negated) != 0 ? -std::bit_cast<T>(bits) : std::bit_cast<T>(bits);
 }
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <bit>
+#include <cmath>
 #include <cstring>
 #include <type_traits>
 #include <utility>
@@ -27,7 +28,7 @@ template <class T>
 Stored<T> bits_of(T value) {
   if constexpr (std::is_same_v<T, float>) {
     // A GPU makes only this NaN, and code that rounds by adding to the bits can tell.
-    return value != value ? 0x7FFFFFFF : std::bit_cast<uint32_t>(value);
+    return std::isnan(value) ? 0x7FFFFFFF : std::bit_cast<uint32_t>(value);
   } else if constexpr (std::is_same_v<T, double>) {
     return std::bit_cast<uint64_t>(value);
   } else if constexpr (std::is_same_v<T, bool>) {

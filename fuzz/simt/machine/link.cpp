@@ -3,6 +3,7 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <utility>
 
 #include "fuzz/simt/machine/decoder.h"
 #include "fuzz/simt/machine/run.h"

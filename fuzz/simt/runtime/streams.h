@@ -26,8 +26,8 @@ void destroy_stream(StreamHandle stream);
 bool is_blocking(StreamHandle stream);
 
 /// In a case, `work` is dropped if a fault stands by then.
-void enqueue(StreamHandle stream, std::function<void(const Turn&)> work, const Mark& after = {});
-Mark mark_of(StreamHandle stream);
+void enqueue(StreamHandle handle, std::function<void(const Turn&)> work, const Mark& after = {});
+Mark mark_of(StreamHandle handle);
 /// The host waits.
 void finish(const Mark& mark);
 void finish_all();
