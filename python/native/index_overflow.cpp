@@ -138,8 +138,8 @@ class OverflowTrial final : public detail::Trial {
 
 void define_index_overflow(py::module_& module) {
   module.attr("MOST_FILLED") = most_filled;
-  module.def("with_index_overflow", [](std::optional<Contract> others, const std::string& text,
-                                       py::object execute) {
+  module.def("with_index_overflow", [](const std::optional<Contract>& others,
+                                       const std::string& text, py::object execute) {
     const auto plan = std::make_shared<Overflow>(Overflow{stretches_of(text), std::move(execute)});
     Contract contract = others.value_or(Contract{});
     contract.properties.push_back(

@@ -45,7 +45,7 @@ inline uint32_t to_half(float value, Rounding rounding = Rounding::nearest) {
 
 inline uint32_t to_bfloat(float value, Rounding rounding = Rounding::nearest) {
   const auto bits = std::bit_cast<uint32_t>(value);
-  if (value != value) return 0x7FFF;
+  if (std::isnan(value)) return 0x7FFF;
   return rounded(bits & 0x7FFFFFFF, 16, bits >> 31, rounding) | (bits >> 16 & 0x8000);
 }
 
@@ -54,7 +54,7 @@ inline float to_odd_float(double value, double error = 0) {
   const auto nearest = static_cast<float>(value);
   const double excess = value == nearest ? error : value - nearest;
   const auto bits = std::bit_cast<uint32_t>(nearest);
-  if (excess == 0 || excess != excess || bits % 2 == 1) return nearest;
+  if (excess == 0 || std::isnan(excess) || bits % 2 == 1) return nearest;
   return std::bit_cast<float>((excess < 0) == std::signbit(nearest) ? bits + 1 : bits - 1);
 }
 

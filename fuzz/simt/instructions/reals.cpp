@@ -58,7 +58,7 @@ std::optional<Function> exact_function(Decoder& decoder) {
 
 /// All that `rcp.approx.ftz.f64` and `rsqrt.approx.ftz.f64` read of a number, or give.
 double upper_word(double a) {
-  return std::bit_cast<double>((a != a ? INT64_MAX : bits_of(a)) >> 32 << 32);
+  return std::bit_cast<double>((std::isnan(a) ? INT64_MAX : bits_of(a)) >> 32 << 32);
 }
 
 template <class T>
