@@ -63,7 +63,14 @@ def cuda_flags(scratch):
     toolkit = next(root.glob("targets/*/include/cuda.h"), root / "include/cuda.h").parents[1]
     # clang's own headers include this one of cuRAND's, and use nothing from it.
     (scratch / "curand_mtgp32_kernel.h").touch()
-    folders = [f"-isystem{folder}" for folder in (scratch, toolkit / "include/cccl")]
+    # torch's own includes those of cuBLAS and cuSPARSE, which the environment lacks.
+    (scratch / "ATen/cuda").mkdir(parents=True)
+    (scratch / "ATen/cuda/CUDAContext.h").write_text("#include <c10/cuda/CUDAStream.h>\n")
+    folders = [
+        f"-I{scratch}",
+        f"-isystem{toolkit}/include/cccl",
+        "-DC10_CUDA_NO_CMAKE_CONFIGURE_FILE",
+    ]
     host = ["--cuda-host-only", "-nocudalib", "--cuda-gpu-arch=sm_86", "-DSHAPEFUZZ_SIMT"]
     return ["-xcuda", f"--cuda-path={toolkit}", *host, *folders]
 

@@ -110,6 +110,7 @@ __host__ __device__ int64_t converted(float value, int way) {
 }
 
 DEVICE_TEST(Device, ConversionsAreThoseOfTheHeadersHostFunctions) {
+  // NOLINTNEXTLINE(bugprone-random-generator-seed): a test must repeat.
   std::mt19937 random(1);
   for (int round = 0; round < 40; ++round) {
     // Most are ties, or next to one, in the range of a half.

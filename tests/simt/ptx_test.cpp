@@ -72,6 +72,7 @@ TEST(Ptx, AnUnknownInstructionIsKeptForWhenItIsReached) {
 
 TEST(Ptx, BlanksAndCommentsChangeNothing) {
   const size_t operations = Module(sample()).kernel("kernel").code.size();
+  // NOLINTNEXTLINE(bugprone-random-generator-seed): a test must repeat.
   std::mt19937 random(1);
   const std::array fillers = {" ", "\t", "\r\n", " /* } */ ", " // {\n"};
   for (int round = 0; round < 50; ++round) {
@@ -85,6 +86,7 @@ TEST(Ptx, BlanksAndCommentsChangeNothing) {
 }
 
 TEST(Ptx, DamagedTextIsReadOrRefusedWithALine) {
+  // NOLINTNEXTLINE(bugprone-random-generator-seed): a test must repeat.
   std::mt19937 random(2);
   int refused = 0;
   for (int round = 0; round < 2000; ++round) {
