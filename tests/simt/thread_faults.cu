@@ -2,6 +2,8 @@
 // the smallest shapes.
 #include <cuda_pipeline_primitives.h>
 
+#include <algorithm>
+
 #include "tests/simt/rows.cuh"
 
 namespace sf::test {
@@ -143,7 +145,7 @@ __global__ void __launch_bounds__(128) bounded_copy(const float* in, float* out,
 }
 
 void dropped_tail(const float* in, float* out, int length) {
-  copy<<<max(length / 64, 1), 64>>>(in, out, length);
+  copy<<<std::max(length / 64, 1), 64>>>(in, out, length);
 }
 
 void through_two_streams(const float* in, float* out, int length) {
@@ -164,7 +166,7 @@ void rows_along_y(const float* in, float* out, int length) {
 }
 
 void beyond_launch_bounds(const float* in, float* out, int length) {
-  bounded_copy<<<1, min(length, 256)>>>(in, out, length);
+  bounded_copy<<<1, std::min(length, 256)>>>(in, out, length);
 }
 
 void in_one_block(const float* in, float* total, int length) {
