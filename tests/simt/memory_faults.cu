@@ -1,4 +1,5 @@
 // Kernels with one mistake each in their use of memory. faults_test.cpp has the smallest shapes.
+#include <algorithm>
 #include <cassert>
 
 #include "tests/simt/rows.cuh"
@@ -34,7 +35,7 @@ __global__ void through_dynamic_shared(const float* in, float* out, int length) 
 }
 
 void elements_for_bytes(const float* in, float* out, int length) {
-  through_dynamic_shared < <<1, 64, length<64 ? 64 : length>>>(in, out, length);
+  through_dynamic_shared<<<1, 64, std::max(length, 64)>>>(in, out, length);
 }
 
 void whole_row_in_shared(const float* in, float* out, int length) {
