@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import functools
+import hashlib
+import os
 import struct
 from array import array
 from collections.abc import Callable, Iterator
@@ -197,6 +199,11 @@ def install() -> None:
     # The PTX takes the place of machine code, in a cache entry of its own.
     CUDABackend.make_cubin = lambda _, ptx, *__: ptx.encode()
     CUDABackend.hash = lambda backend: f"simt-{backend.target.arch}"
+    # Triton's own key lacks the file, so a kernel that has moved would be reported in the old one.
+    source_hash = triton.compiler.ASTSource.hash
+    triton.compiler.ASTSource.hash = lambda source: hashlib.sha256(
+        os.fsencode(source_hash(source) + source.fn.fn.__code__.co_filename)
+    ).hexdigest()
     CudaDriver.__init__ = _start_driver
     triton.compile = triton.compiler.compile = _guarded(triton.compile)
     autotuning.install()
