@@ -5,7 +5,7 @@ from __future__ import annotations
 import functools
 import os
 import sys
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from types import FrameType
 from typing import Any
@@ -14,6 +14,7 @@ import torch
 from torch.overrides import TorchFunctionMode
 
 from shapefuzz import _frames, _tensors
+from shapefuzz._tensors import tensors_among
 
 _FINITE, _INFINITE, _NAN = range(3)
 _MOST_CALLS = 100_000
@@ -30,14 +31,6 @@ class OperatorCall:
     raised: bool = False
     cuts_gradient: bool = False
     under_no_grad: bool = False
-
-
-def _tensors_in(values: Iterable[object]) -> Iterator[torch.Tensor]:
-    for value in values:
-        if isinstance(value, torch.Tensor) and not value.is_nested:
-            yield value
-        elif isinstance(value, tuple | list):
-            yield from _tensors_in(value)
 
 
 def _shapes_of(tensors: list[torch.Tensor]) -> list[tuple[int, ...]]:
@@ -90,7 +83,7 @@ class OperatorLog(TorchFunctionMode):
             name = getattr(getattr(func, "__self__", None), "__name__", "")
         if caller.f_code.co_filename == _tensors.__file__ or len(self.calls) >= _MOST_CALLS:
             return func(*args, **kwargs)
-        inputs = list(_tensors_in([*args, *kwargs.values()]))
+        inputs = list(tensors_among([*args, *kwargs.values()]))
         call = OperatorCall(
             name,
             _place_of(caller),
@@ -105,7 +98,7 @@ class OperatorLog(TorchFunctionMode):
             call.raised = True
             self.calls.append(call)
             raise
-        outputs = list(_tensors_in([result]))
+        outputs = list(tensors_among([result]))
         is_real = isinstance(result, float) or any(one.is_floating_point() for one in outputs)
         if name == "grad" or not (outputs or is_real):
             return result
@@ -134,7 +127,7 @@ class OperatorLog(TorchFunctionMode):
         self, forward: OperatorCall, made: tuple[object, ...], given: tuple[object, ...]
     ) -> None:
         with torch._C.DisableTorchFunction():
-            worst = _worst_of(list(_tensors_in(given))), _worst_of(list(_tensors_in(made)))
+            worst = _worst_of(list(tensors_among(given))), _worst_of(list(tensors_among(made)))
         name = f"the gradient of {forward.name.strip('_')}"
         self.calls.append(
             OperatorCall(name, forward.place, forward.inputs, worst[0], made=worst[1])

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 
 import torch
 
@@ -32,6 +32,17 @@ DTypes = torch.dtype | str | Iterable[torch.dtype | str]
 
 def dtype_names(dtypes: DTypes) -> list[str]:
     return [str(dtypes)] if isinstance(dtypes, torch.dtype | str) else [str(one) for one in dtypes]
+
+
+def tensors_among(values: Iterable[object]) -> Iterator[torch.Tensor]:
+    for value in values:
+        if isinstance(value, torch.Tensor):
+            if not value.is_nested:
+                yield value
+        elif isinstance(value, list | tuple):
+            yield from tensors_among(value)
+        elif isinstance(value, dict):
+            yield from tensors_among(value.values())
 
 
 def device_type() -> str:

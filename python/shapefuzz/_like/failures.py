@@ -7,7 +7,7 @@ import enum
 import linecache
 import re
 import traceback
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from types import TracebackType
 from typing import Any
@@ -18,6 +18,7 @@ from torch.utils.weak import WeakIdKeyDictionary
 
 from shapefuzz import _core, _frames
 from shapefuzz._raised import skip_reason
+from shapefuzz._tensors import tensors_among
 from shapefuzz._verdicts import assume
 
 _RAISE = dis.opmap["RAISE_VARARGS"]
@@ -75,17 +76,6 @@ class FailedOperator:
     has_constant_index: bool = False
     #: An operand is left from an earlier call, as a cache is.
     is_stale: bool = False
-
-
-def tensors_among(values: Iterable[object]) -> Iterator[torch.Tensor]:
-    for value in values:
-        if isinstance(value, torch.Tensor):
-            if not value.is_nested:
-                yield value
-        elif isinstance(value, list | tuple):
-            yield from tensors_among(value)
-        elif isinstance(value, dict):
-            yield from tensors_among(value.values())
 
 
 class Watch(TorchFunctionMode):

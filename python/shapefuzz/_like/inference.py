@@ -16,7 +16,7 @@ from shapefuzz._like.annotations import read_annotations
 from shapefuzz._like.arguments import Recipe
 from shapefuzz._like.bounds import find_bounds
 from shapefuzz._like.checks import Selection, select_checks
-from shapefuzz._like.failures import Kind, tensors_among
+from shapefuzz._like.failures import Kind
 from shapefuzz._like.first_sizes import find_first_sizes
 from shapefuzz._like.indices import find_index_ranges
 from shapefuzz._like.model import Model
@@ -30,6 +30,7 @@ from shapefuzz._like.ties import find_ties, free_the_faulty, grouped
 from shapefuzz._like.tree import Group, Kept, Path, Samples, Values, name_at, node_of, nodes_in
 from shapefuzz._like.values import values_of
 from shapefuzz._options import Checked
+from shapefuzz._tensors import tensors_among
 
 #: An example with more elements is run only if no smaller one works.
 HUGE = 1 << 18

@@ -17,7 +17,7 @@ from shapefuzz._contract import Contract, name_of
 from shapefuzz._function import checks_of, function_contract
 from shapefuzz._like.checks import text_of
 from shapefuzz._like.example import Like, signature_text
-from shapefuzz._like.failures import Watch, tensors_among
+from shapefuzz._like.failures import Watch
 from shapefuzz._like.guard import KeptArguments, guarded
 from shapefuzz._like.inference import (
     HUGE,
@@ -28,7 +28,7 @@ from shapefuzz._like.inference import (
 )
 from shapefuzz._like.subject import Function, Subject, copied, is_plain_name
 from shapefuzz._options import Checked, Options
-from shapefuzz._tensors import device_type
+from shapefuzz._tensors import device_type, tensors_among
 from shapefuzz._unseen import completed
 
 __tracebackhide__ = True

@@ -9,12 +9,12 @@ from typing import Any
 import torch
 
 from shapefuzz._like.arguments import Recipe, arguments_of
-from shapefuzz._like.failures import FailedOperator, Kind, Watch, kind_of, summary_of, tensors_among
+from shapefuzz._like.failures import FailedOperator, Kind, Watch, kind_of, summary_of
 from shapefuzz._like.model import Dim, Model, Sizes
 from shapefuzz._like.process import DiedError, Process
 from shapefuzz._like.subject import Function, Subject
 from shapefuzz._outputs import Outputs
-from shapefuzz._tensors import plain
+from shapefuzz._tensors import plain, tensors_among
 from shapefuzz._unseen import completed
 from shapefuzz._worker import seed_everything
 

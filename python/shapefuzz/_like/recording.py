@@ -20,8 +20,8 @@ from typing import Any
 import torch
 
 from shapefuzz._like.example import Like
-from shapefuzz._like.failures import tensors_among
 from shapefuzz._like.subject import Function, copied
+from shapefuzz._tensors import tensors_among
 
 _RETURNS = {code for name, code in dis.opmap.items() if name in ("RETURN_VALUE", "RETURN_CONST")}
 #: Of one function. Calls that differ only in sizes and values are one form.

@@ -14,8 +14,8 @@ import torch
 
 from shapefuzz._contract import parameters_by_name
 from shapefuzz._executor import Function as Function
-from shapefuzz._like.failures import tensors_among
 from shapefuzz._like.tree import Path
+from shapefuzz._tensors import tensors_among
 
 
 def _names_for(function: Function, count: int, taken: set[str]) -> list[str]:

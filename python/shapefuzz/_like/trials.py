@@ -15,11 +15,11 @@ import torch
 
 from shapefuzz._executor import widened
 from shapefuzz._like.arguments import Recipe, arguments_of
-from shapefuzz._like.failures import summary_of, tensors_among
+from shapefuzz._like.failures import summary_of
 from shapefuzz._like.subject import Function, Subject
 from shapefuzz._like.tree import Group, Node, Samples, Tensor
 from shapefuzz._outputs import Outputs
-from shapefuzz._tensors import plain
+from shapefuzz._tensors import plain, tensors_among
 from shapefuzz._unseen import completed
 from shapefuzz._worker import seed_everything
 
