@@ -63,14 +63,34 @@ Digits digits_of(const Outputs& outputs) {
   return digits;
 }
 
+/// In at least two of three draws, since one may be ill-conditioned by chance.
+bool differs_on_ordinary_values(const Subject& subject, const Function& precise) {
+  int differing = 0;
+  for (int trial = 0; trial < 3 && differing < 2 && trial - differing < 2; ++trial) {
+    const Arguments others = ordinary(subject.arguments(), is_floating, trial);
+    const auto got = try_call(subject.function(), others);
+    const auto want = try_call(precise, others);
+    Evidence unused;
+    if (!got || !want ||
+        difference(others, subject.function(), got->outputs, precise, want->outputs, subject.rules,
+                   unused))
+      ++differing;
+  }
+  return differing == 2;
+}
+
 /// `uses_float64` is set once a case has shown it, which saves a call in the others.
-void check_precisions(bool& uses_float64, Subject& subject) {
+void check_precisions(bool& uses_float64, bool is_for_ordinary_values, Subject& subject) {
   subject.outputs();
   const Arguments& arguments = subject.arguments();
   const Function precise = widened(subject.function(), f64);
   const Returned want = call_or_fail(precise, arguments, "close_to_float64",
                                      "in float64, to which it must cast any weights,");
-  expect_like(subject, precise, want.outputs, "close_to_float64", "in float64");
+  try {
+    expect_like(subject, precise, want.outputs, "close_to_float64", "in float64");
+  } catch (const Mismatch&) {
+    if (!is_for_ordinary_values || differs_on_ordinary_values(subject, precise)) throw;
+  }
   if (uses_float64 || coarsest_dtype(arguments) != f32) return;
   const auto returned = try_call(precise, ordinary(widened(arguments, f64), is_floating, 0));
   const Digits digits = returned ? digits_of(returned->outputs) : Digits::few;
@@ -90,6 +110,13 @@ bool is_below_float64(const signature::Parameter& parameter) {
   });
 }
 
+Run prepare_precisions(const Signature& signature, const Check& check) {
+  if (!check.text.empty() && check.text != "ordinary")
+    throw runner::InputError(R"(its only option is "ordinary")");
+  return needing("a tensor of f32, f16 or bf16", is_below_float64,
+                 std::bind_front(check_precisions, false, !check.text.empty()))(signature, check);
+}
+
 }  // namespace
 
 std::vector<Definition> comparing_checks() {
@@ -98,9 +125,7 @@ std::vector<Definition> comparing_checks() {
        .prepare = needing("a tensor that is not marked `contiguous`", has_layouts, check_layouts),
        .varies_incoming = true},
       {.name = "device_independent", .prepare = always(check_devices), .needs_device = true},
-      {.name = "close_to_float64",
-       .prepare = needing("a tensor of f32, f16 or bf16", is_below_float64,
-                          std::bind_front(check_precisions, false))},
+      {.name = "close_to_float64", .prepare = prepare_precisions, .takes_text = true},
   };
 }
 

@@ -45,8 +45,10 @@ std::vector<double> within_range(const Parameter& parameter, const Array& array,
   const std::optional<Values> allowed = values_of(parameter, array.dtype(), dims);
   if (!allowed) return {};
   const engine::Range range = tensor::range_of(array.dtype(), *allowed);
-  for (double& value : values)
+  for (double& value : values) {
+    if (parameter.ignored && value == static_cast<double>(*parameter.ignored)) continue;
     value = std::clamp(value, engine::to_real(range.lowest()), engine::to_real(range.highest()));
+  }
   return values;
 }
 

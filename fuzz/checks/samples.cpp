@@ -34,14 +34,17 @@ bool holds_indices_of(const Parameter& parameter, std::string_view name) {
 }
 
 /// Each index follows its sample; to the first place, if that is gone.
-void renumber(Argument& argument, const Indices& samples, int64_t count) {
+void renumber(const Parameter& parameter, Argument& argument, const Indices& samples,
+              int64_t count) {
   Indices places(count);
   for (int64_t place = std::ssize(samples); place-- > 0;) places[samples[place]] = place;
   if (argument.kind == detail::ArgumentKind::integer && argument.integer < count)
     argument.real = static_cast<double>(argument.integer = places.at(argument.integer));
   for (Operand& operand : argument.operands) {
     std::vector<int64_t> values = operand.array.integers();
-    for (int64_t& value : values) value = places.at(value);
+    for (int64_t& value : values) {
+      if (value != parameter.ignored) value = places.at(value);
+    }
     operand.array = operand.array.clone();
     operand.array.assign(values);
   }
@@ -223,7 +226,7 @@ Arguments SampleDim::select(const Subject& subject, Arguments arguments,
       if (has_size_of(parameter.type.axes[axis], name_, input))
         select_along(argument, position_of(parameter.type, axis, input.leading), samples);
     }
-    if (holds_indices_of(parameter, name_)) renumber(argument, samples, size(subject));
+    if (holds_indices_of(parameter, name_)) renumber(parameter, argument, samples, size(subject));
     if (parameter.is_tied_along(name_) && std::ssize(samples) != size(subject)) {
       for (Operand& operand : argument.operands) operand.array = tensor::conformed(operand);
     }

@@ -25,15 +25,6 @@ T assumed(std::optional<T> value) {
   return *std::move(value);
 }
 
-bool is_contiguous(const detail::Argument& argument) {
-  return std::ranges::all_of(argument.operands,
-                             [](const Operand& operand) { return operand.array.is_contiguous(); });
-}
-
-bool is_broadcast(const Axis& axis, const engine::Dims& dims) {
-  return axis.may_broadcast && engine::find_dim(dims, axis.flag) == 1;
-}
-
 /// The same places in memory, for elements that are pairs.
 Layout with_axis_of_pairs(Layout layout) {
   if (!layout.order.empty()) layout.order.push_back(std::ssize(layout.order));
@@ -79,7 +70,7 @@ class Draw {
       assume(constraint.expression.holds(input_.dims));
     for (size_t index = 0; index < signature_.parameters.size(); ++index) finish_argument(index);
     derive_from_lengths(signature_, input_);
-    note_features();
+    note_features(signature_, input_, dtypes_, source_);
     return std::move(input_);
   }
 
@@ -245,7 +236,18 @@ class Draw {
     operand.is_complex = is_complex;
     operand.array = tensor::conformed_afresh(operand);
     if (parameter.invariant == Invariant::spd) operand.hi = -(operand.lo = -HUGE_VAL);
+    if (parameter.ignored) ignore_some(parameter.name, *parameter.ignored, operand);
     operands.push_back(std::move(operand));
+  }
+
+  void ignore_some(const std::string& name, int64_t ignored, Operand& operand) {
+    const std::vector<int64_t> places =
+        source_.array(name + ".ignored", boolean, operand.array.shape()).integers();
+    std::vector<int64_t> labels = operand.array.integers();
+    for (size_t place = 0; place < labels.size(); ++place) {
+      if (places[place] != 0) labels[place] = ignored;
+    }
+    operand.array.assign(labels);
   }
 
   /// No length exceeds a mask that is made from it.
@@ -319,37 +321,6 @@ class Draw {
     }
   }
 
-  void note_dtype(const std::string& name, const std::vector<ElementType>& offered,
-                  ElementType drawn) {
-    if (offered.size() == 1) return;
-    for (const ElementType dtype : offered) {
-      source_.note(fmt::format("{}_is_{}", name, name_of(dtype)), dtype == drawn ? 1 : 0);
-    }
-  }
-
-  void note_features() {
-    for (size_t index = 0; index < input_.dtypes.size(); ++index) {
-      const DTypeName& dtype = signature_.dtype_names[index];
-      note_dtype(dtype.name, dtype.dtypes, input_.dtypes[index]);
-    }
-    int64_t strided = 0;
-    for (size_t index = 0; index < signature_.parameters.size(); ++index) {
-      const Parameter& parameter = signature_.parameters[index];
-      if (parameter.type.dtypes.empty()) continue;
-      if (parameter.type.dtype_name.empty()) {
-        note_dtype(parameter.name, parameter.type.dtypes, dtypes_[index]);
-      }
-      if (!parameter.is_contiguous) ++strided;
-    }
-    if (strided == 0) return;
-    source_.note("contiguous", std::ranges::all_of(input_.arguments, is_contiguous) ? 1 : 0);
-    for (size_t index = 0; strided > 1 && index < signature_.parameters.size(); ++index) {
-      const Parameter& parameter = signature_.parameters[index];
-      if (parameter.type.dtypes.empty() || parameter.is_contiguous) continue;
-      source_.note(parameter.name + "_contiguous", is_contiguous(input_.arguments[index]) ? 1 : 0);
-    }
-  }
-
   const Signature& signature_;
   Source& source_;
   int64_t most_filled_;
@@ -363,42 +334,6 @@ class Draw {
 
 Input draw(const Signature& signature, Source& source, int64_t most_filled) {
   return Draw(signature, source, most_filled).all();
-}
-
-std::optional<Shape> shape_of(const TensorType& type, const engine::Dims& dims,
-                              const Shape& leading) {
-  Shape shape;
-  shape.reserve(type.axes.size() + leading.size());
-  for (const Axis& axis : type.axes) {
-    if (!axis.size) {
-      shape.insert(shape.end(), leading.begin(), leading.end());
-    } else if (is_broadcast(axis, dims)) {
-      shape.push_back(1);
-    } else if (const auto size = axis.size->expression.evaluate(dims)) {
-      shape.push_back(*size);
-    } else {
-      return std::nullopt;
-    }
-  }
-  return shape;
-}
-
-std::optional<ElementType> named_dtype(const TensorType& type, const Signature& signature,
-                                       const Input& input) {
-  const auto found = std::ranges::find(signature.dtype_names, type.dtype_name, &DTypeName::name);
-  if (found == signature.dtype_names.end()) return std::nullopt;
-  return input.dtypes[found - signature.dtype_names.begin()];
-}
-
-int64_t position_of(const TensorType& type, size_t axis, const Shape& leading) {
-  int64_t position = 0;
-  for (size_t before = 0; before < axis; ++before)
-    position += type.axes[before].size ? 1 : std::ssize(leading);
-  return position;
-}
-
-bool has_size_of(const Axis& axis, std::string_view name, const Input& input) {
-  return axis.is(name) && !is_broadcast(axis, input.dims);
 }
 
 }  // namespace sf::signature

@@ -21,6 +21,15 @@ struct Input {
 /// towards the limit on a case's elements.
 Input draw(const Signature& signature, Source& source, int64_t most_filled = INT64_MAX);
 
+/// `dtypes` has one for each parameter.
+void note_features(const Signature& signature, const Input& input,
+                   const std::vector<ElementType>& dtypes, Source& source);
+
+void describe(const Signature& signature, const Input& input, Description& description,
+              int64_t most_filled = INT64_MAX);
+
+// shapes.cpp
+
 /// Nothing if a size divides by zero or overflows.
 std::optional<Shape> shape_of(const TensorType& type, const engine::Dims& dims,
                               const Shape& leading);
@@ -34,9 +43,6 @@ int64_t position_of(const TensorType& type, size_t axis, const Shape& leading);
 
 /// Whether the axis has the size of the dim `name` in this input, and is not broadcast.
 bool has_size_of(const Axis& axis, std::string_view name, const Input& input);
-
-void describe(const Signature& signature, const Input& input, Description& description,
-              int64_t most_filled = INT64_MAX);
 
 // sequences.cpp
 

@@ -75,6 +75,16 @@ bool read_derived(Scanner& scanner, Parameter& parameter) {
   return false;
 }
 
+void read_ignored_label(Scanner& scanner, Parameter& parameter) {
+  const size_t place = scanner.place();
+  const std::optional<detail::Constant> label = scanner.take_constant();
+  if (!label || !std::holds_alternative<int64_t>(*label))
+    scanner.fail(place, "expected one integer, as in 0..<C or -100");
+  if (!parameter.holds_tensors() || parameter.sequences)
+    scanner.fail(place, "only a tensor of labels can have a value beside its range");
+  parameter.ignored = std::get<int64_t>(*label);
+}
+
 void read_range(Scanner& scanner, size_t place, Parameter& parameter, ArgumentKind kind) {
   if (parameter.values || parameter.takes_any_value || kind == ArgumentKind::choice ||
       parameter.is_derived()) {
@@ -83,6 +93,7 @@ void read_range(Scanner& scanner, size_t place, Parameter& parameter, ArgumentKi
   if (kind == ArgumentKind::boolean) scanner.fail(place, "a bool takes no range");
   parameter.takes_any_value = !parameter.sequences && scanner.take("any");
   if (!parameter.takes_any_value) parameter.values = read_bounds(scanner);
+  if (parameter.values && scanner.take("or")) read_ignored_label(scanner, parameter);
   if (scanner.sees("|")) scanner.reject("\";\"", "a choice needs no type, as in k: 16|32|64");
 }
 

@@ -80,6 +80,19 @@ void check_gradient(const Signature& signature, const Parameter& parameter) {
   }
 }
 
+void check_ignored_label(const Signature& signature, const Parameter& parameter, int64_t label) {
+  const auto refuse = [&](const std::string& cause) {
+    throw SignatureError(signature.text, parameter.type.place, cause);
+  };
+  if (is_structured(parameter.invariant)) refuse("sorted values can have none beside their range");
+  for (const ElementType type : parameter.type.dtypes) {
+    if (is_floating(type.dtype)) refuse("only integers can have a value beside their range");
+    const engine::Range range = tensor::range_of(type.dtype, Values::finite());
+    if (label < range.lo || label > range.hi)
+      refuse(fmt::format("{} cannot hold {}", name_of(type), label));
+  }
+}
+
 }  // namespace
 
 void resolve_dtype(TensorType& type, const Signature& signature, std::string_view text) {
@@ -110,6 +123,7 @@ void resolve_leaves(Signature& signature) {
     resolve_dtype(parameter.type, signature, signature.text);
     if (parameter.requires_grad) check_gradient(signature, parameter);
     if (is_structured(parameter.invariant)) check_invariant(signature, parameter);
+    if (parameter.ignored) check_ignored_label(signature, parameter, *parameter.ignored);
     if (parameter.sequences) parameter.invariant = Invariant::fixed;
     if (parameter.sequences && parameter.is_derived())
       link_to_lengths(signature, parameter, *parameter.sequences);

@@ -106,6 +106,8 @@ struct Parameter {
   std::string list_name;
   std::optional<Formula> length;
   std::optional<Bounds> values;
+  /// A label beside its range: `in 0..<C or -100`.
+  std::optional<int64_t> ignored;
   std::vector<detail::Constant> options;
   Invariant invariant = Invariant::none;
   std::optional<Sequences> sequences;

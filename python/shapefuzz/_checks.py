@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import sys
 from dataclasses import KW_ONLY, dataclass
+from typing import Literal
 
 from shapefuzz import _core
 
@@ -84,9 +85,14 @@ def device_independent(*, rtol: float | None = None, atol: float | None = None) 
     return Check("device_independent", rtol=rtol, atol=atol)
 
 
-def close_to_float64(*, rtol: float | None = None, atol: float | None = None) -> Check:
-    """The result is close to that for the same arguments in float64."""
-    return Check("close_to_float64", rtol=rtol, atol=atol)
+def close_to_float64(
+    values: Literal["", "ordinary"] = "", *, rtol: float | None = None, atol: float | None = None
+) -> Check:
+    """The result is close to that for the same arguments in float64.
+
+    With "ordinary", a difference counts only if ordinary values of the same shapes show one too.
+    """
+    return Check("close_to_float64", values, rtol=rtol, atol=atol)
 
 
 def gradients_match(*, rtol: float | None = None, atol: float | None = None) -> Check:

@@ -86,6 +86,8 @@ TheWheelNeedsNoCompiler() {
   echo "wheel_test: the Triton example's finding took $((SECONDS - start)) s"
 
   site=$(site_of venv)
+  ls "$site"/shapefuzz-*.dist-info/licenses/{NOTICE,nlohmann-json/LICENSE,pybind11/LICENSE} >log 2>&1 ||
+    fail "the wheel lacks a licence"
   needs_only_manylinux "$site"/shapefuzz/_core*.so
   needs_only_manylinux "$site/_shapefuzz_simt/libshapefuzz_simt.so"
   readelf --dynamic "$site/_shapefuzz_simt/libshapefuzz_simt.so" >log

@@ -332,12 +332,9 @@ def test_what_the_reference_takes_is_not_too_small():
 
 
 def test_the_example_itself_meets_the_reference():
-    def counts_ignored(logits, target):
-        return torch.nn.functional.cross_entropy(logits, target, reduction="none").mean()
-
-    example = sf.like(torch.randn(4, 5), torch.tensor([1, -100, 3, 0]))
-    options = {"ref": torch.nn.functional.cross_entropy, "cases": 30, "explain_time": 0}
-    (finding,) = sf.find(counts_ignored, example, **options).findings
+    example = sf.like(torch.tensor([[1.0, torch.nan], [2.0, 3.0]]))
+    options = {"ref": lambda x: x.nansum(1), "cases": 30, "explain_time": 0}
+    (finding,) = sf.find(lambda x: x.sum(1), example, **options).findings
     assert finding.property.endswith("/example")
 
 

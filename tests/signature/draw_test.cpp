@@ -43,6 +43,17 @@ TEST(Draw, ANameIsOneSizeAndBoundsValues) {
   EXPECT_THAT(dtypes, testing::UnorderedElementsAre(i64, u8));
 }
 
+TEST(Draw, NoneSomeOrAllOfTheLabelsAreIgnored) {
+  std::set<int64_t> counts;
+  for (const Input& input : inputs_of("y: i64[4] in 0..<C or -100; x: f32[C]")) {
+    const std::vector<int64_t> labels = array_of(input, 0).integers();
+    for (const int64_t label : labels)
+      ASSERT_TRUE(label == -100 || (label >= 0 && label < dim(input, "C"))) << label;
+    counts.insert(std::ranges::count(labels, -100));
+  }
+  EXPECT_THAT(counts, testing::ElementsAre(0, 1, 2, 3, 4));
+}
+
 TEST(Draw, ListsAreRaggedAndMeetTheirConstraint) {
   int ragged = 0;
   for (const Input& input :

@@ -31,6 +31,7 @@ TEST(Parse, TakesTheWholeGrammar) {
            "samples: list[f32[3,~L], N]; k: int in 1..8; where k <= N",
            "x: T[...,D] grad; w: T[...,2*D] contiguous; T in f32|f16; z: f32[D] in any",
            "samples: List[f32[~L]]",
+           "y: i64[B] in 0..<B or -100 contiguous; masks: list[u8[~H] in 0..3 or 255]",
            "x: f32[]; eps: float in 1e-6..0.5; keep: bool;",
            "x: torch.float32[B, H // 2 + 1];\ny: Float64[B,H]",
        }) {
@@ -79,6 +80,13 @@ TEST(Parse, RefusesWhatNothingSatisfies) {
        }) {
     EXPECT_NE(error_of(text), "no error") << text;
   }
+}
+
+TEST(Parse, RefusesAnIgnoredLabelThatIsNone) {
+  EXPECT_THAT(error_of("y: u8[B] in 0..3 or -100"), HasSubstr("u8 cannot hold -100"));
+  EXPECT_THAT(error_of("y: f32[B] in 0..3 or -1"), HasSubstr("only integers"));
+  EXPECT_THAT(error_of("y: i64[B] in 0..3 or B"), HasSubstr("expected one integer"));
+  EXPECT_THAT(error_of("k: int in 0..3 or -1"), HasSubstr("only a tensor"));
 }
 
 TEST(Parse, RefusesWhatHasNoMeaning) {

@@ -37,6 +37,8 @@ class Recipe:
     #: The tensors that are not contiguous.
     strided: set[Path] = field(default_factory=set)
     seed: int = 0
+    #: The last of the padded or packed samples has the length 0.
+    has_empty_sample: bool = False
 
 
 def _reals(shape: list[int], values: Values, chance: torch.Generator) -> torch.Tensor:
@@ -63,7 +65,8 @@ class _Builder:
         limit = (
             min(5, lengths.limit) if isinstance(lengths.limit, int) else self._sizes[lengths.limit]
         )
-        return [max(1, limit - index) for index in range(count)]
+        numbers = [max(1, limit - index) for index in range(count)]
+        return [*numbers[:-1], 0] if self._recipe.has_empty_sample else numbers
 
     def _size(self, slot: Slot) -> int:
         if not slot.derived:

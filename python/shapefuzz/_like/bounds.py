@@ -14,6 +14,7 @@ from shapefuzz._like.ties import SHORT
 #: The most that one call should cost, in the seconds of `Watch.cost`.
 _CALL_BUDGET = 0.02
 _MOST = {"axis": 300, "batch": 70, "length": 9, "sample": 70}
+_LONGEST = 1 << 18
 
 
 def _is_barred(outcome: Outcome) -> bool:
@@ -118,7 +119,8 @@ def _most_for(dim: Dim) -> int:
     if slot.kind == "length" or slot.in_list:
         return max(_MOST["sample" if slot.in_list else "length"], min(2 * dim.base, 300))
     most = _MOST["batch" if slot.is_leading and slot.rank > 1 else "axis"]
-    return max(most, 2 * dim.base, min(2 * slot.size, 2048))
+    # A kernel's block may be smaller than a long axis of the example.
+    return max(most, 2 * dim.base, min(2 * slot.size, 2048), min(slot.size + 1, _LONGEST))
 
 
 def find_bounds(probes: Probes) -> None:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import json
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import torch
 
@@ -46,9 +46,10 @@ class _Selector:
         self.selection = Selection()
         self._add = self.selection.add
 
-    def _try(self, trial: Callable[..., str], *arguments: object) -> str:
+    def _try(self, trial: Callable[..., str], *arguments: object, on: Recipe | None = None) -> str:
+        recipe = on or self._recipe
         try:
-            return self._probes.process.run(trials.run, self._recipe, trial, *arguments, patience=6)
+            return self._probes.process.run(trials.run, recipe, trial, *arguments, patience=6)
         except DiedError as error:
             return f"in its trial, {error}"
 
@@ -142,6 +143,9 @@ class _Selector:
         slots = self._model.slots_of(length)
         if any(slot.formula != length.name or slot.kind == "int" for slot in slots):
             return f"{length.name} is more than the size of an axis"
+        names = {slot.path[-1] for slot in slots}
+        if {"labels", "attention_mask"} <= names:
+            return "an attention mask does not say which labels count"
         batch_axes, length_axes = (axes_following(self._probes, one) for one in (batch, length))
         axes = None
         if batch_axes is not None and length_axes is not None:
@@ -150,7 +154,23 @@ class _Selector:
                 axes = batch_axes, length_axes
         may_grow = length.step == 1 and self._recipe.sizes[limit] < length.hi
         dims = batch.name, length.name
-        return self._try(axis_trials.padding_independent, node.path, dims, axes, may_grow)
+        why = self._try(axis_trials.padding_independent, node.path, dims, axes, may_grow)
+        if not why and node.values.form == "mask":
+            self._try_other_side(node, dims, axes, length.step == 1 and length.base < length.hi)
+        return why
+
+    def _try_other_side(self, node: Tensor, *arguments: object) -> None:
+        """Code may well be meant for the example's side alone, so this is no finding."""
+        drawn = Recipe(self._model.root, self._model.sizes())
+        trial = axis_trials.padding_independent, node.path, *arguments
+        if self._try(*trial, on=drawn):
+            return
+        usual = node.values
+        node.values = replace(usual, left=not usual.left)
+        why = self._try(*trial, on=drawn)
+        node.values = usual
+        if why:
+            self._model.limits.append(f"padding on the {'right' if usual.left else 'left'}: {why}")
 
     def padding(self) -> None:
         padded = [(one, one.limit) for one in self._model.lengths if isinstance(one.limit, Slot)]
@@ -175,7 +195,8 @@ class _Selector:
             dtypes & {torch.float16, torch.bfloat16, torch.float32} and torch.float64 not in dtypes
         )
         why = self._try(trials.close_to_float64) if is_narrow else "nothing is of a narrower dtype"
-        self._add("close_to_float64", "", why)
+        # Nobody asked for accuracy where a function amplifies rounding, as acos does at 1.
+        self._add("close_to_float64", "" if why else "ordinary", why)
         has_gradients = any(node.grad for node in tensors)
         why = (
             self._try(trials.gradients_match) if has_gradients else "no tensor requires a gradient"

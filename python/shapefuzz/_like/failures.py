@@ -34,8 +34,11 @@ _TOO_SMALL = re.compile(
     r"|expected 0 < n_fft|invalid number of data points",
     re.IGNORECASE | re.DOTALL,
 )
-#: What an operator asks of values, which no range describes.
-_VALUES_REFUSED = re.compile(r"must be sorted|is singular|not positive.definite|is not invertible")
+#: The preconditions that an operator states: a divisor, or what no range of values describes.
+_STATED = re.compile(
+    r"to be divisible by|must be divisible by|must be sorted|is singular|not positive.definite"
+    r"|is not invertible"
+)
 #: BatchNorm raises it, but it is the caller who meets a last batch of 1 unprepared.
 _BATCH_OF_ONE = "more than 1 value per channel"
 _LOOK_UPS = ("embedding", "embedding_bag", "__getitem__", "index_select", "narrow", "gather")
@@ -181,7 +184,7 @@ def _is_operators(entry: TracebackType) -> bool:
 def is_refusal(error: BaseException) -> bool:
     """Whether the code under test raised it on purpose."""
     entries, message = _entries(error), str(error)
-    if _VALUES_REFUSED.search(message) or isinstance(error, torch.jit.Error):
+    if _STATED.search(message) or isinstance(error, torch.jit.Error):
         return True
     # A type checker also raises when the result is wrong.
     is_about_result = "TypeCheck" in type(error).__name__ and "the return value" in message

@@ -11,7 +11,7 @@ import torch
 from shapefuzz import _simt
 from shapefuzz._contract import name_of
 from shapefuzz._forks import has_started_cuda
-from shapefuzz._like import start
+from shapefuzz._like import beyond, start
 from shapefuzz._like.annotations import read_annotations
 from shapefuzz._like.arguments import Recipe
 from shapefuzz._like.bounds import find_bounds
@@ -204,6 +204,8 @@ def from_example(
                     fixed_lists.add(error.path)
         _find_limits(probes)
         find_ragged(probes, subject)
+        beyond.try_negative_values(probes, subject)
+        beyond.try_an_empty_sample(probes)
         inferred = _finish(probes, subject)
         if wants_checks and probes.model.dims:
             inferred.checks = _checks_for(probes, subject, example, None, may_judge)

@@ -42,6 +42,8 @@ class Model:
     conditions: list[str] = field(default_factory=list)
     #: For the user: what was learnt, and from what.
     notes: list[str] = field(default_factory=list)
+    #: For the user: what the search leaves out, and how the function fails there.
+    limits: list[str] = field(default_factory=list)
     #: The function is a test: it returns and changes nothing, so its asserts are what it checks.
     asserts_are_checks: bool = False
     #: Kinds of failure that look like a bound, but that the probes showed to be faults.

@@ -76,7 +76,7 @@ def _as_it_stands(subject: Subject, why: str) -> Contract:
 def _with_example(
     contract: Contract, subject: Subject, reference: Function, tolerance: Tolerance
 ) -> Contract:
-    """The example may hold what no signature draws, such as a NaN or an ignored label."""
+    """The example may hold what no signature draws, such as a NaN."""
     tensors = list(tensors_among([subject.arguments]))
     is_small = sum(one.numel() for one in tensors) <= HUGE and not any(
         one.is_meta for one in tensors
@@ -125,6 +125,7 @@ def _rows(inferred: Inferred, signature: str, cases: int | None) -> list[tuple[s
     if cases:
         rows.append(("cases", str(cases)))
     rows += [("learnt", note) for note in inferred.model.notes]
+    rows += [("fails on", limit) for limit in inferred.model.limits]
     return rows + [("left", f"{name}: {why}") for name, why in checks.left]
 
 

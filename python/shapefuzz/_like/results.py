@@ -45,9 +45,10 @@ def _depends_on_values(probes: Probes) -> bool:
     plain = [node for node in probes.model.tensors if not node.values.form]
     lows = {node: node.values.lo for node in plain}
     highs = {node: node.values.lo if node.values.below else node.values.hi for node in plain}
+    zeros = {node: 0 for node in plain if lows[node] < 0 <= highs[node]}
     outcomes = [probes.varied(seed=1)] + [
         probes.varied(values={node: Values(value, value) for node, value in ends.items()})
-        for ends in (lows, highs)
+        for ends in (lows, highs, zeros)
     ]
     return any(outcome and outcome.outputs != base.outputs for outcome in outcomes)
 

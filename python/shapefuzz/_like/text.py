@@ -51,9 +51,10 @@ def _number(value: float) -> str:
 
 
 def _range(model: Model, values: Values) -> str:
+    end = _number(values.hi)
     if values.below:
-        return f"in {_number(values.lo)}..{'' if values.hi else '<'}{_size(model, values.below)}"
-    return f"in {_number(values.lo)}..{_number(values.hi)}"
+        end = ("" if values.hi else "<") + _size(model, values.below)
+    return f"in {_number(values.lo)}..{end}" + f" or {values.ignored}" * bool(values.ignored)
 
 
 def _tensor(model: Model, node: Tensor) -> str:

@@ -94,6 +94,8 @@ class Values:
     lengths: Lengths | None = None
     left: bool = False
     inverted: bool = False
+    #: A label beside the range, such as -100.
+    ignored: int | None = None
 
 
 @dataclass(eq=False)

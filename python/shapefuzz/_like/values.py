@@ -97,9 +97,12 @@ def _real_values(x: torch.Tensor, dtype: torch.dtype, name: str) -> Values:
 
 
 def _integer_values(x: torch.Tensor) -> Values:
-    others = x[~torch.isin(x, torch.tensor(_IGNORED_LABELS, dtype=x.dtype))]
-    if others.numel() and others.min() >= 0 and others.max() < 100:
-        x = others
+    for label in _IGNORED_LABELS:
+        others = x[x != label]
+        # 255 may just be the brightest pixel, or a class among many.
+        is_apart = 0 < others.numel() < x.numel() and (label < 0 or others.max() < 100)
+        if is_apart and others.min() >= 0:
+            return Values(int(others.min()), int(others.max()), ignored=label)
     form = (
         "sorted" if x.ndim == 1 and len(x) > 5 and (x.diff() >= 0).all() and x.diff().any() else ""
     )
