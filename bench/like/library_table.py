@@ -73,6 +73,8 @@ def run(only: str, verbose: bool) -> bool:
             print(f"{verdict:<12}{name:<46}{cost}  {found.signature}")
             if found.error:
                 print(f"    {found.error}")
+            for limit in found.inferred.model.limits if found.inferred else []:
+                print(f"    fails on {limit[:110]}")
             for finding in found.findings:
                 confirmed.append(is_confirmed(function, found.inferred, finding))
                 word = "confirmed" if confirmed[-1] else "UNCONFIRMED"
@@ -88,4 +90,6 @@ def run(only: str, verbose: bool) -> bool:
     print(f"{whole} of {len(searches)} have every free size free, and a search")
     print(f"Median {median:.1f} s ({cpu:.1f} s of CPU), longest {longest:.0f} s")
     print(f"{sum(confirmed)} of {len(confirmed)} findings confirmed, in {reported} subjects")
+    limited = sum(bool(one.inferred and one.inferred.model.limits) for one in searches)
+    print(f"{limited} fail on inputs beyond their example, which is no finding")
     return whole >= _GOAL * len(searches) and median < _GOAL_SECONDS and all(confirmed)

@@ -10,6 +10,7 @@ import torch
 PARTS = {
     "libraries": library_table.run,
     "planted": mistake_table.run_planted,
+    "unseen": mistake_table.run_unseen,
     "reported": mistake_table.run_reported,
     "annotated": mistake_table.run_annotated,
 }

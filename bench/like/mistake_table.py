@@ -7,6 +7,7 @@ from annotated import ANNOTATED
 from planted import MISTAKES
 from reported import REPORTED
 from searching import search
+from unseen import MISTAKES as UNSEEN
 
 import shapefuzz as sf
 
@@ -47,6 +48,10 @@ def _run(mistakes: list, goal: float, only: str, verbose: bool) -> bool:
 
 def run_planted(only: str, verbose: bool) -> bool:
     return _run(MISTAKES, 0.9, only, verbose)
+
+
+def run_unseen(only: str, verbose: bool) -> bool:
+    return _run(UNSEEN, 0.9, only, verbose)
 
 
 def run_reported(only: str, verbose: bool) -> bool:

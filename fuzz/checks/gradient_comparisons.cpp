@@ -82,30 +82,44 @@ Side gradient_of(const Pass& pass, size_t index, const Array& array) {
   };
 }
 
-/// `wanted` says in words where `want` comes from.
-void expect_same_gradients(Subject& subject, const Pass& got, const Pass& want,
-                           std::string_view label, std::string_view wanted, Evidence& evidence) {
+/// A gradient past those of the arguments is that of a module's weights, all in a row.
+std::optional<std::string> gradient_difference(Subject& subject, const Pass& got, const Pass& want,
+                                               Evidence& evidence) {
   // The gradient has passed through each output's dtype.
   DType precision = subject.rules.precision;
   for (const size_t output : got.returned.tracked)
     precision = coarsest(precision, got.returned.outputs[output].dtype());
   const Arguments arguments = with_weights(subject.arguments(), got.returned.outputs);
-  for (size_t next = 0; const OperandPlace place : places_in(arguments)) {
+  const auto compare = [&](size_t index, const Array& like, std::function<double()> other_size) {
+    return difference({.arguments = arguments,
+                       .got = gradient_in(got.returned, index, like),
+                       .want = gradient_in(want.returned, index, like),
+                       .got_for = gradient_of(got, index, like),
+                       .want_for = gradient_of(want, index, like),
+                       .rules = {.tolerance = subject.rules.tolerance,
+                                 .is_gradient = true,
+                                 .precision = coarsest(precision, like.dtype())},
+                       .other_size = std::move(other_size)},
+                      evidence);
+  };
+  size_t next = 0;
+  for (const OperandPlace place : places_in(subject.arguments())) {
     const size_t index = next++;
     if (!arguments[place.argument].requires_grad) continue;
-    const Array& array = place.in(arguments);
-    const Comparison comparison{.arguments = arguments,
-                                .got = gradient_in(got.returned, index, array),
-                                .want = gradient_in(want.returned, index, array),
-                                .got_for = gradient_of(got, index, array),
-                                .want_for = gradient_of(want, index, array),
-                                .rules = {.tolerance = subject.rules.tolerance,
-                                          .is_gradient = true,
-                                          .precision = coarsest(precision, array.dtype())},
-                                .other_size = [&] { return mean_slope(subject, place); }};
-    if (const auto wrong = difference(comparison, evidence))
-      fail(label, fmt::format("gradient of {}: {}, as {}", subject.name_at(place), *wrong, wanted));
+    if (const auto wrong =
+            compare(index, place.in(arguments), [&] { return mean_slope(subject, place); }))
+      return fmt::format("gradient of {}: {}", subject.name_at(place), *wrong);
   }
+  if (next >= want.returned.gradients.size()) return std::nullopt;
+  const auto wrong = compare(next, want.returned.gradients[next], {});
+  return wrong ? std::optional("gradient of the weights: " + *wrong) : std::nullopt;
+}
+
+/// `wanted` says in words where `want` comes from.
+void expect_same_gradients(Subject& subject, const Pass& got, const Pass& want,
+                           std::string_view label, std::string_view wanted, Evidence& evidence) {
+  if (const auto wrong = gradient_difference(subject, got, want, evidence))
+    fail(label, fmt::format("{}, as {}", *wrong, wanted));
 }
 
 }  // namespace
@@ -135,6 +149,13 @@ void compare_with_reference_gradients(Subject& subject, const Function& referenc
   Evidence unused;
   expect_same_gradients(subject, {subject.function(), {}, got}, {reference, {}, *want}, label,
                         "the reference has it", unused);
+}
+
+std::optional<std::string> gradient_difference(Subject& subject, const Answer& got,
+                                               const Answer& want) {
+  Evidence unused;
+  return gradient_difference(subject, {got.function, {}, got.returned},
+                             {want.function, {}, want.returned}, unused);
 }
 
 bool is_same_function_in(DType dtype, Subject& subject) {

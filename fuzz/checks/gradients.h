@@ -1,7 +1,7 @@
 // The two ways to check a backward pass: against finite differences, and against itself.
 #pragma once
 
-#include "fuzz/checks/subject.h"
+#include "fuzz/checks/comparison.h"
 
 namespace sf::checks {
 
@@ -67,6 +67,10 @@ void compare_gradient_precisions(Subject& subject, DType dtype, const Returned& 
 /// The function must give each `grad` argument the gradient that the reference does, if that gives
 /// one.
 void compare_with_reference_gradients(Subject& subject, const Function& reference);
+
+/// How two backward passes on the subject's arguments differ by more than rounding, if they do.
+std::optional<std::string> gradient_difference(Subject& subject, const Answer& got,
+                                               const Answer& want);
 
 /// False if the wider dtype changes more than rounding, as where an epsilon follows the dtype.
 bool is_same_function_in(DType dtype, Subject& subject);

@@ -4,6 +4,7 @@
 #include <bit>
 #include <cmath>
 #include <numeric>
+#include <utility>
 
 namespace sf::engine {
 namespace {
@@ -16,7 +17,7 @@ int log2_of(int64_t value) { return std::bit_width(static_cast<uint64_t>(value))
 }  // namespace
 
 Chance::Chance(uint64_t seed, int64_t index)
-    : random_(combine(seed, index)), salt_(random_.bits()) {
+    : random_(combine(seed, index)), salt_(random_.bits()), index_(index) {
   // Most cases are tiny, because they are quick. A few are large enough to overflow a count.
   int64_t budget_bits = random_.between(5, 9);
   if (random_.percent(30)) budget_bits = random_.between(9, 12);
@@ -41,6 +42,12 @@ int64_t Chance::reach_bounds() {
   // The larger the cases, the fewer of them.
   const int roll = case_roll("bounds", 1);
   return std::max(max_elements(), int64_t{1} << (roll < 75 ? 16 : 18 + (roll < 90 ? 0 : 2)));
+}
+
+void Chance::favour_long_list() {
+  // The first cases are still small, since those shrink soonest.
+  long_list_ = std::min<int64_t>(4 + (6 * std::min<int64_t>(index_, 8)), 32);
+  budget_ = std::max(budget_, long_list_ << std::min(4 + (2 * index_), random_.between(6, 12)));
 }
 
 std::optional<int64_t> Chance::near_bound(const Range& range) {
@@ -88,6 +95,8 @@ int64_t Chance::size(const Range& range) {
 }
 
 int64_t Chance::length(const Range& range) {
+  if (const int64_t most = std::exchange(long_list_, 0))
+    return std::clamp(random_.between(most / 2, most), range.lo, range.hi);
   if (const auto length = range.hi <= longest_list_reached ? near_bound(range) : std::nullopt) {
     return *length;
   }

@@ -20,6 +20,8 @@ class Chance {
 
   /// See Source::reach_bounds. Returns the most array elements that the case should then hold.
   int64_t reach_bounds();
+  /// See Source::favour_long_list.
+  void favour_long_list();
 
   int64_t size(const Range& range);
   int64_t length(const Range& range);
@@ -69,6 +71,9 @@ class Chance {
 
   Random random_;
   uint64_t salt_;
+  int64_t index_;
+  /// The most elements of the next list, if that is to be long.
+  int64_t long_list_ = 0;
   int64_t budget_ = 0;
   int64_t volume_ = 1;
   size_t max_depth_ = 0;

@@ -22,6 +22,12 @@ void Drawer::reach_bounds() {
   plan_.max_elements = std::max(plan_.max_elements, plan_.chance->reach_bounds());
 }
 
+void Drawer::favour_long_list() {
+  if (plan_.chance == nullptr || plan_.draft != nullptr) return;
+  plan_.chance->favour_long_list();
+  plan_.max_elements = std::max(plan_.max_elements, plan_.chance->max_elements());
+}
+
 const Node* Drawer::find(std::string_view name) {
   Frame& frame = frames_.back();
   if (frame.draft == nullptr) return nullptr;

@@ -38,6 +38,7 @@ class Drawer {
   explicit Drawer(const DrawPlan& plan);
 
   void reach_bounds();
+  void favour_long_list();
 
   /// A size or an integer.
   int64_t count(Kind kind, std::string_view name, int64_t lo, int64_t hi,

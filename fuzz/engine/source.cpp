@@ -9,6 +9,8 @@ using engine::Kind;
 
 void Source::reach_bounds() { drawer_.reach_bounds(); }
 
+void Source::favour_long_list() { drawer_.favour_long_list(); }
+
 int64_t Source::dim(std::string_view name, int64_t lo, int64_t hi) {
   return drawer_.count(Kind::size, name, lo, hi);
 }

@@ -78,11 +78,12 @@ struct RowWriter {
 }  // namespace
 
 void describe(const Signature& signature, const Input& input, Description& description,
-              int64_t most_filled) {
+              int64_t most_filled, std::string_view inside) {
   const RowWriter rows{signature, input, description, most_filled};
   for (const NamedArgument& argument : signature.arguments) {
-    if (argument.is_passed || !argument.form.key.starts_with('_'))
-      rows.add(argument.form, argument.form.key, 0);
+    const std::string& name = argument.form.key;
+    if (argument.is_passed || !name.starts_with('_'))
+      rows.add(argument.form, inside.empty() ? name : fmt::format("{}['{}']", inside, name), 0);
   }
 }
 

@@ -25,10 +25,14 @@ Input draw(const Signature& signature, Source& source, int64_t most_filled = INT
 void note_features(const Signature& signature, const Input& input,
                    const std::vector<ElementType>& dtypes, Source& source);
 
+/// With `inside`, the arguments are the keys of a dict of that name.
 void describe(const Signature& signature, const Input& input, Description& description,
-              int64_t most_filled = INT64_MAX);
+              int64_t most_filled = INT64_MAX, std::string_view inside = {});
 
 // shapes.cpp
+
+/// Whether an axis with `|1` has the size 1 for that reason.
+bool is_broadcast(const Axis& axis, const engine::Dims& dims);
 
 /// Nothing if a size divides by zero or overflows.
 std::optional<Shape> shape_of(const TensorType& type, const engine::Dims& dims,

@@ -4,13 +4,10 @@
 #include "fuzz/signature/draw.h"
 
 namespace sf::signature {
-namespace {
 
 bool is_broadcast(const Axis& axis, const engine::Dims& dims) {
   return axis.may_broadcast && engine::find_dim(dims, axis.flag) == 1;
 }
-
-}  // namespace
 
 std::optional<Shape> shape_of(const TensorType& type, const engine::Dims& dims,
                               const Shape& leading) {

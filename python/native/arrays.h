@@ -6,6 +6,7 @@
 
 #include <shapefuzz/array.h>
 #include <shapefuzz/detail/call.h>
+#include <shapefuzz/expect.h>
 #include <shapefuzz/source.h>
 
 #include "fuzz/engine/text.h"
@@ -48,6 +49,10 @@ struct Draws {
     return *source;
   }
 };
+
+/// The relative and the absolute one.
+using Tolerances = std::optional<std::pair<double, double>>;
+std::optional<Tolerance> tolerance_of(const Tolerances& pair);
 
 /// Of an executor such as that of shapefuzz/_function.py.
 detail::Function function_of(const py::object& execute);

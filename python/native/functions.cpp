@@ -7,12 +7,6 @@ namespace sf::python {
 namespace {
 
 using detail::ArgumentKind;
-using Tolerances = std::optional<std::pair<double, double>>;
-
-std::optional<Tolerance> tolerance_of(const Tolerances& pair) {
-  if (!pair) return std::nullopt;
-  return Tolerance{.relative = pair->first, .absolute = pair->second};
-}
 
 /// A complex array is a tuple of one.
 py::object value_of(const detail::Argument& argument, size_t position) {
@@ -115,6 +109,11 @@ void expect_match(const Draws& draws, const py::tuple& got, const py::tuple& wan
 }
 
 }  // namespace
+
+std::optional<Tolerance> tolerance_of(const Tolerances& pair) {
+  if (!pair) return std::nullopt;
+  return Tolerance{.relative = pair->first, .absolute = pair->second};
+}
 
 detail::Function function_of(const py::object& execute) {
   return {.call = [execute](const detail::Call& one) {

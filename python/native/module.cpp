@@ -26,6 +26,7 @@ PYBIND11_MODULE(_core, module) {
   define_arrays(module);
   define_functions(module);
   define_index_overflow(module);
+  define_compiled(module);
   define_generators(module);
   define_collate(module);
   define_segmentation(module);

@@ -12,6 +12,7 @@ void define_errors(py::module_& module);
 void define_arrays(py::module_& module);
 void define_functions(py::module_& module);
 void define_index_overflow(py::module_& module);
+void define_compiled(py::module_& module);
 void define_generators(py::module_& module);
 void define_collate(py::module_& module);
 void define_segmentation(py::module_& module);

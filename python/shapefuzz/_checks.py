@@ -2,15 +2,21 @@
 
 from __future__ import annotations
 
+import inspect
 import sys
-from dataclasses import KW_ONLY, dataclass
-from typing import Literal
+from collections.abc import Callable, Mapping
+from dataclasses import KW_ONLY, dataclass, field
+from typing import Any, Literal
+
+import torch
 
 from shapefuzz import _core
 
 Tolerance = tuple[float, float] | None
-#: It has cases of its own, and so is a property beside that of the other checks.
 NO_INDEX_OVERFLOW = "no_index_overflow"
+COMPILED, EXPORTED, OPCHECK = OF_COMPILED_CODE = "matches_compiled", "matches_exported", "opcheck"
+#: They have cases of their own, and so are properties beside that of the other checks.
+WITH_OWN_CASES = (NO_INDEX_OVERFLOW, *OF_COMPILED_CODE)
 
 
 @dataclass(frozen=True)
@@ -26,14 +32,20 @@ class Check:
     _: KW_ONLY
     rtol: float | None = None
     atol: float | None = None
+    #: For torch, in a check of compiled code.
+    keywords: Mapping[str, Any] = field(default_factory=dict, hash=False)
 
     def __post_init__(self) -> None:
         # A mistake in the arguments shows where it was made.
-        if self.name != NO_INDEX_OVERFLOW:
+        if self.name not in WITH_OWN_CASES:
             self._build()
 
     def _build(self) -> _core.Check:
         return _core.Check(self.name, self.text, tolerance_of(self.rtol, self.atol), None)
+
+
+def compiles(checks: list[Check]) -> bool:
+    return any(check.name in OF_COMPILED_CODE for check in checks)
 
 
 def tolerance_of(rtol: float | None, atol: float | None) -> Tolerance:
@@ -123,3 +135,38 @@ def returns(types: str) -> Check:
 def no_index_overflow() -> Check:
     """With `device="simt"`, no kernel's index wraps at shapes past 2^31, which take no memory."""
     return Check(NO_INDEX_OVERFLOW)
+
+
+def _for_torch(
+    name: str, function: Callable[..., object], keywords: dict[str, Any], ours: tuple[str, ...]
+) -> dict[str, Any]:
+    """`ours` are the parameters that the check itself fills."""
+    if not hasattr(torch.compiler, "set_stance"):
+        raise RuntimeError(f"{name} needs torch 2.6 or later; this is {torch.__version__}")
+    known = [one for one in inspect.signature(function).parameters if one not in ours]
+    for keyword in keywords.keys() - known:
+        raise TypeError(f"{name} has no keyword {keyword}; there are {', '.join(known)}")
+    return keywords
+
+
+def matches_compiled(
+    *, rtol: float | None = None, atol: float | None = None, **keywords: Any
+) -> Check:
+    """`torch.compile(function, **keywords)` gives what the function does, after any other calls."""
+    keywords = _for_torch(COMPILED, torch.compile, keywords, ("model", "disable"))
+    return Check(COMPILED, rtol=rtol, atol=atol, keywords=keywords)
+
+
+def matches_exported(
+    *, rtol: float | None = None, atol: float | None = None, **keywords: Any
+) -> Check:
+    """A program that `torch.export` makes from one input takes the others, and gives the same."""
+    ours = "mod", "args", "kwargs", "dynamic_shapes"
+    keywords = _for_torch(EXPORTED, torch.export.export, keywords, ours)
+    return Check(EXPORTED, rtol=rtol, atol=atol, keywords=keywords)
+
+
+def opcheck(**keywords: Any) -> Check:
+    """`torch.library.opcheck(operator, arguments, **keywords)` passes."""
+    ours = "op", "args", "kwargs", "raise_exception"
+    return Check(OPCHECK, keywords=_for_torch(OPCHECK, torch.library.opcheck, keywords, ours))

@@ -16,6 +16,7 @@ from shapefuzz._unseen import completed
 from shapefuzz._verdicts import expect_not_false
 
 Function = Callable[..., object]
+Wrap = Callable[[Function], Function]
 #: Gives the gradient that comes into an output, from its position and its values.
 Incoming = Callable[[int, Array], Array]
 DOUBLES = (torch.float64, torch.complex128)
@@ -34,6 +35,10 @@ class Passing(Protocol):
     def call(self, function: Function, values: list[Any]) -> object: ...
 
 
+class Callee(Protocol):
+    def for_inputs(self, tensors: list[torch.Tensor], takes_float64: bool) -> Function: ...
+
+
 class Target:
     """A function under test, or its reference.
 
@@ -46,23 +51,34 @@ class Target:
         self._no_grad = not torch.is_grad_enabled() and not needs_gradients
         self._copies: dict[tuple[str, bool], torch.nn.Module] = {}
 
-    def as_given(self) -> Function:
-        return self._in_callers_mode(self._function)
+    @property
+    def has_gradients_on(self) -> bool:
+        return not self._no_grad
 
-    def for_inputs(self, tensors: list[torch.Tensor], takes_float64: bool) -> Function:
+    def as_given(self) -> Function:
+        return self.in_callers_mode(self._function)
+
+    def on(self, device: str, is_double: bool) -> Function:
         module = self._function
-        if not isinstance(module, torch.nn.Module):
-            return self.as_given()
-        device = tensors[0].device.type if tensors else "cpu"
-        is_double = not takes_float64 and any(one.dtype in DOUBLES for one in tensors)
-        if not is_double and all(one.device.type == device for one in module.parameters()):
-            return self.as_given()
+        if not isinstance(module, torch.nn.Module) or (
+            not is_double and all(one.device.type == device for one in module.parameters())
+        ):
+            return module
         if (device, is_double) not in self._copies:
             moved = copy.deepcopy(module).to(device)
             self._copies[device, is_double] = moved._apply(widened) if is_double else moved
-        return self._in_callers_mode(self._copies[device, is_double])
+        return self._copies[device, is_double]
 
-    def _in_callers_mode(self, function: Function) -> Function:
+    def placed_for(self, tensors: list[torch.Tensor], takes_float64: bool) -> Function:
+        if not isinstance(self._function, torch.nn.Module):
+            return self._function
+        device = tensors[0].device.type if tensors else "cpu"
+        return self.on(device, not takes_float64 and any(one.dtype in DOUBLES for one in tensors))
+
+    def for_inputs(self, tensors: list[torch.Tensor], takes_float64: bool) -> Function:
+        return self.in_callers_mode(self.placed_for(tensors, takes_float64))
+
+    def in_callers_mode(self, function: Function) -> Function:
         return torch.no_grad()(function) if self._no_grad else function
 
 
@@ -74,7 +90,7 @@ def widened(weight: torch.Tensor) -> torch.Tensor:
 
 @dataclass(frozen=True)
 class Executor:
-    target: Target
+    target: Callee
     passing: Passing
     #: Some argument may be float64 without a check's doing.
     takes_float64: bool

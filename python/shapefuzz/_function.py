@@ -9,7 +9,7 @@ import torch
 
 from shapefuzz import _core
 from shapefuzz._arguments import Arguments
-from shapefuzz._checks import NO_INDEX_OVERFLOW, Check, Tolerance
+from shapefuzz._checks import NO_INDEX_OVERFLOW, OF_COMPILED_CODE, WITH_OWN_CASES, Check, Tolerance
 from shapefuzz._contract import Contract, name_of
 from shapefuzz._executor import Executor, Target
 from shapefuzz._executor import Function as Function
@@ -74,7 +74,7 @@ def _generator_contract(
     checks: list[Check],
 ) -> Contract:
     for check in checks:
-        if check.name in (NO_INDEX_OVERFLOW, "padding_independent"):
+        if check.name in (*WITH_OWN_CASES, "padding_independent"):
             raise TypeError(f"{check.name} needs a signature, to know how the arguments may vary")
     needs_gradients = any(check.name == "gradients_match" for check in checks)
     tested = Target(function, needs_gradients)
@@ -112,7 +112,8 @@ def function_contract(
     signature = _with_precision_of_weights(function, inputs, checks)
     arguments = Arguments.of(signature)
     finds_overflow = any(check.name == NO_INDEX_OVERFLOW for check in checks)
-    checks = [check for check in checks if check.name != NO_INDEX_OVERFLOW]
+    of_compiled = [check for check in checks if check.name in OF_COMPILED_CODE]
+    checks = [check for check in checks if check.name not in WITH_OWN_CASES]
 
     def executor(called: Function) -> Executor:
         return Executor(
@@ -121,7 +122,7 @@ def function_contract(
             takes_float64=any({"f64", "c128"} & set(leaf.dtypes) for leaf in arguments.leaves),
             needs_outputs=reference is not None
             or any(_core.needs_outputs(one.name) for one in checks),
-            judges_itself=reference is None and not checks,
+            judges_itself=reference is None and not checks and not of_compiled,
         )
 
     tested = executor(function)
@@ -132,10 +133,14 @@ def function_contract(
         if expected is not None:
             built.insert(0, _core.Check("matches", "", tolerance, expected))
         usual = _core.given(signature, tested, built)
-        if not finds_overflow:
+        if finds_overflow:
+            others = usual if built or of_compiled else None
+            usual = _core.with_index_overflow(others, signature, SparseExecutor(tested))
+        if not of_compiled:
             return usual
-        return _core.with_index_overflow(
-            usual if built else None, signature, SparseExecutor(tested)
-        )
+        # Here, since it imports torch's compiler.
+        from shapefuzz._compiled.properties import with_compiled
+
+        return with_compiled(usual, signature, function, of_compiled)
 
     return Contract("python", name, build)

@@ -35,7 +35,7 @@ def seed_everything(seed: int) -> None:
 
 
 @contextlib.contextmanager
-def _untimed() -> Iterator[None]:
+def untimed() -> Iterator[None]:
     _core.set_untimed(True)
     try:
         yield
@@ -60,7 +60,7 @@ def _open_simt(undo: contextlib.ExitStack) -> autotuning.Rounds:
     # Autograd's thread for the device would hide its operators from a trace.
     undo.enter_context(torch.autograd.set_multithreading_enabled(False))
     undo.callback(setattr, runtime, "untimed", runtime.untimed)
-    runtime.untimed = _untimed
+    runtime.untimed = untimed
     autotuning.rounds = autotuning.Rounds()
     return autotuning.rounds
 

@@ -57,6 +57,9 @@ class Source {
   /// Says that the bounds of the sizes and lengths to come are worth reaching: about one case in
   /// seven then draws them from their middle and their top. `sf::given` does this for you.
   void reach_bounds();
+  /// Says that cases are few, and that the next list is what makes one worth its cost. It is then
+  /// mostly long, and each of its elements as large as a whole case is otherwise.
+  void favour_long_list();
 
   /// The size of an axis. Simplest: 1, or `lo` if that is more. Sizes share the case's budget.
   int64_t dim(std::string_view name, int64_t lo, int64_t hi);

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import contextlib
 import inspect
-from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
@@ -12,6 +11,7 @@ import torch
 
 from shapefuzz import _core
 from shapefuzz._contract import name_of, parameters_of
+from shapefuzz._executor import Wrap
 from shapefuzz._like.failures import BOUNDS, FailedOperator, Kind, Watch, kind_of, summary_of
 from shapefuzz._like.model import Model
 from shapefuzz._like.subject import Function, call_with, copied
@@ -68,9 +68,13 @@ class _Guard:
             return self._call(function, args, kwargs)
 
         call.__name__ = name_of(function)
+        vars(call)["_shapefuzz_guarded"] = function, self
         if self.parameters is not None:
             vars(call)["__signature__"] = self.parameters
         return call
+
+    def completing(self, function: Function) -> Function:
+        return lambda *args, **kwargs: self._plain_call(function, args, kwargs)
 
     def _plain_call(
         self, function: Function, args: tuple[Any, ...], kwargs: dict[str, Any]
@@ -125,7 +129,7 @@ class _GuardedModule(torch.nn.Module):
         super().__init__()
         self.module, self.__name__ = module, name_of(module)
         # A copy of the module shares a function, and so the kept arguments.
-        self._around: Callable[[Function], Function] = lambda own: guard.around(own)
+        self._around: Wrap = lambda own: guard.around(own)
 
     @property
     def forward(self) -> Function:  # type: ignore[override]
@@ -147,6 +151,15 @@ def guarded(
     if isinstance(function, torch.nn.Module):
         return _GuardedModule(function, guard)
     return guard.around(function)
+
+
+def unwrapped(function: Function) -> tuple[Function, Wrap, Wrap]:
+    """The user's own function; what gives one its kept arguments; and what also guards it."""
+    called = function.forward if isinstance(function, _GuardedModule) else function
+    if (found := getattr(called, "_shapefuzz_guarded", None)) is None:
+        return function, lambda one: one, lambda one: one
+    inner, guard = found
+    return inner, guard.completing, guard.around
 
 
 def may_refuse(function: Function) -> Function:

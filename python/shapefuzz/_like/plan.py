@@ -12,7 +12,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
 from shapefuzz import _core
-from shapefuzz._checks import Check, Tolerance
+from shapefuzz._checks import Check, Tolerance, compiles
 from shapefuzz._contract import Contract, name_of
 from shapefuzz._function import checks_of, function_contract
 from shapefuzz._like.checks import text_of
@@ -175,7 +175,9 @@ def planned(
         warnings.simplefilter("ignore")
         _leave_unfitting(inferred, guarded(function, kept, None), signature)
     checks = [*inferred.checks.kept, *props]
-    cases = None if {"cases", "time"} & settings.keys() else _cases_for(inferred, checks)
+    # A number of cases would be that of each property, also of those that compile.
+    has_own_budget = {"cases", "time"} & settings.keys() or compiles(checks)
+    cases = None if has_own_budget else _cases_for(inferred, checks)
     usual: Options = {**_device_of(subject), "cases": cases}
     _print(name, _rows(inferred, signature, cases))
     with tempfile.NamedTemporaryFile("r", errors="replace", prefix="shapefuzz-refusals-") as log:

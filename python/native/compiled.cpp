@@ -1,0 +1,184 @@
+// The properties of compiled code. A case of one is a history of calls, since a graph that was made
+// for one shape is reused for another.
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <algorithm>
+
+#include "fuzz/corpus/case_file.h"
+#include "fuzz/engine/build.h"
+#include "fuzz/property/unchecked.h"
+#include "python/native/arrays.h"
+#include "python/native/session.h"
+
+namespace sf::python {
+namespace {
+
+using signature::Input;
+
+constexpr int64_t most_calls = 32;
+
+/// A name, and what starts a session.
+using Stage = std::pair<std::string, py::object>;
+
+struct Stages {
+  signature::Signature signature;
+  /// The last is tested. The others come before it, and may be where a fault begins.
+  std::vector<Stage> stages;
+  std::optional<Tolerance> tolerance;
+  /// An exported program takes the strides of its example for granted.
+  bool takes_layouts = true;
+};
+
+class HistoryTrial final : public detail::Trial {
+ public:
+  HistoryTrial(const Stages& plan, Source& source) : plan_(plan) {
+    source.favour_long_list();
+    calls_ =
+        source.list("calls", 1, most_calls, [&](Source&) { return draw(plan.signature, source); });
+    for (const auto& [name, value] : calls_.back().dims) source.note(name, value);
+    if (plan.takes_layouts) return;
+    for (Input& input : calls_) input.arguments = checks::contiguous(input.arguments);
+  }
+
+  void run() const override {
+    checks::allowing_tf32([&](DType precision) { check(precision); }, [&] { check(f64); });
+  }
+
+  void show(Description& description) const override {
+    for (size_t call = 0; call + 1 < calls_.size(); ++call)
+      describe(plan_.signature, calls_[call], description, INT64_MAX,
+               fmt::format("before[{}]", call));
+    describe(plan_.signature, calls_.back(), description);
+  }
+
+ private:
+  std::optional<std::string> wrong_at(const Stage& stage, DType precision) const {
+    Session session(stage.second, plan_.signature);
+    const checks::Rules rules{
+        .tolerance = plan_.tolerance, .has_reference = true, .precision = precision};
+    checks::Evidence evidence{.cause = "the function refused every call"};
+    for (size_t call = 0; call < calls_.size(); ++call) {
+      if (const auto wrong = session.wrong_in(calls_[call], rules, evidence))
+        return call + 1 == calls_.size() ? *wrong : fmt::format("before[{}]: {}", call, *wrong);
+    }
+    std::string why = session.why_unchecked();
+    if (why.empty()) why = evidence.why_unchecked();
+    if (!why.empty()) runner::note_unchecked(stage.first, why);
+    return std::nullopt;
+  }
+
+  void check(DType precision) const {
+    const std::optional<std::string> wrong = wrong_at(plan_.stages.back(), precision);
+    if (!wrong) return;
+    for (const Stage& earlier : std::span(plan_.stages).first(plan_.stages.size() - 1)) {
+      if (const auto first = wrong_at(earlier, precision)) fail(earlier.first, *first);
+    }
+    fail(plan_.stages.back().first, *wrong);
+  }
+
+  const Stages& plan_;
+  std::vector<Input> calls_;
+};
+
+/// Dynamo's default, after which it runs a function eagerly.
+constexpr int64_t recompile_limit = 8;
+/// The first is static, and the second makes the dim dynamic.
+constexpr int64_t sizes_tried = recompile_limit + 2;
+
+bool may_recompile(const signature::Variable& variable) {
+  return variable.role == signature::Variable::Role::size && !variable.is_ragged &&
+         variable.range.hi - std::max<int64_t>(variable.range.lo, 2) + 1 >= sizes_tried;
+}
+
+class RecompileTrial final : public detail::Trial {
+ public:
+  RecompileTrial(const Stages& plan, Source& source)
+      : plan_(plan), input_(draw(plan.signature, source)) {}
+
+  void run() const override {
+    for (const signature::Variable& variable : plan_.signature.variables) {
+      if (may_recompile(variable)) step_through(variable);
+    }
+  }
+
+  void show(Description& description) const override {
+    describe(plan_.signature, input_, description);
+  }
+
+ private:
+  /// A contiguous input whose other sizes are the case's. Nothing if the signature has none.
+  std::optional<Input> resized(const std::string& dim, int64_t size) const {
+    std::vector<std::string> draws;
+    for (const signature::Variable& variable : plan_.signature.variables) {
+      const auto value = variable.name == dim ? size : engine::find_dim(input_.dims, variable.name);
+      if (value) draws.push_back(fmt::format(R"("{}": {})", variable.name, *value));
+    }
+    std::optional<Input> input;
+    const std::string draft = fmt::format("{{{}}}", fmt::join(draws, ", "));
+    engine::repair([&](Source& source) { input = draw(plan_.signature, source); },
+                   runner::parse_tree(draft), int64_t{1} << 22);
+    if (!input || engine::find_dim(input->dims, dim) != size) return std::nullopt;
+    input->arguments = checks::ordinary(input->arguments, is_floating, 0);
+    return input;
+  }
+
+  void step_through(const signature::Variable& variable) const {
+    // Apart, since code that works in chunks compiles once for each number of them.
+    constexpr size_t most_listed = 4 * sizes_tried;
+    const int64_t least = std::max<int64_t>(variable.range.lo, 2);
+    std::vector<int64_t> sizes;
+    for (int64_t size = least;
+         size <= std::min(variable.range.hi, least + 1024) && sizes.size() < most_listed; ++size) {
+      if (resized(variable.name, size)) sizes.push_back(size);
+    }
+    if (std::ssize(sizes) < sizes_tried) return;
+    Session session(plan_.stages.back().second, plan_.signature);
+    std::vector<int64_t> compiled;
+    for (int64_t step = 0; step < sizes_tried; ++step) {
+      const int64_t size = sizes[step * (std::ssize(sizes) / sizes_tried)];
+      const std::optional<Input> input = resized(variable.name, size);
+      if (!input || !session.compiles_for(*input).value_or(false)) return;
+      compiled.push_back(size);
+    }
+    fail("recompiles",
+         fmt::format("it compiles anew for each of {} = {}; after {} times, torch.compile gives up "
+                     "and runs it eagerly. If that is intended, pass dynamic=False",
+                     variable.name, fmt::join(compiled, ", "), recompile_limit));
+  }
+
+  const Stages& plan_;
+  Input input_;
+};
+
+template <class Trial>
+Contract contract_of(Stages stages) {
+  const auto plan = std::make_shared<Stages>(std::move(stages));
+  return {
+      {{.generate = [plan](Source& source) { return std::make_unique<Trial>(*plan, source); }}}};
+}
+
+}  // namespace
+
+void define_compiled(py::module_& module) {
+  module.def("histories", [](std::string text, std::vector<Stage> stages,
+                             const Tolerances& tolerance, bool takes_layouts) {
+    return contract_of<HistoryTrial>({signature::parse(std::move(text)), std::move(stages),
+                                      tolerance_of(tolerance), takes_layouts});
+  });
+  module.def("recompiles",
+             [](std::string text, const py::object& start) -> std::optional<Contract> {
+               Stages plan{signature::parse(std::move(text)), {{"", start}}};
+               // A list of another length is another graph, whatever the function does.
+               for (const signature::ListGroup& list : plan.signature.lists) {
+                 if (list.length_variable)
+                   plan.signature.variables[*list.length_variable].role =
+                       signature::Variable::Role::integer;
+               }
+               if (std::ranges::none_of(plan.signature.variables, may_recompile))
+                 return std::nullopt;
+               return contract_of<RecompileTrial>(std::move(plan));
+             });
+}
+
+}  // namespace sf::python

@@ -1,0 +1,73 @@
+"""A session of `torch.export`."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from typing import Any
+
+import torch
+import torch.export
+from torch.utils import _pytree
+
+from shapefuzz._compiled.session import Session, Subject, Tensors
+from shapefuzz._executor import Function
+from shapefuzz._worker import untimed
+
+_MOST_PROGRAMS = 3
+
+
+class _Calling(torch.nn.Module):
+    def __init__(self, function: Function) -> None:
+        super().__init__()
+        self.function = function
+
+    def forward(self, *args: Any, **kwargs: Any) -> object:
+        return self.function(*args, **kwargs)
+
+
+class Exporting(Session):
+    """A program is for one form of the arguments: their dtypes, ranks, options and numbers."""
+
+    def __init__(self, subject: Subject, keywords: Mapping[str, Any]) -> None:
+        super().__init__(subject, checks_weights=False)
+        self._keywords = keywords
+        self._programs: dict[str, Function] = {}
+
+    def run(self, tensors: Tensors, args: tuple[Any, ...], kwargs: dict[str, Any]) -> object:
+        free = {id(one): axes for one, axes in zip(tensors, self.free_axes, strict=True)}
+
+        def form_of(value: object) -> object:
+            if not isinstance(value, torch.Tensor):
+                return value if isinstance(value, int | float | str | None) else type(value)
+            axes = free.get(id(value), [False] * value.ndim)
+            return value.dtype, [-1 if axis else size for size, axis in zip(value.shape, axes)]  # noqa: B905
+
+        leaves, tree = _pytree.tree_flatten((args, kwargs))
+        form = repr((tree, list(map(form_of, leaves))))
+        if form not in self._programs:
+            self._programs[form] = self._exported(tensors, args, kwargs)
+        return self._programs[form](*args, **kwargs)
+
+    def _exported(
+        self, tensors: Tensors, args: tuple[Any, ...], kwargs: dict[str, Any]
+    ) -> Function:
+        shapes = torch.export.ShapesCollection()
+        for tensor, axes in zip(tensors, self.free_axes, strict=True):
+            dynamic = [axis for axis, is_free in enumerate(axes) if is_free]
+            # An example's size of 0 or 1 would become a constant.
+            if any(tensor.shape[axis] < 2 for axis in dynamic):
+                self.skip()
+            shapes[tensor] = dict.fromkeys(dynamic, torch.export.Dim.AUTO)
+        if len(self._programs) == _MOST_PROGRAMS:
+            self.skip()
+        function = getattr(self.function, "_orig_mod", self.function)
+        module = function if isinstance(function, torch.nn.Module) else _Calling(function)
+        with untimed():
+            program = torch.export.export(
+                module, args, kwargs, dynamic_shapes=shapes, **self._keywords
+            )
+            self.compiled.before.restore()
+            return program.module()
+
+    def why_unchecked(self) -> str:
+        return "" if self._programs else "no call had sizes of 2 or more, as an example needs"

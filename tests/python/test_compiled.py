@@ -1,0 +1,252 @@
+"""matches_compiled, matches_exported and opcheck."""
+
+import random
+
+import pytest
+import torch
+import torch._inductor.compile_fx  # Each worker would import it anew.
+from torch import Tensor, nn
+
+import shapefuzz as sf
+
+ROWS = "x: f32[B,L] contiguous; B in 1..8; L in 1..40"
+DYNAMO = sf.matches_compiled(backend="eager")
+AOT = sf.matches_compiled(backend="aot_eager")
+
+
+def find(function, signature, check, **options):
+    return sf.find(function, signature, props=[check], **{"cases": 4} | options)
+
+
+def finding(function, signature, check, **options):
+    (found,) = find(function, signature, check, **{"cases": 20} | options).findings
+    return found
+
+
+def lengths(found):
+    return [call.get("L", 1) for call in found.case.get("calls", [{}])]
+
+
+@torch.library.custom_op("test_compiled::halved", mutates_args=())
+def halved(x: Tensor) -> Tensor:
+    return x[:, ::2].clone()
+
+
+@halved.register_fake
+def _(x):
+    return x.new_empty(x.shape[0], x.shape[1] // 2)
+
+
+@torch.library.custom_op("test_compiled::cleared", mutates_args=())
+def cleared(x: Tensor) -> None:
+    x.zero_()
+
+
+cleared.register_fake(lambda x: None)
+
+
+@torch.library.custom_op("test_compiled::flipped", mutates_args=())
+def flipped(x: Tensor) -> Tensor:
+    return x.t().clone(memory_format=torch.contiguous_format).t()
+
+
+@flipped.register_fake
+def _(x):
+    return x.new_empty(x.shape)
+
+
+@torch.library.custom_op("test_compiled::root", mutates_args=())
+def root(x: Tensor) -> Tensor:
+    return x.sqrt()
+
+
+root.register_fake(torch.empty_like)
+
+
+class Counting(nn.Module):
+    def __init__(self):
+        super().__init__()
+        self.norm, self.head, self.drop = nn.BatchNorm1d(3), nn.Linear(3, 2), nn.Dropout()
+        self.register_buffer("steps", torch.zeros(()))
+
+    def forward(self, x):
+        self.steps += 1
+        return self.drop(self.head(self.norm(x))) + self.steps
+
+
+def test_a_graph_that_is_reused_for_another_shape_needs_two_calls():
+    width = [1]
+    width_now = torch.compiler.assume_constant_result(lambda: width[0])
+
+    @torch.compiler.disable
+    def note(x):
+        width[0] = x.shape[1]
+
+    def mean(x):
+        note(x)
+        return x.sum(1) / width_now()
+
+    found = finding(mean, ROWS, sf.matches_compiled(backend="eager", dynamic=True))
+    assert found.cause == "matches_compiled: Dynamo"
+    assert sorted(lengths(found)) == [2, 3]
+    assert found.dims["calls"] == 2
+    made = {}
+    exec(found.repro, made)
+    assert [made["before"][0]["x"].shape[1], made["x"].shape[1]] == lengths(found)
+
+
+def test_a_wrong_fake_kernel_first_shows_in_dynamo():
+    def mean(x):
+        half = halved(x)
+        return half.sum(1) / half.shape[1]
+
+    found = finding(mean, ROWS, AOT)
+    assert (found.cause, lengths(found)) == ("matches_compiled: Dynamo", [1])
+
+
+def test_an_undeclared_mutation_first_shows_in_aot_autograd():
+    def reset(x):
+        cleared(x)
+        return x.shape[0]
+
+    found = finding(reset, ROWS, AOT)
+    assert found.cause == "matches_compiled: AOTAutograd"
+    assert found.message == "x after the call: got 1, want 0, as in eager mode"
+
+
+def test_wrong_strides_first_show_in_inductor():
+    signature = "x: f32[2,2] contiguous"
+    found = finding(lambda x: flipped(x), signature, sf.matches_compiled(), cases=1)
+    assert found.cause == "matches_compiled: Inductor"
+    assert "stride" in found.message
+
+
+def test_a_later_stage_names_the_first_that_goes_wrong():
+    found = find(lambda x: halved(x).shape[1], ROWS, AOT, fail_fast=False).findings
+    assert {one.cause for one in found} == {"matches_compiled: Dynamo"}
+
+
+class Doubled(torch.autograd.Function):
+    @staticmethod
+    def forward(ctx, x):
+        ctx.factor = 3 if torch.compiler.is_compiling() else 2
+        return 2 * x
+
+    @staticmethod
+    def backward(ctx, gradient):
+        return ctx.factor * gradient
+
+
+def test_the_gradient_of_an_argument_is_compared():
+    found = finding(lambda x: Doubled.apply(x), "x: f32[L] grad", DYNAMO)
+    assert found.message.startswith("gradient of x: got 3, want 2")
+
+
+def test_the_gradient_of_the_weights_is_compared():
+    class Lookup(nn.Embedding):
+        def forward(self, ids):
+            return Doubled.apply(super().forward(ids))
+
+    found = finding(Lookup(4, 2), "ids: i64[L] in 0..3", DYNAMO)
+    assert found.message.startswith("gradient of the weights: got 3, want 2")
+
+
+def test_each_side_has_its_own_state_and_the_same_random_numbers():
+    module = Counting()
+    result = find(module, "x: f32[B,3] contiguous; B in 2..9", AOT, cases=3, isolate=False)
+    assert result.status == "pass"
+    assert module.head.weight.grad is None
+
+
+def test_a_function_that_recompiles_for_every_size_is_reported():
+    def unrolled(x):
+        return sum(x[:, step] for step in range(x.shape[1]))
+
+    found = finding(unrolled, ROWS, DYNAMO, cases=2)
+    assert found.cause == "recompiles"
+    assert "each of L = 2, 5, 8" in found.message
+    static = sf.matches_compiled(backend="eager", dynamic=False)
+    assert find(unrolled, ROWS, static, cases=2).status == "pass"
+
+
+def test_code_that_never_runs_compiled_is_no_pass():
+    hidden = torch.compiler.disable(lambda x: x + 1)
+    with pytest.raises(RuntimeError, match="made no graph"):
+        find(lambda x: hidden(x), ROWS, DYNAMO)
+
+
+def test_a_function_with_no_one_result_is_no_finding():
+    chance = random.Random(0)
+    with pytest.raises(RuntimeError, match="two eager calls"):
+        find(lambda x: x + torch.compiler.disable(chance.random)(), ROWS, DYNAMO)
+
+
+def test_compiling_is_outside_the_timeout():
+    def slow_backend(graph, _):
+        import time
+
+        time.sleep(1)
+        return graph
+
+    check = sf.matches_compiled(backend=slow_backend)
+    assert find(torch.sin, "x: f32[2] contiguous", check, cases=1, timeout=0.5).status == "pass"
+
+
+def test_like_compiles_the_function_itself():
+    def scaled(x, how):
+        half = halved(x)
+        return how(half) / half.shape[1]
+
+    found = finding(scaled, sf.like(torch.randn(2, 6), torch.abs), DYNAMO)
+    assert found.cause == "matches_compiled: Dynamo"
+
+
+def test_an_exported_program_meets_a_batch_of_one():
+    def centred(x):
+        return x if x.shape[0] == 1 else x - x.mean(0)
+
+    found = finding(centred, "x: f32[L]; L in 1..9", sf.matches_exported())
+    assert (found.cause, lengths(found)) == ("matches_exported", [2, 1])
+
+
+def test_an_exported_program_that_fixes_a_size_is_found():
+    found = finding(lambda x: x / len(x), "x: f32[L]; L in 2..9", sf.matches_exported())
+    assert (found.dims["calls"], found.dims["L"]) == (2, 3)
+
+
+def test_a_module_with_options_and_related_sizes_exports():
+    def gated(x, w, *, bias, mode):
+        y = x[:, : w.shape[0]] * w
+        return {"y": y.relu() if mode == "relu" else y, "bias": bias}
+
+    signature = 'x: f32[B,2*D] grad; w: f32[D]; *; bias: optional[f32[B|1]]; mode: "relu"|"none"'
+    assert find(gated, signature, sf.matches_exported()).status == "pass"
+
+
+def test_an_export_with_no_example_is_no_pass():
+    with pytest.raises(RuntimeError, match="no call had sizes of 2 or more"):
+        find(torch.sin, "x: f32[L]; L in 0..1", sf.matches_exported())
+
+
+def test_opcheck_gets_the_odd_size():
+    found = finding(torch.ops.test_compiled.halved, "x: f32[2,L]; L in 2..9", sf.opcheck())
+    assert (found.cause, found.dims["L"]) == ("opcheck: test_faketensor", 3)
+
+
+def test_opcheck_takes_nan_for_a_result():
+    assert find(root, "x: f32[L] contiguous", sf.opcheck(), cases=8).status == "pass"
+
+
+@pytest.mark.parametrize(
+    ("make", "words"),
+    [
+        (lambda: sf.matches_compiled(dynamc=True), "no keyword dynamc"),
+        (lambda: sf.matches_exported(dynamic_shapes={}), "no keyword dynamic_shapes"),
+        (lambda: find(lambda x: x, ROWS, sf.opcheck()), "needs an operator"),
+        (lambda: find(torch.ops.aten.add, ROWS, sf.opcheck()), "one overload"),
+        (lambda: find(torch.sin, lambda _: torch.ones(1), DYNAMO), "needs a signature"),
+    ],
+)
+def test_a_mistake_in_the_call_is_named(make, words):
+    with pytest.raises(TypeError, match=words):
+        make()
