@@ -223,6 +223,11 @@ def test_a_module_with_options_and_related_sizes_exports():
     assert find(gated, signature, sf.matches_exported()).status == "pass"
 
 
+def test_a_size_of_one_that_export_refuses_inside_a_program_is_no_finding():
+    strided = nn.Sequential(nn.Conv1d(1, 1, 3, stride=2, padding=1), nn.BatchNorm1d(1)).eval()
+    assert find(strided, "x: f32[B,1,L]; L in 1..5", sf.matches_exported()).status == "pass"
+
+
 def test_an_export_with_no_example_is_no_pass():
     with pytest.raises(RuntimeError, match="no call had sizes of 2 or more"):
         find(torch.sin, "x: f32[L]; L in 0..1", sf.matches_exported())

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Mapping
 from typing import Any
 
@@ -14,6 +15,8 @@ from shapefuzz._executor import Function
 from shapefuzz._worker import untimed
 
 _MOST_PROGRAMS = 3
+#: Export takes every size for 2 or more, also those inside the program, and may say so aloud.
+_NEEDS_TWO = re.compile(r"Guard failed: .* (!= [01]|>= 2|> 1)$")
 
 
 class _Calling(torch.nn.Module):
@@ -45,14 +48,23 @@ class Exporting(Session):
         leaves, tree = _pytree.tree_flatten((args, kwargs))
         form = repr((tree, list(map(form_of, leaves))))
         if form not in self._programs:
-            self._programs[form] = self._exported(tensors, args, kwargs)
-        return self._programs[form](*args, **kwargs)
+            passed = [(one, free[id(one)]) for one in leaves if id(one) in free]
+            self._programs[form] = self._exported(passed, args, kwargs)
+        try:
+            return self._programs[form](*args, **kwargs)
+        except (AssertionError, RuntimeError) as error:
+            if _NEEDS_TWO.match(str(error)):
+                self.skip()
+            raise
 
     def _exported(
-        self, tensors: Tensors, args: tuple[Any, ...], kwargs: dict[str, Any]
+        self,
+        tensors: list[tuple[torch.Tensor, list[bool]]],
+        args: tuple[Any, ...],
+        kwargs: dict[str, Any],
     ) -> Function:
         shapes = torch.export.ShapesCollection()
-        for tensor, axes in zip(tensors, self.free_axes, strict=True):
+        for tensor, axes in tensors:
             dynamic = [axis for axis, is_free in enumerate(axes) if is_free]
             # An example's size of 0 or 1 would become a constant.
             if any(tensor.shape[axis] < 2 for axis in dynamic):

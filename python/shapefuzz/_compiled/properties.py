@@ -19,11 +19,12 @@ from shapefuzz._like.guard import unwrapped
 Added = tuple[str, _core.Contract, int]
 
 #: For each backend: the property, the stage that it adds, how many calls of a history may compile,
-#: and a case's cost. The earlier stages are far cheaper, and so get more cases.
+#: and a case's cost. The earlier stages are far cheaper, and so get more cases. Properties run in
+#: the order of their names.
 _STAGES = {
-    "eager": ("dynamo", "Dynamo", 8, 60),
-    "aot_eager": ("aot_autograd", "AOTAutograd", 6, 125),
-    "inductor": ("inductor", "Inductor", 4, 200),
+    "eager": ("stage1_dynamo", "Dynamo", 8, 60),
+    "aot_eager": ("stage2_aot_autograd", "AOTAutograd", 6, 125),
+    "inductor": ("stage3_inductor", "Inductor", 4, 200),
 }
 _OF_THE_BACKEND = ("backend", "mode", "options")
 
@@ -35,7 +36,7 @@ def _of_compiling(signature: str, subject: Subject, check: Check) -> Iterator[Ad
     for own, (name, stage, most_compiles, cost) in _STAGES.items():
         is_last = own in (backend, "inductor")
         if is_last and own != backend:
-            name, stage = "backend", "the backend"
+            name, stage = "stage3_backend", "the backend"
         keywords = check.keywords if is_last else {**shared, "backend": own}
         start = functools.partial(Compiling, subject, keywords, most_compiles)
         stages.append((f"{COMPILED}: {stage}", start))
@@ -54,11 +55,11 @@ def _of_check(signature: str, subject: Subject, check: Check) -> Iterator[Added]
     elif check.name == EXPORTED:
         stages = [(EXPORTED, functools.partial(Exporting, subject, check.keywords))]
         tolerance = tolerance_of(check.rtol, check.atol)
-        yield "exported", _core.histories(signature, stages, tolerance, False), 40
+        yield EXPORTED, _core.histories(signature, stages, tolerance, False), 40
     else:
         function = subject.guarded(checking(subject.target.on("cpu", False), check.keywords))
         execute = Executor(Target(function, subject.has_gradients), subject.arguments, True, False)
-        yield "opcheck", _core.given(signature, execute, []), 5
+        yield check.name, _core.given(signature, execute, []), 5
 
 
 def with_compiled(

@@ -162,12 +162,12 @@ class _Selector:
     def _try_other_side(self, node: Tensor, *arguments: object) -> None:
         """Code may well be meant for the example's side alone, so this is no finding."""
         drawn = Recipe(self._model.root, self._model.sizes())
-        trial = axis_trials.padding_independent, node.path, *arguments
-        if self._try(*trial, on=drawn):
+        trial = axis_trials.padding_independent
+        if self._try(trial, node.path, *arguments, on=drawn):
             return
         usual = node.values
         node.values = replace(usual, left=not usual.left)
-        why = self._try(*trial, on=drawn)
+        why = self._try(trial, node.path, *arguments, on=drawn)
         node.values = usual
         if why:
             self._model.limits.append(f"padding on the {'right' if usual.left else 'left'}: {why}")
