@@ -27,7 +27,7 @@ add_subdirectory(faults)
 add_subdirectory(peers)
 
 if(SHAPEFUZZ_PYTHON)
-  foreach(suite rules tolerance simt contracts like)
+  foreach(suite rules tolerance large simt contracts like)
     set(python "'${PROJECT_SOURCE_DIR}/scripts/python.sh' '${PROJECT_BINARY_DIR}'")
     if(suite STREQUAL "simt")
       set(python "'${PROJECT_SOURCE_DIR}/scripts/pypi-python.sh' '${PROJECT_BINARY_DIR}' '${CMAKE_CURRENT_SOURCE_DIR}/simt/requirements.txt'")

@@ -5,6 +5,7 @@
 #include "fuzz/engine/drawer.h"
 #include "fuzz/engine/random.h"
 #include "fuzz/property/backend.h"
+#include "fuzz/property/large.h"
 #include "fuzz/property/trial.h"
 
 namespace sf::checks {
@@ -41,7 +42,15 @@ const Returned& Subject::returned() {
   if (!returned_) {
     given_ = cloned(arguments());
     runner::current_backend().before_case();
-    returned_ = function_.call({.arguments = given_});
+    try {
+      returned_ = function_.call({.arguments = given_});
+    } catch (const std::exception&) {
+      // The checks give the verdict, so here even an `assert` is a precondition.
+      if (runner::is_past_usual_bounds &&
+          runner::skips_refused_size(runner::read_current_exception()))
+        throw engine::Discard{};
+      throw;
+    }
   }
   return *returned_;
 }
@@ -91,6 +100,7 @@ Returned call_or_fail(const Function& function, const Arguments& arguments, std:
   } catch (const std::exception&) {
     const runner::Thrown thrown = runner::read_current_exception();
     if (!thrown.is_refusal) throw;
+    if (runner::skips_refused_size(thrown)) throw engine::Discard{};
     fail(fmt::format("{}: raised", label), fmt::format("{} it raised: {}", when, thrown.message));
   }
 }

@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "fuzz/engine/large/large.h"
 #include "fuzz/engine/plain.h"
 #include "fuzz/engine/text.h"
 
@@ -14,6 +15,11 @@ namespace sf::engine {
 Drawer::Drawer(const DrawPlan& plan) : plan_(plan) {
   frames_.reserve(4);
   push(Kind::group, "", plan.draft);
+  // A mutant keeps to ordinary sizes.
+  is_very_large_ = plan.draft != nullptr && plan.chance == nullptr && is_very_large(*plan.draft);
+  if (!is_very_large_) return;
+  record(very_large_mark, {.kind = Kind::flag, .value = 1, .range = Range::integers(0, 1)});
+  if (plan_.max_elements == max_case_elements) plan_.max_elements = very_large_max_elements;
 }
 
 void Drawer::reach_bounds() {

@@ -18,7 +18,7 @@ struct Discard {};
 /// The arrays hold more elements than the plan allows.
 struct Oversized {};
 
-/// The most array elements that one case may hold.
+/// The most array elements that one case may hold, unless it is marked as very large.
 inline constexpr int64_t max_case_elements = int64_t{1} << 28;
 
 struct DrawPlan {
@@ -98,6 +98,7 @@ class Drawer {
   Dims dims_;
   std::vector<uint64_t> array_traits_;
   int64_t elements_ = 0;
+  bool is_very_large_ = false;
 };
 
 }  // namespace sf::engine

@@ -5,6 +5,7 @@
 #include <ranges>
 
 #include "fuzz/engine/drawer.h"
+#include "fuzz/engine/large/large.h"
 #include "fuzz/engine/plain.h"
 #include "fuzz/engine/text.h"
 
@@ -72,6 +73,7 @@ double Drawer::real(std::string_view name, double lo, double hi) {
 }
 
 bool Drawer::flag(std::string_view name) {
+  if (name == very_large_mark) return is_very_large_;
   const Node* draft = find(name);
   if (draft != nullptr && draft->kind != Kind::flag) {
     misfit(name, "expected true or false, found " + what_is(*draft));

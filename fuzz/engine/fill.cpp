@@ -65,6 +65,21 @@ Fill with_shape(const Fill& from, const Shape& shape) {
   return fill;
 }
 
+bool is_from_the_end(const Fill::Element& element) { return element.position < 0; }
+
+/// A small array goes without them, since they would be much of it.
+Fill with_ends_placed(const Fill& from, const Shape& shape) {
+  Fill fill = from;
+  std::erase_if(fill.set, is_from_the_end);
+  if (fill.shape != shape) fill = with_shape(fill, shape);
+  const int64_t count = element_count(shape);
+  for (const Fill::Element& element : from.set) {
+    if (is_from_the_end(element) && count > -8 * element.position)
+      fill.set.push_back({count + element.position, element.value});
+  }
+  return fill;
+}
+
 /// Leaves the last of each position, within the range, unless it changes nothing.
 void settle_overrides(Fill& fill) {
   std::vector<Fill::Element>& set = fill.set;
@@ -97,6 +112,8 @@ Fill spelled_out(const Fill& fill) {
 Fill refit(const Fill& fill, const Shape& shape, const Range& range) {
   const int64_t count = element_count(shape);
   if (count == 0) return {.shape = shape, .range = range};
+  if (std::ranges::any_of(fill.set, is_from_the_end))
+    return refit(with_ends_placed(fill, shape), shape, range);
   Fill result = fill.shape == shape ? fill : with_shape(fill, shape);
   result.range = range;
   result.crop_at = crop_end;

@@ -45,7 +45,8 @@ inline constexpr int64_t crop_end = std::numeric_limits<int64_t>::max();
 
 struct Fill {
   struct Element {
-    int64_t position = 0;  ///< Row-major.
+    /// Row-major. In a draft, a negative one counts from the end of whatever shape `refit` gets.
+    int64_t position = 0;
     Number value;
   };
 

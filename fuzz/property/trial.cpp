@@ -10,6 +10,7 @@
 #include "fuzz/engine/hash.h"
 #include "fuzz/property/backend.h"
 #include "fuzz/property/errors.h"
+#include "fuzz/property/large.h"
 #include "fuzz/property/unchecked.h"
 #include "fuzz/tensor/picture.h"
 #include "fuzz/tensor/storage.h"
@@ -52,6 +53,9 @@ Verdict verdict_of(const Call& call) {
     return failed(FailureKind::sanitizer, fault.cause, fault.message);
   } catch (...) {
     const Thrown thrown = read_current_exception();
+    // These two are how a Python test gives its verdict.
+    if (thrown.type != "AssertionError" && thrown.type != "Failed" && skips_refused_size(thrown))
+      return {.outcome = Outcome::discard};
     if (thrown.is_out_of_memory) return failed(FailureKind::memory, "", thrown.message, true);
     Verdict verdict =
         failed(FailureKind::exception, thrown.type, thrown.message, thrown.spoils_device);
@@ -64,7 +68,7 @@ Verdict verdict_of(const Call& call) {
 
 uint64_t add_to_digest(uint64_t digest, const Array& array) {
   digest = combine(combine(digest, type_string(array)), to_string(array.strides()));
-  const Array values = array.copy();
+  const Array values = array.is_contiguous() ? array : array.copy();
   const auto size = static_cast<size_t>(values.numel() * size_of(values.dtype()));
   return combine(combine(digest, array.offset()),
                  std::string_view(reinterpret_cast<const char*>(values.data()), size));
@@ -88,6 +92,7 @@ std::string contents_of(const Array& array) {
 engine::Generator generator_of(const Property& property, std::unique_ptr<detail::Trial>& trial) {
   return [&](Source& source) {
     trial.reset();
+    is_past_usual_bounds = false;
     trial = property.generate(source);
   };
 }

@@ -37,8 +37,12 @@ void refuse_property(std::string_view reason) {
   throw engine::Discard{};
 }
 
+std::string notes_of_skip(std::string_view reason) { return std::string(skip_mark).append(reason); }
+
+void note_skip(std::string_view reason) { notes_of_case = notes_of_skip(reason); }
+
 void skip_case(std::string_view reason) {
-  notes_of_case.assign(skip_mark).append(reason);
+  note_skip(reason);
   throw engine::Discard{};
 }
 
@@ -52,6 +56,16 @@ std::string take_unchecked() { return std::exchange(notes_of_case, {}); }
 std::optional<std::string> refusal_in(std::string_view notes) {
   if (!notes.starts_with('\t')) return std::nullopt;
   return std::string(notes.substr(1, notes.find('\n') - 1));
+}
+
+std::string idle_checks_in(std::string_view notes) {
+  std::string checks;
+  for (size_t end = notes.find('\n'); end != std::string_view::npos; end = notes.find('\n')) {
+    if (const std::string_view check = notes.substr(0, notes.find('\t')); check != oddity_mark)
+      checks.append(checks.empty() ? "" : " and ").append(check);
+    notes.remove_prefix(end + 1);
+  }
+  return checks;
 }
 
 void UncheckedCounts::add(bool was_accepted, std::string_view notes) {

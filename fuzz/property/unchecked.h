@@ -22,6 +22,10 @@ void note_oddity(std::string_view what);
 [[noreturn]] void refuse_property(std::string_view reason);
 /// Discards the running case because its test skips itself, as `pytest.skip` does.
 [[noreturn]] void skip_case(std::string_view reason);
+/// The same, for a caller that discards it by itself.
+void note_skip(std::string_view reason);
+/// The notes of a case that was skipped.
+std::string notes_of_skip(std::string_view reason);
 
 /// The notes since the last call, one on each line.
 std::string take_unchecked();
@@ -30,6 +34,8 @@ std::optional<std::string> refusal_in(std::string_view notes);
 
 /// The same for `skip_case`.
 std::optional<std::string> skip_in(std::string_view notes);
+/// The checks that had nothing to compare, such as "matches and finite".
+std::string idle_checks_in(std::string_view notes);
 
 /// Adds up the notes of a search's cases.
 class UncheckedCounts {

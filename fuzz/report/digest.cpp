@@ -194,7 +194,8 @@ Digest digest_of(const Run& run) {
   for (const Result& result : run.results) {
     if (!result.file.empty() || result.device.empty()) continue;
     digest.searched.push_back({result.id, result.device, std::string(name_of(result.status)),
-                               result.cases, result.seconds, result.branches + result.traits});
+                               result.cases, result.seconds, result.branches + result.traits,
+ fmt::to_string(fmt::join(result.very_large, ". "))});
   }
   digest.facts = facts_of(run, digest.searched);
   for (const RunRecord& record : run.records) {

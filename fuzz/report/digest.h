@@ -61,6 +61,7 @@ struct Searched {
   double seconds = 0;
   /// Branches and traits of shapes that the fuzzer reached; 0 without one.
   int64_t coverage = 0;
+  std::string very_large;
 };
 
 struct Digest {

@@ -151,6 +151,7 @@ std::string html_page(const Digest& digest) {
     searched.push_back({{"id", search.id},
                         {"device", search.device},
                         {"status", search.status},
+                        {"very_large", search.very_large},
                         {"cases", grouped(search.cases)},
                         {"seconds", fmt::format("{:.1f}", search.seconds)},
                         {"coverage", search.coverage == 0 ? "–" : grouped(search.coverage)}});

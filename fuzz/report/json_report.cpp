@@ -41,6 +41,7 @@ Json result_json(const runner::Result& result) {
   }
   if (!result.reason.empty()) json["reason"] = result.reason;
   if (!result.warnings.empty()) json["warnings"] = result.warnings;
+  if (!result.very_large.empty()) json["very_large"] = result.very_large;
   if (!result.file.empty()) json["file"] = result.file;
   if (!result.features.empty()) json["features"] = result.features;
   if (result.branches + result.traits > 0) {

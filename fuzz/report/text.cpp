@@ -116,6 +116,10 @@ std::string ResultWriter::text(const Result& result) {
     if (result.discarded > 0) remark += fmt::format(", {} discarded", result.discarded);
     lines += headline(result.status, subject, remark, style_);
   }
+  if (!result.very_large.empty()) {
+    lines += table_text(
+        {{.name = "very large", .text = fmt::to_string(fmt::join(result.very_large, "\n"))}});
+  }
   for (const std::string& warning : result.warnings)
     lines += "note  " + runner::printable(warning) + "\n";
   return result.features.empty() ? lines : lines + features_text(result);

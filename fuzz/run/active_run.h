@@ -25,6 +25,9 @@ class ActiveRun {
   static constexpr const char* ended_by_fail_fast = "--fail-fast ended the run";
 
   void run_stored_cases(Search& search);
+  /// Its share of the time that its target has for very large cases; nothing in a short search.
+  std::optional<Seconds> time_for_very_large(const std::string& id) const;
+  void try_very_large(Search& search);
   void take_turns(const Searches& searches);
   void minimise(const Searches& searches, const Budget& budget);
 
@@ -53,6 +56,8 @@ class ActiveRun {
   Corpus saved_;
   /// The target whose test has given the pool its settings; empty for none.
   std::optional<std::string> pool_is_for_;
+  /// By property.
+  std::map<std::string, Seconds> spent_on_very_large_;
   const Search* current_ = nullptr;
   bool has_opened_device_ = false;
   bool has_failed_fast_ = false;

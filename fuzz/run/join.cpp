@@ -65,6 +65,7 @@ void add_to(Result& total, const Result& other) {
   total.seconds += other.seconds;
   total.branches = std::max(total.branches, other.branches);
   total.traits = std::max(total.traits, other.traits);
+  if (total.very_large.empty()) total.very_large = other.very_large;
   for (const auto& [name, count] : other.features) total.features[name] += count;
   for (const Finding& finding : other.findings) {
     if (std::ranges::count(total.findings, finding.identity, &Finding::identity) == 0) {

@@ -114,11 +114,13 @@ void from_json(const nlohmann::json& json, Finding& finding) {
 void to_json(nlohmann::json& json, const Result& result) {
   result_fields(result, [&](const char* name, const auto& value) { json[name] = value; });
   json["status"] = name_of(result.status);
+  if (!result.very_large.empty()) json["very_large"] = result.very_large;
 }
 
 void from_json(const nlohmann::json& json, Result& result) {
   result_fields(result, [&](const char* name, auto& value) { json.at(name).get_to(value); });
   result.status = enum_named<Status>(status_names, json.at("status"));
+  result.very_large = json.value("very_large", std::vector<std::string>());
 }
 
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(DeviceWork::Sample, seconds, branches, traits)

@@ -101,7 +101,15 @@ void ActiveRun::search_in_order() {
         // An equal share of what is left, so that time one property does not use goes to the rest.
         const auto waiting =
             std::ranges::count(std::span(ids).subspan(position), sharing_with(id), sharing_with);
-        budget.deadline = after((*time - spent[sharing_with(id)]) / waiting);
+        Seconds share = (*time - spent[sharing_with(id)]) / waiting;
+        if (time_for_very_large(id)) {
+          // A fault that small cases show is found and shrunk far sooner with them.
+          search->advance({.cases = budget.cases, .deadline = after(share / 10)});
+          const Clock::time_point paused = Clock::now();
+          try_very_large(*search);
+          share -= (paused - start) + (spent_on_very_large_[id] / waiting);
+        }
+        budget.deadline = after(share);
       }
       search->advance(budget);
       spent[sharing_with(id)] += Clock::now() - start;
@@ -157,6 +165,8 @@ void ActiveRun::take_turns(const Searches& searches) {
     });
     sharing.record(turn->search, Clock::now() - start,
                    search.coverage() + search.new_findings() > before);
+    if (time_for_very_large(search.id()))
+      work_on(search, [&] { try_very_large(search); });
     if (search.is_over()) sharing.close(turn->search);
     update(search);
     if (has_ended()) return;

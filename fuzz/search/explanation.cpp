@@ -1,6 +1,7 @@
 // Explains a finding with the help of a worker.
 #include <algorithm>
 
+#include "fuzz/engine/large/large.h"
 #include "fuzz/property/errors.h"
 #include "fuzz/search/findings.h"
 
@@ -49,6 +50,8 @@ class WorkerExecutor final : public explain::Executor {
 }  // namespace
 
 void add_explanation(CaseRunner& cases, const Case& item, Finding& finding) {
+  // Fresh cases never come near it.
+  if (is_very_large(item.tree)) return;
   // Experiments on a hang cost a limit each, and those on a flaky failure tell nothing.
   if (cases.settings().time_to_explain().count() <= 0 || finding.failure.is_slow() ||
       finding.rate < 1)

@@ -5,6 +5,7 @@
 #include "fuzz/corpus/files.h"
 #include "fuzz/corpus/place.h"
 #include "fuzz/corpus/requirement.h"
+#include "fuzz/engine/large/large.h"
 #include "fuzz/engine/order.h"
 #include "fuzz/engine/plain.h"
 
@@ -30,8 +31,9 @@ Finding finding_of(CaseRunner& cases, const engine::Case& item, const Failure& f
 Finding confirm(CaseRunner& cases, const engine::Case& item, const Failure& failure,
                 const KnownFault* known) {
   const Settings& settings = cases.settings();
-  const int runs_to_trust = failure.is_slow() || known != nullptr ? 1 : 4;
-  const int runs_for_a_rate = failure.is_slow() ? 4 : 20;
+  const bool is_costly = failure.is_slow() || is_very_large(item.tree);
+  const int runs_to_trust = is_costly || known != nullptr ? 1 : 4;
+  const int runs_for_a_rate = is_costly ? 4 : 20;
   Failure in_full = failure;
   int runs = 0;
   int recurred = 0;

@@ -51,6 +51,7 @@ Stored build_stored(CaseRunner& cases, const CaseFile& file, bool show) {
   } catch (const engine::CaseError& error) {
     throw InputError(file.path + ": " + error.what());
   }
+  if (const auto reason = skip_in(reply.verdict.unchecked)) throw Skipped(*reason);
   if (!reply.built) throw InputError(file.path + ": case: the generator discards it as not valid");
   check_condition(file, reply.built->dims);
   return {std::move(*reply.built), std::move(reply.shown)};

@@ -3,6 +3,7 @@
 
 #include "fuzz/corpus/expectation.h"
 #include "fuzz/corpus/place.h"
+#include "fuzz/engine/large/large.h"
 #include "fuzz/property/errors.h"
 #include "fuzz/property/registry.h"
 #include "fuzz/search/kept_cases.h"
@@ -18,6 +19,7 @@ std::optional<Failure> expected_failure(CaseRunner& cases, const CaseFile& file,
   constexpr int tries_for_a_flaky_fault = 8;
   for (int tries = 0; tries < tries_for_a_flaky_fault; ++tries) {
     const Verdict verdict = cases.run_in_full(item.tree);
+    if (is_very_large(item.tree) && verdict.outcome != Outcome::fail) break;
     if (verdict.outcome != Outcome::fail) continue;
     // What the failure left in the process must not be blamed on another case.
     cases.stop_worker();
@@ -67,10 +69,15 @@ KnownFaults known_faults(CaseRunner& cases, const Corpus& corpus) {
         !unmet_requirement(file, properties, cases.settings()).empty()) {
       continue;
     }
-    if (is_own) {
-      faults.push_back(own_fault(cases, file));
-    } else if (std::optional<KnownFault> fault = shared_fault(cases, file)) {
-      shared.push_back(std::move(*fault));
+    try {
+      if (is_own) {
+        faults.push_back(own_fault(cases, file));
+      } else if (std::optional<KnownFault> fault = shared_fault(cases, file)) {
+        shared.push_back(std::move(*fault));
+      }
+    } catch (const Skipped&) {
+      // It is too large to build here, so no search will meet it. Its replay says so.
+      continue;
     }
   }
   std::ranges::move(shared, std::back_inserter(faults));

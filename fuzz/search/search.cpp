@@ -6,6 +6,7 @@
 
 #include "fuzz/corpus/place.h"
 #include "fuzz/property/errors.h"
+#include "fuzz/search/very_large.h"
 #include "fuzz/workers/process.h"
 
 namespace sf::runner {
@@ -56,6 +57,14 @@ void Search::advance(const Budget& budget) {
     if (unchecked_.skip_reason().empty())
       throw GeneratorError(unchecked_.shortfall(0, result_.discarded));
     give_up(unchecked_.skip_reason(), Status::skip);
+  });
+}
+
+void Search::try_very_large(Clock::time_point deadline) {
+  if (!result_.reason.empty() || new_findings() > 0) return;
+  guarded([&] {
+    result_.very_large = try_very_large_cases(
+        cases_, *triage_, deadline, [&](int64_t calls) { return effort(result_.cases + calls); });
   });
 }
 

@@ -48,6 +48,8 @@ class Search {
   /// `stale` or `skip`.
   Result take_up(const CaseFile& file, int tries);
   void advance(const Budget& budget);
+  /// Unless it has a new finding already.
+  void try_very_large(Clock::time_point deadline);
   /// Deletes the kept inputs that add nothing, as far as time allows.
   virtual void minimise(const Budget& /*budget*/) {}
 

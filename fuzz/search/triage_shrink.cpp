@@ -2,6 +2,7 @@
 #include <algorithm>
 
 #include "fuzz/engine/hash.h"
+#include "fuzz/engine/large/large.h"
 #include "fuzz/engine/shrink.h"
 #include "fuzz/search/triage.h"
 
@@ -99,7 +100,8 @@ std::optional<std::pair<Case, Finding>> Triage::shrink_and_confirm(const Pending
   }
   for (;; timeout = limit) {
     Shrink shrink(*this, pending, timeout);
-    Case smallest = engine::shrink(pending.item, shrink);
+    Case smallest = is_very_large(pending.item.tree) ? shrink_very_large(pending.item, shrink)
+                                                     : engine::shrink(pending.item, shrink);
     history_.spent_shrinking += shrink.elapsed();
     const KnownFault* known = known_.explaining(shrink.failure(), smallest);
     if (shrink.joined_known_path() || (known != nullptr && known->when.empty())) {

@@ -6,6 +6,7 @@
 #include <numeric>
 
 #include "fuzz/engine/drawer.h"
+#include "fuzz/property/large.h"
 #include "fuzz/signature/solve.h"
 #include "fuzz/tensor/tensor.h"
 
@@ -101,8 +102,9 @@ class Draw {
         draw_lists(signature_.lists[step.index]);
         break;
       case Step::Kind::leading_axes:
-        input_.leading =
-            source_.shape("...", 0, max_leading_axes, default_sizes.lo, default_sizes.hi);
+        input_.leading = source_.axes("...", 0, max_leading_axes, [](Source& axis) {
+          return dim_or_more(axis, "", default_sizes.lo, default_sizes.hi);
+        });
         source_.note("leading_axes", std::ssize(input_.leading));
         break;
     }
@@ -223,7 +225,7 @@ class Draw {
       }
     }
     // A mask is not drawn, and so escapes the limit on a case's elements.
-    assume(!parameter.is_derived() || numel(shape) <= most_in_a_mask);
+    assume(!parameter.is_derived() || signature_.is_very_large || numel(shape) <= most_in_a_mask);
     if (!values) values = assumed(values_of(parameter, dtype, input_.dims));
     Layout layout =
         parameter.is_contiguous ? Layout{} : source_.layout(parameter.name + ".layout", rank);
@@ -330,10 +332,24 @@ class Draw {
   Input input_;
 };
 
+bool is_past_bounds(const Signature& signature, const engine::Dims& dims) {
+  const auto is_too_large = [&](const Variable& variable) {
+    const std::string name = (variable.is_ragged ? "max_" : "") + variable.name;
+    return engine::find_dim(dims, name) > variable.range.hi;
+  };
+  const auto is_broken = [&](const Formula& one) { return one.expression.evaluate(dims) == 0; };
+  return std::ranges::any_of(signature.variables, is_too_large) ||
+         std::ranges::any_of(signature.constraints, is_broken) ||
+         std::ranges::any_of(signature.constraints_on_lengths, is_broken);
+}
+
 }  // namespace
 
 Input draw(const Signature& signature, Source& source, int64_t most_filled) {
-  return Draw(signature, source, most_filled).all();
+  if (!is_very_large(source)) return Draw(signature, source, most_filled).all();
+  Input input = Draw(parse(signature.text, /*is_very_large=*/true), source, most_filled).all();
+  if (is_past_bounds(signature, input.dims)) runner::is_past_usual_bounds = true;
+  return input;
 }
 
 }  // namespace sf::signature

@@ -1,4 +1,5 @@
 // The clauses of a signature. scanner.h lists the parsers of their parts.
+#include "fuzz/engine/large/large.h"
 #include "fuzz/engine/text.h"
 #include "fuzz/signature/resolve.h"
 #include "fuzz/signature/scanner.h"
@@ -33,6 +34,8 @@ class ClauseReader {
     size_t place = scanner_.place();
     if (scanner_.take("*")) return start_keywords(place);
     std::string name = scanner_.name("a name, as in x: f32[B,C]");
+    if (name == "usually" && !scanner_.word().empty() && !scanner_.sees("in"))
+      return read_usual_bound();
     const bool is_let = name == "let" && !scanner_.word().empty() && !scanner_.sees("in");
     if (is_let) {
       place = scanner_.place();
@@ -69,6 +72,21 @@ class ClauseReader {
     if (scanner_.sees(".")) scanner_.fail(scanner_.place(), "\"where\" works on integers alone");
   }
 
+  /// A range or a condition that does not hold back a very large case.
+  void read_usual_bound() {
+    if (scanner_.take("where")) {
+      read_condition();
+      if (signature_.is_very_large) signature_.constraints.pop_back();
+      return;
+    }
+    const size_t place = scanner_.place();
+    std::string name = scanner_.name("a dim");
+    if (!scanner_.take("in")) scanner_.reject(R"("in")", "as in usually L in 1..64");
+    Bounds bounds = read_bounds(scanner_);
+    if (signature_.is_very_large) bounds.hi = static_cast<double>(engine::very_large_max_size);
+    ranges_.push_back({std::move(name), place, std::move(bounds)});
+  }
+
   void start_keywords(size_t place) {
     if (std::exchange(are_keywords_, true)) scanner_.fail(place, "a signature has \"*\" only once");
   }
@@ -90,8 +108,8 @@ bool end_clause(Scanner& scanner) {
 
 }  // namespace
 
-Signature parse(std::string text) {
-  Signature signature{.text = std::move(text)};
+Signature parse(std::string text, bool is_very_large) {
+  Signature signature{.text = std::move(text), .is_very_large = is_very_large};
   Scanner scanner(signature.text);
   ClauseReader clauses(scanner, signature);
   for (bool more = true; more; more = end_clause(scanner)) clauses.read();

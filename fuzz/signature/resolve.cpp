@@ -7,6 +7,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "fuzz/engine/large/large.h"
 #include "fuzz/engine/number.h"
 #include "fuzz/engine/text.h"
 
@@ -76,6 +77,7 @@ class Resolver {
     if (role == Role::size) {
       declared.role = role;
       declared.range = default_sizes;
+      if (signature_.is_very_large) declared.range.hi = engine::very_large_max_size;
     }
     return declared;
   }

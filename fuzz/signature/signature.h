@@ -190,6 +190,8 @@ struct Step {
 
 struct Signature {
   std::string text;
+  /// It has only the bounds that hold for very large cases too.
+  bool is_very_large = false;
   std::vector<NamedArgument> arguments;
   std::vector<Parameter> parameters;
   std::vector<DTypeName> dtype_names;
@@ -215,7 +217,7 @@ inline constexpr Interval all_integers{INT64_MIN, INT64_MAX};
 inline constexpr Interval default_sizes{1, engine::default_max_size};
 
 /// Throws SignatureError.
-Signature parse(std::string text);
+Signature parse(std::string text, bool is_very_large = false);
 
 /// Types such as "f32[B,C]; [B]", in the names of `signature`. No dtype means any.
 std::vector<TensorType> parse_results(std::string_view text, const Signature& signature);

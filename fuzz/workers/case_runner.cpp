@@ -1,5 +1,6 @@
 #include "fuzz/workers/case_runner.h"
 
+#include "fuzz/engine/large/large.h"
 #include "fuzz/property/errors.h"
 
 namespace sf::runner {
@@ -23,6 +24,8 @@ void throw_if_error(const Answer& answer) {
 }
 
 Reply CaseRunner::build(BuildRequest request) {
+  if (is_very_large(request.tree))
+    return build_very_large(std::move(request), Clock::time_point::max()).reply;
   Answer answer = worker_.call({property_, std::move(request)}, settings_.timeout);
   throw_if_error(answer);
   return std::move(answer.reply);
@@ -33,6 +36,8 @@ Shown CaseRunner::show(const engine::Node& tree) {
 }
 
 Verdict CaseRunner::run(RunRequest request, Seconds timeout) {
+  if (is_very_large(request.tree))
+    return run_very_large(std::move(request), timeout, Clock::time_point::max()).reply.verdict;
   Answer answer = worker_.call({property_, std::move(request)}, timeout);
   throw_if_error(answer);
   return std::move(answer.reply.verdict);

@@ -8,7 +8,17 @@
 
 namespace sf::runner {
 
-/// Every member throws GeneratorError if the generator throws, crashes or hangs.
+enum class Shortage : uint8_t { none, time, memory };
+
+/// To a request about a very large case. One that could not be built or run to its end is skipped.
+struct CostedReply {
+  Reply reply;
+  Shortage shortage = Shortage::none;
+  Seconds time{};
+  int64_t memory = 0;
+};
+
+/// Every member throws GeneratorError if the generator throws, crashes or hangs on an ordinary case.
 class CaseRunner {
  public:
   CaseRunner(WorkerPool& pool, std::string property)
@@ -31,6 +41,10 @@ class CaseRunner {
   Verdict run(const engine::Node& tree) { return run({.tree = tree}, settings_.timeout); }
   Verdict run(RunRequest request, Seconds timeout);
 
+  /// `build` and `run` come to these for a very large case, whose timeout grows with its size.
+  CostedReply build_very_large(BuildRequest request, Clock::time_point deadline);
+  CostedReply run_very_large(RunRequest request, Seconds timeout, Clock::time_point deadline);
+
   /// With a full report, and through `unless_warming_up`.
   Verdict run_in_full(const engine::Node& tree);
   /// A timeout may be a lazy import, or other work that a process does once. So the case runs again
@@ -42,6 +56,8 @@ class CaseRunner {
   void stop_worker() { worker_.stop(); }
 
  private:
+  CostedReply call_very_large(const Request& request, Seconds timeout, Clock::time_point deadline);
+
   WorkerPool& pool_;
   const Settings& settings_;
   Worker& worker_;

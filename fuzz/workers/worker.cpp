@@ -10,6 +10,7 @@
 #include "fuzz/property/backend.h"
 #include "fuzz/property/errors.h"
 #include "fuzz/workers/death.h"
+#include "fuzz/workers/free_memory.h"
 #include "fuzz/workers/process.h"
 #include "fuzz/workers/protocol.h"
 
@@ -93,6 +94,17 @@ Answer Worker::call(const Request& request, Seconds timeout) {
   return await_alone();
 }
 
+Answer Worker::call_very_large(const Request& request, Seconds timeout,
+                               Clock::time_point deadline) {
+  start();
+  const VeryLargeCall& watched =
+      very_large_.emplace(VeryLargeCall{deadline, process_ ? resident_bytes(process_->id()) : 0});
+  const std::shared_ptr<void> end(nullptr, [this](void*) { very_large_.reset(); });
+  Answer answer = call(request, timeout);
+  answer.growth = watched.growth;
+  return answer;
+}
+
 Answer Worker::await_alone() {
   Answer result;
   const std::array workers = {this};
@@ -127,8 +139,16 @@ std::optional<Answer> Worker::poll(bool readable) {
     if (!readable && ::poll(&last_words, 1, 0) > 0) return poll(true);
     return death(read_death(*status, process_->output()));
   }
-  if (resident_bytes(process_->id()) - state().inherited_memory > settings_.memory_limit) {
+  const int64_t resident = resident_bytes(process_->id());
+  if (resident - state().inherited_memory > settings_.memory_limit) {
     return death(out_of_memory(settings_.memory_limit));
+  }
+  if (very_large_) {
+    constexpr int64_t harmless_growth = int64_t{64} << 20;
+    very_large_->growth = std::max(very_large_->growth, resident - very_large_->memory_before);
+    if (very_large_->growth > harmless_growth && free_memory() == 0)
+      return death(out_of_memory(resident));
+    if (Clock::now() > very_large_->deadline) return death(timed_out(timeout_));
   }
   // A long gap between polls means that the run was suspended, perhaps with the worker.
   const Clock::time_point now = Clock::now();

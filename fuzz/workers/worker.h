@@ -17,6 +17,8 @@ struct Answer {
   bool died = false;
   /// What it was doing when it died.
   WorkerState::Activity activity = WorkerState::Activity::waiting;
+  /// For a very large case: by how many bytes the worker was seen to grow.
+  int64_t growth = 0;
 };
 
 class Worker {
@@ -43,6 +45,8 @@ class Worker {
   void send(const Request& request, Seconds timeout);
   /// Sends, and waits for the answer.
   Answer call(const Request& request, Seconds timeout);
+  /// The same, and the worker also ends at `deadline`, or if the machine runs out of memory.
+  Answer call_very_large(const Request& request, Seconds timeout, Clock::time_point deadline);
 
   /// Waits until each of `workers` has answered what it was sent. Calls `on_answer` with its
   /// position as it does, and `on_tick` many times a second. Throws Interrupted.
@@ -51,6 +55,12 @@ class Worker {
                     const std::function<void()>& on_tick);
 
  private:
+  struct VeryLargeCall {
+    Clock::time_point deadline;
+    int64_t memory_before = 0;
+    int64_t growth = 0;
+  };
+
   Answer await_alone();
   /// Nothing while the worker is busy and within its limits.
   std::optional<Answer> poll(bool readable);
@@ -66,6 +76,7 @@ class Worker {
   /// In its place, for Settings::in_process.
   std::unique_ptr<RequestHandler> handler_;
   Request unanswered_;
+  std::optional<VeryLargeCall> very_large_;
   bool is_open_ = false;
   Seconds timeout_{};
   uint64_t last_beats_ = 0;

@@ -5,6 +5,8 @@
 #include <optional>
 #include <set>
 
+#include <shapefuzz/large.h>
+
 #include "properties/collate/contract.h"
 
 namespace sf::collation {
@@ -72,15 +74,16 @@ struct FieldPlan {
 
 Shape draw_shape(Source& src, FieldPlan& plan) {
   const int64_t least = plan.supports.empty_samples == EmptySamples::none ? 1 : 0;
+  const auto any_size = [&](Source& size) { return dim_or_more(size, "", least, max_size); };
   if (!plan.first_shape) {
     const std::optional<int64_t> rank = plan.supports.rank;
-    return plan.first_shape.emplace(src.shape("shape", rank.value_or(plan.supports.scalars ? 0 : 1),
-                                              rank.value_or(max_rank), least, max_size));
+    return plan.first_shape.emplace(src.axes("shape", rank.value_or(plan.supports.scalars ? 0 : 1),
+                                             rank.value_or(max_rank), any_size));
   }
   const Shape& first = *plan.first_shape;
   const int64_t rank = std::ssize(first);
   return src.axes("shape", rank, rank, [&](Source& size, int64_t axis) {
-    return plan.variation.varies(axis, rank) ? size.dim("", least, max_size)
+    return plan.variation.varies(axis, rank) ? any_size(size)
                                              : size.dim("", first[axis], first[axis]);
   });
 }

@@ -2,6 +2,8 @@
 #include <array>
 #include <optional>
 
+#include <shapefuzz/large.h>
+
 #include "properties/kinematics/generator.h"
 
 namespace sf::kinematic {
@@ -195,7 +197,11 @@ Vec3 leading_bone(const Tree& tree, const Grid<Vec3>& rest, int64_t row, int64_t
 }
 
 Motion draw_motion(Source& src, const Supports& supports) {
-  const int64_t rows = src.dim("batch", supports.empty_batch ? 0 : 1, supports.max_batch);
+  const int64_t fewest = supports.empty_batch ? 0 : 1;
+  // The default only keeps cases cheap.
+  const int64_t rows = supports.max_batch == Supports().max_batch
+                           ? dim_or_more(src, "batch", fewest, supports.max_batch)
+                           : src.dim("batch", fewest, supports.max_batch);
   const DType dtype = src.pick("dtype", supports.dtypes);
   const double scale = draw_scale(src);
   const bool shared_rest = src.flag("shared_rest");

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include <shapefuzz/large.h>
+
 namespace sf::optimization {
 namespace {
 
@@ -18,7 +20,8 @@ struct Limits {
 /// The cost of a run is the product of the three, so a program is large in one way at most.
 Limits draw_limits(Source& src, Focus focus) {
   constexpr Limits ordinary{.parameters = 3, .elements = 300, .steps = 4};
-  constexpr Limits wide{.parameters = 1024, .elements = 1 << 24, .steps = 2};
+  const Limits wide{
+      .parameters = 1024, .elements = int64_t{1} << (is_very_large(src) ? 33 : 24), .steps = 2};
   constexpr Limits lengthy{.parameters = 2, .elements = 16, .steps = 1024};
   const auto stretch = [&](Source& way) {
     if (focus == Focus::layout) return wide;

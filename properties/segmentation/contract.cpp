@@ -30,7 +30,8 @@ void expect_each_pixel_once(const Array& confusion, const Masks& masks) {
     if (count < 0) fail("confusion", fmt::format("got a count of {}", count));
     total += count;
   }
-  if (total != static_cast<double>(pixels)) {
+  const auto want = static_cast<double>(pixels);
+  if (!(std::abs(total - want) <= rounding_of_counts(confusion.dtype(), want) * want)) {
     fail("confusion", fmt::format("got {} counts in all, want {}", total, pixels));
   }
 }
@@ -202,8 +203,7 @@ void batch_splitting(const Split& split, const Target& target) {
   parts.reserve(split.parts.size());
   for (const Masks& part : split.parts) parts.push_back(score(part, target));
   if (supports.confusion) {
-    expect_equal("confusion",
-                 combined(parts, &Scores::confusion, whole.confusion.shape(),
+    expect_counts(combined(parts, &Scores::confusion, whole.confusion.shape(),
                           /*add=*/pooling == Pooling::batch),
                  whole.confusion);
   }

@@ -217,10 +217,22 @@ Tolerance tolerance_of(const Array& ratio, const Masks& masks, const Supports& s
           .absolute = supports.smoothing + (returned * tiny_of(rounded_to))};
 }
 
+double rounding_of_counts(DType dtype, double largest) {
+  return dtype == f32 && largest > static_cast<double>(largest_label(f32)) ? 2 * epsilon_of(f32) : 0;
+}
+
+void expect_counts(const Array& got, const Array& want) {
+  double largest = 0;
+  for (const double count : want.reals()) largest = std::max(largest, count);
+  const double rounding = rounding_of_counts(got.dtype(), largest);
+  rounding > 0 ? expect_close("confusion", got, want, {.relative = rounding, .absolute = 0})
+               : expect_equal("confusion", got, want);
+}
+
 void expect_scores(const Scores& got, const Scores& want, const Masks& masks,
                    const Supports& supports) {
   if (supports.confusion && want.confusion.defined()) {
-    expect_equal("confusion", got.confusion, want.confusion);
+    expect_counts(got.confusion, want.confusion);
   }
   for (const auto& [label, member] : ratios_of(supports)) {
     if (!(want.*member).defined()) continue;

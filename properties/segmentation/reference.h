@@ -39,4 +39,9 @@ void expect_reference(const Scores& got, const Masks& masks, const Supports& sup
 /// A sample counts the same whichever others share its batch.
 void batch_splitting(const Split& split, const Target& target);
 
+/// Counts are exact, but one that float32 cannot hold may be rounded on its way out.
+void expect_counts(const Array& got, const Array& want);
+/// That relative error, where none is above `largest`.
+double rounding_of_counts(DType dtype, double largest);
+
 }  // namespace sf::segment

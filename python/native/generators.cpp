@@ -5,6 +5,8 @@
 
 #include <shapefuzz/property.h>
 
+#include <shapefuzz/large.h>
+
 #include "fuzz/checks/checks.h"
 #include "fuzz/property/unchecked.h"
 #include "fuzz/tensor/tensor.h"
@@ -111,6 +113,10 @@ void check_samples(const Draws& draws, const std::string& dim, const std::array<
 
 using Name = const std::string&;
 
+int64_t draw_dim(Source& source, Name name, int64_t lo, int64_t hi, bool or_more) {
+  return or_more ? dim_or_more(source, name, lo, hi) : source.dim(name, lo, hi);
+}
+
 /// The callback draws from the same Draws.
 auto nested(const py::object& draw) {
   return [&](Source&) { return call(draw); };
@@ -129,7 +135,10 @@ void define_generators(py::module_& module) {
   module.attr("DEFAULT_MAX_SIZE") = engine::default_max_size;
   py::class_<Draws, std::shared_ptr<Draws>>(module, "Draws")
       .def("keep_values", [](Draws& draws) { draws.values.emplace(); })
-      .def("dim", drawing(between(&Source::dim)))
+      .def("dim",
+           [](const Draws& draws, Name name, int64_t lo, int64_t hi, bool or_more) {
+             return draw_dim(draws.get(), name, lo, hi, or_more);
+           })
       .def("integer", drawing(between(&Source::integer)))
       .def("real", &draw_real)
       .def("flag", drawing(&Source::flag))
@@ -141,7 +150,13 @@ void define_generators(py::module_& module) {
       .def("earlier", drawing(&Source::earlier))
       .def("index", drawing(&Source::index))
       .def("permutation", drawing(&Source::permutation))
-      .def("shape", drawing(&Source::shape))
+      .def("shape",
+           [](const Draws& draws, Name name, int64_t min_rank, int64_t max_rank, int64_t lo,
+              int64_t hi, bool or_more) {
+             return draws.get().axes(name, min_rank, max_rank, [&](Source& axis) {
+               return draw_dim(axis, "", lo, hi, or_more);
+             });
+           })
       .def("group", [](const Draws& draws, Name name,
                        const py::object& draw) { return draws.get().group(name, nested(draw)); })
       .def("option", [](const Draws& draws, Name name,

@@ -80,10 +80,12 @@ py::list search(const py::handle& contracts, const py::object& worker, const py:
     py::list warnings;
     for (const std::string& warning : result.warnings) warnings.append(text_of(warning));
     if (is_undecided(result.status)) warnings.append(text_of(result.id + ": " + result.reason));
+    py::list very_large;
+    for (const std::string& line : result.very_large) very_large.append(text_of(line));
     results.append(py::dict("id"_a = result.id, "status"_a = name_of(result.status),
                             "reason"_a = text_of(result.reason), "cases"_a = result.cases,
                             "discarded"_a = result.discarded, "seconds"_a = result.seconds,
-                            "findings"_a = findings, "warnings"_a = warnings));
+                            "findings"_a = findings, "warnings"_a = warnings, "very_large"_a = very_large));
   }
   return results;
 }

@@ -56,6 +56,8 @@ class Result:
     findings: list[Finding]
     #: The findings that the corpus expects.
     known: list[Finding]
+    #: By property: which limits its very large cases passed, and what ruled out the next.
+    very_large: dict[str, list[str]] = field(default_factory=dict)
 
     @property
     def status(self) -> str:

@@ -96,6 +96,7 @@ def _result_of(properties: list[dict[str, Any]]) -> Result:
         seconds=sum(one["seconds"] for one in properties),
         findings=findings[False],
         known=findings[True],
+        very_large={one["id"]: one["very_large"] for one in properties if one["very_large"]},
     )
 
 
@@ -191,6 +192,8 @@ def expect_nothing(contract: Contract, prefix: str, options: Options) -> None:
         sys.modules["pytest"].skip(reason)
     result, notes = _result_of(properties), _notes_of(properties)
     _test_context.note_known([finding.fingerprint for finding in result.known])
+    for property_id, lines in result.very_large.items():
+        print(f"very large cases of {property_id}", *lines, sep="\n  ", flush=True)
     findings = result.findings
     if not findings:
         _warn(notes)

@@ -16,6 +16,10 @@ from shapefuzz._tensors import Staging, name_for_reports
 T = TypeVar("T")
 
 
+def _top(hi: int | None, or_more: bool) -> tuple[int, bool]:
+    return (_core.DEFAULT_MAX_SIZE, True) if hi is None else (hi, or_more)
+
+
 class Source:
     """What a generator draws from. docs/generators.md is the guide.
 
@@ -27,9 +31,12 @@ class Source:
         self._draws = draws
         self._arrays: dict[int, tuple[torch.Tensor, Array]] = {}
 
-    def dim(self, name: str, lo: int = 1, hi: int = _core.DEFAULT_MAX_SIZE) -> int:
-        """The size of an axis: mostly small, and often on an edge."""
-        return self._draws.dim(name, lo, hi)
+    def dim(self, name: str, lo: int = 1, hi: int | None = None, *, or_more: bool = False) -> int:
+        """The size of an axis: mostly small, and often on an edge.
+
+        With `or_more`, a very large case may go beyond `hi`. Without `hi`, it is 4096 or more.
+        """
+        return self._draws.dim(name, lo, *_top(hi, or_more))
 
     def integer(self, name: str, lo: int, hi: int) -> int:
         return self._draws.integer(name, lo, hi)
@@ -59,9 +66,16 @@ class Source:
         return list(self._draws.permutation(name, count))
 
     def shape(
-        self, name: str, min_rank: int, max_rank: int, lo: int = 1, hi: int = _core.DEFAULT_MAX_SIZE
+        self,
+        name: str,
+        min_rank: int,
+        max_rank: int,
+        lo: int = 1,
+        hi: int | None = None,
+        *,
+        or_more: bool = False,
     ) -> tuple[int, ...]:
-        return tuple(self._draws.shape(name, min_rank, max_rank, lo, hi))
+        return tuple(self._draws.shape(name, min_rank, max_rank, lo, *_top(hi, or_more)))
 
     def group(self, name: str, draw: Callable[[Source], T]) -> T:
         """`draw(source)`, whose draws are stored under `name`."""

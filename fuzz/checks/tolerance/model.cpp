@@ -16,6 +16,7 @@ ToleranceModel::ToleranceModel(const Comparison& comparison, DType precision,
 
 // The cheap steps come first. The last ones use the moves and the size that the others measured.
 Jumps ToleranceModel::run() {
+  if (has_stuck_count()) return jumps_;
   drop_what_nudges_move(2);
   if (!is_whole_) {
     drop_small_beside_ordinary_size();
@@ -34,6 +35,17 @@ Jumps ToleranceModel::run() {
     drop_what_a_bias_rounds();
   }
   return jumps_;
+}
+
+// A float32 sum of like terms stops at a power of two, once it has taken 2^24 of them.
+bool ToleranceModel::has_stuck_count() const {
+  constexpr double last_count = 0x1p24;
+  return static_cast<double>(count_elements(comparison_.arguments)) > last_count &&
+         std::ranges::any_of(suspects_, [](const Suspect& one) {
+           int exponent = 0;
+           return one.got >= last_count && one.want > one.got && one.want < HUGE_VAL &&
+                  std::frexp(one.got, &exponent) == 0.5;
+         });
 }
 
 double ToleranceModel::gap(double one, double other) const {

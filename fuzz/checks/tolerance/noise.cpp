@@ -104,7 +104,10 @@ void ToleranceModel::drop_errors_of_long_sums() {
              !stays_when_widened(one);
     };
   };
-  const auto elements = static_cast<double>(count_elements(comparison_.arguments));
+  // Beyond this, a sum has lost a sixteenth of itself, which is no rounding.
+  constexpr double most_terms = 0x1p20;
+  const double elements = std::min(static_cast<double>(count_elements(comparison_.arguments)),
+                                   precision_ == f64 ? HUGE_VAL : most_terms);
   if (suspects_.empty() || !std::ranges::all_of(suspects_, within(elements))) return;
   const double terms = std::min(ordinary_.fan_in(), elements);
   if (std::ranges::none_of(suspects_, within(terms))) return;

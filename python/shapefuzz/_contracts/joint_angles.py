@@ -26,6 +26,8 @@ from shapefuzz._tensors import DTypes
 from shapefuzz._verdicts import assume
 
 Tensor = torch.Tensor
+#: It only keeps cases cheap, so very large ones go beyond it.
+DEFAULT_MAX_BATCH = 300
 #: The lows and the highs, or a tensor [N,2].
 Limits = tuple[Sequence[float] | Tensor, Sequence[float] | Tensor] | Tensor
 
@@ -196,7 +198,8 @@ def joint_angle_contract(
 
     def draw(source: Source, fewest: int = batches[0]) -> Tensor:
         dtype = floats[source.choice("dtype", list(floats))]
-        shape = source.dim("batch", fewest, batches[1]), len(lows)
+        is_default = batches[1] == DEFAULT_MAX_BATCH
+        shape = source.dim("batch", fewest, batches[1], or_more=is_default), len(lows)
         # 0 is the rest pose, which is often singular, and -1 and 1 are the limits.
         shares = source.tensor("shares", "f64", shape, -1, 1, contiguous=True)
         low, high = lows.to(shares), highs.to(shares)

@@ -8,7 +8,7 @@ import torch
 
 from shapefuzz import _core
 from shapefuzz._contract import Contract, name_of, require_fit
-from shapefuzz._contracts.joint_angles import Limits, joint_angle_contract
+from shapefuzz._contracts.joint_angles import DEFAULT_MAX_BATCH, Limits, joint_angle_contract
 from shapefuzz._core import Array
 from shapefuzz._outputs import one_tensor
 from shapefuzz._tensors import DTypes, Staging, dtype_names, to_array
@@ -53,7 +53,7 @@ def kinematics(
     unreachable_poses: bool = False,
     scaled_twists: bool = False,
     empty_batch: bool = False,
-    max_batch: int = 300,
+    max_batch: int = DEFAULT_MAX_BATCH,
     orientations: bool = False,
     differentiable: bool = True,
     limits: Limits | None = None,

@@ -84,6 +84,8 @@ class _Scan:
             value, cost, rise = larger, new_cost, new_cost - cost
             if outcome.kind is Kind.DIED:
                 break
+        else:
+            dim.is_open = True
         dim.hi = value
 
     def find_lo(self) -> None:
@@ -166,4 +168,5 @@ def _limit_volume(probes: Probes, budget: float) -> None:
     unit = 10 ** int(math.log10(limit))
     limit = math.ceil(limit / unit) * unit
     if limit < math.prod(dim.hi for dim in dims):
-        model.conditions.append(f"{'*'.join(dim.name for dim in dims)} <= {limit}")
+        model.cost_condition = f"{'*'.join(dim.name for dim in dims)} <= {limit}"
+        model.conditions.append(model.cost_condition)

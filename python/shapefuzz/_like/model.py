@@ -30,6 +30,8 @@ class Dim:
     is_ragged: bool = False
     #: Every other value was a fault, so there is no bound to learn.
     only_fails: bool = False
+    #: Nothing but its cost kept `hi` from being larger.
+    is_open: bool = False
 
 
 @dataclass
@@ -40,6 +42,8 @@ class Model:
     #: Pairs of dims, of which probes keep the first at most the second.
     orders: list[tuple[str, str]] = field(default_factory=list)
     conditions: list[str] = field(default_factory=list)
+    #: The one of them that only keeps cases cheap.
+    cost_condition: str = ""
     #: For the user: what was learnt, and from what.
     notes: list[str] = field(default_factory=list)
     #: For the user: what the search leaves out, and how the function fails there.

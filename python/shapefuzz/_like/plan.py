@@ -27,6 +27,7 @@ from shapefuzz._like.inference import (
     from_annotations,
 )
 from shapefuzz._like.subject import Function, Subject, copied, is_plain_name
+from shapefuzz._like.text import with_usual_bounds
 from shapefuzz._options import Checked, Options
 from shapefuzz._tensors import device_type, tensors_among
 from shapefuzz._unseen import completed
@@ -182,7 +183,8 @@ def planned(
         tested = guarded(function, kept, log.name, inferred.model, reference)
         wanted = None if reference is None else guarded(reference, kept, log.name)
         try:
-            contract = function_contract(tested, signature, wanted, tolerance, checks)
+            searched = with_usual_bounds(signature, inferred.model)
+            contract = function_contract(tested, searched, wanted, tolerance, checks)
             if example is not None and reference is not None:
                 contract = _with_example(contract, subject, reference, tolerance)
             yield contract, {**usual, **options}

@@ -119,3 +119,10 @@ def signature_of(model: Model, positional: int, names_work: bool) -> str:
             clauses.append(f"{name} in {values}")
     conditions = [one for one in model.conditions if unnamed.isdisjoint(names_in(one))]
     return "; ".join(clauses + [f"where {one}" for one in conditions])
+
+
+def with_usual_bounds(signature: str, model: Model) -> str:
+    """Lets very large cases go past the bounds that only keep the others cheap."""
+    usual = {f"{dim.name} in {dim.lo}..{dim.hi}" for dim in model.dims.values() if dim.is_open}
+    usual.add(f"where {model.cost_condition}")
+    return "; ".join("usually " * (one in usual) + one for one in signature.split("; "))
