@@ -10,23 +10,30 @@ std::optional<Seconds> ActiveRun::time_for_very_large(const std::string& id) con
   if (!pool_.settings().time || spent_on_very_large_.contains(id)) return std::nullopt;
   std::set<std::string> targets;
   Seconds spent{};
-  int waiting = 0;
+  std::vector<std::string> waiting;
+  int64_t properties = 0;
   for (const std::string& other : options_.shard.searches_of(options_.ids)) {
     targets.insert(target_of(other));
     if (target_of(other) != target_of(id)) continue;
+    ++properties;
     if (const auto done = spent_on_very_large_.find(other); done != spent_on_very_large_.end()) {
       spent += done->second;
     } else {
-      ++waiting;
+      waiting.push_back(other);
     }
   }
-  if (waiting == 0) return std::nullopt;
+  if (std::ranges::count(waiting, id) == 0) return std::nullopt;
   // The run's time is for all its targets, and a test's own for that test's.
   const Seconds time =
       options_.settings.time ? *options_.settings.time / targets.size() : *pool_.settings().time;
   if (time < least_time_for_very_large) return std::nullopt;
-  // A contract's properties share half of it. Equal shares could each be too short for one case.
-  return std::max((time / 2) - spent, Seconds(0)) / std::min(waiting, 2);
+  // A contract's laws may all hold for a count that sticks, so its reference gets as much as they do.
+  const auto weight_of = [&](const std::string& property) {
+    return property.ends_with("/matches_reference") ? std::max<int64_t>(properties - 1, 1) : 1;
+  };
+  int64_t weights = 0;
+  for (const std::string& other : waiting) weights += weight_of(other);
+  return std::max((time / 2) - spent, Seconds(0)) * weight_of(id) / weights;
 }
 
 void ActiveRun::try_very_large(Search& search) {

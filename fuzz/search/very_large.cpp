@@ -156,7 +156,7 @@ class VeryLargeSearch {
     }
     if (verdict.outcome == Outcome::pass) {
       climb.rungs.push_back({limit, volume_of(item.tree), last_build_.time + answer.time,
-                             last_build_.memory + answer.memory});
+                             std::max(last_build_.memory, answer.memory)});
       climb.idle_checks = idle_checks_in(verdict.unchecked);
     } else {
       // A new one ends the search, and is all that it reports.

@@ -18,7 +18,7 @@ Rung least_cost(const std::vector<Rung>& smaller, int limit) {
   const double growth = std::exp2(std::max(power, 0.0) * (limit - last.limit));
   // What any call takes, such as compiling, does not grow. Nor does the noise of a busy machine.
   const Seconds time = last.time - std::ranges::min(smaller, {}, &Rung::time).time - Seconds(0.1);
-  const int64_t memory = last.memory - (int64_t{16} << 20);
+  const int64_t memory = last.memory - before.memory - (int64_t{16} << 20);
   return {.limit = limit,
           .time = std::max(time, Seconds(0)) * growth,
           .memory = engine::to_integer(static_cast<double>(std::max<int64_t>(memory, 0)) * growth)};
@@ -34,14 +34,13 @@ std::vector<std::string> summary_of(const std::vector<Climb>& climbs) {
     const std::string& name = next->ladder.name;
     const auto end = std::find_if(next, climbs.end(),
                                   [&](const Climb& one) { return one.ladder.name != name; });
-    const Climb& furthest = *std::ranges::max_element(next, end, {}, [](const Climb& one) {
-      return std::pair(one.passed(), one.idle_checks.empty());
-    });
+    // A limit counts as passed only if it was in each style.
+    const Climb& lowest = *std::ranges::min_element(next, end, {}, &Climb::passed);
     next = end;
-    std::string outcome = furthest.rungs.empty() ? "" : fmt::format("passed 2^{}", furthest.passed());
-    if (!furthest.idle_checks.empty())
-      outcome += fmt::format(", where {} compared nothing", furthest.idle_checks);
-    if (!furthest.end.empty()) outcome += (outcome.empty() ? "" : "; ") + furthest.end;
+    std::string outcome = lowest.rungs.empty() ? "" : fmt::format("passed 2^{}", lowest.passed());
+    if (!lowest.idle_checks.empty())
+      outcome += fmt::format(", where {} compared nothing", lowest.idle_checks);
+    if (!lowest.end.empty()) outcome += (outcome.empty() ? "" : "; ") + lowest.end;
     if (const auto same = std::ranges::find(lines, outcome, &Line::outcome); same != lines.end()) {
       same->names += ", " + name;
     } else {

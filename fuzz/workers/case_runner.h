@@ -15,6 +15,7 @@ struct CostedReply {
   Reply reply;
   Shortage shortage = Shortage::none;
   Seconds time{};
+  /// The worker's peak, in bytes.
   int64_t memory = 0;
 };
 

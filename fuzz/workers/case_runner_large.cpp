@@ -49,7 +49,7 @@ CostedReply CaseRunner::call_very_large(const Request& request, Seconds timeout,
   const Clock::time_point start = Clock::now();
   Answer answer = worker_.call_very_large(request, timeout, deadline);
   CostedReply costed{
-      .shortage = shortage_in(answer), .time = Clock::now() - start, .memory = answer.growth};
+      .shortage = shortage_in(answer), .time = Clock::now() - start, .memory = answer.peak_memory};
   if (const std::string reason = reason_to_skip(answer, costed.shortage); !reason.empty()) {
     // Its peak of memory must not count against the next case.
     worker_.stop();

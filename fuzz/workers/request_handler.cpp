@@ -1,13 +1,35 @@
 #include "fuzz/workers/request_handler.h"
 
+#include <malloc.h>
+#include <sys/mman.h>
+
 #include <utility>
 
+#include "fuzz/engine/large/large.h"
 #include "fuzz/engine/mutate.h"
 #include "fuzz/property/backend.h"
 #include "fuzz/property/features.h"
 #include "fuzz/property/registry.h"
+#include "fuzz/workers/free_memory.h"
 
 namespace sf::runner {
+namespace {
+
+/// Most of a very large case's time would go to faulting in the pages of each copy. So from now on
+/// they come from a heap of huge pages, which is never given back.
+void recycle_large_blocks(const Settings& settings) {
+  static bool is_done = false;
+  if (settings.in_process || settings.has_sanitizers() || std::exchange(is_done, true)) return;
+  // NOLINTNEXTLINE(concurrency-mt-unsafe): no case is running.
+  if (mallopt(M_MMAP_MAX, 0) != 1 || mallopt(M_TRIM_THRESHOLD, -1) != 1) return;
+  const auto size = static_cast<size_t>(std::min(settings.memory_limit, free_memory()));
+  void* heap = nullptr;
+  if (posix_memalign(&heap, sysconf(_SC_PAGESIZE), size) != 0) return;
+  madvise(heap, size, MADV_HUGEPAGE);
+  std::free(heap);
+}
+
+}  // namespace
 
 Reply RequestHandler::answer(const Request& request, const Hooks& hooks) {
   if (!tester_ || tester_->id() != request.property) {
@@ -45,6 +67,7 @@ std::optional<engine::Case> RequestHandler::build(const BuildRequest& request) {
 
 Reply RequestHandler::handle(const BuildRequest& request, const Hooks& /*hooks*/) {
   start_case();
+  if (is_very_large(request.tree)) recycle_large_blocks(settings_);
   Reply result{.built = build(request)};
   if (!result.built) return result;
   built_hash_ = hash_of(result.built->tree);
@@ -60,6 +83,7 @@ Reply RequestHandler::handle(const BuildRequest& request, const Hooks& /*hooks*/
 Reply RequestHandler::handle(const RunRequest& request, const Hooks& /*hooks*/) {
   const bool is_built = tester_->trial() != nullptr && built_hash_ == hash_of(request.tree);
   start_case();
+  if (is_very_large(request.tree)) recycle_large_blocks(settings_);
   if (!is_built && !engine::repair(generator(), request.tree)) {
     return {.verdict = {.outcome = Outcome::discard}};
   }

@@ -101,7 +101,7 @@ Answer Worker::call_very_large(const Request& request, Seconds timeout,
       very_large_.emplace(VeryLargeCall{deadline, process_ ? resident_bytes(process_->id()) : 0});
   const std::shared_ptr<void> end(nullptr, [this](void*) { very_large_.reset(); });
   Answer answer = call(request, timeout);
-  answer.growth = watched.growth;
+  answer.peak_memory = std::max(watched.memory_before, watched.peak_memory);
   return answer;
 }
 
@@ -145,8 +145,8 @@ std::optional<Answer> Worker::poll(bool readable) {
   }
   if (very_large_) {
     constexpr int64_t harmless_growth = int64_t{64} << 20;
-    very_large_->growth = std::max(very_large_->growth, resident - very_large_->memory_before);
-    if (very_large_->growth > harmless_growth && free_memory() == 0)
+    very_large_->peak_memory = std::max(very_large_->peak_memory, resident);
+    if (resident - very_large_->memory_before > harmless_growth && free_memory() == 0)
       return death(out_of_memory(resident));
     if (Clock::now() > very_large_->deadline) return death(timed_out(timeout_));
   }

@@ -17,8 +17,8 @@ struct Answer {
   bool died = false;
   /// What it was doing when it died.
   WorkerState::Activity activity = WorkerState::Activity::waiting;
-  /// For a very large case: by how many bytes the worker was seen to grow.
-  int64_t growth = 0;
+  /// For a very large case: the most resident bytes that the worker was seen to have.
+  int64_t peak_memory = 0;
 };
 
 class Worker {
@@ -58,7 +58,7 @@ class Worker {
   struct VeryLargeCall {
     Clock::time_point deadline;
     int64_t memory_before = 0;
-    int64_t growth = 0;
+    int64_t peak_memory = 0;
   };
 
   Answer await_alone();

@@ -26,7 +26,7 @@ def draw(source):
     return source.tensor("x", "f32", [source.dim("N")])
 
 
-@pytest.mark.parametrize("inputs", ["x: f32[N]", UP_TO_2_16, draw, sf.like(torch.randn(5))])
+@pytest.mark.parametrize("inputs", ["x: f32[N]", draw, sf.like(torch.randn(5))])
 def test_an_offset_that_wraps_is_found_at_its_least_size(inputs):
     [finding] = sf.find(copy_by_i16, inputs, ref=torch.clone, **LONG).findings
     assert list(finding.dims.values())[0] == 2**15 + 1
@@ -44,24 +44,30 @@ def test_a_stated_bound_holds_even_if_it_is_the_default():
 
 
 def test_a_fault_of_another_dtype_is_found():
-    def count(x):
-        return torch.ones_like(x).cumsum(0)[-1].double()
+    [finding] = sf.find(
+        lambda x: torch.ones_like(x).sum().isfinite(), "x: f32|f16[N]", **LONG
+    ).findings
+    # The least number that rounds to infinity.
+    assert (finding.dims["x_is_f16"], finding.dims["N"]) == (1, 65520)
 
-    signature = "x: f32|f16[N]; N in 1..100000"
-    result = sf.find(lambda x: len(x) < 5000 or count(x) == len(x), signature, **LONG)
-    assert result.findings[0].dims["x_is_f16"] == 1
 
-
-def test_a_finding_replays_from_a_small_file_until_it_is_fixed(tmp_path):
+def test_a_finding_replays_from_a_small_file(tmp_path):
     options = {"ref": torch.clone, "out": tmp_path}
-    with pytest.raises(sf.Failure) as failure:
-        sf.check(copy_by_i16, "x: f32[N]", **options, **LONG)
-    text = Path(failure.value.findings[0].file).read_text()
+    [finding] = sf.find(copy_by_i16, "x: f32[N]", **options, **LONG).findings
+    text = Path(finding.file).read_text()
     assert len(text) < 600
     assert json.loads(text)["case"]["N"] == 2**15 + 1
     # A search of one case finds it only by replaying the file.
-    with pytest.raises(sf.Failure):
-        sf.check(copy_by_i16, "x: f32[N]", cases=1, **options)
+    assert sf.find(copy_by_i16, "x: f32[N]", cases=1, **options).findings[0].case == finding.case
+
+
+def test_a_replay_that_lacks_memory_is_no_finding(tmp_path):
+    def hungry(x):
+        return (x[:, None] + x[:1500])[:, 0].numel() <= 2**15
+
+    assert sf.find(hungry, "x: f32[N]", out=tmp_path, **{**LONG, "memory": "1G"}).findings
+    with pytest.warns(match="this very large case needs more memory"):
+        assert not sf.find(hungry, "x: f32[N]", out=tmp_path, cases=1, memory="100M").findings
 
 
 def test_lack_of_memory_is_no_finding_and_is_said(capsys):

@@ -3,6 +3,11 @@
 #include <algorithm>
 
 namespace sf::checks {
+namespace {
+
+constexpr int64_t last_f32_count = 1 << 24;
+
+}  // namespace
 
 ToleranceModel::ToleranceModel(const Comparison& comparison, DType precision,
                                std::vector<Suspect>& suspects)
@@ -18,6 +23,7 @@ ToleranceModel::ToleranceModel(const Comparison& comparison, DType precision,
 Jumps ToleranceModel::run() {
   if (has_stuck_count()) return jumps_;
   drop_what_nudges_move(2);
+  if (has_lost_terms()) return jumps_;
   if (!is_whole_) {
     drop_small_beside_ordinary_size();
     drop_small_beside_other_size();
@@ -39,13 +45,26 @@ Jumps ToleranceModel::run() {
 
 // A float32 sum of like terms stops at a power of two, once it has taken 2^24 of them.
 bool ToleranceModel::has_stuck_count() const {
-  constexpr double last_count = 0x1p24;
-  return static_cast<double>(count_elements(comparison_.arguments)) > last_count &&
+  return count_elements(comparison_.arguments) > last_f32_count &&
          std::ranges::any_of(suspects_, [](const Suspect& one) {
            int exponent = 0;
-           return one.got >= last_count && one.want > one.got && one.want < HUGE_VAL &&
+           return one.got >= last_f32_count && one.want > one.got && one.want < HUGE_VAL &&
                   std::frexp(one.got, &exponent) == 0.5;
          });
+}
+
+// The same once it is scaled, as a mean is. At this size the other steps would take a minute to agree.
+bool ToleranceModel::has_lost_terms() {
+  if (comparison_.rules.is_gradient || count_elements(comparison_.arguments) <= last_f32_count)
+    return false;
+  const auto has_lost = [&](const Suspect& one) {
+    const double size = std::abs(one.want);
+    return one.error > std::max(std::max(size, size_of(one)) / 16, 64 * one.move) &&
+           one.error <= size / 2 && size < HUGE_VAL;
+  };
+  if (std::ranges::none_of(suspects_, has_lost)) return false;
+  ordinary_.next();
+  return std::ranges::any_of(suspects_, has_lost);
 }
 
 double ToleranceModel::gap(double one, double other) const {

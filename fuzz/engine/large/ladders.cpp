@@ -123,8 +123,10 @@ class LadderFinder {
     for (const Path& array : last_of_each_role(base_, of_kind(Kind::array))) add_array(array);
     // An output may have all of them, as an outer product does.
     Ladder every;
-    for (const SizeEffect& size : sizes_) include(size, 1, every);
-    if (sizes_.size() > 1) add(std::move(every));
+    for (const SizeEffect& size : sizes_) {
+      if (!size.arrays.empty() || ladders_.empty()) include(size, 1, every);
+    }
+    if (every.factors.size() > 1) add(std::move(every));
     for (const SizeEffect& size : sizes_) {
       Ladder axis;
       include(size, 1, axis);
