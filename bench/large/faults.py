@@ -77,7 +77,9 @@ FAULTS = [
     ),
     Fault("f32_confusion", metric(confusion, "confusion"), torch.float32, torch.int64),
     Fault("f32_iou", metric(iou, "iou"), torch.float32, torch.int64),
-    Fault("i16_offset", function(copy, "x: f32[N]"), torch.int16, torch.int64, {"ref": torch.clone}),
+    Fault(
+        "i16_offset", function(copy, "x: f32[N]"), torch.int16, torch.int64, {"ref": torch.clone}
+    ),
     Fault(
         "i16_offset_like",
         function(copy, sf.like(torch.randn(10))),

@@ -18,7 +18,10 @@ def main() -> None:
     wrong = 0
     for fault in FAULTS:
         for form, dtype in (("faulty", fault.narrow), ("correct", fault.wide)):
-            if fault.name not in (options.names or [fault.name]) or options.only not in (None, form):
+            if fault.name not in (options.names or [fault.name]) or options.only not in (
+                None,
+                form,
+            ):
                 continue
             start = time.monotonic()
             result = sf.find(

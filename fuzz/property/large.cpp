@@ -11,7 +11,8 @@ namespace sf {
 bool is_very_large(Source& source) { return source.flag(engine::very_large_mark); }
 
 int64_t dim_or_more(Source& source, std::string_view name, int64_t lo, int64_t hi) {
-  const int64_t size = source.dim(name, lo, is_very_large(source) ? engine::very_large_max_size : hi);
+  const int64_t size =
+      source.dim(name, lo, is_very_large(source) ? engine::very_large_max_size : hi);
   if (size > hi) runner::is_past_usual_bounds = true;
   return size;
 }

@@ -10,8 +10,8 @@ namespace sf::runner {
 /// Of the case that was drawn last.
 inline bool is_past_usual_bounds = false;
 
-/// Whether the running case is past its usual bounds, and `thrown` is a refusal. It is then noted as
-/// skipped, and must be discarded.
+/// Whether the running case is past its usual bounds, and `thrown` is a refusal. It is then noted
+/// as skipped, and must be discarded.
 bool skips_refused_size(const Thrown& thrown);
 
 }  // namespace sf::runner

@@ -195,7 +195,7 @@ Digest digest_of(const Run& run) {
     if (!result.file.empty() || result.device.empty()) continue;
     digest.searched.push_back({result.id, result.device, std::string(name_of(result.status)),
                                result.cases, result.seconds, result.branches + result.traits,
- fmt::to_string(fmt::join(result.very_large, ". "))});
+                               fmt::to_string(fmt::join(result.very_large, ". "))});
   }
   digest.facts = facts_of(run, digest.searched);
   for (const RunRecord& record : run.records) {

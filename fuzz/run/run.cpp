@@ -165,8 +165,7 @@ void ActiveRun::take_turns(const Searches& searches) {
     });
     sharing.record(turn->search, Clock::now() - start,
                    search.coverage() + search.new_findings() > before);
-    if (time_for_very_large(search.id()))
-      work_on(search, [&] { try_very_large(search); });
+    if (time_for_very_large(search.id())) work_on(search, [&] { try_very_large(search); });
     if (search.is_over()) sharing.close(turn->search);
     update(search);
     if (has_ended()) return;

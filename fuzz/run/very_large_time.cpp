@@ -27,7 +27,8 @@ std::optional<Seconds> ActiveRun::time_for_very_large(const std::string& id) con
   const Seconds time =
       options_.settings.time ? *options_.settings.time / targets.size() : *pool_.settings().time;
   if (time < least_time_for_very_large) return std::nullopt;
-  // A contract's laws may all hold for a count that sticks, so its reference gets as much as they do.
+  // A contract's laws may all hold for a count that sticks, so its reference gets as much as they
+  // do.
   const auto weight_of = [&](const std::string& property) {
     return property.ends_with("/matches_reference") ? std::max<int64_t>(properties - 1, 1) : 1;
   };

@@ -68,7 +68,8 @@ struct Result {
   std::string reason;
   /// About kept cases whose files need a look. Each starts with the path.
   std::vector<std::string> warnings;
-  /// Which limits the very large cases passed, and what ruled out the next; empty if none was tried.
+  /// Which limits the very large cases passed, and what ruled out the next; empty if none was
+  /// tried.
   std::vector<std::string> very_large;
   /// Those that were checked. The discarded ones are not among them.
   int64_t cases = 0;

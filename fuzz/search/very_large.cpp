@@ -25,7 +25,8 @@ class VeryLargeSearch {
   std::vector<std::string> run() && {
     const std::vector<engine::Node> bases = very_large_bases(rebuild_, [&] { return sample(); });
     if (!bases.empty()) {
-      for (Ladder& ladder : ladders_from(bases[0], rebuild_)) climbs_.push_back({std::move(ladder)});
+      for (Ladder& ladder : ladders_from(bases[0], rebuild_))
+        climbs_.push_back({std::move(ladder)});
     }
     if (climbs_.empty())
       return {time_left() > Seconds(0) ? "no size can grow" : "time ruled them all out"};
@@ -57,13 +58,14 @@ class VeryLargeSearch {
   void climb_through(int first, int last) {
     for (const int limit : engine::dtype_limits) {
       for (Climb& climb : climbs_) {
-        if (limit >= first && limit <= last && climb.end.empty() && !has_found()) step(climb, limit);
+        if (limit >= first && limit <= last && climb.end.empty() && !has_found())
+          step(climb, limit);
       }
     }
   }
 
-  /// Each other dtype, layout or option once, as far as the simplest case came. Those that are drawn
-  /// first, as dtypes are, also go past 2^24. Returns a line about any that were left out.
+  /// Each other dtype, layout or option once, as far as the simplest case came. Those that are
+  /// drawn first, as dtypes are, also go past 2^24. Returns a line about any that were left out.
   std::string try_variants(std::span<const engine::Node> variants) {
     constexpr int most_past_f32 = 3;
     const int reached = std::ranges::max_element(climbs_, {}, &Climb::passed)->passed();
@@ -75,8 +77,8 @@ class VeryLargeSearch {
     }
     deadline_ = end;
     if (missed == 0) return {};
-    return fmt::format("time or memory ruled out {} of {} other dtypes, layouts and options", missed,
-                       variants.size());
+    return fmt::format("time or memory ruled out {} of {} other dtypes, layouts and options",
+                       missed, variants.size());
   }
 
   /// False if time or memory ruled it out.

@@ -12,9 +12,9 @@ Rung least_cost(const std::vector<Rung>& smaller, int limit) {
   const Rung& last = smaller.back();
   const Rung& before = smaller[smaller.size() - 2];
   // 2 where the ladder is one side of a square, and 0 while it is dwarfed by other arrays.
-  const double power = std::round(
-      std::log2(static_cast<double>(last.volume) / static_cast<double>(before.volume)) /
-      (last.limit - before.limit));
+  const double power =
+      std::round(std::log2(static_cast<double>(last.volume) / static_cast<double>(before.volume)) /
+                 (last.limit - before.limit));
   const double growth = std::exp2(std::max(power, 0.0) * (limit - last.limit));
   // What any call takes, such as compiling, does not grow. Nor does the noise of a busy machine.
   const Seconds time = last.time - std::ranges::min(smaller, {}, &Rung::time).time - Seconds(0.1);
@@ -32,8 +32,8 @@ std::vector<std::string> summary_of(const std::vector<Climb>& climbs) {
   std::vector<Line> lines;
   for (auto next = climbs.begin(); next != climbs.end();) {
     const std::string& name = next->ladder.name;
-    const auto end = std::find_if(next, climbs.end(),
-                                  [&](const Climb& one) { return one.ladder.name != name; });
+    const auto end =
+        std::find_if(next, climbs.end(), [&](const Climb& one) { return one.ladder.name != name; });
     // A limit counts as passed only if it was in each style.
     const Climb& lowest = *std::ranges::min_element(next, end, {}, &Climb::passed);
     next = end;

@@ -19,7 +19,8 @@ struct CostedReply {
   int64_t memory = 0;
 };
 
-/// Every member throws GeneratorError if the generator throws, crashes or hangs on an ordinary case.
+/// Every member throws GeneratorError if the generator throws, crashes or hangs on an ordinary
+/// case.
 class CaseRunner {
  public:
   CaseRunner(WorkerPool& pool, std::string property)

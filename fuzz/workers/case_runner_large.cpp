@@ -1,4 +1,5 @@
-// How CaseRunner builds and runs a very large case: lack of time or memory is no fault of its target.
+// How CaseRunner builds and runs a very large case: lack of time or memory is no fault of its
+// target.
 #include <algorithm>
 
 #include "fuzz/engine/large/large.h"

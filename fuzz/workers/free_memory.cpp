@@ -28,7 +28,8 @@ struct CgroupFiles {
 
 constexpr CgroupFiles cgroup_v1 = {"sys/fs/cgroup/memory", "memory.limit_in_bytes",
                                    "memory.usage_in_bytes", "total_inactive_file"};
-constexpr CgroupFiles cgroup_v2 = {"sys/fs/cgroup", "memory.max", "memory.current", "inactive_file"};
+constexpr CgroupFiles cgroup_v2 = {"sys/fs/cgroup", "memory.max", "memory.current",
+                                   "inactive_file"};
 
 /// Every ancestor's limit holds too. In a container, only the topmost may be visible.
 int64_t free_in_cgroup(const std::filesystem::path& root, const CgroupFiles& files,
@@ -56,7 +57,8 @@ int64_t free_memory(const std::filesystem::path& root) {
                                               std::getline(groups, controllers, ':') &&
                                               std::getline(groups, path);) {
     if (!controllers.empty() && controllers.find("memory") == std::string::npos) continue;
-    least = std::min(least, free_in_cgroup(root, controllers.empty() ? cgroup_v2 : cgroup_v1, path));
+    least =
+        std::min(least, free_in_cgroup(root, controllers.empty() ? cgroup_v2 : cgroup_v1, path));
   }
   return std::max(least, reserve) - reserve;
 }

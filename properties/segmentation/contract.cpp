@@ -204,8 +204,8 @@ void batch_splitting(const Split& split, const Target& target) {
   for (const Masks& part : split.parts) parts.push_back(score(part, target));
   if (supports.confusion) {
     expect_counts(combined(parts, &Scores::confusion, whole.confusion.shape(),
-                          /*add=*/pooling == Pooling::batch),
-                 whole.confusion);
+                           /*add=*/pooling == Pooling::batch),
+                  whole.confusion);
   }
   if (pooling != Pooling::per_sample) return;
   for (const auto& [label, member] : ratios_of(supports)) {

@@ -218,7 +218,8 @@ Tolerance tolerance_of(const Array& ratio, const Masks& masks, const Supports& s
 }
 
 double rounding_of_counts(DType dtype, double largest) {
-  return dtype == f32 && largest > static_cast<double>(largest_label(f32)) ? 2 * epsilon_of(f32) : 0;
+  return dtype == f32 && largest > static_cast<double>(largest_label(f32)) ? 2 * epsilon_of(f32)
+                                                                           : 0;
 }
 
 void expect_counts(const Array& got, const Array& want) {

@@ -3,9 +3,8 @@
 
 #include <memory>
 
-#include <shapefuzz/property.h>
-
 #include <shapefuzz/large.h>
+#include <shapefuzz/property.h>
 
 #include "fuzz/checks/checks.h"
 #include "fuzz/property/unchecked.h"
@@ -135,10 +134,8 @@ void define_generators(py::module_& module) {
   module.attr("DEFAULT_MAX_SIZE") = engine::default_max_size;
   py::class_<Draws, std::shared_ptr<Draws>>(module, "Draws")
       .def("keep_values", [](Draws& draws) { draws.values.emplace(); })
-      .def("dim",
-           [](const Draws& draws, Name name, int64_t lo, int64_t hi, bool or_more) {
-             return draw_dim(draws.get(), name, lo, hi, or_more);
-           })
+      .def("dim", [](const Draws& draws, Name name, int64_t lo, int64_t hi,
+                     bool or_more) { return draw_dim(draws.get(), name, lo, hi, or_more); })
       .def("integer", drawing(between(&Source::integer)))
       .def("real", &draw_real)
       .def("flag", drawing(&Source::flag))

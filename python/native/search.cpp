@@ -85,7 +85,8 @@ py::list search(const py::handle& contracts, const py::object& worker, const py:
     results.append(py::dict("id"_a = result.id, "status"_a = name_of(result.status),
                             "reason"_a = text_of(result.reason), "cases"_a = result.cases,
                             "discarded"_a = result.discarded, "seconds"_a = result.seconds,
-                            "findings"_a = findings, "warnings"_a = warnings, "very_large"_a = very_large));
+                            "findings"_a = findings, "warnings"_a = warnings,
+                            "very_large"_a = very_large));
   }
   return results;
 }

@@ -99,8 +99,8 @@ std::pair<Shape, int> shrunk(int64_t hi, const std::function<bool(int64_t, int64
     const int64_t height = source.dim("H", 1, hi);
     return fails(height, source.dim("W", 1, hi));
   });
-  const auto start = oracle.rebuild(runner::parse_tree(R"j({"(very large)": true, )j" + sizes + "}"),
-                                    engine::max_case_elements);
+  const auto start = oracle.rebuild(
+      runner::parse_tree(R"j({"(very large)": true, )j" + sizes + "}"), engine::max_case_elements);
   const engine::Case least = shrink_very_large(*start, oracle);
   return {{least.dims[0].second, least.dims[1].second}, calls};
 }

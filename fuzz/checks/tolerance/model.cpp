@@ -53,7 +53,8 @@ bool ToleranceModel::has_stuck_count() const {
          });
 }
 
-// The same once it is scaled, as a mean is. At this size the other steps would take a minute to agree.
+// The same once it is scaled, as a mean is. At this size the other steps would take a minute to
+// agree.
 bool ToleranceModel::has_lost_terms() {
   if (comparison_.rules.is_gradient || count_elements(comparison_.arguments) <= last_f32_count)
     return false;

@@ -13,7 +13,8 @@ Node marked(Node tree) {
   return tree;
 }
 
-/// With a few elements in each list, and two axes where the rank is free, so that there are offsets.
+/// With a few elements in each list, and two axes where the rank is free, so that there are
+/// offsets.
 Node with_longer_lists(Node tree, const Rebuild& rebuild) {
   constexpr int deepest = 3;
   for (int depth = 0; depth < deepest; ++depth) {

@@ -85,7 +85,8 @@ std::optional<SizeEffect> effect_of(const Node& base, const Path& path, const Re
     if (grown == nullptr || grown->value <= before) continue;
 
     SizeEffect effect{.path = path, .hi = size.range.hi};
-    if (std::cmp_greater_equal(count_nodes(longer->tree), count_nodes(base) + grown->value - before))
+    if (std::cmp_greater_equal(count_nodes(longer->tree),
+                               count_nodes(base) + grown->value - before))
       effect.hi = std::min(effect.hi, most_drawn_elements);
     const double ratio = static_cast<double>(grown->value) / static_cast<double>(before);
     for (const Path& array : paths_where(base, of_kind(Kind::array))) {
@@ -157,7 +158,8 @@ class LadderFinder {
       if (found == size.arrays.end()) continue;
       const auto [power, excess] = found->second;
       include(size, power, ladder);
-      ladder.scale *= excess / std::pow(std::max<int64_t>(node_at(base_, size.path)->value, 1), power);
+      ladder.scale *=
+          excess / std::pow(std::max<int64_t>(node_at(base_, size.path)->value, 1), power);
     }
     if (ladder.scale >= 1.5) ladder.name = fmt::format("{:.0f}*{}", ladder.scale, ladder.name);
     if (!ladder.factors.empty()) add(std::move(ladder));

@@ -42,9 +42,9 @@ struct Ladder {
   Style style = Style::counts;
 };
 
-/// The first is the generator's simplest case that has room to grow. Each of the others differs from
-/// it in one choice, such as a dtype or a layout. Empty if there is none. `sample` is any case of the
-/// generator, for when it discards the simplest.
+/// The first is the generator's simplest case that has room to grow. Each of the others differs
+/// from it in one choice, such as a dtype or a layout. Empty if there is none. `sample` is any case
+/// of the generator, for when it discards the simplest.
 std::vector<Node> very_large_bases(const Rebuild& rebuild,
                                    const std::function<std::optional<Case>()>& sample);
 

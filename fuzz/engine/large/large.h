@@ -1,4 +1,5 @@
-// Very large cases: a few simple ones, each past a size at which a counter sticks or an index wraps.
+// Very large cases: a few simple ones, each past a size at which a counter sticks or an index
+// wraps.
 //
 // Such a case is a tree like any other, with a mark at its root. The mark lifts the bounds that
 // nobody stated, and tells the runner that lack of time or memory is no fault. ladders.h plans the

@@ -59,7 +59,8 @@ void fill_for_counts(Fill& fill, bool holds_indices) {
     fill.set = {{-2, int64_t{0}}, {-1, int64_t{2}}};
 }
 
-/// Small whole numbers, whose sums are exact too. Most labels are alike, so that one count is large.
+/// Small whole numbers, whose sums are exact too. Most labels are alike, so that one count is
+/// large.
 void fill_for_places(Fill& fill, bool holds_indices) {
   constexpr int64_t most_labels = 16;
   if (fill.range.is_real) {
@@ -68,7 +69,8 @@ void fill_for_places(Fill& fill, bool holds_indices) {
   } else if (fill.range.lo < 0) {
     fill.pattern = holds_indices ? Pattern::uniform : Pattern::small;
   } else {
-    fill.pattern = holds_indices || fill.range.hi > most_labels ? Pattern::uniform : Pattern::sparse;
+    fill.pattern =
+        holds_indices || fill.range.hi > most_labels ? Pattern::uniform : Pattern::sparse;
   }
 }
 
@@ -88,8 +90,8 @@ std::optional<Node> draft_of(const Ladder& ladder, int limit, int64_t count) {
     const bool holds_indices = std::ranges::count(ladder.indices, path) > 0;
     edit_fill(*node_at(draft, path), [&](Fill& fill) {
       fill = {.shape = fill.shape, .range = fill.range, .seed = ++seed};
-      shows_places && limit < first_huge_limit ? fill_for_places(fill, holds_indices)
-                                               : fill_for_counts(fill, holds_indices);
+      shows_places&& limit < first_huge_limit ? fill_for_places(fill, holds_indices)
+                                              : fill_for_counts(fill, holds_indices);
     });
   }
   // One style ends in a tail, and the other in a whole block.

@@ -45,7 +45,8 @@ void seek_least(int64_t passing, int64_t failing, int64_t unit, const FailsAt& f
 
 /// Sizes within `ranges` whose product is `product`, each as small as those after it allow.
 std::optional<Shape> factors_of(int64_t product, std::span<const Range> ranges) {
-  if (ranges.size() == 1) return ranges[0].holds(product) ? std::optional(Shape{product}) : std::nullopt;
+  if (ranges.size() == 1)
+    return ranges[0].holds(product) ? std::optional(Shape{product}) : std::nullopt;
   Shape divisors;
   for (int64_t divisor = 1; divisor <= product / divisor; ++divisor) {
     if (product % divisor == 0) divisors.insert(divisors.end(), {divisor, product / divisor});
@@ -109,7 +110,8 @@ class VeryLargeShrink {
 
   bool try_as_ordinary() {
     return volume_of(best_.tree) <= ordinary_volume && attempt([](Node& tree) {
-             std::erase_if(tree.children, [](const Node& one) { return one.name == very_large_mark; });
+             std::erase_if(tree.children,
+                           [](const Node& one) { return one.name == very_large_mark; });
            });
   }
 
@@ -176,10 +178,9 @@ class VeryLargeShrink {
     for (const Path& path : long_sizes()) {
       const Node* size = node_at(best_.tree, path);
       if (size == nullptr || size->kind != Kind::size || size->value < 1) continue;
-      seek_least(simplest_value(Kind::size, size->range), size->value, unit_of(size->value),
-                 [&](int64_t value) {
-                   return attempt_at(path, [&](Node& node) { node.value = value; });
-                 });
+      seek_least(
+          simplest_value(Kind::size, size->range), size->value, unit_of(size->value),
+          [&](int64_t value) { return attempt_at(path, [&](Node& node) { node.value = value; }); });
     }
   }
 

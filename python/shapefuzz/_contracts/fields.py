@@ -105,11 +105,15 @@ class Samples:
     def draw(self, source: Source) -> list[Sample]:
         varying = {str(one.axes[at]) for one in self.fields.values() for at in one.ragged}
         dims = list(dict.fromkeys(dim for one in self.fields.values() for dim in one.dims))
-        shared = {dim: source.dim(dim, 1, _MAX_SIZE, or_more=True) for dim in dims if dim not in varying}
+        shared = {
+            dim: source.dim(dim, 1, _MAX_SIZE, or_more=True) for dim in dims if dim not in varying
+        }
 
         def draw_sample(part: Source) -> Sample:
             own = {
-                dim: part.dim(dim, self._least(dim), _MAX_SIZE, or_more=True) for dim in dims if dim in varying
+                dim: part.dim(dim, self._least(dim), _MAX_SIZE, or_more=True)
+                for dim in dims
+                if dim in varying
             }
             return self._draw_fields(part, {**shared, **own})
 
