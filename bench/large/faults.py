@@ -92,6 +92,6 @@ FAULTS = [
         function(last_column, "x: u8[B,L] contiguous; B in 1..65536"),
         torch.int32,
         torch.int64,
-        {**LAST, "memory": "7G"},
+        {**LAST, "memory": "7G", "time": "3m"},
     ),
 ]

@@ -1,7 +1,8 @@
-"""Gives each planted fault of size, and its correct form, a search of one minute."""
+"""Gives each planted fault of size, and its correct form, a search that is long enough for very large cases."""
 
 import argparse
 import time
+from typing import Any
 
 from faults import FAULTS
 
@@ -11,7 +12,6 @@ import shapefuzz as sf
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("names", nargs="*", help="Only these faults")
-    parser.add_argument("--time", default="1m")
     parser.add_argument("--cases", type=int, default=50, help="The ordinary ones")
     parser.add_argument("--only", choices=["faulty", "correct"])
     options = parser.parse_args()
@@ -24,13 +24,8 @@ def main() -> None:
             ):
                 continue
             start = time.monotonic()
-            result = sf.find(
-                *fault.search(dtype),
-                **fault.keywords,
-                time=options.time,
-                cases=options.cases,
-                fail_fast=True,
-            )
+            keywords: dict[str, Any] = {"time": "1m", "cases": options.cases, **fault.keywords}
+            result = sf.find(*fault.search(dtype), **keywords, fail_fast=True)
             wrong += bool(result.findings) != (form == "faulty")
             print(f"{fault.name}, {form}: {result.status} in {time.monotonic() - start:.1f} s")
             for finding in result.findings:

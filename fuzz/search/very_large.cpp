@@ -30,13 +30,17 @@ class VeryLargeSearch {
     }
     if (climbs_.empty())
       return {time_left() > Seconds(0) ? "no size can grow" : "time ruled them all out"};
-    // The other choices come before the cases of gigabytes, which may take all the time there is.
-    climb_through(0, f32_limit);
-    const std::string left_out = try_variants(std::span(bases).subspan(1));
+    // The cheap ones first, since one case of gigabytes may take all the time there is.
+    const auto variants = std::span(bases).subspan(1);
+    climb_through(0, u16_limit);
+    try_variants(variants, u16_limit);
+    climb_through(f32_limit, f32_limit);
+    // Dtypes are drawn first.
+    try_variants(variants.first(std::min<size_t>(variants.size(), 3)), f32_limit);
     climb_through(f32_limit + 1, engine::dtype_limits.back());
     if (has_found()) return {};
     std::vector<std::string> lines = summary_of(climbs_);
-    if (!left_out.empty()) lines.push_back(left_out);
+    std::ranges::move(left_out_, std::back_inserter(lines));
     return lines;
   }
 
@@ -64,21 +68,20 @@ class VeryLargeSearch {
     }
   }
 
-  /// Each other dtype, layout or option once, as far as the simplest case came. Those that are
-  /// drawn first, as dtypes are, also go past 2^24. Returns a line about any that were left out.
-  std::string try_variants(std::span<const engine::Node> variants) {
-    constexpr int most_past_f32 = 3;
+  /// Each other dtype, layout or option once: past `limit`, or as far as the simplest case came.
+  void try_variants(std::span<const engine::Node> variants, int limit) {
     const int reached = std::ranges::max_element(climbs_, {}, &Climb::passed)->passed();
-    const Clock::time_point end = std::exchange(deadline_, after(time_left() / 2));
-    int64_t missed = 0;
-    for (int index = 0; index < std::ssize(variants) && reached > 0 && !has_found(); ++index) {
-      const int top = std::min(reached, index < most_past_f32 ? f32_limit : u16_limit);
-      if (!try_variant(variants[index], top)) ++missed;
-    }
+    if (reached == 0 || (limit > u16_limit && reached < limit)) return;
+    const int top = std::min(reached, limit);
+    const Clock::time_point end = std::exchange(deadline_, after(time_left() / 3));
+    const auto missed = std::ranges::count_if(variants, [&](const engine::Node& variant) {
+      return !has_found() && !try_variant(variant, top);
+    });
     deadline_ = end;
-    if (missed == 0) return {};
-    return fmt::format("time or memory ruled out {} of {} other dtypes, layouts and options",
-                       missed, variants.size());
+    if (missed == 0) return;
+    left_out_.push_back(
+        fmt::format("other dtypes, layouts and options: time or memory ruled out 2^{} for {} of {}",
+                    top, missed, variants.size()));
   }
 
   /// False if time or memory ruled it out.
@@ -90,12 +93,10 @@ class VeryLargeSearch {
     ladders.resize(std::min<size_t>(ladders.size(), 2));
     for (Ladder& ladder : ladders) {
       Climb climb{std::move(ladder)};
-      const bool counts = climb.ladder.style == Ladder::Style::counts;
+      if (top > u16_limit && climb.ladder.style != Ladder::Style::counts) continue;
       int limit = 0;
       for (const int next : engine::dtype_limits) {
-        if (next <= (counts ? top : std::min(top, u16_limit)) &&
-            draft_of(climb.ladder, next, engine::count_past(next)))
-          limit = next;
+        if (next <= top && draft_of(climb.ladder, next, engine::count_past(next))) limit = next;
       }
       if (limit > 0 && !has_found()) step(climb, limit);
     }
@@ -188,6 +189,7 @@ class VeryLargeSearch {
   std::vector<Climb> climbs_;
   std::map<std::pair<uint64_t, int>, CostedReply> built_;
   std::map<uint64_t, CostedReply> ran_;
+  std::vector<std::string> left_out_;
   Rung last_build_;
   int shortages_ = 0;
 };

@@ -29,7 +29,7 @@ def draw(source):
 @pytest.mark.parametrize("inputs", ["x: f32[N]", draw, sf.like(torch.randn(5))])
 def test_an_offset_that_wraps_is_found_at_its_least_size(inputs):
     [finding] = sf.find(copy_by_i16, inputs, ref=torch.clone, **LONG).findings
-    assert list(finding.dims.values())[0] == 2**15 + 1
+    assert next(iter(finding.dims.values())) == 2**15 + 1
     assert finding.calls_to_shrink <= 12
 
 
