@@ -34,7 +34,7 @@ def mean(dtype: Any, x: Tensor) -> Tensor:
 
 
 def copy(dtype: torch.dtype, x: Tensor) -> Tensor:
-    return x[torch.arange(len(x)).to(dtype).long()]
+    return x[torch.arange(len(x)).to(dtype).long().clamp(max=len(x) - 1)]
 
 
 def last_column(dtype: torch.dtype, x: Tensor) -> Tensor:
@@ -81,6 +81,9 @@ FAULTS = [
         "i16_offset", function(copy, "x: f32[N]"), torch.int16, torch.int64, {"ref": torch.clone}
     ),
     Fault(
+        "f32_offset", function(copy, "x: f32[N]"), torch.float32, torch.int64, {"ref": torch.clone}
+    ),
+    Fault(
         "i16_offset_like",
         function(copy, sf.like(torch.randn(10))),
         torch.int16,
@@ -92,6 +95,6 @@ FAULTS = [
         function(last_column, "x: u8[B,L] contiguous; B in 1..65536"),
         torch.int32,
         torch.int64,
-        {**LAST, "memory": "7G", "time": "3m"},
+        {**LAST, "memory": "7G"},
     ),
 ]

@@ -6,6 +6,7 @@ from pathlib import Path
 
 import pytest
 import torch
+from forked import shapefuzz
 
 import shapefuzz as sf
 
@@ -120,3 +121,23 @@ def test_a_contract_goes_past_its_own_default_bound():
 def test_a_search_in_this_process_says_that_it_tried_none():
     result = sf.find(torch.clone, "x: f32[N]", isolate=False, **LONG)
     assert lines_of(result) == ["none ran, since nothing limits this process's memory"]
+
+
+def test_fuzz_finds_one_that_can_be_kept_as_known(tmp_path, monkeypatch):
+    (tmp_path / ".git").mkdir()
+    monkeypatch.chdir(tmp_path)
+    Path("test_size.py").write_text(
+        "import shapefuzz as sf\n"
+        "@sf.given('x: u8[N]')\n"
+        "def test_size(x):\n"
+        "    assert len(x) <= 2**16\n"
+    )
+    search = ["fuzz", "test_size.py", "--time=1m", "--cases=20", "--jobs=1", "--json=-"]
+    [finding] = json.loads(shapefuzz(*search).stdout)["results"][0]["findings"]
+    assert finding["dims"]["N"] == 2**16 + 1
+    assert shapefuzz("replay", finding["file"], "test_size.py").returncode == 1
+    added = shapefuzz("corpus", "add", finding["file"], "test_size.py", "--when=N > 65536")
+    assert added.returncode == 0, added.stderr
+    [result] = json.loads(shapefuzz(*search).stdout)["results"]
+    assert result["status"] == "known"
+    assert result["very_large"] == ["N: passed 2^15; a known fault covers 2^16"]

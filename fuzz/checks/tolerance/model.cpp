@@ -23,7 +23,7 @@ ToleranceModel::ToleranceModel(const Comparison& comparison, DType precision,
 Jumps ToleranceModel::run() {
   if (has_stuck_count()) return jumps_;
   drop_what_nudges_move(2);
-  if (has_lost_terms()) return jumps_;
+  if (is_plainly_wrong()) return jumps_;
   if (!is_whole_) {
     drop_small_beside_ordinary_size();
     drop_small_beside_other_size();
@@ -53,19 +53,23 @@ bool ToleranceModel::has_stuck_count() const {
          });
 }
 
-// The same once it is scaled, as a mean is. At this size the other steps would take a minute to
-// agree.
-bool ToleranceModel::has_lost_terms() {
-  if (comparison_.rules.is_gradient || count_elements(comparison_.arguments) <= last_f32_count)
+// On a very large case the other steps would take a minute to agree. It has lost part of a sum, as
+// a mean does whose count sticks, or it has wrong elements in an output of a known size.
+bool ToleranceModel::is_plainly_wrong() {
+  if (comparison_.rules.is_gradient || jumps_.is_met || suspects_.empty() ||
+      count_elements(comparison_.arguments) <= last_f32_count) {
     return false;
-  const auto has_lost = [&](const Suspect& one) {
-    const double size = std::abs(one.want);
-    return one.error > std::max(std::max(size, size_of(one)) / 16, 64 * one.move) &&
-           one.error <= size / 2 && size < HUGE_VAL;
+  }
+  const auto is_far = [&](const Suspect& one) {
+    return one.error > std::max(std::max(std::abs(one.want), size_of(one)) / 16, 64 * one.move);
   };
-  if (std::ranges::none_of(suspects_, has_lost)) return false;
+  const auto is_a_part = [](const Suspect& one) { return one.error <= std::abs(one.want) / 2; };
+  if (!std::ranges::all_of(suspects_, is_far)) return false;
+  if (is_whole_) return true;
   ordinary_.next();
-  return std::ranges::any_of(suspects_, has_lost);
+  const bool is_size_known = ordinary_.is_sampled() && ordinary_.size() > 0;
+  return std::ranges::all_of(suspects_, is_far) &&
+         (is_size_known || std::ranges::all_of(suspects_, is_a_part));
 }
 
 double ToleranceModel::gap(double one, double other) const {

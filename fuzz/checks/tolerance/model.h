@@ -92,7 +92,7 @@ class ToleranceModel {
 
   double gap(double one, double other) const;
   bool has_stuck_count() const;
-  bool has_lost_terms();
+  bool is_plainly_wrong();
   bool has_finite_error() const;
   /// Whether most of many suspects are beyond what any step but a nudge could excuse.
   bool is_far_off() const;
