@@ -7,7 +7,8 @@
 
 namespace sf::runner {
 
-/// Of the case that was drawn last.
+// Of the case that was drawn last.
+inline bool is_case_very_large = false;
 inline bool is_past_usual_bounds = false;
 
 /// Whether the running case is past its usual bounds, and `thrown` is a refusal. It is then noted

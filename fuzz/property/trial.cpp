@@ -92,6 +92,7 @@ std::string contents_of(const Array& array) {
 engine::Generator generator_of(const Property& property, std::unique_ptr<detail::Trial>& trial) {
   return [&](Source& source) {
     trial.reset();
+    is_case_very_large = is_very_large(source);
     is_past_usual_bounds = false;
     trial = property.generate(source);
   };

@@ -2,10 +2,17 @@
 
 #include <algorithm>
 
+#include "fuzz/property/large.h"
+
 namespace sf::checks {
 namespace {
 
 constexpr int64_t last_f32_count = 1 << 24;
+
+/// Its values are simple, unlike those of an ordinary case that has large weights.
+bool is_very_large_and_long(const Comparison& comparison) {
+  return runner::is_case_very_large && count_elements(comparison.arguments) > last_f32_count;
+}
 
 }  // namespace
 
@@ -45,7 +52,7 @@ Jumps ToleranceModel::run() {
 
 // A float32 sum of like terms stops at a power of two, once it has taken 2^24 of them.
 bool ToleranceModel::has_stuck_count() const {
-  return count_elements(comparison_.arguments) > last_f32_count &&
+  return is_very_large_and_long(comparison_) &&
          std::ranges::any_of(suspects_, [](const Suspect& one) {
            int exponent = 0;
            return one.got >= last_f32_count && one.want > one.got && one.want < HUGE_VAL &&
@@ -57,7 +64,7 @@ bool ToleranceModel::has_stuck_count() const {
 // a mean does whose count sticks, or it has wrong elements in an output of a known size.
 bool ToleranceModel::is_plainly_wrong() {
   if (comparison_.rules.is_gradient || jumps_.is_met || suspects_.empty() ||
-      count_elements(comparison_.arguments) <= last_f32_count) {
+      !is_very_large_and_long(comparison_)) {
     return false;
   }
   const auto is_far = [&](const Suspect& one) {
