@@ -1,4 +1,4 @@
-"""Gives each planted fault of size, and its correct form, a search that is long enough for very large cases."""
+"""Gives each planted fault of size, and its correct form, a search of one minute."""
 
 import argparse
 import time

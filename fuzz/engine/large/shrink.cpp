@@ -153,8 +153,8 @@ class VeryLargeShrink {
       });
     };
     // With one odd value at the end, the least size does not depend on the luck of a pattern.
-    constant(Pattern::zeros) || constant(Pattern::ones) || constant(Pattern::max) ||
-        constant(Pattern::zeros, {{-1, int64_t{1}}});
+    if (std::ranges::none_of(std::array{Pattern::zeros, Pattern::ones, Pattern::max}, constant))
+      constant(Pattern::zeros, {{-1, int64_t{1}}});
   }
 
   std::vector<Path> long_sizes() const {
@@ -203,11 +203,12 @@ class VeryLargeShrink {
       std::optional<Shape> shape;
       for (int64_t more = 0; !shape && more < most_products; ++more)
         shape = factors_of(least + more, ranges);
-      return shape && attempt([&](Node& tree) {
-               for (size_t axis = 0; axis < sizes.size(); ++axis) {
-                 if (Node* size = node_at(tree, sizes[axis])) size->value = (*shape)[axis];
-               }
-             });
+      if (!shape) return false;
+      return attempt([&](Node& tree) {
+        for (size_t axis = 0; axis < sizes.size(); ++axis) {
+          if (Node* size = node_at(tree, sizes[axis])) size->value = (*shape)[axis];
+        }
+      });
     };
     const int64_t unit = unit_of(product);
     const int64_t lower = product - (product / 64) - 1;
