@@ -30,7 +30,8 @@ void expect_each_pixel_once(const Array& confusion, const Masks& masks) {
     if (count < 0) fail("confusion", fmt::format("got a count of {}", count));
     total += count;
   }
-  if (total != static_cast<double>(pixels)) {
+  const auto want = static_cast<double>(pixels);
+  if (!(std::abs(total - want) <= rounding_of_counts(confusion.dtype(), want) * want)) {
     fail("confusion", fmt::format("got {} counts in all, want {}", total, pixels));
   }
 }
@@ -202,10 +203,9 @@ void batch_splitting(const Split& split, const Target& target) {
   parts.reserve(split.parts.size());
   for (const Masks& part : split.parts) parts.push_back(score(part, target));
   if (supports.confusion) {
-    expect_equal("confusion",
-                 combined(parts, &Scores::confusion, whole.confusion.shape(),
-                          /*add=*/pooling == Pooling::batch),
-                 whole.confusion);
+    expect_counts(combined(parts, &Scores::confusion, whole.confusion.shape(),
+                           /*add=*/pooling == Pooling::batch),
+                  whole.confusion);
   }
   if (pooling != Pooling::per_sample) return;
   for (const auto& [label, member] : ratios_of(supports)) {

@@ -2,7 +2,19 @@
 
 #include <algorithm>
 
+#include "fuzz/property/large.h"
+
 namespace sf::checks {
+namespace {
+
+constexpr int64_t last_f32_count = 1 << 24;
+
+/// Its values are simple, unlike those of an ordinary case that has large weights.
+bool is_very_large_and_long(const Comparison& comparison) {
+  return runner::is_case_very_large && count_elements(comparison.arguments) > last_f32_count;
+}
+
+}  // namespace
 
 ToleranceModel::ToleranceModel(const Comparison& comparison, DType precision,
                                std::vector<Suspect>& suspects)
@@ -16,7 +28,9 @@ ToleranceModel::ToleranceModel(const Comparison& comparison, DType precision,
 
 // The cheap steps come first. The last ones use the moves and the size that the others measured.
 Jumps ToleranceModel::run() {
+  if (has_stuck_count()) return jumps_;
   drop_what_nudges_move(2);
+  if (is_plainly_wrong()) return jumps_;
   if (!is_whole_) {
     drop_small_beside_ordinary_size();
     drop_small_beside_other_size();
@@ -34,6 +48,35 @@ Jumps ToleranceModel::run() {
     drop_what_a_bias_rounds();
   }
   return jumps_;
+}
+
+// A float32 sum of like terms stops at a power of two, once it has taken 2^24 of them.
+bool ToleranceModel::has_stuck_count() const {
+  return is_very_large_and_long(comparison_) &&
+         std::ranges::any_of(suspects_, [](const Suspect& one) {
+           int exponent = 0;
+           return one.got >= last_f32_count && one.want > one.got && one.want < HUGE_VAL &&
+                  std::frexp(one.got, &exponent) == 0.5;
+         });
+}
+
+// On a very large case the other steps would take a minute to agree. It has lost part of a sum, as
+// a mean does whose count sticks, or it has wrong elements in an output of a known size.
+bool ToleranceModel::is_plainly_wrong() {
+  if (comparison_.rules.is_gradient || jumps_.is_met || suspects_.empty() ||
+      !is_very_large_and_long(comparison_)) {
+    return false;
+  }
+  const auto is_far = [&](const Suspect& one) {
+    return one.error > std::max(std::max(std::abs(one.want), size_of(one)) / 16, 64 * one.move);
+  };
+  const auto is_a_part = [](const Suspect& one) { return one.error <= std::abs(one.want) / 2; };
+  if (!std::ranges::all_of(suspects_, is_far)) return false;
+  if (is_whole_) return true;
+  ordinary_.next();
+  const bool is_size_known = ordinary_.is_sampled() && ordinary_.size() > 0;
+  return std::ranges::all_of(suspects_, is_far) &&
+         (is_size_known || std::ranges::all_of(suspects_, is_a_part));
 }
 
 double ToleranceModel::gap(double one, double other) const {
