@@ -1,6 +1,7 @@
 // When a run tries very large cases, and for how long.
 #include <set>
 
+#include "fuzz/property/registry.h"
 #include "fuzz/run/active_run.h"
 #include "fuzz/search/very_large.h"
 
@@ -14,7 +15,11 @@ std::optional<Seconds> ActiveRun::time_for_very_large(const std::string& id) con
   int64_t properties = 0;
   for (const std::string& other : options_.shard.searches_of(options_.ids)) {
     targets.insert(target_of(other));
-    if (target_of(other) != target_of(id)) continue;
+    // Its ordinary cases take seconds, as those of compiled code do.
+    constexpr int64_t too_costly = 40;
+    if (target_of(other) != target_of(id) ||
+        find_property(pool_.properties(), other).cost >= too_costly)
+      continue;
     ++properties;
     if (const auto done = spent_on_very_large_.find(other); done != spent_on_very_large_.end()) {
       spent += done->second;

@@ -5,7 +5,6 @@
 
 #include <algorithm>
 
-#include "fuzz/corpus/case_file.h"
 #include "fuzz/engine/build.h"
 #include "fuzz/property/unchecked.h"
 #include "python/native/arrays.h"
@@ -91,6 +90,12 @@ bool may_recompile(const signature::Variable& variable) {
          variable.range.hi - std::max<int64_t>(variable.range.lo, 2) + 1 >= sizes_tried;
 }
 
+engine::Node node_of(engine::Kind kind, const std::string& name, int64_t value) {
+  engine::Node node{.kind = kind, .value = value};
+  node.name = name;
+  return node;
+}
+
 class RecompileTrial final : public detail::Trial {
  public:
   RecompileTrial(const Stages& plan, Source& source)
@@ -107,17 +112,26 @@ class RecompileTrial final : public detail::Trial {
   }
 
  private:
-  /// A contiguous input whose other sizes are the case's. Nothing if the signature has none.
+  /// A contiguous input whose other sizes and options are the case's. Nothing if the signature has
+  /// none.
   std::optional<Input> resized(const std::string& dim, int64_t size) const {
-    std::vector<std::string> draws;
+    using engine::Kind;
+    engine::Node draft{.kind = Kind::group};
     for (const signature::Variable& variable : plan_.signature.variables) {
       const auto value = variable.name == dim ? size : engine::find_dim(input_.dims, variable.name);
-      if (value) draws.push_back(fmt::format(R"("{}": {})", variable.name, *value));
+      const bool is_flag = variable.role == signature::Variable::Role::flag;
+      if (value && variable.options.empty())
+        draft.children.push_back(
+            node_of(is_flag ? Kind::flag : Kind::integer, variable.name, *value));
+    }
+    for (size_t index = 0; const signature::Parameter& parameter : plan_.signature.parameters) {
+      const int64_t option = input_.arguments[index++].integer;
+      if (parameter.kind == detail::ArgumentKind::choice)
+        draft.children.push_back(node_of(Kind::choice, parameter.name, option));
     }
     std::optional<Input> input;
-    const std::string draft = fmt::format("{{{}}}", fmt::join(draws, ", "));
-    engine::repair([&](Source& source) { input = draw(plan_.signature, source); },
-                   runner::parse_tree(draft), int64_t{1} << 22);
+    engine::repair([&](Source& source) { input = draw(plan_.signature, source); }, draft,
+                   int64_t{1} << 22);
     if (!input || engine::find_dim(input->dims, dim) != size) return std::nullopt;
     input->arguments = checks::ordinary(input->arguments, is_floating, 0);
     return input;
@@ -135,11 +149,14 @@ class RecompileTrial final : public detail::Trial {
     if (std::ssize(sizes) < sizes_tried) return;
     Session session(plan_.stages.back().second, plan_.signature);
     std::vector<int64_t> compiled;
-    for (int64_t step = 0; step < sizes_tried; ++step) {
-      const int64_t size = sizes[step * (std::ssize(sizes) / sizes_tried)];
-      const std::optional<Input> input = resized(variable.name, size);
-      if (!input || !session.compiles_for(*input).value_or(false)) return;
-      compiled.push_back(size);
+    const size_t stride = std::max<size_t>(sizes.size() / (sizes_tried + 2), 1);
+    for (size_t next = 0; std::ssize(compiled) < sizes_tried;) {
+      if (next >= sizes.size()) return;
+      const std::optional<Input> input = resized(variable.name, sizes[next]);
+      const std::optional<bool> compiles = input ? session.compiles_for(*input) : std::nullopt;
+      if (compiles == false) return;
+      if (compiles) compiled.push_back(sizes[next]);
+      next += compiles ? stride : 1;
     }
     fail("recompiles",
          fmt::format("it compiles anew for each of {} = {}; after {} times, torch.compile gives up "

@@ -42,6 +42,12 @@ std::vector<bool> free_axes(const signature::Signature& signature,
   return axes;
 }
 
+bool has_changed(const Array& before, const Array& after) {
+  return !std::ranges::equal(before.reals(), after.reals(), [](double one, double other) {
+    return checks::distance(one, other, f64) == 0;
+  });
+}
+
 /// The compiler's errors go on with advice, and with whole graphs.
 std::string summary_of(const runner::Thrown& thrown) {
   constexpr size_t most = 400;
@@ -87,18 +93,24 @@ std::optional<std::string> Session::wrong_output(const checks::Subject& subject,
                                                  checks::Evidence& evidence) const {
   if (got.structure.text != want.structure.text || got.outputs.size() != want.outputs.size())
     return fmt::format("got {:.200}, want {:.200}", got.structure.text, want.structure.text);
+  const std::vector<OperandPlace> places = tensors_in(signature_, subject.input());
   std::vector<std::string> written;
-  for (const OperandPlace place : tensors_in(signature_, subject.input()))
-    written.push_back(subject.name_at(place));
+  written.reserve(places.size());
+  for (const OperandPlace place : places) written.push_back(subject.name_at(place));
   for (const py::handle name : session_.attr("buffers")()) written.push_back(py::str(name));
   const size_t own = want.outputs.size() - std::min(written.size(), want.outputs.size());
   for (size_t index = 0; index < want.outputs.size(); ++index) {
     const Array& mine = got.outputs[index];
     const Array& wanted = want.outputs[index];
+    // That neither side touched an argument says nothing of the function.
+    checks::Evidence unused;
+    const bool is_result =
+        index < own || (index - own < places.size() &&
+                        has_changed(places[index - own].in(subject.arguments()), wanted));
     std::optional<std::string> wrong =
         difference({subject.arguments(), mine, wanted, checks::output_of(compiled_, index),
                     checks::output_of(eager_, index), subject.rules},
-                   evidence);
+                   is_result ? evidence : unused);
     if (!wrong && mine.dtype() != wanted.dtype())
       wrong = fmt::format("got dtype {}, want {}", name_of(mine.dtype()), name_of(wanted.dtype()));
     if (!wrong) continue;
@@ -121,12 +133,15 @@ std::optional<std::string> Session::wrong_in(const Input& input, const checks::R
   std::optional<checks::Backward> backward;
   if (session_.attr("runs_backward").cast<bool>()) backward.emplace();
   std::optional<Returned> want = checks::try_call(eager_, input.arguments, backward);
-  if (!want && backward) {
+  if (!want && backward && (want = checks::try_call(eager_, input.arguments))) {
+    if (std::ranges::any_of(input.arguments, &detail::Argument::requires_grad))
+      checks::call_or_fail(eager_, input.arguments, "backward", "in eager mode,", backward);
+    runner::note_gap("the gradient of the weights", "the backward pass raised in eager mode");
     backward.reset();
-    want = checks::try_call(eager_, input.arguments);
   }
   // What eager code refuses is a case of the property `holds`.
   if (!want) return std::nullopt;
+  evidence.cause = "it returns no tensor or number, and changes no argument";
   Returned got;
   try {
     got = checks::call(compiled_, input.arguments, backward);

@@ -60,6 +60,14 @@ class Arguments:
         passed, leaves = _core.outline_of(signature)
         return Arguments([Argument(*one) for one in passed], [Leaf(*one) for one in leaves])
 
+    @property
+    def has_gradients(self) -> bool:
+        return any(leaf.requires_grad for leaf in self.leaves)
+
+    @property
+    def has_float64(self) -> bool:
+        return any({"f64", "c128"} & set(leaf.dtypes) for leaf in self.leaves)
+
     def without(self, names: Sequence[str]) -> Arguments:
         return Arguments([one for one in self.passed if one.name not in names], self.leaves)
 

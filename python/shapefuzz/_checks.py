@@ -141,8 +141,8 @@ def _for_torch(
     name: str, function: Callable[..., object], keywords: dict[str, Any], ours: tuple[str, ...]
 ) -> dict[str, Any]:
     """`ours` are the parameters that the check itself fills."""
-    if not hasattr(torch.compiler, "set_stance"):
-        raise RuntimeError(f"{name} needs torch 2.6 or later; this is {torch.__version__}")
+    if torch.__version__ < "2.7":
+        raise RuntimeError(f"{name} needs torch 2.7 or later; this is {torch.__version__}")
     known = [one for one in inspect.signature(function).parameters if one not in ours]
     for keyword in keywords.keys() - known:
         raise TypeError(f"{name} has no keyword {keyword}; there are {', '.join(known)}")
@@ -153,7 +153,11 @@ def matches_compiled(
     *, rtol: float | None = None, atol: float | None = None, **keywords: Any
 ) -> Check:
     """`torch.compile(function, **keywords)` gives what the function does, after any other calls."""
-    keywords = _for_torch(COMPILED, torch.compile, keywords, ("model", "disable"))
+    keywords = _for_torch(
+        COMPILED, torch.compile, keywords, ("model", "disable", "recompile_limit")
+    )
+    # torch refuses an unknown backend or mode here.
+    torch.compile(lambda: None, **keywords)
     return Check(COMPILED, rtol=rtol, atol=atol, keywords=keywords)
 
 

@@ -9,12 +9,20 @@ import torch
 
 from shapefuzz import _core
 from shapefuzz._arguments import Arguments
-from shapefuzz._checks import NO_INDEX_OVERFLOW, OF_COMPILED_CODE, WITH_OWN_CASES, Check, Tolerance
+from shapefuzz._checks import (
+    NO_INDEX_OVERFLOW,
+    OF_COMPILED_CODE,
+    WITH_OWN_CASES,
+    Check,
+    Tolerance,
+    compiles,
+)
 from shapefuzz._contract import Contract, name_of
 from shapefuzz._executor import Executor, Target
 from shapefuzz._executor import Function as Function
 from shapefuzz._generated import Trial
 from shapefuzz._index_overflow import SparseExecutor
+from shapefuzz._options import Options
 from shapefuzz._source import Generator
 
 _DEPEND_ON_TRAINING = (torch.nn.modules.batchnorm._BatchNorm, torch.nn.modules.dropout._DropoutNd)
@@ -45,6 +53,11 @@ def checks_of(props: Iterable[Check] | Check) -> list[Check]:
                 f"props takes checks such as sf.finite(), with the brackets; got {check!r}"
             )
     return checks
+
+
+def with_defaults_for(checks: list[Check], options: Options) -> Options:
+    """Each later stage of compiled code would find a fault again, and at a higher cost."""
+    return {"fail_fast": True, "explain_time": 0, **options} if compiles(checks) else options
 
 
 def _with_precision_of_weights(function: Function, signature: str, checks: list[Check]) -> str:
@@ -117,9 +130,9 @@ def function_contract(
 
     def executor(called: Function) -> Executor:
         return Executor(
-            Target(called, needs_gradients=any(leaf.requires_grad for leaf in arguments.leaves)),
+            Target(called, arguments.has_gradients),
             arguments.fitted_to(called),
-            takes_float64=any({"f64", "c128"} & set(leaf.dtypes) for leaf in arguments.leaves),
+            takes_float64=arguments.has_float64,
             needs_outputs=reference is not None
             or any(_core.needs_outputs(one.name) for one in checks),
             judges_itself=reference is None and not checks and not of_compiled,

@@ -14,7 +14,7 @@ from shapefuzz import _core
 from shapefuzz._arguments import Arguments
 from shapefuzz._checks import Check, tolerance_of
 from shapefuzz._contract import Contract
-from shapefuzz._function import Function, function_contract
+from shapefuzz._function import Function, checks_of, function_contract, with_defaults_for
 from shapefuzz._options import Checked, Options, checked
 from shapefuzz._search import expect_nothing
 from shapefuzz._source import Generator, Source
@@ -99,9 +99,10 @@ def given(
     A signature's arguments are bound by name, and a generator's value to the first parameter. The
     other parameters are left to fixtures and `parametrize`.
     """
+    checks = checks_of(props)
+    options = with_defaults_for(checks, options)
     own_options = checked(options)
     drawn = inputs if isinstance(inputs, str) else _as_one_argument(inputs)
-    checks = list(props) if isinstance(props, Iterable) else props
 
     def decorate(test: Function) -> Callable[..., None]:
         taken = _drawn_parameters(test, inputs)

@@ -14,10 +14,10 @@ from typing import TYPE_CHECKING, Any
 import torch
 
 from shapefuzz import _core, _frames, _raised, _simt, _spawn, _test_context
-from shapefuzz._checks import Check, compiles, tolerance_of
+from shapefuzz._checks import Check, tolerance_of
 from shapefuzz._contract import Contract
 from shapefuzz._forks import ForkGuard, SpoiltByForkError, has_started_cuda
-from shapefuzz._function import Function, checks_of, function_contract
+from shapefuzz._function import Function, checks_of, function_contract, with_defaults_for
 from shapefuzz._like.annotations import is_annotated
 from shapefuzz._like.example import Like
 from shapefuzz._like.plan import planned
@@ -123,9 +123,7 @@ def _planned(
             "sf.like(...), or jaxtyping's annotations"
         )
     tolerance, props = tolerance_of(rtol, atol), checks_of(props)
-    if compiles(props):
-        # Each later stage would find the same fault again, and at a higher cost.
-        options = {"fail_fast": True, "explain_time": 0, **options}
+    options = with_defaults_for(props, options)
     if inputs is None or isinstance(inputs, Like):
         return planned(target, inputs, ref, tolerance, props, options, settings)
     return contextlib.nullcontext(

@@ -158,21 +158,64 @@ def test_each_side_has_its_own_state_and_the_same_random_numbers():
     assert module.head.weight.grad is None
 
 
-def test_a_function_that_recompiles_for_every_size_is_reported():
-    def unrolled(x):
-        return sum(x[:, step] for step in range(x.shape[1]))
+def test_a_cache_object_and_a_growing_buffer_are_put_back():
+    class Cache:
+        total = 0
 
-    found = finding(unrolled, ROWS, DYNAMO, cases=2)
+    class Remembering(nn.Module):
+        def __init__(self):
+            super().__init__()
+            self.cache = Cache()
+            self.register_buffer("last", torch.zeros(0))
+
+        @torch.compiler.disable
+        def remember(self, x):
+            seen = len(self.last)
+            self.last.resize_(len(x)).copy_(x)
+            return seen
+
+        def forward(self, x):
+            self.cache.total = self.cache.total + x.sum()
+            return self.cache.total + self.remember(x)
+
+    assert find(Remembering(), "x: f32[L]; L in 1..5", DYNAMO, cases=2).status == "pass"
+
+
+def test_a_function_that_recompiles_for_every_size_is_reported():
+    def unrolled(x, mode):
+        return sum(x[step] for step in range(len(x))) if mode == "loop" else x.sum()
+
+    signature = 'x: f32[L] contiguous; mode: "fast"|"loop"'
+    found = finding(unrolled, signature, DYNAMO)
     assert found.cause == "recompiles"
     assert "each of L = 2, 5, 8" in found.message
     static = sf.matches_compiled(backend="eager", dynamic=False)
-    assert find(unrolled, ROWS, static, cases=2).status == "pass"
+    assert find(unrolled, signature, static, cases=2).status == "pass"
 
 
 def test_code_that_never_runs_compiled_is_no_pass():
     hidden = torch.compiler.disable(lambda x: x + 1)
     with pytest.raises(RuntimeError, match="made no graph"):
         find(lambda x: hidden(x), ROWS, DYNAMO)
+
+
+@pytest.mark.parametrize(
+    ("function", "words"),
+    [(lambda x: x * torch.nan, "only NaN"), (lambda x: x.sin() is None or None, "no tensor")],
+)
+def test_untouched_arguments_are_no_result(function, words):
+    with pytest.raises(RuntimeError, match=words):
+        find(function, ROWS, DYNAMO, cases=2)
+
+
+def test_a_backward_pass_that_raises_in_eager_mode_is_found():
+    class InPairs(Doubled):
+        @staticmethod
+        def backward(ctx, gradient):
+            return 2 * gradient.reshape(-1, 2).flatten()
+
+    found = finding(lambda x: InPairs.apply(x), "x: f32[L] grad", sf.matches_exported())
+    assert (found.cause, found.dims["L"]) == ("backward: raised", 1)
 
 
 def test_a_function_with_no_one_result_is_no_finding():
@@ -214,6 +257,19 @@ def test_an_exported_program_that_fixes_a_size_is_found():
     assert (found.dims["calls"], found.dims["L"]) == (2, 3)
 
 
+def test_an_exported_branch_on_a_remainder_is_found():
+    def branching(x):
+        return 2 * x if x.shape[0] % 8 == 0 else x
+
+    found = finding(branching, "x: f32[L]; L in 2..9", sf.matches_exported())
+    assert "% 8" in found.message
+
+
+def test_a_program_that_meets_only_its_example_is_no_pass():
+    with pytest.raises(RuntimeError, match="no program met other sizes"):
+        find(lambda x, n: x / len(x), "x: f32[n]; n: int in 2..99", sf.matches_exported(), cases=2)
+
+
 def test_a_module_with_options_and_related_sizes_exports():
     def gated(x, w, *, bias, mode):
         y = x[:, : w.shape[0]] * w
@@ -246,6 +302,7 @@ def test_opcheck_takes_nan_for_a_result():
     ("make", "words"),
     [
         (lambda: sf.matches_compiled(dynamc=True), "no keyword dynamc"),
+        (lambda: sf.matches_compiled(recompile_limit=2), "no keyword recompile_limit"),
         (lambda: sf.matches_exported(dynamic_shapes={}), "no keyword dynamic_shapes"),
         (lambda: find(lambda x: x, ROWS, sf.opcheck()), "needs an operator"),
         (lambda: find(torch.ops.aten.add, ROWS, sf.opcheck()), "one overload"),
@@ -255,3 +312,8 @@ def test_opcheck_takes_nan_for_a_result():
 def test_a_mistake_in_the_call_is_named(make, words):
     with pytest.raises(TypeError, match=words):
         make()
+
+
+def test_an_unknown_backend_is_refused_at_once():
+    with pytest.raises(torch._dynamo.exc.InvalidBackend):
+        sf.matches_compiled(backend="inductr")

@@ -16,7 +16,7 @@ from shapefuzz._worker import untimed
 
 _MOST_PROGRAMS = 3
 #: Export takes every size for 2 or more, also those inside the program, and may say so aloud.
-_NEEDS_TWO = re.compile(r"Guard failed: .* (!= [01]|>= 2|> 1)$")
+_NEEDS_TWO = re.compile(r"Guard failed: [^%]* (!= [01]|>= 2|> 1)$")
 
 
 class _Calling(torch.nn.Module):
@@ -35,6 +35,9 @@ class Exporting(Session):
         super().__init__(subject, checks_weights=False)
         self._keywords = keywords
         self._programs: dict[str, Function] = {}
+        #: The shapes of each program's example.
+        self._examples: dict[str, list[torch.Size]] = {}
+        self._has_left_example = False
 
     def run(self, tensors: Tensors, args: tuple[Any, ...], kwargs: dict[str, Any]) -> object:
         free = {id(one): axes for one, axes in zip(tensors, self.free_axes, strict=True)}
@@ -47,15 +50,20 @@ class Exporting(Session):
 
         leaves, tree = _pytree.tree_flatten((args, kwargs))
         form = repr((tree, list(map(form_of, leaves))))
+        passed = [(one, free[id(one)]) for one in leaves if id(one) in free]
+        shapes = [one.shape for one, _ in passed]
         if form not in self._programs:
-            passed = [(one, free[id(one)]) for one in leaves if id(one) in free]
             self._programs[form] = self._exported(passed, args, kwargs)
+            self._examples[form] = shapes
         try:
-            return self._programs[form](*args, **kwargs)
+            result = self._programs[form](*args, **kwargs)
         except (AssertionError, RuntimeError) as error:
             if _NEEDS_TWO.match(str(error)):
                 self.skip()
             raise
+        is_static = not any(any(axes) for _, axes in passed)
+        self._has_left_example |= is_static or shapes != self._examples[form]
+        return result
 
     def _exported(
         self,
@@ -82,4 +90,11 @@ class Exporting(Session):
             return program.module()
 
     def why_unchecked(self) -> str:
-        return "" if self._programs else "no call had sizes of 2 or more, as an example needs"
+        if not self._programs:
+            return "no call had sizes of 2 or more, as an example needs"
+        if self._has_left_example:
+            return ""
+        return (
+            "no program met other sizes than its example's; each is for one value of the "
+            "arguments that are numbers, so fix those in the signature"
+        )

@@ -7,7 +7,7 @@ from typing import Any
 
 import torch
 from torch._library.custom_ops import CustomOpDef
-from torch.testing._internal.optests.generate_tests import DEFAULT_TEST_UTILS
+from torch.testing._internal.optests.generate_tests import ALL_TEST_UTILS, DEFAULT_TEST_UTILS
 
 from shapefuzz import _core
 from shapefuzz._contract import name_of
@@ -25,7 +25,7 @@ def _has_nan(operator: Function, args: tuple[Any, ...], kwargs: dict[str, Any]) 
     )
     found = list(tensors_among([operator(*copies[0], **copies[1])]))
     leaves = [one for one in tensors_among(copies) if one.requires_grad]
-    roots = [one.sum().real for one in found if one.requires_grad]
+    roots = [one.sum().abs() for one in found if one.requires_grad]
     if leaves and roots:
         found += tensors_among(torch.autograd.grad(roots, leaves, allow_unused=True))
     return any(bool(one.isnan().any()) for one in found)
@@ -40,12 +40,16 @@ def checking(operator: Function, keywords: Mapping[str, Any]) -> Function:
     if isinstance(operator, torch._ops.OpOverloadPacket) and len(operator.overloads()) > 1:
         raise TypeError(f"opcheck needs one overload of {operator}: {operator.overloads()}")
     asked = keywords.get("test_utils", DEFAULT_TEST_UTILS)
+    if isinstance(asked, str):
+        asked = list(ALL_TEST_UTILS) if asked == "ALL" else [asked]
 
     def check(*args: Any, **kwargs: Any) -> None:
-        tests = [asked] if isinstance(asked, str) else list(asked)
+        tests = list(asked)
         # They compare values, and take two NaNs for a difference.
         if _has_nan(operator, args, kwargs):
             tests = [one for one in tests if "aot_dispatch" not in one]
+            if len(tests) < len(asked):
+                _core.note_unchecked("opcheck's comparison of values", "the operator gave a NaN")
         for test in tests:
             given = {**keywords, "test_utils": test, "raise_exception": False}
             with untimed():

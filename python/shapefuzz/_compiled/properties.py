@@ -46,7 +46,7 @@ def _of_compiling(signature: str, subject: Subject, check: Check) -> Iterator[Ad
             break
     start = functools.partial(Compiling, subject, {**shared, "backend": "eager"}, 1 << 16)
     if shared.get("dynamic") is not False and (found := _core.recompiles(signature, start)):
-        yield "recompiles", found, 300
+        yield "recompiles", found, 125
 
 
 def _of_check(signature: str, subject: Subject, check: Check) -> Iterator[Added]:
@@ -58,7 +58,9 @@ def _of_check(signature: str, subject: Subject, check: Check) -> Iterator[Added]
         yield EXPORTED, _core.histories(signature, stages, tolerance, False), 40
     else:
         function = subject.guarded(checking(subject.target.on("cpu", False), check.keywords))
-        execute = Executor(Target(function, subject.has_gradients), subject.arguments, True, False)
+        execute = Executor(
+            Target(function, subject.arguments.has_gradients), subject.arguments, True, False
+        )
         yield check.name, _core.given(signature, execute, []), 5
 
 
@@ -70,7 +72,7 @@ def with_compiled(
         import torch._inductor.compile_fx  # noqa: F401
     arguments = Arguments.of(signature).fitted_to(function)
     inner, completed, guarded = unwrapped(function)
-    target = Target(inner, any(leaf.requires_grad for leaf in arguments.leaves))
+    target = Target(inner, arguments.has_gradients)
     subject = Subject(target, arguments, completed, guarded)
     for check in checks:
         for name, single, cost in _of_check(signature, subject, check):

@@ -32,14 +32,6 @@ class Subject:
     guarded: Wrap
     unique_name: str = field(default_factory=lambda: uuid.uuid4().hex)
 
-    @property
-    def has_gradients(self) -> bool:
-        return any(leaf.requires_grad for leaf in self.arguments.leaves)
-
-    @property
-    def takes_float64(self) -> bool:
-        return any({"f64", "c128"} & set(leaf.dtypes) for leaf in self.arguments.leaves)
-
 
 class _Side:
     """Eager or compiled. Both use one module, and each sees only what its own calls left there."""
@@ -95,7 +87,7 @@ class Session:
             self.weights = [one for one in self.function.parameters() if one.requires_grad]
         for weight in self.weights:
             self.undo.callback(setattr, weight, "grad", weight.grad)
-        self.runs_backward = subject.has_gradients or bool(self.weights)
+        self.runs_backward = subject.arguments.has_gradients or bool(self.weights)
         self.eager, self.compiled = _Side(self, self._eager), _Side(self, self._compiled)
         #: For each tensor of the running call, which of its axes have a size that varies.
         self.free_axes: list[list[bool]] = []
@@ -121,7 +113,7 @@ class Session:
         _core.discard()
 
     def _eager(self, tensors: Tensors) -> Function:
-        function = self.subject.target.placed_for(tensors, self.subject.takes_float64)
+        function = self.subject.target.placed_for(tensors, self.subject.arguments.has_float64)
         # Parts of it may be compiled already.
         return torch.compiler.set_stance("force_eager")(self.subject.guarded(function))
 
