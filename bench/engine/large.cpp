@@ -33,6 +33,8 @@ class LargeOracle final : public engine::Oracle {
                                    static_cast<size_t>(array_.numel())});
   }
 
+  std::optional<bool> fails_too(const engine::Case& other) override { return fails(other); }
+
   int64_t calls() const { return calls_; }
 
  private:

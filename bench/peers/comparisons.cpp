@@ -28,6 +28,7 @@ struct Score {
   double to_find = 0;
   /// The mean, over the seeds that found the fault.
   double to_shrink = 0;
+  double to_shape = 0;
 };
 
 Score score_of(const Attempts& attempts, const std::vector<std::string>& smallest) {
@@ -38,9 +39,11 @@ Score score_of(const Attempts& attempts, const std::vector<std::string>& smalles
     score.found += attempt.smallest.empty() ? 0 : 1;
     score.at_minimum += static_cast<int>(std::ranges::count(smallest, attempt.smallest));
     score.to_shrink += static_cast<double>(attempt.to_shrink);
+    score.to_shape += static_cast<double>(attempt.to_shape.value_or(0));
   }
   score.to_find = to_find.empty() ? NAN : median_of(to_find);
   score.to_shrink = score.found > 0 ? score.to_shrink / score.found : NAN;
+  score.to_shape = score.found > 0 ? score.to_shape / score.found : NAN;
   return score;
 }
 
@@ -75,6 +78,19 @@ std::vector<Attempts> hypothesis_on(const std::vector<Problem>& problems, const 
 
 Row at_least(std::string name, double value, double goal, std::string unit, std::string remark) {
   return {std::move(name), value, std::move(unit), goal, value >= goal, std::move(remark)};
+}
+
+Row at_most(std::string name, double value, double goal, std::string remark) {
+  return {std::move(name), value, "calls", goal, value <= goal, std::move(remark)};
+}
+
+/// Hypothesis is the goal only where it always gets there.
+Row calls_to_shape(const std::string& name, const Score& own, const Score& peer) {
+  if (peer.seeds == 0 || peer.at_minimum < peer.seeds)
+    return {.name = name + "/calls_to_shape", .value = own.to_shape, .unit = "calls"};
+  // Its first case is always the simplest, which a shrink needs one call to try.
+  return at_most(name + "/calls_to_shape", own.to_shape, std::max(peer.to_shape, 1.0),
+                 fmt::format("Hypothesis takes {:.1f}", peer.to_shape));
 }
 
 /// How many smaller cases there are; nothing unless all pass.
@@ -168,6 +184,7 @@ std::vector<Row> find_faults(const Plan& plan) {
   const std::vector<Attempts> hypothesis = hypothesis_on(plan.faults, plan.peers);
   print_heading("fault");
   std::vector<Row> rows;
+  double all_calls = 0;
   for (size_t index = 0; index < plan.faults.size(); ++index) {
     const Fault& one = plan.faults[index];
     std::vector<engine::Node> minima;
@@ -184,11 +201,15 @@ std::vector<Row> find_faults(const Plan& plan) {
     rows.push_back(
         at_least(one.name + "/true_minimum", below ? static_cast<double>(reached) : 0, own.seeds,
                  "seeds", below ? fmt::format("all {} smaller cases pass", *below) : "not proved"));
+    rows.push_back(calls_to_shape(one.name, own, peer));
+    all_calls += own.to_shrink;
     if (peer.seeds > 0 && (one.name == "cross" || one.name == "tail")) {
       rows.push_back(at_least(one.name + "/found_sooner", peer.to_find / own.to_find, 3, "x",
                               "than Hypothesis, in median calls"));
     }
   }
+  if (plan.faults.size() == faults().size())
+    rows.push_back(at_most("faults/calls_to_shrink", all_calls, 237, "the sum of the means"));
   fmt::print("\n");
   return rows;
 }

@@ -7,7 +7,19 @@
 namespace sf::bench {
 namespace {
 
-std::optional<runner::Finding> find(Property property, int seed, int64_t cases, bool in_process) {
+/// Notes the call at which a shrink last changed the shapes.
+struct ShapeListener final : runner::Listener {
+  void on_progress(std::string_view activity, int64_t count) override {
+    if (activity == "shrinking") calls = count;
+  }
+  void on_shrunk_to(std::string_view /*shapes*/) override { calls_to_shape = calls; }
+
+  int64_t calls = 0;
+  int64_t calls_to_shape = 0;
+};
+
+std::optional<runner::Finding> find(Property property, int seed, int64_t cases, bool in_process,
+                                    runner::Listener& listener) {
   property.id = "bench/peers/holds";
   const runner::RunOptions options{.settings = {.seed = static_cast<uint64_t>(seed),
                                                 .cases = cases,
@@ -15,8 +27,7 @@ std::optional<runner::Finding> find(Property property, int seed, int64_t cases, 
                                                 .explain_time = runner::Seconds(0),
                                                 .in_process = in_process},
                                    .ids = {property.id}};
-  runner::Listener silent;
-  runner::Result result = std::move(runner::run({&property, 1}, options, silent).results.at(0));
+  runner::Result result = std::move(runner::run({&property, 1}, options, listener).results.at(0));
   if (is_undecided(result.status)) throw std::runtime_error(result.reason);
   if (result.findings.empty()) return std::nullopt;
   return std::move(result.findings[0]);
@@ -30,7 +41,8 @@ Attempts run_shapefuzz(const Challenge& challenge, const Effort& effort) {
   });
   Attempts attempts;
   for (int seed = 0; seed < effort.seeds; ++seed) {
-    const auto found = find(holds, seed, effort.cases, /*in_process=*/true);
+    runner::Listener silent;
+    const auto found = find(holds, seed, effort.cases, /*in_process=*/true, silent);
     attempts.push_back(
         found ? Attempt{found->failure.message, found->to_find.calls, found->calls_to_shrink}
               : Attempt{.to_find = effort.cases});
@@ -42,20 +54,24 @@ Attempts run_shapefuzz(const Fault& fault, const Effort& effort,
                        std::vector<engine::Node>& minima) {
   Attempts attempts;
   for (int seed = 0; seed < effort.seeds; ++seed) {
-    const auto found = find(fault.faulty, seed, effort.cases, /*in_process=*/!fault.crashes);
+    ShapeListener shapes;
+    const auto found =
+        find(fault.faulty, seed, effort.cases, /*in_process=*/!fault.crashes, shapes);
     if (!found) {
       attempts.push_back({.to_find = effort.cases});
       continue;
     }
     std::unique_ptr<detail::Trial> trial;
     minima.push_back(engine::replay(runner::generator_of(fault.faulty, trial), found->tree)->tree);
-    attempts.push_back({weight_of(minima.back()), found->to_find.calls, found->calls_to_shrink});
+    attempts.push_back({weight_of(minima.back()), found->to_find.calls, found->calls_to_shrink,
+                        shapes.calls_to_shape});
   }
   return attempts;
 }
 
 void pass_with_shapefuzz(const Fault& fault, int64_t cases) {
-  if (find(fault.fixed, 0, cases, /*in_process=*/false)) {
+  runner::Listener silent;
+  if (find(fault.fixed, 0, cases, /*in_process=*/false, silent)) {
     throw std::runtime_error(fault.name + ": the fixed version fails");
   }
 }

@@ -41,7 +41,8 @@ std::vector<Attempts> run_hypothesis(const std::vector<std::string>& names, cons
   for (const json& answer : ask_python(orders)) {
     Attempts& attempts = all.emplace_back();
     for (const json& one : answer) {
-      attempts.push_back({one.at("smallest"), one.at("to_find"), one.at("to_shrink")});
+      attempts.push_back({one.at("smallest"), one.at("to_find"), one.at("to_shrink"),
+                          one.at("to_shape").get<int64_t>()});
     }
   }
   return all;

@@ -38,6 +38,8 @@ struct Attempt {
   std::string smallest;
   int64_t to_find = 0;
   int64_t to_shrink = 0;
+  /// Those of the shrink's calls after which it had its last shapes. RapidCheck does not tell.
+  std::optional<int64_t> to_shape;
 };
 using Attempts = std::vector<Attempt>;
 

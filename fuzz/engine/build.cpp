@@ -49,7 +49,7 @@ std::optional<Case> replay(const Generator& generator, const Node& stored) {
 }
 
 std::optional<Case> repair(const Generator& generator, const Node& draft, int64_t max_elements) {
-  return build(generator, {.draft = &draft, .max_elements = max_elements});
+  return build(generator, {.draft = &draft, .hashes_input = true, .max_elements = max_elements});
 }
 
 }  // namespace sf::engine

@@ -83,7 +83,7 @@ void transfer(Bytes& bytes, Node& node) {
   if (bytes.reading()) node.fill = std::make_shared<Fill>(std::move(fill));
 }
 
-void transfer(Bytes& bytes, Case& item) { bytes(item.tree, item.dims); }
+void transfer(Bytes& bytes, Case& item) { bytes(item.tree, item.dims, item.input_hash); }
 
 std::string to_fuzz_input(const Node& recorded) {
   return std::string(fuzz_input_magic) + to_bytes(PlainTree{to_plain(recorded)});

@@ -133,6 +133,7 @@ void Drawer::record(std::string_view name, Node node) {
     throw std::logic_error(place(name) + ": the generator draws this name twice");
   }
   node.name = name;
+  if (plan_.hashes_input) input_hash_.add_draw(node);
   // Most groups hold a few draws, and a node is costly to move.
   if (group.children.empty()) group.children.reserve(4);
   group.children.push_back(std::move(node));
@@ -154,9 +155,11 @@ void Drawer::note_at_root(std::string_view name, int64_t value) {
 
 Case Drawer::finish() {
   if (plan_.strict) check_all_read(frames_.back());
+  const uint64_t input_hash = plan_.hashes_input ? input_hash_.finish(dims_) : 0;
   return {.tree = std::move(frames_.back().recorded),
           .dims = std::move(dims_),
-          .array_traits = std::move(array_traits_)};
+          .array_traits = std::move(array_traits_),
+          .input_hash = input_hash};
 }
 
 void Drawer::check_all_read(const Frame& frame) const {

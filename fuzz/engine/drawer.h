@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "fuzz/engine/chance.h"
+#include "fuzz/engine/input_hash.h"
 #include "fuzz/engine/node.h"
 
 namespace sf::engine {
@@ -30,6 +31,8 @@ struct DrawPlan {
   bool strict = false;
   /// A search needs no tree until a case fails. Strict plans must record.
   bool record = true;
+  /// Whether to compute Case::input_hash, which reads the elements of arrays.
+  bool hashes_input = false;
   int64_t max_elements = max_case_elements;
 };
 
@@ -60,6 +63,9 @@ class Drawer {
   void note_array(uint64_t trait) {
     if (plan_.record) array_traits_.push_back(trait);
   }
+
+  /// Null unless the plan asks for it.
+  InputHash* input_hash() { return plan_.hashes_input ? &input_hash_ : nullptr; }
 
   /// Ends the case. The tree is empty unless the plan records.
   Case finish();
@@ -97,6 +103,7 @@ class Drawer {
   std::vector<Frame> frames_;
   Dims dims_;
   std::vector<uint64_t> array_traits_;
+  InputHash input_hash_;
   int64_t elements_ = 0;
 };
 

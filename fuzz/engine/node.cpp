@@ -35,7 +35,9 @@ void collect(const Node& node, const NodeFilter& wanted, Path& path, std::vector
   }
 }
 
-uint64_t hash_of(const Fill& fill) {
+}  // namespace
+
+uint64_t hash_of_fill(const Fill& fill) {
   uint64_t hash = combine(combine(static_cast<uint64_t>(fill.pattern), fill.seed), fill.crop_at);
   for (const int64_t size : fill.shape) hash = combine(hash, size);
   for (const int64_t start : fill.origin) hash = combine(hash, start);
@@ -45,8 +47,6 @@ uint64_t hash_of(const Fill& fill) {
   }
   return hash;
 }
-
-}  // namespace
 
 const Node* Node::child(std::string_view wanted) const {
   const auto found = std::ranges::find(children, wanted, &Node::name);
@@ -100,7 +100,7 @@ uint64_t hash_of(const Node& tree) {
   uint64_t hash = combine(combine(static_cast<uint64_t>(tree.kind), tree.name), tree.value);
   if (tree.kind == Kind::real) hash = combine(hash, std::bit_cast<uint64_t>(tree.real));
   if (!tree.text.empty()) hash = combine(hash, tree.text);
-  if (tree.fill) hash = combine(hash, hash_of(*tree.fill));
+  if (tree.fill) hash = combine(hash, hash_of_fill(*tree.fill));
   for (const Node& child : tree.children) hash = combine(hash, hash_of(child));
   return hash;
 }

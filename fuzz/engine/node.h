@@ -67,6 +67,9 @@ struct Case {
   Dims dims;
   /// A hash of the name, dtype and layout of each array. It does not leave the process.
   std::vector<uint64_t> array_traits;
+  /// Equal for trees that differ only in how they spell the same elements and strides. Only
+  /// `repair` sets it.
+  uint64_t input_hash = 0;
 };
 
 /// A stored or typed case that its generator cannot have made. The message starts with the place.
@@ -98,5 +101,6 @@ bool is_simplest(const Node& node);
 
 /// Covers every value, and no bound.
 uint64_t hash_of(const Node& tree);
+uint64_t hash_of_fill(const Fill& fill);
 
 }  // namespace sf::engine

@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <optional>
+#include <unordered_map>
 #include <unordered_set>
 
 #include "fuzz/engine/node.h"
@@ -18,6 +19,11 @@ class Oracle {
   virtual std::optional<Case> rebuild(const Node& draft, int64_t max_elements) = 0;
   /// Whether the case, which `rebuild` has just made, fails in the way being shrunk.
   virtual bool fails(const Case& candidate) = 0;
+  /// The same of a case that is like the best but need be no smaller, and will not take its place.
+  /// It tells which cases to try next. Nothing, from an oracle that can only try smaller ones.
+  virtual std::optional<bool> fails_too(const Case& /*other*/) { return std::nullopt; }
+  /// Told of each new best case.
+  virtual void on_smaller(const Case& /*best*/) {}
   /// Once true, shrinking ends with the best case so far.
   virtual bool should_stop() { return false; }
   /// Whether to try small cases that owe nothing to this one, and so may have another fault.
@@ -32,12 +38,20 @@ struct ShrinkState {
   Complexity best_complexity;
   /// Keeps an edit that grows a size from making a huge array.
   int64_t max_elements;
-  /// Hashes of the drafts and cases that led nowhere.
-  std::unordered_set<uint64_t> tried;
+  /// Hashes of the drafts that made no case, or none that was smaller than the best at the time.
+  std::unordered_set<uint64_t> not_smaller;
+  /// Hashes of the drafts whose cases pass.
+  std::unordered_set<uint64_t> passing;
+  /// The answers of `fails_too`, by the hash of the draft.
+  std::unordered_map<uint64_t, bool> others;
+  /// Whether each input that was run fails, by Case::input_hash.
+  std::unordered_map<uint64_t, bool> inputs;
+  size_t stage = 0;
+  /// Within the stage.
   size_t next_pass = 0;
   bool improved_this_round = false;
-  /// Since every slow pass last had a turn.
-  int quick_rounds = 0;
+  /// Since every pass last had a turn.
+  int rounds = 0;
 };
 
 /// Runs the next pass. Returns false when no pass can improve the case.

@@ -11,7 +11,8 @@
 
 namespace sf::report {
 
-/// Where it cannot redraw a line, it prints only that a long shrink goes on, every few seconds.
+/// Where it cannot redraw a line, it prints only during a long shrink: when the shapes change, and
+/// otherwise every few seconds.
 class Progress : public runner::Listener {
  public:
   /// Inside another program, the terminal's last line is not ours to redraw.
@@ -22,6 +23,7 @@ class Progress : public runner::Listener {
 
   void on_subject(size_t position, size_t total, const std::string& subject) override;
   void on_progress(std::string_view activity, int64_t count) override;
+  void on_shrunk_to(std::string_view shapes) override;
   /// Before anything else is printed.
   void clear();
 
@@ -31,6 +33,8 @@ class Progress : public runner::Listener {
   bool redraws_;
   bool showing_ = false;
   std::string subject_;
+  std::string shapes_;
+  bool shapes_are_new_ = false;
   std::chrono::steady_clock::time_point last_shown_;
   std::optional<std::chrono::steady_clock::time_point> next_line_;
 };

@@ -105,6 +105,7 @@ std::optional<Result> ActiveRun::within_test(const std::string& id,
       if (current_ != nullptr && listener_.wants_update())
         listener_.on_update(on_its_device(current_->result()));
     };
+    settings.shrunk_to = [this](std::string_view shapes) { listener_.on_shrunk_to(shapes); };
     pool_.restart_with(std::move(settings));
   }
   try {

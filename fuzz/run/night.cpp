@@ -43,6 +43,7 @@ class NightRecorder final : public Listener {
   void on_progress(std::string_view activity, int64_t count) override {
     next_.on_progress(activity, count);
   }
+  void on_shrunk_to(std::string_view shapes) override { next_.on_shrunk_to(shapes); }
 
   void on_saved_finding(const CaseFile& file, const Result& result) override {
     if (result.status == Status::skip) return;

@@ -80,6 +80,8 @@ class Listener {
   virtual void on_subject(size_t /*position*/, size_t /*total*/, const std::string& /*subject*/) {}
   /// Many times a second, such as "shrinking" and the calls so far.
   virtual void on_progress(std::string_view /*activity*/, int64_t /*count*/) {}
+  /// The shapes of the failing case, as a shrink starts and whenever they change.
+  virtual void on_shrunk_to(std::string_view /*shapes*/) {}
   /// What became of a finding that an earlier run saved: `fail` once it is one of this run's.
   virtual void on_saved_finding(const CaseFile& /*file*/, const Result& /*result*/) {}
   /// Searches that take turns begin to.

@@ -1,4 +1,7 @@
 // How Triage shrinks one failure.
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
 #include <algorithm>
 
 #include "fuzz/engine/hash.h"
@@ -9,6 +12,23 @@ namespace sf::runner {
 
 using engine::Case;
 
+namespace {
+
+/// Such as "x[2,9], w[9]". Empty for a case without arrays.
+std::string shapes_of(const Case& item) {
+  constexpr int64_t most_named = 6;
+  std::vector<std::string> shapes;
+  int64_t arrays = 0;
+  visit(item.tree, [&](const engine::Node& node) {
+    if (node.fill && ++arrays <= most_named)
+      shapes.push_back(node.name + to_string(node.fill->shape));
+  });
+  if (arrays > most_named) shapes.push_back(fmt::format("{} more", arrays - most_named));
+  return fmt::format("{}", fmt::join(shapes, ", "));
+}
+
+}  // namespace
+
 /// One shrink. It keeps the symptom, and stays on its side of every known fault's `when`.
 class Triage::Shrink final : public engine::Oracle {
  public:
@@ -17,8 +37,9 @@ class Triage::Shrink final : public engine::Oracle {
         group_(triage.known_.group_of(start.failure, start.item.dims)),
         timeout_(timeout),
         time_allowed_(triage.time_to_shrink()),
-        failure_(start.failure) {
-    visit(start.item);
+        failure_(start.failure),
+        last_run_(start.item) {
+    on_smaller(start.item);
   }
 
   std::optional<Case> rebuild(const engine::Node& draft, int64_t max_elements) override {
@@ -26,23 +47,24 @@ class Triage::Shrink final : public engine::Oracle {
   }
 
   bool fails(const Case& candidate) override {
-    settings().progress("shrinking", ++calls_);
-    Verdict verdict = triage_.cases_.run({.tree = candidate.tree}, timeout_);
-    if (failure_.kind != FailureKind::timeout &&
-        triage_.known_.covering(verdict.failure, candidate.dims) == nullptr) {
-      verdict = triage_.cases_.unless_warming_up(std::move(verdict), candidate.tree);
-    }
-    if (verdict.outcome != Outcome::fail) return false;
-    if (triage_.known_.group_of(verdict.failure, candidate.dims) != group_) {
-      // A timeout under a shortened limit is no evidence of one under the real limit.
-      if (verdict.failure.kind != FailureKind::timeout || timeout_ == settings().timeout) {
-        triage_.queue(candidate, verdict.failure);
-      }
-      return false;
-    }
-    failure_ = verdict.failure;
-    visit(candidate);
+    std::optional<Failure> failure = failure_of(candidate);
+    if (!failure) return false;
+    failure_ = *std::move(failure);
+    last_run_ = candidate;
     return true;
+  }
+
+  std::optional<bool> fails_too(const Case& other) override {
+    return failure_of(other).has_value();
+  }
+
+  void on_smaller(const Case& best) override {
+    path_.push_back(engine::combine(group_, hash_of(best.tree)));
+    joined_known_path_ = triage_.leads_to_known_.contains(path_.back());
+    if (std::string shapes = shapes_of(best); shapes != shapes_) {
+      settings().shrunk_to(shapes);
+      shapes_ = std::move(shapes);
+    }
   }
 
   bool should_stop() override {
@@ -54,6 +76,8 @@ class Triage::Shrink final : public engine::Oracle {
   bool may_start_afresh() const override { return !triage_.known_.any_like_without_when(failure_); }
 
   const Failure& failure() const { return failure_; }
+  /// The smallest case that was seen to fail. A smaller spelling of its input is not run.
+  const Case& last_run() const { return last_run_; }
   Seconds elapsed() const { return Clock::now() - start_; }
   int64_t calls() const { return calls_; }
   bool out_of_time() const { return out_of_time_; }
@@ -63,9 +87,21 @@ class Triage::Shrink final : public engine::Oracle {
  private:
   const Settings& settings() const { return triage_.cases_.settings(); }
 
-  void visit(const Case& item) {
-    path_.push_back(engine::combine(group_, hash_of(item.tree)));
-    joined_known_path_ = triage_.leads_to_known_.contains(path_.back());
+  /// Nothing unless it is the failure being shrunk. Any other is queued.
+  std::optional<Failure> failure_of(const Case& candidate) {
+    settings().progress("shrinking", ++calls_);
+    Verdict verdict = triage_.cases_.run({.tree = candidate.tree}, timeout_);
+    if (failure_.kind != FailureKind::timeout &&
+        triage_.known_.covering(verdict.failure, candidate.dims) == nullptr) {
+      verdict = triage_.cases_.unless_warming_up(std::move(verdict), candidate.tree);
+    }
+    if (verdict.outcome != Outcome::fail) return std::nullopt;
+    if (triage_.known_.group_of(verdict.failure, candidate.dims) == group_) return verdict.failure;
+    // A timeout under a shortened limit is no evidence of one under the real limit.
+    if (verdict.failure.kind != FailureKind::timeout || timeout_ == settings().timeout) {
+      triage_.queue(candidate, verdict.failure);
+    }
+    return std::nullopt;
   }
 
   Triage& triage_;
@@ -73,6 +109,8 @@ class Triage::Shrink final : public engine::Oracle {
   Seconds timeout_;
   Seconds time_allowed_;
   Failure failure_;
+  Case last_run_;
+  std::optional<std::string> shapes_;
   Clock::time_point start_ = Clock::now();
   int64_t calls_ = 0;
   bool out_of_time_ = false;
@@ -108,6 +146,9 @@ std::optional<std::pair<Case, Finding>> Triage::shrink_and_confirm(const Pending
       if (shrink.joined_known_path()) return std::nullopt;
     }
     Finding finding = confirm(cases_, smallest, shrink.failure(), known);
+    // Two layouts that give the same strides here may differ at a shape that a check derives.
+    if (finding.rate == 0 && hash_of(smallest.tree) != hash_of(shrink.last_run().tree))
+      finding = confirm(cases_, smallest = shrink.last_run(), shrink.failure(), known);
     if (finding.rate == 0 && timeout < limit) continue;
     // A fault that needs what earlier cases left behind may have shrunk to nothing of itself.
     if (finding.rate == 0)

@@ -45,6 +45,30 @@ uint64_t trait_of(std::string_view name, const Array& array) {
   return trait;
 }
 
+uint64_t hash_of_layout(const Layout& layout) {
+  uint64_t hash = engine::combine(layout.offset, layout.expand.value_or(-1));
+  for (const int64_t axis : layout.order) hash = engine::combine(hash, axis);
+  for (const auto& along : {layout.step, layout.gap}) {
+    const auto [axis, by] = along.value_or(Layout::Axis{});
+    hash = engine::combine(engine::combine(hash, axis), by);
+  }
+  return hash;
+}
+
+/// Of all that a target can see of the array. A large one goes by its recipe, and is not read.
+uint64_t hash_of_array(const Array& array, const engine::Fill& fill) {
+  constexpr int64_t most_read = 1 << 16;
+  uint64_t hash = engine::combine(static_cast<uint64_t>(array.dtype()), array.offset());
+  for (const Shape* axes : {&array.shape(), &array.strides()}) {
+    for (const int64_t number : *axes) hash = engine::combine(hash, number);
+  }
+  if (array.numel() > most_read) return engine::combine(hash, hash_of_fill(fill));
+  const Array elements = array.is_contiguous() ? array : array.copy();
+  const std::string_view bytes(reinterpret_cast<const char*>(elements.data()),
+                               elements.numel() * size_of(elements.dtype()));
+  return engine::combine(hash, std::hash<std::string_view>{}(bytes));
+}
+
 /// Straight into the memory of a contiguous array of zeros. A fill of zeros does not even touch it.
 template <class T>
 void write_in_place(const engine::Fill& fill, const Array& array) {
@@ -106,11 +130,16 @@ Array Source::array(std::string_view name, DType dtype, const Shape& shape, cons
   } else {
     array.assign(integer_values(fill));
   }
+  if (engine::InputHash* input = drawer_.input_hash()) {
+    input->add_array(hash_of_array(array, fill), hash_of_layout(layout));
+  }
   return array;
 }
 
 Layout Source::layout(std::string_view name, int64_t rank, Overlap overlap) {
-  return group(name, [&](Source& src) {
+  engine::InputHash* input = drawer_.input_hash();
+  if (input != nullptr) input->open_layout();
+  Layout drawn = group(name, [&](Source& src) {
     Layout layout;
     const auto along_an_axis = [&](int64_t least) {
       return [=](Source& part) {
@@ -129,6 +158,8 @@ Layout Source::layout(std::string_view name, int64_t rank, Overlap overlap) {
         src.option("offset", [](Source& part) { return part.integer("", 1, 64); }).value_or(0);
     return layout;
   });
+  if (input != nullptr) input->close_layout(hash_of_layout(drawn));
+  return drawn;
 }
 
 }  // namespace sf

@@ -83,6 +83,8 @@ struct Settings {
   /// Told often what the run is doing.
   std::function<void(std::string_view activity, int64_t count)> progress = [](std::string_view,
                                                                               int64_t) {};
+  /// Told the shapes of a failing case, such as "x[2,9]", as a shrink starts and as they change.
+  std::function<void(std::string_view shapes)> shrunk_to = [](std::string_view) {};
 
   Seconds time_to_explain() const {
     return explain_time.value_or(time ? std::min(default_explain_time, *time / 4)

@@ -52,7 +52,7 @@ std::optional<engine::Case> case_from_fuzz_input(const engine::Generator& genera
                                                  std::string_view input) {
   if (const auto tree = engine::from_fuzz_input(input)) {
     constexpr int64_t max_elements = int64_t{1} << 24;
-    return engine::repair(generator, *tree, max_elements);
+    return engine::build(generator, {.draft = &*tree, .max_elements = max_elements});
   }
   return engine::generate(generator, engine::combine(0, input), static_cast<int64_t>(input.size()));
 }

@@ -3,6 +3,8 @@
 #include <rapidcheck.h>
 #include <rapidcheck/detail/TestListenerAdapter.h>
 
+#include <set>
+
 #include <shapefuzz/rapidcheck.h>
 
 #include "fuzz/engine/bytes.h"
@@ -89,26 +91,37 @@ struct Subject {
   Generator generator = [this](Source& src) { made = draw(src); };
 };
 
-/// Fails an arbitrary half of the cases, and checks every candidate that it is shown.
+/// Fails `start` and an arbitrary half of the inputs, and checks every candidate that it is shown.
 class ArbitraryOracle final : public engine::Oracle {
  public:
   ArbitraryOracle(const Subject& subject, const Case& start)
-      : subject_(subject), best_(complexity(start.tree)) {}
+      : subject_(subject), start_(engine::repair(subject.generator, start.tree)->input_hash) {}
+
+  Case shrink(const Case& failing) {
+    inputs_.clear();
+    on_smaller(failing);
+    return engine::shrink(failing, *this);
+  }
 
   std::optional<Case> rebuild(const engine::Node& draft, int64_t max_elements) override {
     return engine::repair(subject_.generator, draft, max_elements);
   }
   bool fails(const Case& candidate) override {
-    subject_.assert_valid(candidate);
     RC_ASSERT(complexity(candidate.tree) < best_);
-    const bool failing = hash_of(candidate.tree) % 2 == 0;
-    if (failing) best_ = complexity(candidate.tree);
-    return failing;
+    return *fails_too(candidate);
   }
+  std::optional<bool> fails_too(const Case& other) override {
+    subject_.assert_valid(other);
+    RC_ASSERT(inputs_.insert(other.input_hash).second);
+    return other.input_hash == start_ || other.input_hash % 2 == 0;
+  }
+  void on_smaller(const Case& best) override { best_ = complexity(best.tree); }
 
  private:
   const Subject& subject_;
+  uint64_t start_;
   engine::Complexity best_;
+  std::set<uint64_t> inputs_;
 };
 
 TEST(Laws, ACaseSurvivesItsFile) {
@@ -170,10 +183,9 @@ TEST(Laws, EveryCandidateIsValidAndSmallerSoShrinkingEndsAndIsIdempotent) {
   EXPECT_TRUE(rc::check([] {
     const Subject subject;
     const Case start = subject.any_case();
-    ArbitraryOracle first(subject, start);
-    const Case once = engine::shrink(start, first);
-    ArbitraryOracle second(subject, once);
-    RC_ASSERT(hash_of(engine::shrink(once, second).tree) == hash_of(once.tree));
+    ArbitraryOracle oracle(subject, start);
+    const Case once = oracle.shrink(start);
+    RC_ASSERT(hash_of(oracle.shrink(once).tree) == hash_of(once.tree));
   }));
 }
 

@@ -134,6 +134,63 @@ TEST(ShrinkShapes, StridedSample) {
   expect_minimum("xs: list[f32[C,~L], N]", fails, "{xs:[{},{L:2,xs.layout:{step:{axis:1}}}]}");
 }
 
+/// As `view(-1)` asks.
+bool has_one_stride(const Array& array) {
+  std::optional<int64_t> next;
+  for (int64_t axis = array.rank(); axis-- > 0;) {
+    if (array.size(axis) == 1) continue;
+    if (next && array.strides()[axis] != next) return false;
+    next = array.strides()[axis] * array.size(axis);
+  }
+  return true;
+}
+
+TEST(ShrinkShapes, ViewAsOneAxis) {
+  const auto fails = [](const Given& in) { return !has_one_stride(in.array(0)); };
+  expect_minimum("x: f32[B,C]", fails, "{B:2,C:2,x.layout:{gap:{axis:1}}}");
+  expect_minimum("x: f32[B,C,L]", fails, "{C:2,L:2,x.layout:{gap:{axis:2}}}");
+  expect_minimum("x: f32[B,C,D,H,W]", fails, "{H:2,W:2,x.layout:{gap:{axis:4}}}");
+}
+
+TEST(ShrinkShapes, TwoLayoutsThatMoveTogether) {
+  const auto fails = [](const Given& in) {
+    return !has_one_stride(in.array(0)) && !has_one_stride(in.array(1));
+  };
+  expect_minimum("x: f32[B,C,L]; y: f32[B,C,L]", fails,
+                 "{C:2,L:2,x.layout:{gap:{axis:2}},y.layout:{gap:{axis:2}}}");
+}
+
+bool reciprocal_rounds(int64_t size) {
+  return 1 / static_cast<double>(size) * static_cast<double>(size) != 1;
+}
+
+TEST(ShrinkShapes, SizeThatFailsNowAndThen) {
+  expect_minimum("x: f32[L]", [](const Given& in) { return reciprocal_rounds(in["L"]); }, "{L:49}");
+  const auto fails_late = [](const Given& in) {
+    return in["L"] > 200 && reciprocal_rounds(in["L"]);
+  };
+  expect_minimum("x: f32[L]", fails_late, "{L:206}");
+}
+
+TEST(ShrinkShapes, ProductOfBoundedSizes) {
+  const auto fails = [](const Given& in) { return in["B"] * in["H"] * in["W"] > 512; };
+  expect_minimum("x: u8[B,H,W]; B in 1..8; H in 1..16; W in 1..16", fails, "{B:4,H:10,W:13}");
+}
+
+TEST(ShrinkShapes, EitherOfTwoAxes) {
+  const auto fails = [](const Given& in) {
+    return (in["H"] > 16 && in["H"] % 4 == 2) || in["W"] > 32;
+  };
+  expect_minimum("x: f32[H,W]", fails, "{H:18}");
+}
+
+TEST(ShrinkShapes, SizeThatFollowsAnInteger) {
+  const auto fails = [](const Given& in) {
+    return in["L"] > in["block"] && in["L"] % in["block"] == 3;
+  };
+  expect_minimum("x: f32[B,L]; block: int in 2..64", fails, "{L:7,block:4}");
+}
+
 TEST(ShrinkShapes, LongestNotFirst) {
   const auto fails = [](const Given& in) {
     return in["N"] > 2 && in.array(0).size(0) < in["max_L"] - 1;

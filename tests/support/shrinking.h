@@ -15,7 +15,7 @@ namespace sf::test {
 /// Draws an input, and says whether it fails.
 using Fault = std::function<bool(Source&)>;
 
-class FaultOracle final : public engine::Oracle {
+class FaultOracle : public engine::Oracle {
  public:
   explicit FaultOracle(const Fault& fault)
       : generator_([this, fault](Source& source) { failed_ = fault(source); }) {}
@@ -24,6 +24,7 @@ class FaultOracle final : public engine::Oracle {
     return engine::repair(generator_, draft, max_elements);
   }
   bool fails(const engine::Case& /*candidate*/) override { return failed_; }
+  std::optional<bool> fails_too(const engine::Case& other) override { return fails(other); }
 
   std::optional<engine::Case> first_failure(uint64_t seed) {
     for (int64_t index = 0; index < 100000; ++index) {

@@ -49,10 +49,15 @@ def run_hypothesis(
     with contextlib.suppress(FoundError):
         test()
     if not any(verdicts):
-        return {"smallest": "", "to_find": len(verdicts), "to_shrink": 0}
+        return {"smallest": "", "to_find": len(verdicts), "to_shrink": 0, "to_shape": 0}
     to_find = 1 + next(call for call, verdict in enumerate(verdicts) if verdict)
-    # The last call replays the result.
-    return {"smallest": verdicts[-1], "to_find": to_find, "to_shrink": len(verdicts) - to_find - 1}
+    return {
+        "smallest": verdicts[-1],
+        "to_find": to_find,
+        # The last call replays the result.
+        "to_shrink": len(verdicts) - to_find - 1,
+        "to_shape": 1 + verdicts.index(verdicts[-1]) - to_find,
+    }
 
 
 def holds(fault: Fault, faulty: bool, sizes: Arguments, seed: int) -> bool:

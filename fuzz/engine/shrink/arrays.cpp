@@ -28,17 +28,51 @@ Number signed_sum(Number a, Number b, int64_t sign) {
   return saturating_add(to_integer(a), saturating_multiply(sign, to_integer(b)));
 }
 
+/// The simplest contents there are, short of none.
+void keep_a_last_one(Fill& fill) {
+  fill = {.shape = fill.shape, .set = {{element_count(fill.shape) - 1, int64_t{1}}}};
+}
+
 void simplify_recipe(ArraySearch& array) {
-  for (const Pattern pattern : {Pattern::zeros, Pattern::ones, Pattern::max, Pattern::ramp}) {
-    if (pattern >= array.fill().pattern) break;
-    array.attempt([&](Fill& fill) { fill.pattern = pattern; });
-  }
+  const auto attempt_pattern = [&](Pattern pattern) {
+    return pattern < array.fill().pattern &&
+           array.attempt([&](Fill& fill) { fill.pattern = pattern; });
+  };
+  // A recipe without a seed also brings the shrinks from all seeds to one path.
+  attempt_pattern(Pattern::zeros) || attempt_pattern(Pattern::ones) ||
+      attempt_pattern(Pattern::max) || attempt_pattern(Pattern::ramp);
   if (element_count(array.fill().shape) <= max_explicit_elements) {
     array.attempt([](Fill& fill) { fill = spelled_out(fill); });
     return;
   }
   array.attempt([](Fill& fill) { fill.origin.clear(); });
   array.attempt([](Fill& fill) { fill.seed = 0; });
+}
+
+/// From the first on, since the order prefers values that come late.
+void erase_overrides(ArraySearch& array) {
+  lower_count(array.overrides(), [&](uint64_t kept) {
+    return array.attempt([&](Fill& fill) {
+      fill.set.erase(fill.set.begin(), fill.set.end() - std::min<int64_t>(kept, array.overrides()));
+    });
+  });
+  erase_runs([&] { return array.overrides(); }, 0,
+             [&](int64_t first, int64_t count) {
+               return array.attempt([&](Fill& fill) {
+                 fill.set.erase(fill.set.begin() + first, fill.set.begin() + first + count);
+               });
+             });
+}
+
+void make_ones(Fill& fill) {
+  for (Fill::Element& element : fill.set) element.value = int64_t{1};
+}
+
+void keep_signs(Fill& fill) {
+  for (Fill::Element& element : fill.set) {
+    const double value = to_real(element.value);
+    element.value = int64_t{value > 0 ? 1 : 0} - (value < 0 ? 1 : 0);
+  }
 }
 
 void lower_equal_elements(ArraySearch& array) {
@@ -77,7 +111,28 @@ void swap_positions(Fill& fill, int64_t a, int64_t b) {
   }
 }
 
-/// For values that fail by their differences: takes the first value from itself and all after it.
+void move_elements_later(ArraySearch& array) {
+  constexpr int64_t most_moves = 16;
+  if (array.overrides() > most_moves) return;
+  const int64_t count = element_count(array.fill().shape);
+  for (int64_t index = array.overrides(); index-- > 0;) {
+    if (index >= array.overrides()) continue;
+    const int64_t from = array.fill().set[index].position;
+    for (int64_t to = count - 1; to > std::max(from, count - 1 - most_moves); --to) {
+      if (array.attempt([&](Fill& fill) { swap_positions(fill, from, to); })) break;
+    }
+  }
+  // Two values that fail by their sum.
+  for (int64_t index = array.overrides() - 1; index-- > 0;) {
+    if (index + 1 >= array.overrides()) continue;
+    array.attempt([&](Fill& fill) {
+      fill.set[index + 1].value = signed_sum(fill.set[index].value, fill.set[index + 1].value, 1);
+      fill.set.erase(fill.set.begin() + index);
+    });
+  }
+}
+
+/// Takes the first value from itself and all after it.
 void shift_values(ArraySearch& array) {
   const int64_t count = element_count(array.fill().shape);
   if (array.overrides() == 0 || array.fill().pattern != Pattern::zeros ||
@@ -125,45 +180,38 @@ void swap_along(Fill& fill, int64_t length, int64_t a, int64_t b) {
 
 }  // namespace
 
-void simplify_arrays(Search& search) {
+void prune_arrays(Search& search) {
   search.for_each(has_contents, [&](const Path& path) {
-    if (search.attempt_at(path, reset)) return;
     ArraySearch array(search, path);
+    if (search.attempt_at(path, reset) || array.attempt(keep_a_last_one)) return;
     simplify_recipe(array);
-    erase_runs([&] { return array.overrides(); }, 0,
-               [&](int64_t first, int64_t count) {
-                 return array.attempt([&](Fill& fill) {
-                   fill.set.erase(fill.set.begin() + first, fill.set.begin() + first + count);
-                 });
-               });
-    lower_equal_elements(array);
-    lower_elements(array);
+    erase_overrides(array);
+    if (!array.attempt(make_ones)) array.attempt(keep_signs);
   });
 }
 
-void move_array_values(Search& search) {
-  constexpr int64_t most_moves = 16;
+void lower_array_values(Search& search) {
+  // Two values can take turns to creep down, which later passes do in one go.
+  constexpr int most_rounds = 3;
+  for (int round = 0; round < most_rounds; ++round) {
+    const int64_t before = search.improvements();
+    search.for_each(has_contents, [&](const Path& path) {
+      ArraySearch array(search, path);
+      isolate_block(array);
+      move_elements_later(array);
+      lower_equal_elements(array);
+      lower_elements(array);
+    });
+    trade_contents(search);
+    if (search.improvements() == before) return;
+    prune_arrays(search);
+  }
+}
+
+void shift_array_values(Search& search) {
   search.for_each(has_contents, [&](const Path& path) {
     ArraySearch array(search, path);
-    isolate_block(array);
     shift_values(array);
-    if (array.overrides() > most_moves) return;
-    const int64_t count = element_count(array.fill().shape);
-    for (int64_t index = array.overrides(); index-- > 0;) {
-      if (index >= array.overrides()) continue;
-      const int64_t from = array.fill().set[index].position;
-      for (int64_t to = count - 1; to > std::max(from, count - 1 - most_moves); --to) {
-        if (array.attempt([&](Fill& fill) { swap_positions(fill, from, to); })) break;
-      }
-    }
-    // Two values that fail by their sum.
-    for (int64_t index = array.overrides() - 1; index-- > 0;) {
-      if (index + 1 >= array.overrides()) continue;
-      array.attempt([&](Fill& fill) {
-        fill.set[index + 1].value = signed_sum(fill.set[index].value, fill.set[index + 1].value, 1);
-        fill.set.erase(fill.set.begin() + index);
-      });
-    }
   });
 }
 

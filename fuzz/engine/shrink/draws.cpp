@@ -1,4 +1,4 @@
-// Passes that lower one draw at a time.
+// Passes that lower one choice or number at a time.
 #include <algorithm>
 
 #include "fuzz/engine/shrink/passes.h"
@@ -6,42 +6,8 @@
 namespace sf::engine {
 namespace {
 
-bool is_lowerable_size(const Node& node) { return node.kind == Kind::size && !is_simplest(node); }
-
-bool attempt_size(Search& search, const Path& path, int64_t size, int64_t crop_at) {
-  return search.attempt([&](Node& tree) {
-    set_value_at(tree, path, size);
-    if (crop_at != crop_end) crop_arrays_at(tree, crop_at);
-  });
-}
-
-/// The values that matter may lie at either end of the axis.
-bool attempt_size(Search& search, const Path& path, int64_t size) {
-  return attempt_size(search, path, size, crop_end) || attempt_size(search, path, size, 0);
-}
-
 /// The longest list of candidates that a pass tries one by one.
 constexpr int64_t most_scanned = 64;
-
-void step_down_by_periods(Search& search, const Path& path, int64_t lowest) {
-  for (int64_t period = 2; period < search.at(path).value; period += period < 8 ? 1 : period) {
-    const int64_t size = search.at(path).value - period;
-    if (size < lowest || !attempt_size(search, path, size)) continue;
-    const int64_t first = lowest + ((size - lowest) % period) - period;
-    bisect(0, (size - first) / period, [&](uint64_t periods) {
-      return attempt_size(search, path, first + (static_cast<int64_t>(periods) * period));
-    });
-  }
-}
-
-/// Keeps a failure that needs a divisor, however large.
-void divide(Search& search, const Path& path) {
-  for (const int64_t divisor : {2, 3, 5, 7}) {
-    while (search.at(path).value >= divisor &&
-           attempt_size(search, path, search.at(path).value / divisor)) {
-    }
-  }
-}
 
 void sort_permutation(Search& search, const Path& path) {
   if (search.attempt_at(path, reset)) return;
@@ -65,33 +31,6 @@ void sort_permutation(Search& search, const Path& path) {
 }
 
 }  // namespace
-
-void lower_sizes(Search& search) {
-  search.for_each(is_lowerable_size, [&](const Path& path) {
-    const Node size = search.at(path);
-    lower_size(size.value, size.range,
-               [&](int64_t lower) { return attempt_size(search, path, lower); });
-  });
-}
-
-void scan_sizes(Search& search) {
-  search.for_each(is_lowerable_size, [&](const Path& path) {
-    const auto size = [&] { return search.at(path).value; };
-    const int64_t lowest = simplest_value(Kind::size, search.at(path).range);
-    step_down_by_periods(search, path, lowest);
-    divide(search, path);
-    for (int64_t lower = lowest; lower < std::min(size(), lowest + most_scanned); ++lower) {
-      search.attempt_value(path, lower);
-    }
-    for (int64_t lower = std::max(lowest, size() - most_scanned); lower < size(); ++lower) {
-      search.attempt_value(path, lower);
-    }
-    // Slices out of the middle, for values that matter at both ends.
-    for (int64_t slice = std::min(size() - 2, most_scanned); slice > 0; --slice) {
-      attempt_size(search, path, size() - 1, slice);
-    }
-  });
-}
 
 void scan_integers(Search& search) {
   const auto is_open = [](const Node& node) {
@@ -130,6 +69,11 @@ void lower_choices(Search& search) {
   const auto is_choice = [](const Node& node) {
     return is_off_first(node) && node.kind != Kind::size && node.kind != Kind::axes;
   };
+  search.attempt([&](Node& tree) {
+    visit(tree, [&](Node& node) {
+      if (is_choice(node)) reset(node);
+    });
+  });
   search.for_each(is_choice, [&](const Path& path) {
     if (search.at(path).kind == Kind::permutation) {
       sort_permutation(search, path);

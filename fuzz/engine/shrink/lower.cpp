@@ -8,30 +8,21 @@
 namespace sf::engine {
 namespace {
 
-/// The first few sizes, then those beside each power of two.
-std::vector<int64_t> edge_sizes(int64_t lowest, int64_t below) {
-  std::vector<int64_t> sizes;
-  const auto add = [&](int64_t size) {
-    if (size >= lowest && size < below && (sizes.empty() || size > sizes.back())) {
-      sizes.push_back(size);
+/// For a size that may lie above a threshold, which is most often at or after a power of two.
+void lower_to_threshold(int64_t rejected, int64_t size, const AcceptInteger& accept) {
+  // One step down tells whether to search at all.
+  const auto step_down = [&] { return size - 1 > rejected && accept(--size); };
+  if (!step_down()) return;
+  const auto edge = static_cast<int64_t>(std::bit_floor(static_cast<uint64_t>(size - 1))) + 1;
+  if (rejected < edge && edge <= size) {
+    if (edge == size || accept(edge)) {
+      size = edge;
+      if (!step_down() || !step_down()) return;
+    } else {
+      rejected = edge;
     }
-  };
-  for (int64_t step = 0; step < 3; ++step) add(saturating_add(lowest, step));
-  for (int bits = 2; bits < 63; ++bits) {
-    for (const int64_t beside : {-1, 0, 1}) add((int64_t{1} << bits) + beside);
   }
-  return sizes;
-}
-
-/// Most thresholds are small, so climb by squaring before bisecting.
-uint64_t lower_count(uint64_t accepted, const std::function<bool(uint64_t)>& accept) {
-  uint64_t rejected = 0;
-  for (uint64_t probe = 1; probe < accepted; probe = std::max<uint64_t>(2, probe * probe)) {
-    if (accept(probe)) return bisect(rejected, probe, accept);
-    rejected = probe;
-    if (probe >= uint64_t{1} << 32) break;
-  }
-  return bisect(rejected, accepted, accept);
+  bisect(rejected, size, [&](uint64_t lower) { return accept(static_cast<int64_t>(lower)); });
 }
 
 void lower_real(double value, const Range& range, const AcceptNumber& accept) {
@@ -62,6 +53,8 @@ void lower_real(double value, const Range& range, const AcceptNumber& accept) {
     if (keep(std::ldexp(std::trunc(scaled), -bits))) break;
     if (keep(std::ldexp(std::trunc(scaled) + sign, -bits))) break;
   }
+  // A fraction that matters seldom needs its whole part.
+  if (std::abs(value) > 1 && !keep(std::fmod(value, 1))) keep(std::fmod(value, 1) + sign);
   const int bits = fraction_bits(value);
   const auto numerator = static_cast<int64_t>(std::ldexp(value, bits));
   lower_integer(numerator, Range::integers(-std::abs(numerator), std::abs(numerator)),
@@ -78,6 +71,16 @@ uint64_t bisect(uint64_t rejected, uint64_t accepted, const std::function<bool(u
   return accepted;
 }
 
+uint64_t lower_count(uint64_t accepted, const std::function<bool(uint64_t)>& accept) {
+  uint64_t rejected = 0;
+  for (uint64_t probe = 1; probe < accepted; probe = std::max<uint64_t>(2, probe * probe)) {
+    if (accept(probe)) return bisect(rejected, probe, accept);
+    rejected = probe;
+    if (probe >= uint64_t{1} << 32) break;
+  }
+  return bisect(rejected, accepted, accept);
+}
+
 void lower_size(int64_t size, const Range& range, const AcceptInteger& accept) {
   const int64_t lowest = std::max<int64_t>(range.lo, 1);
   if (size == 0) {
@@ -86,18 +89,17 @@ void lower_size(int64_t size, const Range& range, const AcceptInteger& accept) {
       ++other;
     return;
   }
-  // Size failures repeat (33, 65, 97), so bisection would stop at any of them.
-  int64_t rejected = lowest - 1;
-  for (const int64_t edge : edge_sizes(lowest, size)) {
-    if (accept(edge)) {
-      size = edge;
-      break;
-    }
-    rejected = edge;
+  if (size <= lowest || accept(lowest)) return;
+  // Size failures repeat (33, 65, 97), so bisection would stop at any of them. This tries one size
+  // between each two powers of two, from the smallest up: the one with the same low bits.
+  int64_t rejected = lowest;
+  for (int64_t power = 1; power <= (size - 1) / 2; power *= 2) {
+    const int64_t lower = power + 1 + ((size - 1) % power);
+    if (lower <= lowest) continue;
+    if (accept(lower)) return lower_to_threshold(rejected, lower, accept);
+    rejected = lower;
   }
-  if (size - 1 > rejected && accept(size - 1)) {
-    bisect(rejected, size - 1, [&](uint64_t lower) { return accept(static_cast<int64_t>(lower)); });
-  }
+  lower_to_threshold(rejected, size, accept);
 }
 
 void lower_integer(int64_t value, const Range& range, const AcceptInteger& accept) {

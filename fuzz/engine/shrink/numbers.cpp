@@ -5,6 +5,7 @@
 #include <map>
 #include <set>
 
+#include "fuzz/engine/shrink/contents.h"
 #include "fuzz/engine/shrink/passes.h"
 
 namespace sf::engine {
@@ -65,6 +66,7 @@ bool lower_while(Search& search, const Slot& slot, const std::function<void(Node
   const auto accept = [&](Number lower) {
     return search.attempt([&](Node& tree) {
       also(tree, lower);
+      if (slot.kind == Kind::size) keep_contents(tree);
       set_slot(tree, slot, lower);
     });
   };
@@ -83,12 +85,12 @@ void push_later_slots(Node& tree, const std::vector<Slot>& slots, const Slot& sl
   }
 }
 
-void push_later_draws(Node& tree, const Slot& slot) {
+void push_later_draws(Node& tree, const Slot& slot, bool with_arrays) {
   for (const Path& path : paths_where(tree, holds_numbers)) {
     Node& node = *node_at(tree, path);
     if (path <= slot.path || node.kind == Kind::size) continue;
     if (node.kind == Kind::array) {
-      edit_fill(node, [](Fill& fill) { fill = {.pattern = Pattern::max}; });
+      if (with_arrays) edit_fill(node, [](Fill& fill) { fill = {.pattern = Pattern::max}; });
     } else {
       set_slot(tree, {path, node.kind}, DBL_MAX);
     }
@@ -167,7 +169,7 @@ void lower_equal_numbers(Search& search) {
 }
 
 void scale_reals(Search& search) {
-  for (const double factor : {2.0, 0.5}) {
+  for (const double factor : {-1.0, 2.0, 0.5}) {
     const std::vector<Slot> slots = open_slots(search);
     if (slots.size() > max_explicit_elements) return;
     search.attempt([&](Node& tree) {
@@ -216,15 +218,21 @@ void hand_numbers_on(Search& search) {
 }
 
 void lower_against_extremes(Search& search) {
+  const Contents contents = contents_of(search);
   const std::vector<Slot> slots = open_slots(search);
   for (size_t index = 0; index < std::min(slots.size(), most_slots); ++index) {
     const Slot& slot = slots[index];
+    // Below a plain 1 there is only 0, which trade_contents has tried.
+    if (contents == Contents::plain && slot.kind == Kind::array && to_real(slot.value) == 1)
+      continue;
     for (const double end : {DBL_MAX, -DBL_MAX}) {
       const auto push = [&](Node& tree, Number) { push_later_slots(tree, slots, slot, end); };
       if (lower_while(search, slot, push)) return;
     }
-    if (lower_while(search, slot, [&](Node& tree, Number) { push_later_draws(tree, slot); }))
-      return;
+    const auto push_all = [&](Node& tree, Number) {
+      push_later_draws(tree, slot, /*with_arrays=*/contents != Contents::none);
+    };
+    if (lower_while(search, slot, push_all)) return;
   }
 }
 

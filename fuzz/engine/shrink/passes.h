@@ -7,6 +7,8 @@ namespace sf::engine {
 
 // structure.cpp
 void reset_everything(Search& search);
+/// Most failures need only the shapes, or only a few of the choices.
+void reset_values(Search& search);
 void reset_groups(Search& search);
 /// Lowers a choice and resets the draws after it, which were shrunk to suit the old one.
 void lower_choices_afresh(Search& search);
@@ -28,17 +30,38 @@ void flatten_lists(Search& search);
 void merge_elements(Search& search);
 void move_elements(Search& search);
 
-// draws.cpp
+// sizes.cpp
+/// Replaces all sizes at once by the smallest that have the same order.
+void rank_sizes(Search& search);
+void reset_sizes(Search& search);
 void lower_sizes(Search& search);
+/// Swaps two sizes, so that the larger comes last.
+void order_sizes(Search& search);
+/// Tries smaller sizes with many fresh contents, for a failure that few values have.
+void lower_sizes_afresh(Search& search);
+/// Cuts slices out of the arrays, and keeps the other values as they are.
+void crop_sizes(Search& search);
 void scan_sizes(Search& search);
+
+// products.cpp: sizes that make up for each other.
+/// Resets one size, and makes another as large as a smaller case allows.
+void move_size(Search& search);
+/// Tries other sizes whose product is the same, or a little less.
+void factor_sizes(Search& search);
+
+// draws.cpp
 void scan_integers(Search& search);
 void lower_choices(Search& search);
 void lower_numbers(Search& search);
 void lower_references(Search& search);
 
 // arrays.cpp
-void simplify_arrays(Search& search);
-void move_array_values(Search& search);
+/// Leaves only the elements that matter, and makes them 1 or -1 if that will do.
+void prune_arrays(Search& search);
+/// Lowers, moves and prunes the elements until that no longer helps.
+void lower_array_values(Search& search);
+/// For values that fail by their differences.
+void shift_array_values(Search& search);
 /// Swaps two slices in all the arrays that share an axis.
 void swap_slices(Search& search);
 
@@ -59,14 +82,18 @@ void lower_against_extremes(Search& search);
 // related.cpp: draws that a failure ties together, so that none can move alone.
 void lower_namesakes(Search& search);
 void lower_pairs(Search& search);
+/// Takes 1 from every size and integer at once.
+void lower_all_counts(Search& search);
 
 // trade.cpp
 /// Pays for a step down with a step up that the order counts for less.
 void trade(Search& search);
-/// Empties an array, and fills the later ones afresh.
-void trade_contents(Search& search);
 /// Replaces a choice by its neighbour, such as a transpose by a step along one axis.
 void exchange_choices(Search& search);
+
+// contents.cpp
+/// Drops an element or empties an array, and fills all that comes after it afresh.
+void trade_contents(Search& search);
 
 // afresh.cpp
 void try_small_shapes(Search& search);

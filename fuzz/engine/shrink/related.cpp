@@ -3,6 +3,7 @@
 #include <map>
 #include <numeric>
 
+#include "fuzz/engine/shrink/contents.h"
 #include "fuzz/engine/shrink/passes.h"
 
 namespace sf::engine {
@@ -32,30 +33,19 @@ bool attempt_on_all(Search& search, const std::vector<Path>& paths, Kind kind, c
 
 bool is_lowerable_count(const Node& node) { return node.is_count() && !is_simplest(node); }
 
-/// Makes `a` small, and `b` such that their product is about the same or a little less.
-bool keep_product(const Node& a, const Node& b,
-                  const std::function<bool(int64_t, int64_t)>& attempt) {
-  const int64_t product = saturating_multiply(a.value, b.value);
-  const int64_t simplest = simplest_value(a.kind, a.range);
-  for (int64_t lower = simplest; lower < std::min(a.value, simplest + 8); ++lower) {
-    const int64_t enough = ((product - 1) / lower) + 1;
-    for (int64_t other = enough; other > std::max(b.value, enough - 4); --other) {
-      if (attempt(lower, other)) return true;
-    }
-  }
-  return false;
-}
-
 /// Lowers the first of two counts while the second follows it.
 void lower_pair(Search& search, const Path& first, const Path& second) {
   const Node a = search.at(first);
   const Node b = search.at(second);
-  if (!is_lowerable_count(a) || a.kind != b.kind) return;
+  if (!is_lowerable_count(a) || !b.is_count()) return;
+  const bool reshapes = a.kind == Kind::size || b.kind == Kind::size;
   const auto attempt = [&](int64_t new_a, int64_t new_b) {
-    return a.range.holds(new_a) && b.range.holds(new_b) && search.attempt([&](Node& tree) {
+    const auto edit = [&](Node& tree) {
       set_value_at(tree, first, new_a);
       set_value_at(tree, second, new_b);
-    });
+    };
+    return a.range.holds(new_a) && b.range.holds(new_b) &&
+           (reshapes ? attempt_shape(search, edit) : search.attempt(edit));
   };
   if (attempt(b.value, a.value)) {
     lower_pair(search, first, second);
@@ -85,19 +75,16 @@ void lower_pair(Search& search, const Path& first, const Path& second) {
   // A total that overflows: the sum wraps round the range.
   const __int128_t span = __int128_t{b.range.hi} - b.range.lo + 1;
   const __int128_t sum = __int128_t{b.value} + a.value - simplest - b.range.lo;
-  if (a.kind == Kind::integer &&
+  if (!reshapes &&
       attempt(simplest, static_cast<int64_t>(b.range.lo + (((sum % span) + span) % span)))) {
     return;
   }
 
-  if (a.value <= 0 || b.value <= 0 || (a.value == b.value && a.kind != Kind::size)) return;
+  if (a.value <= 0 || b.value <= 0 || (a.value == b.value && !reshapes)) return;
   const int64_t common = std::gcd(a.value, b.value);
   lower_size(common, Range::integers(1, common), [&](int64_t factor) {
     return attempt(a.value / common * factor, b.value / common * factor);
   });
-  if (a.kind == Kind::size && search.at(first).value == a.value && !keep_product(a, b, attempt)) {
-    keep_product(b, a, [&](int64_t new_b, int64_t new_a) { return attempt(new_a, new_b); });
-  }
 }
 
 }  // namespace
@@ -127,10 +114,24 @@ void lower_pairs(Search& search) {
   constexpr int most_partners = 8;
   search.for_each(is_lowerable_count, [&](const Path& first) {
     const Kind kind = search.at(first).kind;
+    // A size and an integer, such as a length and a stride, only if both can fall.
+    const auto is_partner = [&](const Node& node) {
+      return node.kind == kind || is_lowerable_count(node);
+    };
     int partners = 0;
-    for (const Path& second : search.paths(of_kind(kind))) {
+    for (const Path& second : search.paths(is_partner)) {
       if (second > first && partners++ < most_partners) lower_pair(search, first, second);
     }
+  });
+}
+
+void lower_all_counts(Search& search) {
+  const auto is_high = [](const Node& node) { return is_lowerable_count(node) && node.value > 0; };
+  if (search.paths(is_high).size() < 3 || search.paths(is_open_size).empty()) return;
+  attempt_shape(search, [&](Node& tree) {
+    visit(tree, [&](Node& node) {
+      if (is_high(node)) --node.value;
+    });
   });
 }
 

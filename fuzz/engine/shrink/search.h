@@ -18,7 +18,7 @@ class Search {
   /// Unwinds a pass when the oracle says to stop.
   struct Stopped {};
 
-  Search(ShrinkState& state, Oracle& oracle) : state_(state), oracle_(oracle) {}
+  Search(ShrinkState& state, Oracle& oracle);
 
   /// A successful attempt invalidates every reference into the tree.
   const Node& tree() const { return state_.best.tree; }
@@ -27,28 +27,44 @@ class Search {
   std::vector<Path> paths(const NodeFilter& wanted) const { return paths_where(tree(), wanted); }
 
   /// Edits a copy of the tree, and keeps the result if it is smaller and still fails.
-  bool attempt(const Edit& edit);
-  bool attempt_both(const Edit& first, const Edit& second);
+  /// If it `needs_contents`, a case whose arrays are all at their simplest is not worth a call.
+  bool attempt(const Edit& edit, bool needs_contents = false);
   bool attempt_at(const Path& path, const Edit& edit);
   bool attempt_value(const Path& path, int64_t value);
 
-  /// What the generator makes of an edit. It costs no call.
+  /// Whether the edited case fails, though it need be no smaller. The best case stays.
+  bool fails_too(const Edit& edit);
+
+  // These two cost no call.
+  /// What the generator makes of an edit.
   std::optional<Node> preview(const Edit& edit);
+  bool is_smaller(const Edit& edit);
+
+  int64_t improvements() const { return improvements_; }
 
   /// Calls `action` for each wanted node in draw order, as the tree changes under it.
   void for_each(const NodeFilter& wanted, const std::function<void(const Path&)>& action);
 
  private:
+  Node draft_of(const Edit& edit) const;
+  std::optional<Case> smaller_case(const Node& draft, uint64_t draft_hash);
+
   ShrinkState& state_;
   Oracle& oracle_;
   int64_t improvements_ = 0;
+  /// A draft that is known to be smaller than the present best, and need not be built again.
+  std::optional<uint64_t> just_passed_;
 };
 
 // These do nothing to a tree that has no node at `path`.
 void set_value_at(Node& tree, const Path& path, int64_t value);
 Edit edit_at(const Path& path, const Edit& edit);
+Edit with_value(const Path& path, int64_t value);
+
+Edit both(const Edit& first, const Edit& second);
 
 inline bool has_contents(const Node& node) { return node.fill && !is_simplest(node); }
+inline bool is_open_size(const Node& node) { return node.kind == Kind::size && !is_simplest(node); }
 
 // lower.cpp: searches for the simplest value that `accept` keeps, which it does by returning true.
 
@@ -57,6 +73,8 @@ using AcceptNumber = std::function<bool(Number)>;
 
 /// The least accepted value above `rejected` and up to `accepted`, if acceptance is monotone.
 uint64_t bisect(uint64_t rejected, uint64_t accepted, const std::function<bool(uint64_t)>& accept);
+/// The same above 0. Most thresholds are small, so it climbs by squaring before it bisects.
+uint64_t lower_count(uint64_t accepted, const std::function<bool(uint64_t)>& accept);
 
 void lower_size(int64_t size, const Range& range, const AcceptInteger& accept);
 void lower_integer(int64_t value, const Range& range, const AcceptInteger& accept);

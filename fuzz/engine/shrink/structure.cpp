@@ -18,9 +18,9 @@ bool alike(const Node& a, const Node& b) {
 
 }  // namespace
 
-void reset_everything(Search& search) {
-  if (search.attempt(reset)) return;
-  // Most failures need only the shapes, or only a few of the choices.
+void reset_everything(Search& search) { search.attempt(reset); }
+
+void reset_values(Search& search) {
   search.attempt([](Node& tree) {
     visit(tree, [](Node& node) {
       if (node.kind == Kind::array || node.kind == Kind::real) reset(node);

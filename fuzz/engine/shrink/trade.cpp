@@ -1,36 +1,18 @@
 // The way out of a local minimum: two edits at once, one down and one up.
 #include <algorithm>
+#include <map>
 #include <ranges>
 
+#include "fuzz/engine/shrink/contents.h"
 #include "fuzz/engine/shrink/passes.h"
 
 namespace sf::engine {
 namespace {
 
-Edit with_value(const Path& path, int64_t value) {
-  return [=](Node& tree) { set_value_at(tree, path, value); };
-}
-
 Edit without_element(const Path& list, int64_t index) {
   return [=](Node& tree) {
     const Node* node = node_at(tree, list);
     if (node != nullptr && index < node->length()) erase_elements(tree, list, index, 1);
-  };
-}
-
-constexpr std::array fresh_patterns = {Pattern::ones,    Pattern::max,   Pattern::ramp,
-                                       Pattern::eighths, Pattern::small, Pattern::uniform,
-                                       Pattern::edges};
-
-/// For the arrays that come after `start`.
-Edit with_pattern(Pattern pattern, const Path& start = {}) {
-  return [=](Node& tree) {
-    int64_t seed = 0;
-    for (const Path& path : paths_where(tree, of_kind(Kind::array))) {
-      if (path <= start) continue;
-      edit_fill(*node_at(tree, path),
-                [&](Fill& fill) { fill = {.pattern = pattern, .seed = seed++}; });
-    }
   };
 }
 
@@ -88,8 +70,6 @@ void add_steps_up(const Path& path, const Node& node, Edits& edits) {
 
 Edits steps_up(const Search& search) {
   Edits edits;
-  // Values that were shrunk to suit one shape seldom suit another.
-  for (const Pattern pattern : fresh_patterns) edits.push_back(with_pattern(pattern));
   for (const Path& path : search.paths([](const Node&) { return true; })) {
     add_steps_up(path, search.at(path), edits);
   }
@@ -174,42 +154,73 @@ Edits exchanges(Search& search) {
   return edits;
 }
 
-}  // namespace
-
-void trade_contents(Search& search) {
-  search.for_each(has_contents, [&](const Path& path) {
-    for (const Pattern pattern : fresh_patterns) {
-      if (search.attempt_both(with_pattern(pattern, path), edit_at(path, reset))) return;
+/// Each gives one value to all the settings of one name, such as the axes of several layouts.
+Edits changes_of_settings(const Search& search) {
+  constexpr int64_t most_values = 6;
+  std::map<std::string, std::vector<Path>> by_name;
+  for (const Path& path : search.paths(of_kind(Kind::integer))) {
+    const Node& node = search.at(path);
+    if (search.at({path.begin(), path.end() - 1}).kind == Kind::option &&
+        node.range.hi < saturating_add(node.range.lo, most_values)) {
+      by_name[node.name].push_back(path);
     }
-  });
+  }
+  Edits edits;
+  for (const auto& [name, paths] : by_name) {
+    const Range& range = search.at(paths[0]).range;
+    for (int64_t step = 0; paths.size() > 1 && step <= range.hi - range.lo; ++step) {
+      edits.emplace_back([paths, value = range.lo + step](Node& tree) {
+        for (const Path& path : paths) set_value_at(tree, path, value);
+      });
+    }
+  }
+  return edits;
 }
+
+}  // namespace
 
 void trade(Search& search) {
   constexpr size_t most_attempts = 3000;
   const Edits downs = steps_down(search);
   const Edits ups = steps_up(search);
   size_t attempts = 0;
+  // Values that were shrunk to suit one shape seldom suit another.
+  for (int64_t round = 0; round < rounds_of_refills(search); ++round) {
+    for (const Edit& down : downs) {
+      if (search.attempt(both(refill(round), down)) || ++attempts == most_attempts) return;
+    }
+  }
   for (const Edit& up : ups) {
     for (const Edit& down : downs) {
-      if (search.attempt_both(up, down) || ++attempts == most_attempts) return;
+      if (attempt_shape(search, both(up, down)) || ++attempts == most_attempts) return;
     }
   }
   // Two choices that are needed only by each other.
   for (size_t first = 0; first < downs.size(); ++first) {
     for (size_t second = 0; second < first; ++second) {
-      if (search.attempt_both(downs[first], downs[second]) || ++attempts == most_attempts) return;
+      if (attempt_shape(search, both(downs[first], downs[second])) || ++attempts == most_attempts) return;
     }
   }
 }
 
 void exchange_choices(Search& search) {
-  constexpr int most_attempts = 400;
-  const Edits all = exchanges(search);
-  int attempts = 0;
+  constexpr size_t most_previews = 400;
+  Edits all = exchanges(search);
+  std::ranges::move(changes_of_settings(search), std::back_inserter(all));
+  const Complexity limit = complexity(search.tree());
+  // From the smallest up, so that the first to fail needs no other after it.
+  std::multimap<Complexity, Edit> smaller;
+  size_t previews = 0;
   for (const Edit& reshape : changes_of_shape(search)) {
-    for (const Edit& exchange : all) {
-      if (search.attempt_both(reshape, exchange) || ++attempts == most_attempts) return;
+    for (auto exchange = all.begin(); exchange != all.end() && previews++ < most_previews;
+         ++exchange) {
+      const Edit edit = both(reshape, *exchange);
+      const std::optional<Node> tree = search.preview(edit);
+      if (tree && complexity(*tree) < limit) smaller.emplace(complexity(*tree), edit);
     }
+  }
+  for (const auto& [unused, edit] : smaller) {
+    if (attempt_shape(search, edit)) return;
   }
 }
 
