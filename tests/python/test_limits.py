@@ -3,6 +3,7 @@
 import contextlib
 import functools
 import json
+import re
 import subprocess
 import sys
 import time
@@ -46,7 +47,7 @@ def test_shrinking_follows_the_time_and_says_that_it_goes_on(capfd):
     # Shrinking has 5 s.
     assert finding.calls_to_shrink <= 21
     assert "time ran out" in finding.report
-    assert "shrinking a failure" in capfd.readouterr().err
+    assert re.search(r"shrinking a failure, .* so far, now x\[\d+,\d+\]", capfd.readouterr().err)
 
 
 def is_running(process):

@@ -41,6 +41,8 @@ void order_sizes(Search& search);
 void lower_sizes_afresh(Search& search);
 /// Cuts slices out of the arrays, and keeps the other values as they are.
 void crop_sizes(Search& search);
+
+// scan.cpp
 void scan_sizes(Search& search);
 
 // products.cpp: sizes that make up for each other.

@@ -33,77 +33,6 @@ bool attempt_size(Search& search, const Path& path, int64_t size) {
           attempt_at_either_end(search, path, size));
 }
 
-/// One size, which may fail at any of the values below it.
-class SizeScan {
- public:
-  SizeScan(Search& search, Path path)
-      : search_(search),
-        path_(std::move(path)),
-        lowest_(simplest_value(Kind::size, search.at(path_).range)) {}
-
-  void run() {
-    if (attempt_upwards(lowest_, lowest_ + 32)) return;
-    const int64_t before = size();
-    const bool has_threshold = size() > lowest_ + 40 && fails_above();
-    if (!has_threshold && attempt_upwards(lowest_, lowest_ + 192)) return;
-    step_down_by_periods();
-    divide();
-    attempt_upwards(std::max(lowest_, size() - (has_threshold ? 8 : 64)), size());
-    // Only some sizes fail, and nothing but a call tells which.
-    if (size() < before) attempt_upwards(lowest_, lowest_ + default_max_size);
-  }
-
- private:
-  int64_t size() const { return search_.at(path_).value; }
-
-  bool attempt(int64_t lower) {
-    const Edit edit = with_value(path_, lower);
-    return attempt_shape(search_, edit) ||
-           (contents_of(search_) == Contents::intricate &&
-            (search_.attempt(both(refill(0), edit)) ||
-             search_.attempt(both(keep_contents, edit), /*needs_contents=*/true)));
-  }
-
-  /// Stops at the first that fails, which is the least.
-  bool attempt_upwards(int64_t first, int64_t end) {
-    for (int64_t lower = first; lower < std::min(end, size()); ++lower) {
-      if (attempt(lower)) return true;
-    }
-    return false;
-  }
-
-  /// Tells a threshold from a size that fails now and then.
-  bool fails_above() {
-    if (size() > search_.at(path_).range.hi - 3) return false;
-    return std::ranges::all_of(std::array{1, 2, 3}, [&](int64_t step) {
-      return search_.fails_too(both(likely_contents(search_), with_value(path_, size() + step)));
-    });
-  }
-
-  void step_down_by_periods() {
-    for (int64_t period = 2; period <= size() - lowest_; period += period < 8 ? 1 : period) {
-      const int64_t lower = size() - period;
-      if (!attempt(lower)) continue;
-      const int64_t first = lowest_ + ((lower - lowest_) % period) - period;
-      bisect(0, (lower - first) / period, [&](uint64_t periods) {
-        return attempt(first + (static_cast<int64_t>(periods) * period));
-      });
-    }
-  }
-
-  /// Keeps a failure that needs a divisor, however large.
-  void divide() {
-    for (const int64_t divisor : {2, 3, 5, 7}) {
-      while (size() / divisor >= lowest_ && attempt(size() / divisor)) {
-      }
-    }
-  }
-
-  Search& search_;
-  Path path_;
-  int64_t lowest_;
-};
-
 }  // namespace
 
 void rank_sizes(Search& search) {
@@ -160,10 +89,6 @@ void lower_sizes_afresh(Search& search) {
       round = search.attempt(both(refill(round), lower)) ? rounds : round + 1;
     }
   });
-}
-
-void scan_sizes(Search& search) {
-  search.for_each(is_open_size, [&](const Path& path) { SizeScan(search, path).run(); });
 }
 
 void crop_sizes(Search& search) {
