@@ -1,78 +1,16 @@
-// Passes over the contents of arrays.
+// Passes that lower and move the elements of arrays.
 #include <algorithm>
 
+#include "fuzz/engine/shrink/array_search.h"
 #include "fuzz/engine/shrink/passes.h"
 
 namespace sf::engine {
 namespace {
 
-/// The array at one place in the tree. Its values cannot change its own shape or place.
-class ArraySearch {
- public:
-  ArraySearch(Search& search, Path path) : search_(search), path_(std::move(path)) {}
-
-  const Fill& fill() const { return *search_.at(path_).fill; }
-  int64_t overrides() const { return std::ssize(fill().set); }
-  bool attempt(const std::function<void(Fill&)>& change) {
-    return search_.attempt_at(path_, [&](Node& node) { edit_fill(node, change); });
-  }
-
- private:
-  Search& search_;
-  Path path_;
-};
-
 Number signed_sum(Number a, Number b, int64_t sign) {
   if (std::holds_alternative<double>(a))
     return to_real(a) + (static_cast<double>(sign) * to_real(b));
   return saturating_add(to_integer(a), saturating_multiply(sign, to_integer(b)));
-}
-
-/// The simplest contents there are, short of none.
-void keep_a_last_one(Fill& fill) {
-  fill = {.shape = fill.shape, .set = {{element_count(fill.shape) - 1, int64_t{1}}}};
-}
-
-void simplify_recipe(ArraySearch& array) {
-  const auto attempt_pattern = [&](Pattern pattern) {
-    return pattern < array.fill().pattern &&
-           array.attempt([&](Fill& fill) { fill.pattern = pattern; });
-  };
-  // A recipe without a seed also brings the shrinks from all seeds to one path.
-  attempt_pattern(Pattern::zeros) || attempt_pattern(Pattern::ones) ||
-      attempt_pattern(Pattern::max) || attempt_pattern(Pattern::ramp);
-  if (element_count(array.fill().shape) <= max_explicit_elements) {
-    array.attempt([](Fill& fill) { fill = spelled_out(fill); });
-    return;
-  }
-  array.attempt([](Fill& fill) { fill.origin.clear(); });
-  array.attempt([](Fill& fill) { fill.seed = 0; });
-}
-
-/// From the first on, since the order prefers values that come late.
-void erase_overrides(ArraySearch& array) {
-  lower_count(array.overrides(), [&](uint64_t kept) {
-    return array.attempt([&](Fill& fill) {
-      fill.set.erase(fill.set.begin(), fill.set.end() - std::min<int64_t>(kept, array.overrides()));
-    });
-  });
-  erase_runs([&] { return array.overrides(); }, 0,
-             [&](int64_t first, int64_t count) {
-               return array.attempt([&](Fill& fill) {
-                 fill.set.erase(fill.set.begin() + first, fill.set.begin() + first + count);
-               });
-             });
-}
-
-void make_ones(Fill& fill) {
-  for (Fill::Element& element : fill.set) element.value = int64_t{1};
-}
-
-void keep_signs(Fill& fill) {
-  for (Fill::Element& element : fill.set) {
-    const double value = to_real(element.value);
-    element.value = int64_t{value > 0 ? 1 : 0} - (value < 0 ? 1 : 0);
-  }
 }
 
 void lower_equal_elements(ArraySearch& array) {
@@ -149,24 +87,6 @@ void shift_values(ArraySearch& array) {
   });
 }
 
-/// A few elements of a large recipe may be all that matters: spell out one block and zero the rest.
-void isolate_block(ArraySearch& array) {
-  const Fill recipe = array.fill();
-  const int64_t count = element_count(recipe.shape);
-  constexpr int64_t most_elements = 1 << 16;
-  if (recipe.pattern == Pattern::zeros || count <= max_explicit_elements || count > most_elements) {
-    return;
-  }
-  const Fill whole = spelled_out(recipe);
-  const int64_t kept = std::min(std::ssize(whole.set), max_explicit_elements);
-  for (const int64_t first : {std::ssize(whole.set) - kept, int64_t{0}}) {
-    array.attempt([&](Fill& fill) {
-      fill = {.shape = whole.shape, .range = whole.range};
-      fill.set.assign(whole.set.begin() + first, whole.set.begin() + first + kept);
-    });
-  }
-}
-
 void swap_along(Fill& fill, int64_t length, int64_t a, int64_t b) {
   for (Fill::Element& element : fill.set) {
     Shape at = coordinates_of(element.position, fill.shape);
@@ -180,16 +100,6 @@ void swap_along(Fill& fill, int64_t length, int64_t a, int64_t b) {
 
 }  // namespace
 
-void prune_arrays(Search& search) {
-  search.for_each(has_contents, [&](const Path& path) {
-    ArraySearch array(search, path);
-    if (search.attempt_at(path, reset) || array.attempt(keep_a_last_one)) return;
-    simplify_recipe(array);
-    erase_overrides(array);
-    if (!array.attempt(make_ones)) array.attempt(keep_signs);
-  });
-}
-
 void lower_array_values(Search& search) {
   // Two values can take turns to creep down, which later passes do in one go.
   constexpr int most_rounds = 3;
@@ -197,7 +107,6 @@ void lower_array_values(Search& search) {
     const int64_t before = search.improvements();
     search.for_each(has_contents, [&](const Path& path) {
       ArraySearch array(search, path);
-      isolate_block(array);
       move_elements_later(array);
       lower_equal_elements(array);
       lower_elements(array);

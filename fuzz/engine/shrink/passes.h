@@ -16,7 +16,7 @@ void lower_choices_afresh(Search& search);
 void hoist_children(Search& search);
 void hoist_subtrees(Search& search);
 void swap_siblings(Search& search);
-/// Moves a setting out of an option, to a draw of the same name elsewhere.
+/// Moves settings out of an option, to draws of the same names elsewhere.
 void move_to_namesakes(Search& search);
 
 // lists.cpp
@@ -57,9 +57,11 @@ void lower_choices(Search& search);
 void lower_numbers(Search& search);
 void lower_references(Search& search);
 
-// arrays.cpp
+// prune.cpp
 /// Leaves only the elements that matter, and makes them 1 or -1 if that will do.
 void prune_arrays(Search& search);
+
+// arrays.cpp
 /// Lowers, moves and prunes the elements until that no longer helps.
 void lower_array_values(Search& search);
 /// For values that fail by their differences.

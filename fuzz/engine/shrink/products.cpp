@@ -37,8 +37,10 @@ bool move_between(Search& search, const Path& from, const Path& to) {
       taker.range.hi,
       std::max(saturating_multiply(giver.value, taker.value), giver.value + taker.value));
   if (most <= taker.value) return false;
-  const auto largest = static_cast<int64_t>(
-      is_too_large(most) ? bisect(taker.value, most, is_too_large) - 1 : most);
+  // The bisection is for sizes of different arrays. It makes no call, but builds each case.
+  int64_t largest = is_too_large(most) ? most - 1 : most;
+  if (largest > taker.value && is_too_large(largest))
+    largest = static_cast<int64_t>(bisect(taker.value, largest, is_too_large)) - 1;
   // The failure may need an odd size, or another remainder.
   const int64_t least = std::max(taker.value, largest - std::clamp<int64_t>(largest / 8, 2, 8));
   for (int64_t size = largest; size > least; --size) {

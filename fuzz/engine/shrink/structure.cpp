@@ -77,18 +77,25 @@ void move_to_namesakes(Search& search) {
     return node.kind == Kind::option && holds_draws(node);
   };
   search.for_each(is_present, [&](const Path& holder) {
-    const std::vector<Node> settings = search.at(holder).children;
+    std::vector<Node> settings = search.at(holder).children;
+    std::erase_if(settings, [](const Node& node) { return node.name.empty() || is_simplest(node); });
     for (const Node& setting : settings) {
-      if (setting.name.empty() || is_simplest(setting)) continue;
       const auto is_namesake = [&](const Node& node) {
         return node.name == setting.name && node.kind == setting.kind && is_simplest(node);
       };
       for (const Path& namesake : search.paths(is_namesake)) {
-        const bool moved = search.attempt([&](Node& tree) {
-          *node_at(tree, namesake) = setting;
-          if (Node* option = node_at(tree, holder)) reset(*option);
-        });
-        if (moved) return;
+        const auto move = [&](bool with_the_others) {
+          return search.attempt([&](Node& tree) {
+            Node& group = *node_at(tree, {namesake.begin(), namesake.end() - 1});
+            for (Node& draw : group.children) {
+              const auto moved = std::ranges::find(settings, draw.name, &Node::name);
+              if (moved != settings.end() && (with_the_others || draw.name == setting.name))
+                draw = *moved;
+            }
+            if (Node* option = node_at(tree, holder)) reset(*option);
+          });
+        };
+        if (move(false) || move(true)) return;
       }
     }
   });

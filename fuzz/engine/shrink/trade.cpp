@@ -60,6 +60,11 @@ void add_steps_up(const Path& path, const Node& node, Edits& edits) {
         if (other != node.value) edits.push_back(with_value(path, other));
       }
       break;
+    case Kind::real:
+      if (is_simplest(node)) break;
+      for (const double end : {node.range.real_lo, node.range.real_hi})
+        edits.push_back(edit_at(path, [=](Node& real) { real.real = end; }));
+      break;
     case Kind::permutation:
       edits.push_back(edit_at(path, [](Node& order) { std::ranges::reverse(order.children); }));
       break;
