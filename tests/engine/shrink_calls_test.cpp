@@ -62,7 +62,9 @@ TEST(ShrinkCalls, NoInputIsRunTwiceHoweverItIsSpelled) {
 }
 
 TEST(ShrinkCalls, AShrinkThatIsCutShortHasTheSmallShape) {
-  const Fails fails = [](const Given& in) { return in["H"] > 1 && in["W"] > 2 && in.total(0) != 0; };
+  const Fails fails = [](const Given& in) {
+    return in["H"] > 1 && in["W"] > 2 && in.total(0) != 0;
+  };
   for (uint64_t seed = 0; seed < seeds; ++seed) {
     const RecordedShrink shrink("x: f32[B,C,H,W] contiguous", fails, seed, /*most_calls=*/12);
     EXPECT_EQ(shrink.last_shape(), (Shape{1, 1, 2, 3})) << "seed " << seed;

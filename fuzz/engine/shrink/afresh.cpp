@@ -79,12 +79,13 @@ void try_small_shapes(Search& search) {
   const Contents contents = contents_of(search);
   // The more draws there are, the more forms a fault can take.
   const size_t draws = varied_draws(search.tree()).size();
-  const size_t allowed =
-      contents == Contents::intricate ? most_attempts : std::clamp<size_t>(draws * draws * draws, 4, most_attempts);
+  const size_t allowed = contents == Contents::intricate
+                             ? most_attempts
+                             : std::clamp<size_t>(draws * draws * draws, 4, most_attempts);
   const int64_t rounds = contents == Contents::intricate ? 12 : rounds_of_refills(search);
   const std::deque<Outline> outlines = outlines_below(search);
-  const bool needs_zeros = contents == Contents::none && !outlines.empty() &&
-                           !fails_with_fresh_values(search);
+  const bool needs_zeros =
+      contents == Contents::none && !outlines.empty() && !fails_with_fresh_values(search);
   size_t attempts = 0;
   for (int64_t round = 0; round < rounds; ++round) {
     for (const Outline& outline : outlines) {

@@ -21,15 +21,16 @@ Contents contents_of(const Search& search);
 /// Where an axis gets shorter, it keeps the end at which the values are.
 void keep_contents(Node& tree);
 
-/// Fills the arrays that come after `start` afresh, the same way on every seed. Round 0 has ordinary
-/// random values, and the later rounds have each other kind.
+/// Fills the arrays that come after `start` afresh, the same way on every seed. Round 0 has
+/// ordinary random values, and the later rounds have each other kind.
 Edit refill(int64_t round, const Path& start = {});
 /// How many rounds a pass should try for each of its edits.
 int64_t rounds_of_refills(const Search& search);
 
 /// Whether the best case fails with ordinary random values too. Finding that out may cost a call.
 bool fails_with_fresh_values(Search& search);
-/// The filling that is likeliest to fail in another shape: those, or else the values that there are.
+/// The filling that is likeliest to fail in another shape: those, or else the values that there
+/// are.
 Edit likely_contents(Search& search);
 /// Changes the shapes, and tries them with that one filling.
 bool attempt_shape(Search& search, const Edit& reshape);

@@ -33,9 +33,9 @@ bool move_between(Search& search, const Path& from, const Path& to) {
   const auto is_too_large = [&](uint64_t size) {
     return !search.is_smaller(moved(static_cast<int64_t>(size)));
   };
-  const int64_t most = std::min(
-      taker.range.hi,
-      std::max(saturating_multiply(giver.value, taker.value), giver.value + taker.value));
+  const int64_t most =
+      std::min(taker.range.hi,
+               std::max(saturating_multiply(giver.value, taker.value), giver.value + taker.value));
   if (most <= taker.value) return false;
   // The bisection is for sizes of different arrays. It makes no call, but builds each case.
   int64_t largest = is_too_large(most) ? most - 1 : most;

@@ -18,7 +18,8 @@ class SizeScan {
 
   void run() {
     constexpr int64_t always_tried = 32;
-    if (attempt_upwards(lowest_, lowest_ + always_tried) || size() <= lowest_ + always_tried) return;
+    if (attempt_upwards(lowest_, lowest_ + always_tried) || size() <= lowest_ + always_tried)
+      return;
     const int64_t before = size();
     const bool has_threshold = fails_above(1);
     // A size that fails now and then, as with rounding, follows no rule that could save a call.

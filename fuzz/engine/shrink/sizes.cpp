@@ -72,8 +72,8 @@ void order_sizes(Search& search) {
          --second) {
       const int64_t a = search.at(sizes[first]).value;
       const int64_t b = search.at(sizes[second]).value;
-      if (a > b && attempt_shape(search, both(with_value(sizes[first], b),
-                                              with_value(sizes[second], a)))) {
+      if (a > b &&
+          attempt_shape(search, both(with_value(sizes[first], b), with_value(sizes[second], a)))) {
         return;
       }
     }

@@ -78,7 +78,8 @@ void move_to_namesakes(Search& search) {
   };
   search.for_each(is_present, [&](const Path& holder) {
     std::vector<Node> settings = search.at(holder).children;
-    std::erase_if(settings, [](const Node& node) { return node.name.empty() || is_simplest(node); });
+    std::erase_if(settings,
+                  [](const Node& node) { return node.name.empty() || is_simplest(node); });
     for (const Node& setting : settings) {
       const auto is_namesake = [&](const Node& node) {
         return node.name == setting.name && node.kind == setting.kind && is_simplest(node);

@@ -203,7 +203,8 @@ void trade(Search& search) {
   // Two choices that are needed only by each other.
   for (size_t first = 0; first < downs.size(); ++first) {
     for (size_t second = 0; second < first; ++second) {
-      if (attempt_shape(search, both(downs[first], downs[second])) || ++attempts == most_attempts) return;
+      if (attempt_shape(search, both(downs[first], downs[second])) || ++attempts == most_attempts)
+        return;
     }
   }
 }
