@@ -89,6 +89,10 @@ Contents contents_of(const Search& search) {
   return contents;
 }
 
+bool is_quick_to_run(const Search& search) {
+  return complexity(search.tree()).array_elements <= 1 << 16;
+}
+
 void keep_contents(Node& tree) {
   visit(tree, [](Node& node) {
     if (has_contents(node)) edit_fill(node, crop_around_overrides);

@@ -17,6 +17,8 @@ enum class Contents : uint8_t {
 };
 
 Contents contents_of(const Search& search);
+/// Whether the arrays are small enough to try many fillings and sizes.
+bool is_quick_to_run(const Search& search);
 
 /// Where an axis gets shorter, it keeps the end at which the values are.
 void keep_contents(Node& tree);

@@ -23,7 +23,7 @@ class SizeScan {
     const int64_t before = size();
     const bool has_threshold = fails_above(1);
     // A size that fails now and then, as with rounding, follows no rule that could save a call.
-    if (!has_threshold && !fails_above(longest_period()) && is_quick_to_run() &&
+    if (!has_threshold && !fails_above(longest_period()) && is_quick_to_run(search_) &&
         attempt_upwards(lowest_, lowest_ + 1024)) {
       return;
     }
@@ -32,7 +32,7 @@ class SizeScan {
     attempt_upwards(std::max(lowest_, size() - (has_threshold ? 8 : 64)), size());
     // The rule that seemed to hold does not.
     if (size() < before && !fails_above(1))
-      attempt_upwards(lowest_, lowest_ + (is_quick_to_run() ? default_max_size : 64));
+      attempt_upwards(lowest_, lowest_ + (is_quick_to_run(search_) ? default_max_size : 64));
   }
 
  private:
@@ -41,7 +41,7 @@ class SizeScan {
   bool attempt(int64_t lower) {
     const Edit edit = with_value(path_, lower);
     return attempt_shape(search_, edit) ||
-           (contents_of(search_) == Contents::intricate &&
+           (contents_of(search_) == Contents::intricate && is_quick_to_run(search_) &&
             (search_.attempt(both(refill(0), edit)) ||
              search_.attempt(both(keep_contents, edit), /*needs_contents=*/true)));
   }
@@ -53,8 +53,6 @@ class SizeScan {
     }
     return false;
   }
-
-  bool is_quick_to_run() const { return complexity(search_.tree()).array_elements <= 1 << 16; }
 
   /// Whether the sizes one, two and three steps up fail too.
   bool fails_above(int64_t step) {

@@ -82,7 +82,7 @@ void order_sizes(Search& search) {
 
 void lower_sizes_afresh(Search& search) {
   constexpr int64_t rounds = 32;
-  if (contents_of(search) != Contents::intricate) return;
+  if (contents_of(search) != Contents::intricate || !is_quick_to_run(search)) return;
   search.for_each(is_open_size, [&](const Path& path) {
     for (int64_t round = 0; round < rounds && search.at(path).value > 1;) {
       const Edit lower = with_value(path, search.at(path).value - 1);
