@@ -11,13 +11,18 @@ namespace {
 /// For a size that may lie above a threshold, which is most often at or after a power of two.
 void lower_to_threshold(int64_t rejected, int64_t size, const AcceptInteger& accept) {
   // One step down tells whether to search at all.
-  const auto step_down = [&] { return size - 1 > rejected && accept(--size); };
-  if (!step_down()) return;
+  const auto step_down = [&](int steps) {
+    for (int step = 0; step < steps; ++step, --size) {
+      if (size - 1 <= rejected || !accept(size - 1)) return false;
+    }
+    return true;
+  };
+  if (!step_down(1)) return;
   const auto edge = static_cast<int64_t>(std::bit_floor(static_cast<uint64_t>(size - 1))) + 1;
   if (rejected < edge && edge <= size) {
     if (edge == size || accept(edge)) {
       size = edge;
-      if (!step_down() || !step_down()) return;
+      if (!step_down(2)) return;
     } else {
       rejected = edge;
     }
