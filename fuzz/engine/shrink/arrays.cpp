@@ -1,44 +1,16 @@
-// Passes over the contents of arrays.
+// Passes that lower and move the elements of arrays.
 #include <algorithm>
 
+#include "fuzz/engine/shrink/array_search.h"
 #include "fuzz/engine/shrink/passes.h"
 
 namespace sf::engine {
 namespace {
 
-/// The array at one place in the tree. Its values cannot change its own shape or place.
-class ArraySearch {
- public:
-  ArraySearch(Search& search, Path path) : search_(search), path_(std::move(path)) {}
-
-  const Fill& fill() const { return *search_.at(path_).fill; }
-  int64_t overrides() const { return std::ssize(fill().set); }
-  bool attempt(const std::function<void(Fill&)>& change) {
-    return search_.attempt_at(path_, [&](Node& node) { edit_fill(node, change); });
-  }
-
- private:
-  Search& search_;
-  Path path_;
-};
-
 Number signed_sum(Number a, Number b, int64_t sign) {
   if (std::holds_alternative<double>(a))
     return to_real(a) + (static_cast<double>(sign) * to_real(b));
   return saturating_add(to_integer(a), saturating_multiply(sign, to_integer(b)));
-}
-
-void simplify_recipe(ArraySearch& array) {
-  for (const Pattern pattern : {Pattern::zeros, Pattern::ones, Pattern::max, Pattern::ramp}) {
-    if (pattern >= array.fill().pattern) break;
-    array.attempt([&](Fill& fill) { fill.pattern = pattern; });
-  }
-  if (element_count(array.fill().shape) <= max_explicit_elements) {
-    array.attempt([](Fill& fill) { fill = spelled_out(fill); });
-    return;
-  }
-  array.attempt([](Fill& fill) { fill.origin.clear(); });
-  array.attempt([](Fill& fill) { fill.seed = 0; });
 }
 
 void lower_equal_elements(ArraySearch& array) {
@@ -77,7 +49,28 @@ void swap_positions(Fill& fill, int64_t a, int64_t b) {
   }
 }
 
-/// For values that fail by their differences: takes the first value from itself and all after it.
+void move_elements_later(ArraySearch& array) {
+  constexpr int64_t most_moves = 16;
+  if (array.overrides() > most_moves) return;
+  const int64_t count = element_count(array.fill().shape);
+  for (int64_t index = array.overrides(); index-- > 0;) {
+    if (index >= array.overrides()) continue;
+    const int64_t from = array.fill().set[index].position;
+    for (int64_t to = count - 1; to > std::max(from, count - 1 - most_moves); --to) {
+      if (array.attempt([&](Fill& fill) { swap_positions(fill, from, to); })) break;
+    }
+  }
+  // Two values that fail by their sum.
+  for (int64_t index = array.overrides() - 1; index-- > 0;) {
+    if (index + 1 >= array.overrides()) continue;
+    array.attempt([&](Fill& fill) {
+      fill.set[index + 1].value = signed_sum(fill.set[index].value, fill.set[index + 1].value, 1);
+      fill.set.erase(fill.set.begin() + index);
+    });
+  }
+}
+
+/// Takes the first value from itself and all after it.
 void shift_values(ArraySearch& array) {
   const int64_t count = element_count(array.fill().shape);
   if (array.overrides() == 0 || array.fill().pattern != Pattern::zeros ||
@@ -94,24 +87,6 @@ void shift_values(ArraySearch& array) {
   });
 }
 
-/// A few elements of a large recipe may be all that matters: spell out one block and zero the rest.
-void isolate_block(ArraySearch& array) {
-  const Fill recipe = array.fill();
-  const int64_t count = element_count(recipe.shape);
-  constexpr int64_t most_elements = 1 << 16;
-  if (recipe.pattern == Pattern::zeros || count <= max_explicit_elements || count > most_elements) {
-    return;
-  }
-  const Fill whole = spelled_out(recipe);
-  const int64_t kept = std::min(std::ssize(whole.set), max_explicit_elements);
-  for (const int64_t first : {std::ssize(whole.set) - kept, int64_t{0}}) {
-    array.attempt([&](Fill& fill) {
-      fill = {.shape = whole.shape, .range = whole.range};
-      fill.set.assign(whole.set.begin() + first, whole.set.begin() + first + kept);
-    });
-  }
-}
-
 void swap_along(Fill& fill, int64_t length, int64_t a, int64_t b) {
   for (Fill::Element& element : fill.set) {
     Shape at = coordinates_of(element.position, fill.shape);
@@ -125,45 +100,27 @@ void swap_along(Fill& fill, int64_t length, int64_t a, int64_t b) {
 
 }  // namespace
 
-void simplify_arrays(Search& search) {
-  search.for_each(has_contents, [&](const Path& path) {
-    if (search.attempt_at(path, reset)) return;
-    ArraySearch array(search, path);
-    simplify_recipe(array);
-    erase_runs([&] { return array.overrides(); }, 0,
-               [&](int64_t first, int64_t count) {
-                 return array.attempt([&](Fill& fill) {
-                   fill.set.erase(fill.set.begin() + first, fill.set.begin() + first + count);
-                 });
-               });
-    lower_equal_elements(array);
-    lower_elements(array);
-  });
+void lower_array_values(Search& search) {
+  // Two values can take turns to creep down, which later passes do in one go.
+  constexpr int most_rounds = 3;
+  for (int round = 0; round < most_rounds; ++round) {
+    const int64_t before = search.improvements();
+    search.for_each(has_contents, [&](const Path& path) {
+      ArraySearch array(search, path);
+      move_elements_later(array);
+      lower_equal_elements(array);
+      lower_elements(array);
+    });
+    trade_contents(search);
+    if (search.improvements() == before) return;
+    prune_arrays(search);
+  }
 }
 
-void move_array_values(Search& search) {
-  constexpr int64_t most_moves = 16;
+void shift_array_values(Search& search) {
   search.for_each(has_contents, [&](const Path& path) {
     ArraySearch array(search, path);
-    isolate_block(array);
     shift_values(array);
-    if (array.overrides() > most_moves) return;
-    const int64_t count = element_count(array.fill().shape);
-    for (int64_t index = array.overrides(); index-- > 0;) {
-      if (index >= array.overrides()) continue;
-      const int64_t from = array.fill().set[index].position;
-      for (int64_t to = count - 1; to > std::max(from, count - 1 - most_moves); --to) {
-        if (array.attempt([&](Fill& fill) { swap_positions(fill, from, to); })) break;
-      }
-    }
-    // Two values that fail by their sum.
-    for (int64_t index = array.overrides() - 1; index-- > 0;) {
-      if (index + 1 >= array.overrides()) continue;
-      array.attempt([&](Fill& fill) {
-        fill.set[index + 1].value = signed_sum(fill.set[index].value, fill.set[index + 1].value, 1);
-        fill.set.erase(fill.set.begin() + index);
-      });
-    }
   });
 }
 
