@@ -69,7 +69,8 @@ void offer_rule(runner::CaseRunner& cases, const runner::CaseFile& file) {
   if (expects_slow_failure(file)) return;
   const engine::Case item = build_stored(cases, file).item;
   runner::Finding finding{.failure = cases.run(item.tree).failure};
-  add_explanation(cases, item, finding);
+  runner::RunHistory history;
+  add_explanation(cases, item, finding, history);
   if (finding.explanation.rule.empty()) return;
   fmt::print("  It {}. To keep that, add it again with\n    --when {}\n",
              runner::rule_text(finding.explanation), runner::shell_word(finding.explanation.rule));

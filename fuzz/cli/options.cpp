@@ -101,7 +101,7 @@ void add_single_case_verbs(Syntax& app, Options& options) {
     verb->tolerate_seed_and_jobs();
   }
   shrink.add_explaining();
-  explain.add_explaining(thorough_explain_seconds);
+  explain.add_explaining();
   repro.text("--language", "cpp|python", "Default: that of the property", [&](const auto& name) {
     options.language = parse_choice("--language", name, {"cpp", "python"});
   });
@@ -139,16 +139,6 @@ void add_verbs(Syntax& app, Options& options) {
   add_nightly_verbs(app, options);
 }
 
-void choose_explain_time(Options& options) {
-  runner::Settings& settings = options.settings;
-  settings.explains_known = options.verb == Verb::explain;
-  if (settings.explain_time) return;
-  if (settings.explains_known) settings.explain_time = runner::Seconds(thorough_explain_seconds);
-  // A short run of many properties must still keep to its time.
-  if (settings.time)
-    settings.explain_time = std::min(runner::default_explain_time, *settings.time / 50);
-}
-
 }  // namespace
 
 bool is_verb(const std::string& word) {
@@ -179,7 +169,7 @@ std::optional<Options> parse_options(const std::vector<std::string>& words,
     fmt::print("{}", *answer);
     return std::nullopt;
   }
-  choose_explain_time(options);
+  options.settings.explains_known = options.verb == Verb::explain;
   return options;
 }
 

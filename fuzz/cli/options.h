@@ -23,9 +23,6 @@ enum class Verb : uint8_t {
   report
 };
 
-/// For the verb `explain`, which is asked for nothing else.
-inline constexpr int thorough_explain_seconds = 30;
-
 struct Options {
   Verb verb = Verb::list;
   std::string verb_name;

@@ -121,10 +121,10 @@ class VerbParser {
          [&to](const auto& folder) { to.corpus = folder; });
   }
 
-  void add_explaining(double seconds = runner::default_explain_time.count()) {
+  void add_explaining() {
     Options& to = options_;
     text("--explain-time", "DURATION",
-         fmt::format("Time to explain each finding (default: {:g}s)", seconds),
+         "The most time to explain each finding (default: a budget of calls)",
          [&to](const auto& value) {
            to.settings.explain_time = parse_duration("--explain-time", value, /*may_be_zero=*/true);
          });

@@ -69,7 +69,8 @@ embed::TestOptions options_of(const FindOptions& given) {
                                           .timeout = runner::Seconds(given.timeout),
                                           .memory_limit = given.memory,
                                           .out = given.out}};
-  if (explain_time != runner::default_explain_time) options.settings.explain_time = explain_time;
+  if (given.explain_time != FindOptions().explain_time)
+    options.settings.explain_time = explain_time;
   if (!given.corpus.empty()) options.corpus = {given.corpus};
   return options;
 }

@@ -1,35 +1,56 @@
 #include "fuzz/explain/explain.h"
 
-#include <fmt/format.h>
-#include <fmt/ranges.h>
-
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <ranges>
 
-#include "fuzz/explain/trials.h"
+#include "fuzz/explain/nearest.h"
+#include "fuzz/explain/probes.h"
 
 namespace sf::explain {
 namespace {
 
 using engine::Case;
 
-constexpr int64_t fresh_cases_a_side = 250;
-/// What is enough if time runs out, or if the generator makes few cases on one side.
-constexpr int64_t fewest_a_side = 25;
-constexpr int most_rounds = 40;
+/// Those that have had the fewest attempts, and of them the latest.
+std::vector<Point> least_tried_passes(const Trials& trials, size_t most) {
+  std::vector<const Trials::Tried*> passes;
+  for (const Trials::Tried& one : trials.tried() | std::views::reverse) {
+    if (!one.fails) passes.push_back(&one);
+  }
+  std::ranges::stable_sort(passes, {}, &Trials::Tried::attempts);
+  std::vector<Point> points;
+  for (const Trials::Tried* one : passes | std::views::take(most)) points.push_back(one->point);
+  return points;
+}
 
 /// Guesses a rule, and tries to refute it, until one stands.
 class RuleSearch {
  public:
-  RuleSearch(const Case& minimum, Executor& executor)
-      : executor_(executor), trials_(minimum, executor), probes_(trials_, executor) {}
+  RuleSearch(const Case& minimum, Executor& executor, const Budget& budget)
+      : executor_(executor),
+        budget_(budget),
+        trials_(minimum, executor, budget),
+        setter_(trials_, executor),
+        probes_(trials_, setter_, executor) {}
 
   Explanation run() {
-    explore();
-    confirm_nearest_pass();
-    Explanation explanation = conclude();
-    explanation.passes_with = nearest_pass();
+    Explanation explanation;
+    if (!evidence().names.empty()) {
+      // Without a rule, the nearest pass takes calls of its own.
+      trials_.reserve(budget_.calls / 16);
+      explore();
+      explanation = conclude();
+      trials_.reserve(0);
+      if (explanation.fresh_cases == 0)
+        nearest_ = nearest_pass(trials_, setter_, executor_, std::nullopt);
+    }
+    explanation.needs_values = trials_.needs_values();
+    explanation.needs_layouts = trials_.needs_layouts();
+    explanation.calls = trials_.calls();
+    explanation.passes_with = passes_with();
+    explanation.controls = controls_of(trials_, nearest_);
     return explanation;
   }
 
@@ -40,166 +61,180 @@ class RuleSearch {
 
   void try_if_new(const std::optional<Case>& item) {
     const std::optional<Point> point = item ? trials_.point_of(*item) : std::nullopt;
-    if (item && point && !trials_.known(*point)) trials_.test(*item);
-  }
-
-  void scan(const Case& base, double until) {
-    for (const engine::Node& draft : probes_.scan(base)) {
-      if (executor_.time_spent() < until) try_if_new(probes_.build(draft));
-    }
+    if (item && point && trials_.is_new(*point)) trials_.test(*item);
   }
 
   void explore() {
-    constexpr int random_probes = 500;
-    scan(trials_.failing().front(), 0.15);
-    for (const engine::Node& draft : grown_together(trials_.failing().front().tree)) {
-      if (executor_.time_spent() < 0.22) try_if_new(probes_.build(draft));
+    trials_.ask_conditions(trials_.minimum().item);
+    for (const Case& item : probes_.around_minimum()) {
+      if (trials_.calls() < budget_.calls / 5) try_if_new(item);
     }
-    // From a case that passes, another way to fail may lie along one dim.
-    if (!trials_.passing().empty()) scan(Case(trials_.passing().front()), 0.3);
-    for (int count = 0; count < random_probes && executor_.time_spent() < 0.4; ++count)
-      try_if_new(probes_.any());
   }
 
   /// Small cases say little of large ones, and "at every size" speaks of both.
   Verdict challenge_with_large_cases() {
-    constexpr int64_t most_elements = 1 << 20;
-    for (const engine::Node& draft : grown_together(trials_.failing().front().tree)) {
-      if (!evidence().passing.empty()) break;
-      try_if_new(executor_.rebuild(draft, most_elements));
-      if (executor_.time_spent() >= 1) return Verdict::unknown;
+    for (const engine::Node& draft : grown_together(trials_.minimum().item.tree)) {
+      if (trials_.must_stop()) return Verdict::unknown;
+      try_if_new(executor_.rebuild(draft, std::min(most_elements_tried, trials_.most_elements())));
+      if (!evidence().passing.empty()) return Verdict::refuted;
     }
-    if (!evidence().passing.empty()) return Verdict::refuted;
-    return trials_.has_other_failures() ? Verdict::unknown : Verdict::stands;
+    return Verdict::stands;
   }
 
-  bool fits(const Rule& rule) const {
-    const auto is_inside = [&](const Point& point) { return holds(rule, point); };
-    return std::ranges::all_of(evidence().failing, is_inside) &&
-           std::ranges::none_of(evidence().passing, is_inside);
+  /// Bisects between each bound and the nearest pass. Whether that took a case.
+  bool close_gaps(Rule rule) {
+    const int64_t calls_before = trials_.calls();
+    for (Clause& clause : rule) {
+      for (Atom& bound : clause) {
+        while (bound.is_bound()) {
+          const std::optional<Case> item =
+              probes_.in_gap(rule, clause, bound, nearest_passing_value(evidence(), clause, bound));
+          const std::optional<Point> point = item ? trials_.point_of(*item) : std::nullopt;
+          const std::optional<bool> fails = item ? trials_.test(*item) : std::nullopt;
+          if (!point || !fails) break;
+          if (*fails) bound.constant = bound.feature->at(*point).value_or(bound.constant);
+        }
+      }
+    }
+    return trials_.calls() > calls_before;
   }
 
-  /// Counts in `sides` the fresh cases outside the rule and inside.
-  Verdict challenge(const Rule& rule, std::array<int64_t, 2>& sides) {
-    for (const engine::Node& draft : probes_.near_misses(rule)) try_if_new(probes_.build(draft));
-    if (!fits(rule)) return Verdict::refuted;
-    const bool has_outside = !rule.front().empty();
-    // Some more after the first, so that the next guess has more to go on.
-    constexpr int enough_refutations = 6;
-    int refutations = 0;
-    for (int64_t draws = 0; draws < 24 * fresh_cases_a_side && refutations < enough_refutations &&
-                            executor_.time_spent() < 1;
-         ++draws) {
-      if (sides[1] == fresh_cases_a_side && (!has_outside || sides[0] == fresh_cases_a_side)) break;
-      const std::optional<Case> item = probes_.any();
-      const std::optional<Point> point = item ? trials_.point_of(*item) : std::nullopt;
-      if (!item || !point) continue;
-      const bool is_inside = holds(rule, *point);
-      int64_t& count = sides.at(is_inside ? 1 : 0);
-      // New dims tell more, but a small space soon has none left.
-      const std::optional<bool> known = trials_.known(*point);
-      if (count == fresh_cases_a_side ||
-          (known && draws < 4 * fresh_cases_a_side && draws % 8 != 0))
-        continue;
-      const std::optional<bool> fails =
-          trials_.test(*item, is_inside ? Trials::Effort::great : Trials::Effort::usual);
-      if (!fails) continue;
-      // These very dims have failed, so what decides is something that no dim shows.
-      if (!*fails && known == true) return Verdict::unknown;
-      *fails == is_inside ? ++count : ++refutations;
+  void try_recurrences(const Rule& rule) {
+    for (const Clause& clause : rule) {
+      for (const Atom& atom : clause) {
+        for (const Case& item : probes_.recurrences(clause, atom)) try_if_new(item);
+      }
     }
-    if (refutations > 0) return Verdict::refuted;
-    return sides[1] >= fewest_a_side && (!has_outside || sides[0] >= fewest_a_side)
-               ? Verdict::stands
-               : Verdict::unknown;
   }
 
   /// A pass may be down to unlucky values, and would then bend the rule around itself.
-  bool clear_unlucky_passes(const std::optional<Rule>& rule) {
-    constexpr size_t most_retests = 24;
-    if (!rule) return trials_.retest([](const Point&) { return true; }, 4 * most_retests);
+  bool clear_unlucky_passes(const Rule& rule) {
+    const size_t each = trials_.is_frugal() ? 1 : 3;
     bool has_cleared = false;
-    for (const Clause& clause : *rule) {
+    for (const Clause& clause : rule) {
       for (const Atom& atom : clause) {
-        const auto rests_on_atom = [&](const Point& point) {
-          return meets_all_but(clause, atom, point) &&
-                 (!atom.is_bound() || std::abs(static_cast<double>(atom.feature.at(point)) -
-                                               static_cast<double>(atom.constant)) <= 2);
-        };
-        has_cleared |= trials_.retest(rests_on_atom, most_retests / 6);
+        std::vector<Point> suspects = evidence().passing;
+        std::erase_if(suspects, [&](const Point& it) { return !meets_all_but(clause, atom, it); });
+        std::ranges::stable_sort(suspects, {}, [&](const Point& point) {
+          const auto value = static_cast<double>(atom.feature->at(point).value_or(0));
+          return atom.is_bound() ? std::abs(value - static_cast<double>(atom.constant)) : 0;
+        });
+        suspects.resize(std::min(suspects.size(), each));
+        has_cleared |= trials_.retest(suspects);
       }
     }
     return has_cleared;
   }
 
+  /// Runs fresh cases from each region in turn, until the rule has been right on `wanted` in all.
+  Verdict challenge(std::vector<Region>& regions, int64_t wanted) {
+    // Old dims with other draws show whether something that no dim shows decides.
+    const int most_repeats = trials_.is_frugal() ? 2 : 8;
+    // Some more after the first mistake, so that the next guess has more to go on.
+    std::optional<size_t> left_after_mistake;
+    for (bool has_more = true; std::exchange(has_more, false);) {
+      for (Region& region : regions) {
+        if (!left_after_mistake && sides_[0] + sides_[1] >= wanted) return Verdict::stands;
+        if (left_after_mistake && (*left_after_mistake)-- == 0) return Verdict::refuted;
+        if (region.repeats >= most_repeats) continue;
+        has_more = true;
+        std::optional<Case> item = region.repeats == 0 ? probes_.fresh_in(region) : std::nullopt;
+        if (!item) {
+          ++region.repeats;
+          item = probes_.any_in(region);
+        }
+        const std::optional<Point> point = item ? trials_.point_of(*item) : std::nullopt;
+        if (trials_.must_stop()) return left_after_mistake ? Verdict::refuted : Verdict::stands;
+        if (!item || !point) continue;
+        const bool has_failed = trials_.known(*point) == true;
+        const std::optional<bool> fails =
+            trials_.test(*item, region.should_fail ? Trials::Effort::great : Trials::Effort::usual);
+        if (fails == false && has_failed) return Verdict::unknown;
+        if (fails == region.should_fail) {
+          ++sides_.at(region.should_fail ? 1 : 0);
+        } else if (fails && !left_after_mistake) {
+          trials_.ask_conditions(*item);
+          left_after_mistake = 1 + (trials_.tried().size() / 12);
+        }
+      }
+    }
+    return left_after_mistake ? Verdict::refuted : Verdict::stands;
+  }
+
+  /// A longer rule has more ways to be wrong.
+  int64_t fresh_cases_for(const Rule& rule) const {
+    int64_t parts = 1;
+    for (const Clause& clause : rule) parts += std::ssize(clause);
+    const int64_t each = std::clamp<int64_t>(budget_.calls / 40, 100, 250);
+    return std::min(each * parts, std::max(budget_.calls * 3 / 5, 8 * parts));
+  }
+
+  /// The cheap ways to refute it come first.
+  Verdict judge(const Rule& rule) {
+    const bool says_always = rule.front().empty();
+    const int64_t wanted = fresh_cases_for(rule);
+    std::vector<Region> regions = regions_of(rule);
+    sides_ = {};
+    Verdict verdict = challenge(regions, std::min(wanted / 2, 6 * std::ssize(regions)));
+    if (verdict == Verdict::stands && says_always) verdict = challenge_with_large_cases();
+    if (verdict != Verdict::stands) return verdict;
+    try_recurrences(rule);
+    if (!fits(rule, evidence()) || close_gaps(rule) || clear_unlucky_passes(rule))
+      return Verdict::refuted;
+    nearest_ = nearest_pass(trials_, setter_, executor_, rule);
+    if (trials_.must_stop()) return Verdict::unknown;
+    if (!fits(rule, evidence())) return Verdict::refuted;
+    verdict = challenge(regions, wanted);
+    if (verdict != Verdict::stands) return verdict;
+    // Fewer will do where there are no more dims to try, or where the end was near.
+    const bool was_cut_short = trials_.must_stop() && 5 * (sides_[0] + sides_[1]) < 2 * wanted;
+    const bool has_both_sides =
+        sides_[1] > 1 && (says_always ? !trials_.has_other_failures() : sides_[0] > 1);
+    return has_both_sides && !was_cut_short ? Verdict::stands : Verdict::unknown;
+  }
+
   Explanation conclude() {
-    for (int round = 0; round < most_rounds && executor_.time_spent() < 1; ++round) {
+    constexpr int most_rounds = 60;
+    constexpr size_t most_retests = 24;
+    for (int round = 0; round < most_rounds && !trials_.must_stop(); ++round) {
       const std::optional<Rule> rule = evidence().passing.empty() ? Rule{{}} : learn(evidence());
-      if (clear_unlucky_passes(rule)) continue;
-      if (!rule) break;
-      std::array<int64_t, 2> sides{};
-      Verdict verdict = rule->front().empty() ? challenge_with_large_cases() : Verdict::stands;
-      if (verdict == Verdict::stands) verdict = challenge(*rule, sides);
+      if (!rule) {
+        if (trials_.retest(least_tried_passes(trials_, most_retests))) continue;
+        break;
+      }
+      const Verdict verdict = judge(*rule);
       if (verdict == Verdict::unknown) break;
       if (verdict == Verdict::refuted) continue;
-      return {.rule = to_string(with_round_bounds(*rule, evidence()), evidence().names),
+      return {.rule = to_string(with_round_bounds(*rule, evidence())),
               .always_fails = rule->front().empty(),
-              .needs_values = trials_.needs_values(),
-              .fresh_cases = sides[0] + sides[1]};
+              .fresh_cases = sides_[0] + sides_[1]};
     }
-    return {.ran_out_of_time = executor_.time_spent() >= 1};
+    const bool is_out_of_time = executor_.is_out_of_time();
+    return {.ran_out_of_calls = trials_.must_stop() && !is_out_of_time,
+            .ran_out_of_time = is_out_of_time};
   }
 
-  /// Null if no case has passed.
-  const Point* nearest_passing() const {
-    const Point& minimum = evidence().failing.front();
-    const auto distance = [&](const Point& point) {
-      double sum = 0;
-      for (size_t dim = 0; dim < point.size(); ++dim) {
-        const double step = static_cast<double>(point[dim]) - static_cast<double>(minimum[dim]);
-        if (step != 0) sum += 2 + std::log(std::abs(step)) + (step > 0 ? 0.5 : 0);
-      }
-      return sum;
-    };
-    const auto nearest = std::ranges::min_element(evidence().passing, {}, distance);
-    return nearest == evidence().passing.end() ? nullptr : &*nearest;
-  }
-
-  /// It may have passed for its values, and not for its dims.
-  void confirm_nearest_pass() {
-    constexpr int most_tries = 8;
-    for (int tries = 0; tries < most_tries && nearest_passing() != nullptr; ++tries) {
-      if (!trials_.retest(
-              [nearest = *nearest_passing()](const Point& point) { return point == nearest; }, 1))
-        return;
-    }
-    only_values_pass_ = nearest_passing() != nullptr;
-  }
-
-  std::string nearest_pass() const {
-    constexpr size_t most_named = 4;
-    const Point& minimum = evidence().failing.front();
-    const Point* nearest = nearest_passing();
-    if (only_values_pass_ || nearest == nullptr)
-      return only_values_pass_ || trials_.needs_values() ? "other values" : "";
-    std::vector<std::string> changes;
-    for (size_t dim = 0; dim < minimum.size() && changes.size() < most_named; ++dim) {
-      if ((*nearest)[dim] != minimum[dim])
-        changes.push_back(fmt::format("{}={}", evidence().names[dim], (*nearest)[dim]));
-    }
-    return fmt::to_string(fmt::join(changes, ", "));
+  std::string passes_with() const {
+    if (const std::optional<Point> point = nearest_ ? trials_.point_of(*nearest_) : std::nullopt)
+      return differences_of(*point, evidence());
+    if (trials_.needs_values()) return "other values";
+    return trials_.needs_layouts() ? "another layout" : "";
   }
 
   Executor& executor_;
+  Budget budget_;
   Trials trials_;
+  DimSetter setter_;
   Probes probes_;
-  bool only_values_pass_ = false;
+  /// The fresh cases outside the latest rule, and inside it.
+  std::array<int64_t, 2> sides_{};
+  std::optional<Case> nearest_;
 };
 
 }  // namespace
 
-Explanation explain(const Case& minimum, Executor& executor) {
-  return RuleSearch(minimum, executor).run();
+Explanation explain(const Case& minimum, Executor& executor, const Budget& budget) {
+  return RuleSearch(minimum, executor, budget).run();
 }
 
 }  // namespace sf::explain

@@ -102,10 +102,10 @@ std::vector<Partial> single_atoms(const Table& table, const Set& failing) {
   std::vector<Partial> all;
   for (const Table::Column& column : table.columns()) {
     std::vector<Atom> atoms = Table::atoms_for(column, {members.front()});
-    if (column.feature.form != Form::flag && !column.feature.is_remainder()) {
+    if (column.feature->form != Form::flag && !column.feature->is_remainder()) {
       std::vector<int64_t> values = column.values_of(members);
       std::ranges::sort(values);
-      const size_t ranks = column.feature.dims.size() == 1 ? 12 : 3;
+      const size_t ranks = column.feature->dims.size() == 1 ? 12 : 3;
       for (size_t rank = 1; rank < ranks; ++rank) {
         const int64_t value = values[rank * values.size() / ranks];
         atoms.insert(atoms.end(), {{column.feature, Relation::at_least, value},
@@ -128,11 +128,11 @@ Clause loosened(Clause clause, const Evidence& evidence) {
     };
     std::optional<int64_t> wall;
     for (const Point& point : evidence.passing) {
-      const int64_t value = atom.feature.at(point);
+      const int64_t value = atom.feature->at(point).value_or(atom.constant);
       if ((!wall || is_further(*wall, value)) && meets_all_but(clause, atom, point)) wall = value;
     }
     for (const Point& point : evidence.failing) {
-      const int64_t value = atom.feature.at(point);
+      const int64_t value = atom.feature->at(point).value_or(atom.constant);
       if (is_further(value, atom.constant) && (!wall || is_further(*wall, value)) &&
           meets_all_but(clause, atom, point))
         atom.constant = value;
@@ -196,8 +196,8 @@ std::vector<Set> alternatives(const Table& table, const Set& failing) {
   return subsets;
 }
 
-/// About five plain comparisons. A longer rule fits by chance, and would explain nothing.
-constexpr int most_cost = 125;
+/// About six plain comparisons. A longer rule fits by chance, and would explain nothing.
+constexpr int most_cost = 150;
 /// No rule with `or` costs less than this.
 constexpr int cost_of_two_clauses = 44;
 constexpr int most_clauses = 3;
@@ -229,8 +229,15 @@ std::optional<Rule> cheapest_rule(const Table& table, const Set& failing, int li
 }  // namespace
 
 std::optional<Rule> learn(const Evidence& evidence) {
-  return cheapest_rule(Table(evidence), Set(evidence.failing.size(), true), most_cost,
-                       most_clauses);
+  const Set all(evidence.failing.size(), true);
+  // Formulas are many. A rule without them leaves only those that could beat it.
+  constexpr int least_cost_of_formulas = 30;
+  std::optional<Rule> plain =
+      cheapest_rule(Table(evidence, least_cost_of_formulas), all, most_cost, most_clauses);
+  const int limit = plain ? cost_of(*plain) : most_cost;
+  if (limit <= least_cost_of_formulas) return plain;
+  std::optional<Rule> shorter = cheapest_rule(Table(evidence, limit), all, limit, most_clauses);
+  return shorter ? shorter : plain;
 }
 
 }  // namespace sf::explain

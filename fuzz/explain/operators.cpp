@@ -4,13 +4,17 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
-#include <functional>
 #include <regex>
 #include <set>
+#include <utility>
+
+#include "fuzz/engine/fill.h"
+#include "fuzz/engine/hash.h"
 
 namespace sf::explain {
 namespace {
 
+using Reason = Suspect::Reason;
 using Values = OperatorCall::Values;
 
 /// "mul" for `aten::mul_` and for `__mul__`.
@@ -73,55 +77,95 @@ std::string line_of(const OperatorCall& call, std::string_view what) {
   return fmt::format("{}: {}{}{}", line, what, call.place.empty() ? "" : ", at ", call.place);
 }
 
-/// A line for each of the first few operators for which `reason` has words. Which of them reaches
-/// the failure is not known.
-std::string lines_of(const std::vector<OperatorCall>& calls,
-                     const std::function<const char*(const OperatorCall&)>& reason) {
-  constexpr size_t most_lines = 3;
-  std::set<std::pair<std::string, std::string>> seen;
-  std::string lines;
-  for (const OperatorCall& call : calls) {
-    const char* what = reason(call);
-    if (what == nullptr || !seen.emplace(call.name, call.place).second) continue;
-    lines += (lines.empty() ? "" : "\nand ") + line_of(call, what);
-    if (seen.size() == most_lines) break;
+std::vector<std::pair<Reason, std::string_view>> oddities_of(const OperatorCall& call,
+                                                             bool is_last) {
+  std::vector<std::pair<Reason, std::string_view>> found;
+  if (call.raised && is_last) found.emplace_back(Reason::raised, "raised");
+  const bool is_unwritten = call.name.find("empty") != std::string::npos;
+  if (call.given < call.made && !call.inputs.empty() && !is_unwritten) {
+    call.made == Values::nan ? found.emplace_back(Reason::made_nan, "made a NaN")
+                             : found.emplace_back(Reason::made_infinity, "made an infinity");
   }
-  return lines;
+  if (cuts_gradient(call)) {
+    found.emplace_back(Reason::cut_gradient,
+                       call.under_no_grad ? "cut the gradient, under no_grad" : "cut the gradient");
+  }
+  if (broadcasts_both_sides(call))
+    found.emplace_back(Reason::broadcast, "both sides were broadcast");
+  return found;
 }
 
 }  // namespace
 
-std::string blame(const std::vector<OperatorCall>& calls, const FailureText& failure) {
+OperatorSummary summary_of(const std::vector<OperatorCall>& calls) {
+  OperatorSummary summary{.calls = std::ssize(calls)};
+  std::set<uint64_t> sites;
+  std::set<std::pair<uint64_t, Reason>> seen;
+  uint64_t before = 0;
+  for (const OperatorCall& call : calls) {
+    const uint64_t source = engine::combine(engine::combine(0, call.name), call.place);
+    const uint64_t site = engine::combine(source, std::exchange(before, source));
+    sites.insert(site);
+    for (const auto& [reason, words] : oddities_of(call, &call == &calls.back())) {
+      if (seen.emplace(site, reason).second)
+        summary.suspects.push_back({reason, source, site, line_of(call, words)});
+    }
+    for (const auto* shapes : {&call.inputs, &call.outputs}) {
+      for (const Shape& shape : *shapes)
+        summary.elements = engine::saturating_add(summary.elements, engine::element_count(shape));
+    }
+  }
+  summary.sites = {sites.begin(), sites.end()};
+  return summary;
+}
+
+std::vector<Suspect> likeliest(const std::vector<Suspect>& suspects, const FailureText& failure) {
   const auto says = [&](const char* pattern) {
     return std::regex_search(failure.text, std::regex(pattern));
   };
-  const auto made = [&](Values values, const char* what) {
-    return lines_of(calls, [&](const OperatorCall& call) {
-      const bool is_unwritten = call.name.find("empty") != std::string::npos;
-      return call.made == values && call.given < values && !call.inputs.empty() && !is_unwritten
-                 ? what
-                 : nullptr;
-    });
+  const auto those_that = [&](Reason reason, bool is_relevant) {
+    std::vector<Suspect> found;
+    for (const Suspect& suspect : suspects) {
+      if (is_relevant && suspect.reason == reason) found.push_back(suspect);
+    }
+    return found;
   };
-  std::string cuts;
-  if (says("^(gradients_match|no_gradient|gradient) |require grad|grad_fn")) {
-    cuts = lines_of(calls, [](const OperatorCall& call) -> const char* {
-      if (!cuts_gradient(call)) return nullptr;
-      return call.under_no_grad ? "cut the gradient, under no_grad" : "cut the gradient";
-    });
+  const std::vector<Suspect> cuts = those_that(
+      Reason::cut_gradient, says("^(gradients_match|no_gradient|gradient) |require grad|grad_fn"));
+  for (const std::vector<Suspect>& found :
+       {those_that(Reason::raised, failure.is_exception && cuts.empty()),
+        those_that(Reason::made_nan, says(R"(\b(nan|NaN)\b|isnan|isfinite)") && !says("want nan")),
+        those_that(Reason::made_infinity, says(R"(\binf\b|isinf|isfinite)")), cuts}) {
+    if (!found.empty()) return found;
   }
-  if (failure.is_exception && cuts.empty() && !calls.empty() && calls.back().raised)
-    return line_of(calls.back(), "raised");
-  std::string lines;
-  if (says(R"(\b(nan|NaN)\b|isnan|isfinite)") && !says("want nan"))
-    lines = made(Values::nan, "made a NaN");
-  if (lines.empty() && says(R"(\binf\b|isinf|isfinite)"))
-    lines = made(Values::infinite, "made an infinity");
-  if (lines.empty()) lines = cuts;
-  if (!lines.empty()) return lines;
-  return lines_of(calls, [](const OperatorCall& call) {
-    return broadcasts_both_sides(call) ? "both sides were broadcast" : nullptr;
+  return those_that(Reason::broadcast, true);
+}
+
+bool can_be_cleared(const Suspect& suspect) {
+  return suspect.reason != Reason::raised && suspect.reason != Reason::cut_gradient;
+}
+
+void clear_suspects(std::vector<Suspect>& suspects, const OperatorSummary& passing) {
+  std::erase_if(suspects, [&](const Suspect& suspect) {
+    // The passing case may have come to the same line by another way.
+    const bool has_site = std::ranges::binary_search(passing.sites, suspect.site);
+    return can_be_cleared(suspect) &&
+           std::ranges::any_of(passing.suspects, [&](const Suspect& other) {
+             return other.reason == suspect.reason &&
+                    (has_site ? other.site == suspect.site : other.source == suspect.source);
+           });
   });
+}
+
+std::string to_string(const std::vector<Suspect>& suspects) {
+  constexpr size_t most_lines = 3;
+  std::set<uint64_t> seen;
+  std::vector<std::string_view> lines;
+  for (const Suspect& suspect : suspects) {
+    if (lines.size() < most_lines && seen.insert(suspect.source).second)
+      lines.emplace_back(suspect.line);
+  }
+  return fmt::to_string(fmt::join(lines, "\nand "));
 }
 
 }  // namespace sf::explain

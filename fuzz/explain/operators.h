@@ -33,8 +33,41 @@ struct FailureText {
   std::string text;
 };
 
-/// "mul [2,1] x [2] -> [2,2]: both sides were broadcast". A line for each of up to three, the
-/// first first; empty if no call stands out.
-std::string blame(const std::vector<OperatorCall>& calls, const FailureText& failure);
+/// A call that did something odd.
+struct Suspect {
+  enum class Reason : uint8_t { raised, made_nan, made_infinity, cut_gradient, broadcast };
+
+  Reason reason = Reason::raised;
+  /// A hash of its name and place.
+  uint64_t source = 0;
+  /// A hash of those and of the call before it, since one line may call an operator twice.
+  uint64_t site = 0;
+  /// "mul [2,1] x [2] -> [2,2]: both sides were broadcast".
+  std::string line;
+};
+
+/// What leaves the worker of one case's log.
+struct OperatorSummary {
+  /// The first of each site and reason, in the order of the calls.
+  std::vector<Suspect> suspects;
+  /// Of all calls, sorted.
+  std::vector<uint64_t> sites;
+  int64_t calls = 0;
+  /// Of all their inputs and outputs.
+  int64_t elements = 0;
+};
+
+OperatorSummary summary_of(const std::vector<OperatorCall>& calls);
+
+/// Those that could explain the failure. All have one reason.
+std::vector<Suspect> likeliest(const std::vector<Suspect>& suspects, const FailureText& failure);
+
+/// Whether a case that passes can show it to be harmless.
+bool can_be_cleared(const Suspect& suspect);
+/// Removes the broadcasts, NaNs and infinities that a passing case has too.
+void clear_suspects(std::vector<Suspect>& suspects, const OperatorSummary& passing);
+
+/// A line for each of the first three. Which of them reaches the failure is not known.
+std::string to_string(const std::vector<Suspect>& suspects);
 
 }  // namespace sf::explain

@@ -1,246 +1,253 @@
-#include <algorithm>
-#include <array>
-#include <bit>
-#include <cmath>
-#include <numeric>
-#include <set>
+#include "fuzz/explain/probes.h"
 
-#include "fuzz/engine/edit.h"
-#include "fuzz/engine/order.h"
-#include "fuzz/explain/trials.h"
+#include <algorithm>
+#include <numeric>
 
 namespace sf::explain {
 namespace {
 
 using engine::Case;
 using engine::Node;
-using engine::saturating_add;
-using engine::saturating_multiply;
 
-/// Each element costs a draw of its own.
-constexpr int64_t longest_list = 300;
-
-int64_t amount_of(const Node& node) { return node.is_list() ? node.length() : node.value; }
-
-bool is_amount(const Node& node) { return node.is_count() || node.is_list(); }
-
-engine::Range range_of(const Node& node) {
-  engine::Range range = node.range;
-  if (node.is_list()) range.hi = std::min(range.hi, std::max(longest_list, 2 * node.length()));
-  return range;
+std::vector<size_t> dims_of(const Rule& rule) {
+  std::vector<size_t> dims;
+  for (const Clause& clause : rule) {
+    for (const Atom& atom : clause)
+      dims.insert(dims.end(), atom.feature->dims.begin(), atom.feature->dims.end());
+  }
+  return dims;
 }
 
-/// A list grows by copies of its last element, which keeps more of its features than new ones do.
-void set_amount(Node& node, int64_t amount) {
-  if (!node.is_list()) {
-    node.value = amount;
-    return;
-  }
-  const Node last = node.children.empty() ? Node{} : node.children.back();
-  node.children.resize(static_cast<size_t>(amount), last);
-}
-
-std::set<int64_t> edge_values(const Node& node) {
-  const engine::Range range = range_of(node);
-  std::set<int64_t> values = {range.lo, range.hi};
-  const auto add_around = [&](int64_t centre, int64_t reach) {
-    for (int64_t step = -reach; step <= reach; ++step) values.insert(saturating_add(centre, step));
-  };
-  add_around(amount_of(node), 3);
-  add_around(node.is_list() ? 8 : 32, node.is_list() ? 10 : 40);
-  for (int64_t power = 16; power <= 1 << 16; power *= 2) {
-    add_around(power, 1);
-    values.insert({power * 3 / 2, (power * 3 / 2) + 1, -power});
-  }
-  values.insert({100, 101, 1000, 1001});
-  std::erase_if(values, [&](int64_t value) { return !range.holds(value); });
-  return values;
-}
-
-/// Moves one dim, by bisection, to where a bound's feature has just passed `aim` on its way out.
-void aim_at(int64_t aim, const Atom& bound, Point& point, size_t dim, const engine::Range& range) {
-  const Atom moved{bound.feature, bound.relation, aim};
-  const auto holds_at = [&](int64_t value) {
-    point[dim] = value;
-    return moved.holds(point);
-  };
-  const int64_t before = point[dim];
-  const bool holds_at_lowest = holds_at(range.lo);
-  if (holds_at_lowest == holds_at(range.hi)) {
-    point[dim] = before;
-    return;
-  }
-  int64_t inside = holds_at_lowest ? range.lo : range.hi;
-  int64_t outside = holds_at_lowest ? range.hi : range.lo;
-  for (int64_t middle = std::midpoint(inside, outside); middle != inside;
-       middle = std::midpoint(inside, outside)) {
-    (holds_at(middle) ? inside : outside) = middle;
-  }
-  point[dim] = outside;
+bool holds_only_by(const Rule& rule, const Clause& clause, const Point& point) {
+  return std::ranges::none_of(
+      rule, [&](const Clause& other) { return &other != &clause && holds(other, point); });
 }
 
 }  // namespace
 
-Probes::Probes(const Trials& trials, Executor& executor)
-    : trials_(trials),
-      executor_(executor),
-      usual_elements_(
-          std::max<int64_t>(2048, 4 * complexity(trials.failing().front().tree).array_elements)),
-      most_elements_(std::max<int64_t>(1 << 17, 2 * usual_elements_)) {}
-
-std::optional<Case> Probes::build(const Node& draft) const {
-  return executor_.rebuild(draft, most_elements_);
-}
-
-std::vector<std::pair<size_t, size_t>> Probes::settable_dims(const Node& tree) const {
-  const std::vector<std::string>& names = trials_.evidence().names;
-  std::vector<std::pair<size_t, size_t>> found;
-  for (size_t child = 0; child < tree.children.size(); ++child) {
-    const auto name = std::ranges::find(names, tree.children[child].name);
-    if (name != names.end() && is_amount(tree.children[child]))
-      found.emplace_back(name - names.begin(), child);
-  }
-  return found;
-}
-
-std::vector<Node> Probes::scan(const Case& base) const {
-  std::vector<std::tuple<double, size_t, int64_t>> changes;
-  for (const auto& [dim, child] : settable_dims(base.tree)) {
-    const Node& node = base.tree.children[child];
-    for (const int64_t value : edge_values(node)) {
-      changes.emplace_back(
-          std::abs(static_cast<double>(value) - static_cast<double>(amount_of(node))), child,
-          value);
-    }
-  }
-  std::ranges::sort(changes);
-  std::vector<Node> drafts;
-  for (const auto& [distance, child, value] : changes)
-    set_amount(drafts.emplace_back(base.tree).children[child], value);
-  return drafts;
-}
-
-int64_t Probes::other_value(int64_t value, int64_t another, const engine::Range& range) {
-  const int64_t power = int64_t{1} << random_.between(1, 12);
-  const int64_t sign = random_.percent(50) ? 1 : -1;
-  const std::array<int64_t, 12> values = {
-      saturating_add(value, sign),
-      saturating_add(value, random_.between(-8, 8)),
-      saturating_add(value, sign * (int64_t{1} << random_.between(1, 8))),
-      saturating_multiply(value, random_.between(2, 4)),
-      value / 2,
-      saturating_add(another, random_.between(-1, 1)),
-      saturating_multiply(another, random_.between(1, 4)),
-      power + random_.between(-1, 1),
-      saturating_add(range.lo, random_.between(0, power)),
-      random_.between(0, 4),
-      random_.between(0, 40),
-      random_.between(range.lo, range.hi)};
-  const int64_t chosen = random_.one_of(values);
-  return range.holds(chosen)
-             ? chosen
-             : random_.between(range.lo, std::min(range.hi, saturating_add(range.lo, 64)));
-}
-
-void Probes::edit(Node& tree) {
-  std::vector<engine::Path> paths = paths_where(tree, is_amount);
-  // A long list has most of the draws, and the draws at the top have most of the meaning.
-  if (random_.percent(65) && !settable_dims(tree).empty()) {
-    std::erase_if(paths, [](const engine::Path& path) { return path.size() > 1; });
-  }
-  if (paths.empty()) return;
-  Node& node = *node_at(tree, random_.one_of(paths));
-  Node& other = *node_at(tree, random_.one_of(paths));
-  const int64_t before = amount_of(node);
-  const int64_t after = other_value(before, amount_of(other), range_of(node));
-  // Related dims stay related only if they move together.
-  if (&other != &node && other.is_count() && random_.percent(30)) {
-    const bool keeps_ratio = before != 0 && random_.percent(50);
-    other.value =
-        keeps_ratio
-            ? saturating_multiply(other.value, after) / std::max<int64_t>(before, 1)
-            : saturating_add(other.value, saturating_add(after, saturating_multiply(before, -1)));
-  }
-  set_amount(node, after);
-}
-
-std::optional<Case> Probes::any() {
-  const int64_t way = random_.between(0, 99);
-  if (way < 15) return executor_.generate(random_.bits(), random_.between(0, 200));
-  const bool starts_passing = random_.percent(20) && !trials_.passing().empty();
-  const Case& parent = random_.one_of(starts_passing ? trials_.passing() : trials_.failing());
-  if (way < 35) return executor_.mutate(parent.tree, random_.bits());
-  Node draft = parent.tree;
-  do {
-    edit(draft);
-  } while (random_.percent(45));
-  // Or no case that passes could be made, where only large ones do.
-  const int64_t usual =
-      starts_passing
-          ? std::max(usual_elements_, 4 * complexity(trials_.passing().front().tree).array_elements)
-          : usual_elements_;
-  return executor_.rebuild(draft, random_.percent(6) ? most_elements_ : usual);
-}
-
-/// Searches among points, which costs no call.
-std::optional<Node> Probes::near_miss(const Rule& rule, const Clause& clause, const Atom& atom,
-                                      int64_t aim) {
-  constexpr int tries = 1500;
-  const Evidence& evidence = trials_.evidence();
-  std::optional<Node> best;
-  std::pair least(HUGE_VAL, HUGE_VAL);
-  for (int attempt = 0; attempt < tries; ++attempt) {
-    const size_t parent = random_.below(evidence.failing.size());
-    const Node& tree = trials_.failing()[parent].tree;
-    const auto settable = settable_dims(tree);
-    if (settable.empty()) return std::nullopt;
-    Point point = evidence.failing[parent];
-    do {
-      const auto [dim, child] = random_.one_of(settable);
-      point[dim] = other_value(point[dim], point[random_.one_of(settable).first],
-                               range_of(tree.children[child]));
-    } while (random_.percent(50));
-    if (const auto [dim, child] = random_.one_of(settable);
-        atom.is_bound() && random_.percent(70)) {
-      // A product takes most of its values at just a few pairs of factors.
-      for (const auto& [other, place] : settable) {
-        const engine::Range range = range_of(tree.children[place]);
-        if (std::ranges::count(atom.feature.dims, other) > 0 && random_.percent(60)) {
-          point[other] =
-              random_.between(range.lo, std::min(range.hi, saturating_add(range.lo, 512)));
-        }
-      }
-      aim_at(aim, atom, point, dim, range_of(tree.children[child]));
-    }
-    if (holds(rule, point) || !meets_all_but(clause, atom, point) || trials_.known(point)) continue;
-    double volume = 0;
-    for (const auto& [dim, child] : settable)
-      volume += std::log1p(std::abs(static_cast<double>(point[dim])));
-    const std::pair distance(
-        std::abs(static_cast<double>(atom.feature.at(point)) - static_cast<double>(aim)), volume);
-    if (distance >= least) continue;
-    least = distance;
-    best = tree;
-    for (const auto& [dim, child] : settable) set_amount(best->children[child], point[dim]);
-  }
-  return best;
-}
-
-std::vector<Node> Probes::near_misses(const Rule& rule) {
-  constexpr int each = 4;
-  std::vector<Node> drafts;
+std::vector<Region> regions_of(const Rule& rule) {
+  std::vector<Region> regions;
+  const auto add = [&](bool should_fail, Walk::Goal contains) {
+    regions.push_back({std::move(contains), dims_of(rule), should_fail});
+  };
   for (const Clause& clause : rule) {
+    add(true, [&](const Point& point) {
+      return holds(clause, point) && holds_only_by(rule, clause, point);
+    });
     for (const Atom& atom : clause) {
-      if (atom.feature.form == Form::flag) continue;
-      // The true bound lies in the gap, and each round narrows that fourfold.
-      const int64_t wall = nearest_passing_value(trials_.evidence(), clause, atom);
-      for (int count = 0; count < each; ++count) {
-        const int64_t aim = atom.constant + ((wall / each - atom.constant / each) * count);
-        if (auto draft = near_miss(rule, clause, atom, aim)) drafts.push_back(*std::move(draft));
-      }
+      if (clause.size() == 1) continue;
+      add(false, [&](const Point& point) {
+        return meets_all_but(clause, atom, point) && !holds(rule, point);
+      });
     }
   }
-  return drafts;
+  if (!rule.front().empty()) add(false, [&](const Point& point) { return !holds(rule, point); });
+  return regions;
+}
+
+Probes::Probes(const Trials& trials, DimSetter& setter, Executor& executor)
+    : trials_(trials), setter_(setter), executor_(executor), walk_(setter, random_) {}
+
+std::vector<Case> Probes::around_minimum() {
+  const Trials::Tried& minimum = trials_.minimum();
+  const int64_t limit = std::max(most_elements_tried, 4 * minimum.elements);
+  std::vector<Case> items;
+  const auto add = [&](std::optional<Case> item) {
+    if (item) items.push_back(*std::move(item));
+  };
+  for (const int64_t step : {-1, 1, 2}) {
+    for (const DimSetter::Dim& dim : setter_.dims()) {
+      Point point = minimum.point;
+      dim.set(point, engine::saturating_add(point[dim.position], step));
+      if (dim.range.holds(point[dim.position]) && !trials_.must_stop())
+        add(setter_.build(minimum.item.tree, minimum.point, point, limit));
+    }
+    if (step != -1) continue;
+    for (const Node& draft : other_choices(minimum.item.tree)) {
+      if (!trials_.must_stop()) add(executor_.rebuild(draft, limit));
+    }
+  }
+  return items;
+}
+
+void Probes::update(Region& region) const {
+  for (; region.covered < trials_.tried().size(); ++region.covered) {
+    const Point& point = trials_.tried()[region.covered].point;
+    if (!region.contains(point)) continue;
+    region.members.push_back(region.covered);
+    region.coverage.add(traits_of(point, trials_.evidence()));
+  }
+}
+
+/// Most cases are small, unless the region has only large ones.
+int64_t Probes::element_limit(const Region& region) {
+  int64_t least = region.members.empty() ? trials_.minimum().elements : INT64_MAX;
+  for (const size_t member : region.members)
+    least = std::min(least, trials_.tried()[member].elements);
+  const int64_t roll = random_.between(0, 99);
+  const int64_t usual = roll < 80 ? 1 << 13 : roll < 97 ? 1 << 17 : most_elements_tried;
+  const int64_t most = std::max(2 * most_elements_tried, 4 * trials_.minimum().elements);
+  return std::min({std::max(usual, 4 * least), most, trials_.most_elements()});
+}
+
+/// Dims such as `contiguous` and `T_is_f16` follow from these.
+void Probes::edit_unnamed_draws(Node& tree) {
+  const int64_t way = random_.between(0, 2);
+  // One plain layout more among many leaves `contiguous` as it is.
+  if (way == 0) return random_.percent(20) ? reset_layouts(tree) : redraw_one_layout(tree, random_);
+  if (way == 1) return change_one_choice(tree, random_);
+  std::vector<engine::Path> paths = paths_where(tree, is_amount);
+  std::erase_if(paths, [](const engine::Path& path) { return path.size() <= 1; });
+  if (paths.empty()) return;
+  const int64_t another = amount_of(*node_at(tree, random_.one_of(paths)));
+  Node& node = *node_at(tree, random_.one_of(paths));
+  // What an earlier edit made has no bounds yet.
+  if (node.range.lo < node.range.hi)
+    set_amount(node, walk_.other_value(amount_of(node), another, range_of(node)));
+}
+
+std::optional<Case> Probes::propose(const Region& region) {
+  const int64_t limit = element_limit(region);
+  const std::deque<Trials::Tried>& tried = trials_.tried();
+  const bool starts_within = !region.members.empty() && random_.percent(80);
+  const Trials::Tried& parent =
+      starts_within ? tried[random_.one_of(region.members)] : random_.one_of(tried);
+  if (const int64_t way = random_.between(0, 99); way < 20) {
+    std::optional<Case> item = way < 8 ? executor_.generate(random_.bits(), random_.between(0, 200))
+                                       : executor_.mutate(parent.item.tree, random_.bits());
+    if (item) setter_.observe(*item);
+    return item && elements_of(*item) <= limit ? item : std::nullopt;
+  }
+  Point point = parent.point;
+  const bool is_within = walk_.reach(point, region.contains, region.dims);
+  if (is_within) {
+    walk_.roam(point, region.contains, region.dims);
+    // Not every array has every size, so the product may be more than the elements.
+    walk_.limit(point, region.contains, random_.percent(70) ? limit / 2 : limit * 64);
+    if (random_.percent(35)) walk_.go_to_edge(point, region.contains, region.dims);
+    if (const auto& conditions = trials_.evidence().conditions;
+        !conditions.empty() && random_.percent(40)) {
+      const Feature& condition = random_.one_of(conditions);
+      const auto is_flipped = [&, before = condition.at(point)](const Point& next) {
+        return condition.at(next) != before && region.contains(next);
+      };
+      walk_.reach(point, is_flipped, condition.dims);
+    }
+  }
+  Node draft = parent.item.tree;
+  if (!is_within) edit_unnamed_draws(draft);
+  while (random_.percent(50)) edit_unnamed_draws(draft);
+  return setter_.build(std::move(draft), parent.point, point, limit);
+}
+
+std::optional<Case> Probes::fresh_in(Region& region) {
+  constexpr size_t most_candidates = 96;
+  constexpr int most_proposals = 48;
+  // To make a large case costs about as much as to run it.
+  const bool is_large = trials_.minimum().elements > 1 << 15;
+  int wanted = is_large ? 1 : trials_.is_frugal() ? 12 : 3;
+  update(region);
+  for (int count = 0; count < most_proposals && wanted > 0 && !trials_.must_stop(); ++count) {
+    std::optional<Case> item = propose(region);
+    std::optional<Point> point = item ? trials_.point_of(*item) : std::nullopt;
+    if (!item || !point || !trials_.is_new(*point)) continue;
+    if (region.contains(*point)) --wanted;
+    candidates_.push_back({*std::move(item), *point, traits_of(*point, trials_.evidence())});
+    if (candidates_.size() > most_candidates) candidates_.pop_front();
+  }
+  std::erase_if(candidates_, [&](const Candidate& one) {
+    return !trials_.is_new(one.point) || elements_of(one.item) > trials_.most_elements();
+  });
+  const Candidate* best = nullptr;
+  int64_t most_novelty = -1;
+  for (const Candidate& one : candidates_) {
+    if (!region.contains(one.point)) continue;
+    const int64_t novelty = region.coverage.novelty_of(one.traits);
+    if (novelty <= most_novelty) continue;
+    most_novelty = novelty;
+    best = &one;
+  }
+  return best == nullptr ? std::nullopt : std::optional(best->item);
+}
+
+std::optional<Case> Probes::any_in(Region& region) {
+  constexpr int most_proposals = 24;
+  update(region);
+  for (int count = 0; count < most_proposals && !trials_.must_stop(); ++count) {
+    std::optional<Case> item = propose(region);
+    const std::optional<Point> point = item ? trials_.point_of(*item) : std::nullopt;
+    if (point && region.contains(*point)) return item;
+  }
+  return std::nullopt;
+}
+
+std::vector<Case> Probes::recurrences(const Clause& clause, const Atom& atom) {
+  const int64_t value = atom.constant;
+  const auto dim = std::ranges::find_if(setter_.dims(), [&](const DimSetter::Dim& one) {
+    return atom.feature->dims.size() == 1 && one.is_among(atom.feature->dims);
+  });
+  const auto parent = std::ranges::find_if(trials_.tried(), [&](const Trials::Tried& one) {
+    return atom.feature->at(one.point) == value && meets_all_but(clause, atom, one.point);
+  });
+  if (atom.is_bound() || atom.feature->form != Form::number || dim == setter_.dims().end() ||
+      parent == trials_.tried().end())
+    return {};
+  std::vector<Case> items;
+  // The last is a multiple of most small periods.
+  for (const int64_t period :
+       {value, value - 1, value + 1, int64_t{64}, int64_t{256}, int64_t{840}}) {
+    Point point = parent->point;
+    dim->set(point, engine::saturating_add(value, period));
+    if (!dim->range.holds(point[dim->position]) || !trials_.is_new(point)) continue;
+    if (auto item = setter_.build(parent->item.tree, parent->point, point, most_elements_tried))
+      items.push_back(*std::move(item));
+  }
+  return items;
+}
+
+std::optional<Case> Probes::in_gap(const Rule& rule, const Clause& clause, const Atom& bound,
+                                   int64_t wall) {
+  const auto [low, high] = std::minmax(wall, bound.constant);
+  if (std::midpoint(low, high) == low) return std::nullopt;
+  const auto depends_on_bound = [&](const Point& point) {
+    return meets_all_but(clause, bound, point) && holds_only_by(rule, clause, point);
+  };
+  const auto is_in_gap = [&](const Point& point) {
+    const int64_t value = bound.feature->at(point).value_or(low);
+    return value > low && value < high && depends_on_bound(point) && trials_.is_new(point);
+  };
+  std::vector<const Trials::Tried*> parents;
+  for (const Trials::Tried& one : trials_.tried()) {
+    if (depends_on_bound(one.point)) parents.push_back(&one);
+  }
+  const Atom middle{bound.feature, Relation::at_most, std::midpoint(low, high)};
+  const std::vector<size_t>& dims = bound.feature->dims;
+  const bool can_be_set = std::ranges::any_of(
+      setter_.dims(), [&](const DimSetter::Dim& dim) { return dim.is_among(dims); });
+  // A product takes most of its values at just a few pairs of factors.
+  constexpr int most_tries = 4000;
+  int builds_left = can_be_set ? 16 : 64;
+  for (int tries = 0; tries < most_tries && builds_left > 0 && !parents.empty(); ++tries) {
+    const Trials::Tried& parent = *random_.one_of(parents);
+    Point point = parent.point;
+    if (can_be_set) {
+      if (dims.size() > 1) walk_.scatter(point, dims);
+      const bool side = middle.holds(point);
+      walk_.go_to_edge(point, [&](const Point& next) { return middle.holds(next) == side; }, dims);
+      if (!is_in_gap(point) && !walk_.step_to(point, is_in_gap, dims)) continue;
+      walk_.limit(point, is_in_gap, 1 << 12);
+    }
+    if (trials_.must_stop()) break;
+    --builds_left;
+    std::optional<Case> item =
+        can_be_set
+            ? setter_.build(parent.item.tree, parent.point, point,
+                            std::max(2 * most_elements_tried, 4 * trials_.minimum().elements))
+            : executor_.mutate(parent.item.tree, random_.bits());
+    const std::optional<Point> built = item ? trials_.point_of(*item) : std::nullopt;
+    if (built && is_in_gap(*built)) return item;
+  }
+  return std::nullopt;
 }
 
 }  // namespace sf::explain

@@ -6,64 +6,13 @@
 #include <algorithm>
 #include <bit>
 
-#include "fuzz/engine/number.h"
-
 namespace sf::explain {
 namespace {
 
-using engine::saturating_add;
-using engine::saturating_multiply;
-
-/// With Python's sign.
-int64_t modulo(int64_t value, int64_t by) {
-  if (by == 0 || by == -1) return 0;
-  const int64_t rest = value % by;
-  return rest != 0 && (rest < 0) != (by < 0) ? rest + by : rest;
-}
-
-int cost_of(const Feature& feature) {
-  const auto dims = static_cast<int>(feature.dims.size());
-  int cost = 20;
-  switch (feature.form) {
-    case Form::flag:
-      return 14;
-    case Form::product:
-      cost += dims == 1 ? 0 : 5 * dims;
-      break;
-    case Form::sum:
-      cost += 7 * dims;
-      break;
-    case Form::difference:
-      cost += dims == 2 && feature.factor == 1 ? 2 : 14;
-      break;
-  }
-  if (feature.divisor) return cost + 8 + (feature.form == Form::difference ? 8 : 0);
-  if (feature.modulus == 0) return cost;
-  const auto modulus = static_cast<uint64_t>(feature.modulus);
-  return cost + (std::has_single_bit(modulus) ? 6 : 9) +
-         (feature.form == Form::difference ? 10 : 0);
-}
-
-std::string joined(const Feature& feature, size_t from, std::string_view sign, Names names) {
-  std::vector<std::string_view> words;
-  for (size_t index = from; index < feature.dims.size(); ++index)
-    words.emplace_back(names[feature.dims[index]]);
-  return fmt::to_string(fmt::join(words, sign));
-}
-
-std::string to_string(const Feature& feature, Names names) {
-  const char* sign = feature.form == Form::product ? " * " : " + ";
-  std::string text = joined(feature, 0, feature.form == Form::difference ? " - " : sign, names);
-  if (!feature.is_remainder()) return text;
-  return fmt::format(fmt::runtime(feature.dims.size() > 1 ? "({}) % {}" : "{} % {}"), text,
-                     feature.divisor ? names[*feature.divisor] : std::to_string(feature.modulus));
-}
-
-std::string to_string(const Atom& atom, Names names) {
-  const Feature& feature = atom.feature;
-  const std::string& first = names[feature.dims[0]];
-  if (feature.form == Form::flag) return atom.holds_for(1) ? first : "not " + first;
-  const bool has_two_sides = feature.form == Form::difference && !feature.is_remainder();
+std::string to_string(const Atom& atom) {
+  const Feature& feature = *atom.feature;
+  if (feature.form == Form::flag) return atom.holds_for(1) ? feature.left : feature.negation;
+  const bool has_two_sides = feature.form == Form::difference;
   std::string_view sign = atom.relation == Relation::equal ? "==" : "!=";
   int64_t constant = atom.constant;
   if (atom.relation == Relation::at_least) {
@@ -76,11 +25,10 @@ std::string to_string(const Atom& atom, Names names) {
     sign = is_strict ? "<" : "<=";
     constant += is_strict ? 1 : 0;
   }
-  if (!has_two_sides) return fmt::format("{} {} {}", to_string(feature, names), sign, constant);
-  std::string right = joined(feature, 1, " * ", names);
-  if (feature.factor != 1) right = fmt::format("{} * {}", feature.factor, right);
+  if (!has_two_sides) return fmt::format("{} {} {}", feature.left, sign, constant);
+  std::string right = feature.right;
   if (constant != 0) right += fmt::format(" {} {}", constant > 0 ? '+' : '-', std::abs(constant));
-  return fmt::format("{} {} {}", first, sign, right);
+  return fmt::format("{} {} {}", feature.left, sign, right);
 }
 
 /// The multiple of the greatest power of two or of ten. Both ends are 0 or more.
@@ -101,20 +49,6 @@ int64_t roundest(int64_t lo, int64_t hi) {
 
 }  // namespace
 
-int64_t Feature::at(const Point& point) const {
-  const auto join = form == Form::sum ? saturating_add : saturating_multiply;
-  int64_t rest = form == Form::sum ? 0 : factor;
-  for (size_t index = 1; index < dims.size(); ++index) rest = join(rest, point[dims[index]]);
-  int64_t value = point[dims[0]];
-  if (form == Form::difference) {
-    value = saturating_add(value, saturating_multiply(rest, -1));
-  } else if (form != Form::flag) {
-    value = join(value, rest);
-  }
-  if (divisor) return modulo(value, point[*divisor]);
-  return modulus == 0 ? value : modulo(value, modulus);
-}
-
 bool Atom::holds_for(int64_t value) const {
   switch (relation) {
     case Relation::equal:
@@ -129,17 +63,25 @@ bool Atom::holds_for(int64_t value) const {
   return value <= constant;
 }
 
+bool Atom::holds(const Point& point) const {
+  const std::optional<int64_t> value = feature->at(point);
+  return value && holds_for(*value);
+}
+
 int Atom::cost() const {
-  const int base = cost_of(feature);
-  if (feature.form == Form::flag) return base + (holds_for(1) ? 0 : 1);
-  if (feature.is_remainder()) {
-    return base + (is_bound() ? 10 : 0) + (constant == 0 ? 0 : 2) +
+  const int base = feature->cost;
+  if (feature->form == Form::flag) return base + (holds_for(1) ? 0 : 1);
+  if (feature->is_remainder()) {
+    // `a % b > 16` must not pass for a short way to say `a < b and a > 16`.
+    const int of_bound = feature->dims.size() == 1 ? 10 : 18;
+    const int of_constant = feature->form == Form::remainder ? 2 : 8;
+    return base + (is_bound() ? of_bound : 0) + (constant == 0 ? 0 : of_constant) +
            (relation == Relation::unequal ? 1 : 0);
   }
   const int by_relation = is_bound() ? 1 : relation == Relation::unequal ? 3 : 0;
   const bool compares_two = constant == 0 || (relation == Relation::at_least && constant == 1) ||
                             (relation == Relation::at_most && constant == -1);
-  return base + by_relation + (feature.form == Form::difference && !compares_two ? 12 : 0);
+  return base + by_relation + (feature->form == Form::difference && !compares_two ? 12 : 0);
 }
 
 bool holds(const Clause& clause, const Point& point) {
@@ -168,20 +110,26 @@ int cost_of(const Rule& rule) {
   return cost;
 }
 
-std::string to_string(Rule rule, Names names) {
+bool fits(const Rule& rule, const Evidence& evidence) {
+  const auto is_inside = [&](const Point& point) { return holds(rule, point); };
+  return std::ranges::all_of(evidence.failing, is_inside) &&
+         std::ranges::none_of(evidence.passing, is_inside);
+}
+
+std::string to_string(Rule rule) {
   const auto place = [](const Atom& atom) {
-    const Feature& feature = atom.feature;
+    const Feature& feature = *atom.feature;
     return std::tuple(feature.form != Form::flag, feature.form != Form::difference, feature.dims[0],
                       feature.is_remainder(), atom.relation);
   };
   for (Clause& clause : rule) std::ranges::sort(clause, {}, place);
   std::ranges::stable_sort(rule, {}, [&](const Clause& clause) {
-    return std::pair(clause.size(), clause.empty() ? 0 : clause.front().feature.dims[0]);
+    return std::pair(clause.size(), clause.empty() ? 0 : clause.front().feature->dims[0]);
   });
   std::vector<std::string> alternatives;
   for (const Clause& clause : rule) {
     std::vector<std::string> atoms;
-    for (const Atom& atom : clause) atoms.push_back(to_string(atom, names));
+    for (const Atom& atom : clause) atoms.push_back(to_string(atom));
     const bool needs_brackets = rule.size() > 1 && atoms.size() > 1;
     alternatives.push_back(
         fmt::format(fmt::runtime(needs_brackets ? "({})" : "{}"), fmt::join(atoms, " and ")));
@@ -193,7 +141,7 @@ int64_t nearest_passing_value(const Evidence& evidence, const Clause& clause, co
   std::optional<int64_t> nearest;
   for (const Point& point : evidence.passing) {
     if (!atom.is_bound() || !meets_all_but(clause, atom, point)) continue;
-    const int64_t value = atom.feature.at(point);
+    const int64_t value = atom.feature->at(point).value_or(atom.constant);
     if (!nearest || (value > *nearest) == (atom.relation == Relation::at_least)) nearest = value;
   }
   return nearest.value_or(atom.constant);
@@ -204,9 +152,14 @@ Rule with_round_bounds(Rule rule, const Evidence& evidence) {
     for (Atom& atom : clause) {
       const int64_t wall = nearest_passing_value(evidence, clause, atom);
       if (wall == atom.constant || std::min(wall, atom.constant) < 0 ||
-          atom.feature.form == Form::difference)
+          atom.feature->form == Form::difference)
         continue;
       const bool is_lower = atom.relation == Relation::at_least;
+      // As an index overflows from 65,536 on.
+      const auto is_power = [](int64_t it) {
+        return std::has_single_bit(static_cast<uint64_t>(it));
+      };
+      if (is_lower && is_power(atom.constant) && 2 * (atom.constant - wall) < wall) continue;
       atom.constant = is_lower ? roundest(wall, atom.constant - 1) + 1
                                : std::min(roundest(atom.constant, wall), wall - 1);
     }

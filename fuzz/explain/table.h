@@ -34,7 +34,7 @@ class Set {
 class Table {
  public:
   struct Column {
-    Feature feature;
+    std::shared_ptr<const Feature> feature;
     std::vector<int64_t> failing;
     std::vector<int64_t> passing;
 
@@ -45,7 +45,8 @@ class Table {
     }
   };
 
-  explicit Table(const Evidence& evidence);
+  /// With the features that cost less than `limit`, and have a value for every case.
+  Table(const Evidence& evidence, int limit);
 
   const Evidence& evidence() const { return evidence_; }
   const std::vector<Column>& columns() const { return columns_; }

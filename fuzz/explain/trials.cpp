@@ -1,13 +1,9 @@
 #include "fuzz/explain/trials.h"
 
 #include <algorithm>
-#include <array>
-#include <span>
-#include <unordered_set>
+#include <numeric>
 
 #include "fuzz/engine/drawer.h"
-#include "fuzz/engine/edit.h"
-#include "fuzz/engine/expression.h"
 #include "fuzz/engine/order.h"
 
 namespace sf::explain {
@@ -15,44 +11,51 @@ namespace {
 
 using engine::Case;
 using engine::Node;
-using engine::Pattern;
 
 bool can_be_written(const std::string& name) {
-  return !name.empty() && std::isdigit(static_cast<unsigned char>(name[0])) == 0 &&
+  return !name.empty() && !engine::is_digit(name[0]) &&
          std::ranges::all_of(name, engine::is_word_letter) && name != "and" && name != "or" &&
-         name != "not";
-}
-
-/// To the arrays and reals at the same places. The generator crops or pads an array to its shape.
-void copy_values(const Node& from, Node& to) {
-  if (from.fill && to.fill) to.fill = from.fill;
-  to.real = from.real;
-  for (size_t index = 0; index < to.children.size() && !from.children.empty(); ++index) {
-    Node& child = to.children[index];
-    const Node* model = to.is_list() ? &from.children[std::min(index, from.children.size() - 1)]
-                                     : from.child(child.name);
-    if (model != nullptr) copy_values(*model, child);
-  }
+         name != "not" && name != "True" && name != "False";
 }
 
 }  // namespace
 
-Trials::Trials(const Case& minimum, Executor& executor) : executor_(executor) {
+int64_t elements_of(const Case& item) { return complexity(item.tree).array_elements; }
+
+Trials::Trials(const Case& minimum, Executor& executor, const Budget& budget)
+    : executor_(executor), budget_(budget) {
   Point point;
   for (const auto& [name, value] : minimum.dims) {
     if (!can_be_written(name)) continue;
     evidence_.names.push_back(name);
     point.push_back(value);
   }
-  record(minimum, point, true);
-  constexpr int ordinary_fills = 6;
-  for (int fill = 0; fill < ordinary_fills && complexity(minimum.tree).array_elements > 0 &&
-                     executor.time_spent() < 1;
-       ++fill) {
-    const std::optional<Case> ordinary = refilled(minimum, 0);
-    needs_values_ |= ordinary && point_of(*ordinary) == point &&
-                     executor.run(*ordinary) == Executor::Outcome::passes;
-  }
+  record(minimum, point, true, 0);
+  vary_minimum();
+}
+
+/// Tells whether one call is enough to say that some dims pass.
+void Trials::vary_minimum() {
+  const auto passes_after = [&](int tries, const std::function<void(Node&)>& edit) {
+    for (int count = 0; count < tries && !must_stop(); ++count) {
+      Node draft = minimum().item.tree;
+      edit(draft);
+      const std::optional<Case> variant = built_at(minimum().point, draft);
+      if (!variant || run(*variant) != Outcome::passes) continue;
+      if (!passing_minimum_) passing_minimum_ = variant;
+      return true;
+    }
+    return false;
+  };
+  const Node& tree = minimum().item.tree;
+  needs_values_ = minimum().elements > 0 && passes_after(is_frugal() ? 2 : 6, [&](Node& draft) {
+                    set_contents(draft, Contents::ordinary, tree, random_);
+                  });
+  if (needs_values_) hits_.at(static_cast<size_t>(Contents::of_minimum)) = attempts_to_hit_ = 1;
+  needs_layouts_ = has_odd_layout(tree) && (passes_after(1, reset_layouts) ||
+                                            passes_after(is_frugal() ? 3 : 12, [&](Node& draft) {
+                                              redraw_odd_layouts(draft, random_);
+                                            }));
 }
 
 std::optional<Point> Trials::point_of(const Case& item) const {
@@ -67,116 +70,160 @@ std::optional<Point> Trials::point_of(const Case& item) const {
 }
 
 std::optional<bool> Trials::known(const Point& point) const {
-  const auto found = outcomes_.find(point);
-  return found == outcomes_.end() ? std::nullopt : std::optional(found->second);
+  const auto found = positions_.find(point);
+  return found == positions_.end() ? std::nullopt : std::optional(tried_[found->second].fails);
 }
 
-/// First ordinary values, then the case's own, then the minimum's, then one pattern after another.
-std::optional<Case> Trials::refilled(const Case& item, int attempt) {
-  if (attempt == 1) return item;
-  constexpr std::array patterns = {Pattern::max,   Pattern::zeros, Pattern::edges, Pattern::sparse,
-                                   Pattern::small, Pattern::ramp,  Pattern::ones};
-  const auto pattern = [&] {
-    if (attempt >= 3 && attempt < 6) return patterns.at(attempt - 3);
-    return attempt < 3 || random_.percent(40) ? Pattern::uniform : random_.one_of(patterns);
-  };
-  Node draft = item.tree;
-  visit(draft, [&](Node& node) {
-    edit_fill(node, [&](engine::Fill& fill) {
-      fill = {.shape = fill.shape,
-              .range = fill.range,
-              .pattern = pattern(),
-              .seed = random_.between(0, engine::max_fill_seed)};
-    });
-  });
-  if (attempt == 2) copy_values(failing_.front().tree, draft);
-  return executor_.rebuild(draft, engine::max_case_elements);
-}
-
-void Trials::record(const Case& item, const Point& point, bool fails) {
-  const auto [entry, is_new] = outcomes_.emplace(point, fails);
-  if (!is_new && (entry->second || !fails)) return;
-  if (!is_new) {
-    entry->second = true;
-    const auto position = std::ranges::find(evidence_.passing, point) - evidence_.passing.begin();
-    evidence_.passing.erase(evidence_.passing.begin() + position);
-    passing_.erase(passing_.begin() + position);
+Executor::Outcome Trials::run(const Case& item) {
+  constexpr int64_t most_hangs = 6;
+  const Outcome outcome = executor_.run(item);
+  ++calls_;
+  spent_ += outcome == Outcome::crashes ? budget_.crash_cost : 1;
+  if (outcome == Outcome::hangs) {
+    spent_ += budget_.calls / most_hangs;
+    // Most likely its size is what made it slow.
+    most_elements_ =
+        std::max(std::min(most_elements_, elements_of(item) / 4), 4 * minimum().elements);
   }
-  (fails ? evidence_.failing : evidence_.passing).push_back(point);
-  (fails ? failing_ : passing_).push_back(item);
+  return outcome;
+}
+
+std::optional<Case> Trials::built_at(const Point& point, const Node& draft) {
+  std::optional<Case> item = executor_.rebuild(draft, engine::max_case_elements);
+  return item && point_of(*item) == point ? item : std::nullopt;
+}
+
+int Trials::attempts_for(Effort effort) const {
+  const bool is_great = effort == Effort::great;
+  if (!needs_values_ && !needs_layouts_) {
+    // Now and then, in case another part of the fault needs other values.
+    const int usual = !is_frugal() && tried_.size() % 4 == 0 ? 2 : 1;
+    return !is_great ? usual : is_frugal() ? 2 : 6;
+  }
+  if (is_frugal()) return is_great ? 4 : 2;
+  // A multiple of what it has taken to see the failure.
+  const int64_t hits = std::max<int64_t>(std::reduce(hits_.begin(), hits_.end()), 1);
+  return static_cast<int>(is_great ? std::clamp<int64_t>(12 * attempts_to_hit_ / hits, 16, 32)
+                                   : std::clamp<int64_t>(3 * attempts_to_hit_ / hits - 1, 2, 8));
+}
+
+/// The kinds that have shown the failure most often come first.
+Contents Trials::contents_for(int attempt) const {
+  std::array<int, kinds_of_contents> order{};
+  std::iota(order.begin(), order.end(), 0);
+  std::ranges::stable_sort(order, std::greater(), [&](int kind) { return hits_.at(kind); });
+  // Another layout tells nothing if the values hide the fault.
+  if (needs_layouts_ && !needs_values_ && attempt % 4 != 3) return static_cast<Contents>(order[0]);
+  return attempt < kinds_of_contents ? static_cast<Contents>(order.at(attempt)) : Contents::random;
+}
+
+/// First the axes in reverse, which is as far from plain as can be. Then the minimum's layouts, and
+/// then random ones.
+std::optional<Case> Trials::with_other_layout(const Node& tree, const Point& point, int attempt) {
+  constexpr int most_tries = 6;
+  if (!has_odd_layout(tree) && !has_odd_layout(minimum().item.tree)) return std::nullopt;
+  for (int way = attempt; way < attempt + most_tries; ++way) {
+    Node draft = tree;
+    if (way <= 2 || way % 2 == 0) copy_layouts(minimum().item.tree, draft);
+    if (way == 1) transpose_odd_layouts(draft);
+    if (way > 2) redraw_odd_layouts(draft, random_);
+    if (std::optional<Case> item = built_at(point, draft)) return item;
+  }
+  return std::nullopt;
+}
+
+void Trials::record(const Case& item, const Point& point, bool fails, int attempts) {
+  const auto [entry, is_first] = positions_.emplace(point, tried_.size());
+  if (is_first) {
+    tried_.push_back({item, point, elements_of(item), fails, attempts});
+    (fails ? evidence_.failing : evidence_.passing).push_back(point);
+    return;
+  }
+  Tried& before = tried_[entry->second];
+  before.attempts = std::max(before.attempts, attempts);
+  if (before.fails || !fails) return;
+  before.item = item;
+  before.fails = true;
+  std::erase(evidence_.passing, point);
+  evidence_.failing.push_back(point);
 }
 
 std::optional<bool> Trials::test(const Case& item, Effort effort) {
   const std::optional<Point> point = point_of(item);
   if (!point) return std::nullopt;
-  int attempts = needs_values_ ? 6 : 2;
-  if (effort == Effort::great) attempts = 24;
-  const auto holds_values = [](const Node& node) {
-    return node.fill || node.kind == engine::Kind::real;
-  };
-  if (paths_where(item.tree, holds_values).empty()) attempts = 1;
+  const int attempts = has_contents(item.tree) ? attempts_for(effort) : 1;
   bool has_passed = false;
-  bool fails_otherwise = false;
-  for (int attempt = 0; attempt < attempts; ++attempt) {
-    if (executor_.time_spent() >= 1) return std::nullopt;
-    const std::optional<Case> variant = refilled(item, attempts == 1 ? 1 : attempt);
-    // A dim may follow from the values.
-    if (!variant || point_of(*variant) != point) continue;
-    const Executor::Outcome outcome = executor_.run(*variant);
-    if (outcome == Executor::Outcome::fails) {
-      needs_values_ |= has_passed && effort == Effort::great;
-      record(*variant, *point, true);
+  int told_nothing = 0;
+  std::set<uint64_t> seen;
+  for (int attempt = 0; attempt < attempts && (has_passed || told_nothing < 2); ++attempt) {
+    if (must_stop()) return std::nullopt;
+    const Contents contents = contents_for(attempt);
+    Node draft = item.tree;
+    set_contents(draft, contents, minimum().item.tree, random_);
+    const Case refilled = built_at(*point, draft).value_or(item);
+    const std::optional<Case> moved =
+        attempt == 0 ? std::nullopt : with_other_layout(refilled.tree, *point, attempt);
+    const Case& variant = moved ? *moved : refilled;
+    if (!seen.insert(hash_of(variant.tree)).second) continue;
+    const Outcome outcome = run(variant);
+    if (outcome == Outcome::fails) {
+      const bool is_for_layout =
+          has_passed && moved && (needs_layouts_ || run(refilled) == Outcome::passes);
+      if (has_passed) (is_for_layout ? needs_layouts_ : needs_values_) = true;
+      ++hits_.at(static_cast<size_t>(contents));
+      attempts_to_hit_ += attempt + 1;
+      record(item, *point, true, attempt + 1);
       return true;
     }
-    has_passed |= outcome == Executor::Outcome::passes;
-    fails_otherwise |= outcome == Executor::Outcome::other;
-    if (attempt == 1 && !has_passed) break;
+    has_passed |= outcome == Outcome::passes;
+    told_nothing += outcome == Outcome::passes ? 0 : 1;
+    if (outcome == Outcome::crashes || outcome == Outcome::hangs) {
+      has_other_failures_ |= !has_passed;
+      break;
+    }
+    has_other_failures_ |= outcome == Outcome::other && !has_passed;
   }
   if (!has_passed) {
-    has_other_failures_ |= fails_otherwise;
+    told_nothing_.insert(*point);
     return std::nullopt;
   }
-  record(item, *point, false);
+  record(item, *point, false, attempts);
   return false;
 }
 
-bool Trials::retest(const std::function<bool(const Point&)>& suspect, size_t most) {
-  std::vector<Case> suspects;
-  for (size_t index = 0; index < passing_.size() && suspects.size() < most; ++index) {
-    if (suspect(evidence_.passing[index])) suspects.push_back(passing_[index]);
+bool Trials::retest(const std::vector<Point>& suspects) {
+  bool has_failed = false;
+  for (const Point& point : suspects) {
+    const Tried& before = tried_[positions_.at(point)];
+    if (before.fails || !has_contents(before.item.tree) ||
+        2 * before.attempts > attempts_for(Effort::great))
+      continue;
+    has_failed |= test(Case(before.item), Effort::great) == true;
   }
-  return std::ranges::count_if(
-             suspects, [&](const Case& item) { return test(item, Effort::great) == true; }) > 0;
+  return has_failed;
 }
 
-std::vector<Node> grown_together(const Node& tree) {
-  // The sides of common images and patches. The last stands for the top of a stated range.
-  constexpr auto sides = std::to_array<int64_t>(
-      {2, 3, 4, 8, 16, 28, 32, 48, 64, 96, 128, 224, 256, 299, 384, 512, 1024, INT64_MAX});
-  // A long list has a size in each element.
-  constexpr size_t most_sizes_in_runs = 8;
-  const std::vector<engine::Path> sizes = paths_where(tree, of_kind(engine::Kind::size));
-  std::vector<std::span<const engine::Path>> groups;
-  for (const size_t length : {2, 3}) {
-    for (size_t first = 0; first + length <= std::min(sizes.size(), most_sizes_in_runs); ++first) {
-      groups.push_back(std::span(sizes).subspan(first, length));
-    }
-  }
-  groups.emplace_back(sizes);
+bool Trials::still_passes(const Case& item) {
+  const std::optional<Point> point = point_of(item);
+  if (!point || retest({*point})) return false;
+  const bool is_the_same = hash_of(tried_[positions_.at(*point)].item.tree) == hash_of(item.tree);
+  return is_the_same || test(item) != true;
+}
 
-  std::vector<Node> drafts;
-  std::unordered_set<uint64_t> seen = {hash_of(tree)};
-  for (const int64_t side : sides) {
-    for (const std::span<const engine::Path> group : groups) {
-      Node draft = tree;
-      for (const engine::Path& path : group) {
-        Node& size = *node_at(draft, path);
-        size.value = std::clamp(side, size.range.lo, size.range.hi);
-      }
-      if (seen.insert(hash_of(draft)).second) drafts.push_back(std::move(draft));
-    }
+void Trials::ask_conditions(const Case& item) {
+  // Each may cost as much as many calls.
+  constexpr int most_questions = 8;
+  constexpr size_t most_conditions = 64;
+  if (must_stop() || ++questions_ > most_questions) return;
+  std::vector<Feature>& conditions = evidence_.conditions;
+  for (const std::string& text : executor_.conditions(item)) {
+    std::optional<Feature> condition = condition_of(text, evidence_.names);
+    if (condition && conditions.size() < most_conditions &&
+        std::ranges::none_of(conditions, [&](const Feature& other) {
+          return other.left == condition->left || other.negation == condition->left;
+        }))
+      conditions.push_back(*std::move(condition));
   }
-  return drafts;
 }
 
 }  // namespace sf::explain

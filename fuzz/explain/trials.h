@@ -1,88 +1,105 @@
-// The experiments: the cases that have been tried, by their dims, and those to try next.
+// The experiments: it runs cases within the budget, and keeps what each set of dims did.
 #pragma once
 
+#include <array>
 #include <deque>
 #include <map>
+#include <set>
 
-#include "fuzz/engine/random.h"
 #include "fuzz/explain/explain.h"
-#include "fuzz/explain/rule.h"
+#include "fuzz/explain/features.h"
+#include "fuzz/explain/variants.h"
 
 namespace sf::explain {
 
-/// Dims fail if any values make them fail, so a case that passes is tried again with others.
+/// Dims fail if any values and layouts make them fail, so a case that passes may be tried again.
 class Trials {
  public:
+  /// `great` is for a pass that would be a surprise, or on which the rule rests.
   enum class Effort : uint8_t { usual, great };
 
-  Trials(const engine::Case& minimum, Executor& executor);
+  struct Tried {
+    engine::Case item;
+    Point point;
+    int64_t elements = 0;
+    bool fails = false;
+    int attempts = 0;
+  };
+
+  Trials(const engine::Case& minimum, Executor& executor, const Budget& budget);
 
   const Evidence& evidence() const { return evidence_; }
+  /// In the order in which they were first tried.
+  const std::deque<Tried>& tried() const { return tried_; }
+  const Tried& minimum() const { return tried_.front(); }
   /// Nothing for a case that lacks a dim of the minimum.
   std::optional<Point> point_of(const engine::Case& item) const;
-  /// Whether it is known to fail; nothing if it has not been tried.
+  /// Whether it is known to fail; nothing if it has neither passed nor failed.
   std::optional<bool> known(const Point& point) const;
+  bool is_new(const Point& point) const { return !known(point) && !told_nothing_.contains(point); }
 
   /// Whether it fails; nothing if it tells nothing.
   std::optional<bool> test(const engine::Case& item, Effort effort = Effort::usual);
-  /// Tries again, harder, the passing cases for which `suspect` holds. True if one then fails.
-  bool retest(const std::function<bool(const Point&)>& suspect, size_t most);
+  /// Tries harder on passing cases that have not had that yet. True if one then fails.
+  bool retest(const std::vector<Point>& suspects);
+  /// The same for this very case, whose dims have passed.
+  bool still_passes(const engine::Case& item);
+  /// Adds the conditions of this case's path to the evidence.
+  void ask_conditions(const engine::Case& item);
 
-  /// In the order of the evidence.
-  const std::deque<engine::Case>& failing() const { return failing_; }
-  const std::deque<engine::Case>& passing() const { return passing_; }
-  /// Whether the minimum passes with ordinary values, or another case did and yet could fail.
+  int64_t calls() const { return calls_; }
+  /// Whether each call must count, as with compiled code.
+  bool is_frugal() const { return budget_.calls < 300; }
+  bool must_stop() const {
+    return spent_ + reserve_ >= budget_.calls || executor_.is_out_of_time();
+  }
+  /// That much of the budget is out of reach until this is called again.
+  void reserve(int64_t calls) { reserve_ = calls; }
+  /// Larger cases have hung.
+  int64_t most_elements() const { return most_elements_; }
+
   bool needs_values() const { return needs_values_; }
+  bool needs_layouts() const { return needs_layouts_; }
+  /// The minimum with the other values or layout with which it passed.
+  const std::optional<engine::Case>& passing_minimum() const { return passing_minimum_; }
   /// Whether some dims failed only in another way, or did not end in time.
   bool has_other_failures() const { return has_other_failures_; }
 
  private:
-  std::optional<engine::Case> refilled(const engine::Case& item, int attempt);
-  void record(const engine::Case& item, const Point& point, bool fails);
+  using Outcome = Executor::Outcome;
+
+  Outcome run(const engine::Case& item);
+  /// Nothing if the draft has other dims, which may follow from values and layouts.
+  std::optional<engine::Case> built_at(const Point& point, const engine::Node& draft);
+  void vary_minimum();
+  int attempts_for(Effort effort) const;
+  Contents contents_for(int attempt) const;
+  std::optional<engine::Case> with_other_layout(const engine::Node& tree, const Point& point,
+                                                int attempt);
+  void record(const engine::Case& item, const Point& point, bool fails, int attempts);
 
   Executor& executor_;
+  Budget budget_;
+  int64_t calls_ = 0;
+  int64_t spent_ = 0;
+  int64_t reserve_ = 0;
+  int64_t most_elements_ = INT64_MAX;
   engine::Random random_{0};
   Evidence evidence_;
-  std::map<Point, bool> outcomes_;
-  std::deque<engine::Case> failing_;
-  std::deque<engine::Case> passing_;
+  std::deque<Tried> tried_;
+  std::map<Point, size_t> positions_;
+  std::set<Point> told_nothing_;
+  /// How often each kind has shown the failure.
+  std::array<int64_t, kinds_of_contents> hits_{};
+  /// The attempts that all those took.
+  int64_t attempts_to_hit_ = 0;
+  int questions_ = 0;
   bool needs_values_ = false;
+  bool needs_layouts_ = false;
   bool has_other_failures_ = false;
+  std::optional<engine::Case> passing_minimum_;
 };
 
-/// The cases that are worth trying next.
-class Probes {
- public:
-  Probes(const Trials& trials, Executor& executor);
-
-  /// Drafts of `base` with one dim changed, the nearest first: every small value, and the edges up
-  /// to its bound.
-  std::vector<engine::Node> scan(const engine::Case& base) const;
-  /// A random case, or one near a case that has been tried.
-  std::optional<engine::Case> any();
-  /// Drafts that have not been tried, and miss just one atom of `rule`, as narrowly as can be.
-  std::vector<engine::Node> near_misses(const Rule& rule);
-
-  std::optional<engine::Case> build(const engine::Node& draft) const;
-
- private:
-  int64_t other_value(int64_t value, int64_t another, const engine::Range& range);
-  void edit(engine::Node& tree);
-  /// By name, the draws that set a dim directly.
-  std::vector<std::pair<size_t, size_t>> settable_dims(const engine::Node& tree) const;
-  std::optional<engine::Node> near_miss(const Rule& rule, const Clause& clause, const Atom& atom,
-                                        int64_t aim);
-
-  const Trials& trials_;
-  Executor& executor_;
-  engine::Random random_{1};
-  int64_t usual_elements_;
-  int64_t most_elements_;
-};
-
-/// Drafts of `tree` with two or three neighbouring sizes, or all, at one value. The smallest values
-/// come first. A network may pass only once H and W are both large, which no change of one dim
-/// reaches, and few random cases do.
-std::vector<engine::Node> grown_together(const engine::Node& tree);
+int64_t elements_of(const engine::Case& item);
 
 }  // namespace sf::explain

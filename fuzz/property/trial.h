@@ -13,6 +13,7 @@
 #include <shapefuzz/property.h>
 
 #include "fuzz/engine/build.h"
+#include "fuzz/explain/operators.h"
 #include "fuzz/property/failure.h"
 
 namespace sf::runner {
@@ -24,8 +25,8 @@ struct Verdict {
   Failure failure;
   /// Memory or the device may be corrupt, so no other case should run in this process.
   bool spoils_worker = false;
-  /// The operator to blame, if that was asked for and one stands out.
-  std::string culprit;
+  /// Empty unless that was asked for.
+  explain::OperatorSummary operators;
   /// See unchecked.h.
   std::string unchecked;
 };

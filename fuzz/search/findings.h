@@ -13,6 +13,7 @@ namespace sf::runner {
 /// What the searches of one run know of each other's findings.
 struct RunHistory {
   Seconds spent_shrinking{};
+  Seconds spent_explaining{};
   /// The property that reported each exception, by a hash of its target, symptom and place.
   std::map<uint64_t, std::string> reported_under;
   /// The first error in saving a finding. It waits, so that the finding is at least seen.
@@ -31,8 +32,9 @@ void save(const CaseRunner& cases, Finding& finding, RunHistory& history);
 /// Whether `save` wrote this file for a finding that did not always recur.
 bool is_flaky(const CaseFile& file);
 
-/// Adds the operator, the rule and the nearest pass, as far as the time to explain allows.
-void add_explanation(CaseRunner& cases, const engine::Case& item, Finding& finding);
+/// Adds the operator, the rule and the nearest pass, within a budget of calls.
+void add_explanation(CaseRunner& cases, const engine::Case& item, Finding& finding,
+                     RunHistory& history);
 
 /// See Finding::replay_options.
 std::string replay_options(const Settings& settings);

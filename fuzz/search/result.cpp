@@ -47,11 +47,13 @@ std::string counted(int64_t count, std::string_view thing) {
 
 std::string rule_text(const explain::Explanation& explanation) {
   if (explanation.ran_out_of_time) return "none yet; a longer time to explain may find one";
+  if (explanation.ran_out_of_calls) return "none found in " + counted(explanation.calls, "call");
   if (explanation.fresh_cases == 0) return {};
+  std::string needs = explanation.needs_values ? ", for some values" : "";
+  if (explanation.needs_layouts) needs += needs.empty() ? ", for some layouts" : " and layouts";
   return fmt::format("fails {}{} (right on {} of {} fresh cases)",
-                     explanation.always_fails ? "at every size" : "when " + explanation.rule,
-                     explanation.needs_values ? ", for some values" : "", explanation.fresh_cases,
-                     explanation.fresh_cases);
+                     explanation.always_fails ? "at every size" : "when " + explanation.rule, needs,
+                     explanation.fresh_cases, explanation.fresh_cases);
 }
 
 std::string symptom_text(const Failure& failure) {

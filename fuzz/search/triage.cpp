@@ -142,7 +142,7 @@ void Triage::handle(const Pending& pending, const Effort& effort) {
   if (std::error_code ignored; !history_.save_error)
     std::filesystem::remove(unshrunk_file, ignored);
   if (smallest && (!findings_.back().known || cases_.settings().explains_known)) {
-    add_explanation(cases_, smallest->first, findings_.back());
+    add_explanation(cases_, smallest->first, findings_.back(), history_);
   }
 }
 

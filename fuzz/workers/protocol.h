@@ -31,6 +31,14 @@ inline void transfer(engine::Bytes& bytes, Picture::Edge& it) {
 inline void transfer(engine::Bytes& bytes, Picture& it) {
   bytes(it.grids, it.nodes, it.edges, it.caption);
 }
+namespace explain {
+inline void transfer(engine::Bytes& bytes, Suspect& it) {
+  bytes(it.reason, it.source, it.site, it.line);
+}
+inline void transfer(engine::Bytes& bytes, OperatorSummary& it) {
+  bytes(it.suspects, it.sites, it.calls, it.elements);
+}
+}  // namespace explain
 
 }  // namespace sf
 
@@ -54,7 +62,7 @@ struct RunRequest {
   engine::Node tree;
   /// A sanitizer's stack traces take far longer than the case does.
   bool full_report = false;
-  bool blames_operator = false;
+  bool logs_operators = false;
 };
 
 /// Checks cases until SharedOutcomes has none left to claim.
@@ -123,7 +131,7 @@ inline void transfer(Bytes& bytes, Failure& it) {
         it.other_labels);
 }
 inline void transfer(Bytes& bytes, Verdict& it) {
-  bytes(it.outcome, it.failure, it.spoils_worker, it.culprit, it.unchecked);
+  bytes(it.outcome, it.failure, it.spoils_worker, it.operators, it.unchecked);
 }
 inline void transfer(Bytes& bytes, Row& it) { bytes(it.name, it.type, it.text); }
 inline void transfer(Bytes& bytes, Shown& it) { bytes(it.rows, it.picture, it.digest); }
@@ -132,7 +140,7 @@ inline void transfer(Bytes& bytes, BuildRequest& it) {
   bytes(it.from, it.seed, it.index, it.tree, it.input, it.max_elements, it.show, it.wants_inputs);
 }
 inline void transfer(Bytes& bytes, RunRequest& it) {
-  bytes(it.tree, it.full_report, it.blames_operator);
+  bytes(it.tree, it.full_report, it.logs_operators);
 }
 inline void transfer(Bytes& bytes, SearchRequest& it) {
   bytes(it.seed, it.avoid, it.stops_at_failure);

@@ -64,13 +64,10 @@ Reply RequestHandler::handle(const RunRequest& request, const Hooks& /*hooks*/) 
     return {.verdict = {.outcome = Outcome::discard}};
   }
   set_full_report(request.full_report);
-  if (!request.blames_operator) return {.verdict = tester_->check()};
+  if (!request.logs_operators) return {.verdict = tester_->check()};
   current_backend().start_operator_log();
   Verdict verdict = tester_->check();
-  const Failure& failure = verdict.failure;
-  verdict.culprit = explain::blame(current_backend().take_operator_log(),
-                                   {.is_exception = failure.kind == FailureKind::exception,
-                                    .text = failure.cause + " " + failure.message});
+  verdict.operators = explain::summary_of(current_backend().take_operator_log());
   return {.verdict = verdict};
 }
 

@@ -37,7 +37,6 @@ class Host {
 
 inline constexpr int64_t default_check_cases = 1000;
 inline constexpr int64_t default_fuzz_cases = 2000;
-inline constexpr Seconds default_explain_time{3};
 
 struct Settings {
   Device device;
@@ -56,9 +55,9 @@ struct Settings {
   int64_t memory_limit = int64_t{4} << 30;
   /// For shrinking one finding.
   Seconds shrink_time{60};
-  /// For explaining one finding; 0 for not at all.
+  /// A cap on explaining one finding, which otherwise only counts calls; 0 for not at all.
   std::optional<Seconds> explain_time;
-  /// Otherwise a known fault is left to its note and its `when`.
+  /// For the verb `explain`: ten times the calls, and known faults too.
   bool explains_known = false;
   /// Whether a finding keeps its input as data, if that is small.
   bool keeps_inputs = false;
@@ -83,11 +82,6 @@ struct Settings {
   /// Told often what the run is doing.
   std::function<void(std::string_view activity, int64_t count)> progress = [](std::string_view,
                                                                               int64_t) {};
-
-  Seconds time_to_explain() const {
-    return explain_time.value_or(time ? std::min(default_explain_time, *time / 4)
-                                      : default_explain_time);
-  }
 };
 
 /// For work that may include a lazy import, or whatever else a process does only once.

@@ -57,7 +57,8 @@ py::dict finding_of(const runner::Result& result, const runner::Finding& finding
       "dims"_a = dims, "rule"_a = or_none(finding.explanation.rule), "op"_a = or_none(finding.op),
       "repro"_a = or_none(repro), "file"_a = or_none(finding.file),
       "calls_to_find"_a = finding.to_find.calls, "seconds_to_find"_a = finding.to_find.seconds,
-      "calls_to_shrink"_a = finding.calls_to_shrink, "report"_a = text_of(text),
+      "calls_to_shrink"_a = finding.calls_to_shrink,
+      "calls_to_explain"_a = finding.explanation.calls, "report"_a = text_of(text),
       "trace"_a = text_of(failure.trace));
 }
 

@@ -31,6 +31,7 @@ class Finding:
     calls_to_find: int = field(repr=False)
     seconds_to_find: float = field(repr=False, compare=False)
     calls_to_shrink: int = field(repr=False)
+    calls_to_explain: int = field(repr=False)
     #: As `check` prints it.
     report: str = field(repr=False)
     _trace: str = field(repr=False)

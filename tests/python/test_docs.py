@@ -6,7 +6,6 @@ names in CORRECT and FAULTY.
 """
 
 import ast
-import functools
 import itertools
 import re
 import runpy
@@ -88,7 +87,7 @@ def test_a_sample_does_what_the_page_says(code, pytester, request, monkeypatch):
     if "def test_" in code:
         fixture = "@pytest.fixture\ndef model():\n    return lambda x: x.sum(1)\n"
         pytester.makepyfile(f"import pytest\nimport shapefuzz as sf\n{fixture}\n{code}")
-        result = pytester.runpytest("--shapefuzz-explain-time=1m")
+        result = pytester.runpytest()
         if "def errors" in code:
             result.stdout.fnmatch_lines(["*fails when B > 1*"])
         else:
@@ -118,8 +117,6 @@ def test_the_examples_print_what_the_page_shows(page, tmp_path, monkeypatch, cap
     script = tmp_path / "example.py"
     script.write_text("".join(codes))
     monkeypatch.chdir(tmp_path)
-    # On a busy machine, the default time could end before the rule is found.
-    monkeypatch.setattr(sf, "find", functools.partial(sf.find, explain_time="1m"))
     runpy.run_path(str(script))
     assert stable_lines(capsys.readouterr().out) == stable_lines("".join(outputs))
 

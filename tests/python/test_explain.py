@@ -1,6 +1,7 @@
 import inspect
 import keyword
 import sys
+import time
 
 import pytest
 import torch
@@ -13,7 +14,7 @@ def line_of(function, offset):
 
 
 def finding_of(*arguments, **options):
-    return sf.find(*arguments, **{"explain_time": 0.01, "fail_fast": True, **options}).findings[0]
+    return sf.find(*arguments, **{"fail_fast": True, **options}).findings[0]
 
 
 def errors(prediction, target):
@@ -23,7 +24,7 @@ def errors(prediction, target):
 
 def test_a_broadcast_gets_a_rule_a_line_and_a_pass():
     signature = "prediction: f32[B,1]; target: f32[B]"
-    finding = finding_of(errors, signature, props=[sf.batch_independent("B")], explain_time=60)
+    finding = finding_of(errors, signature, props=[sf.batch_independent("B")])
     assert finding.rule == "B > 1"
     assert finding.op.startswith("sub [2,1] x [2] -> [2,2]: both sides were broadcast")
     assert finding.op.endswith(line_of(errors, 1))
@@ -109,7 +110,7 @@ def test_an_argument_of_a_reproducer_may_have_any_name():
 
 def test_a_network_that_needs_a_large_image_does_not_fail_at_every_size():
     pools = torch.nn.Sequential(*[torch.nn.MaxPool2d(2)] * 5)
-    finding = finding_of(pools, "x: f32[1,3,H,W]", explain_time=20)
+    finding = finding_of(pools, "x: f32[1,3,H,W]")
     assert "every size" not in finding.report
     assert "with H=32, W=32" in finding.report
     if finding.rule is not None:
@@ -138,7 +139,89 @@ def test_the_command_line_explains_offers_and_reproduces(pytester):
     assert "fails when L > 6 (right on 500 of 500 fresh cases)" in shapefuzz(
         "explain", "typed.json"
     )
-    assert "--when 'L > 6'" in shapefuzz("corpus", "add", "typed.json", "--explain-time=1m")
+    assert "--when 'L > 6'" in shapefuzz("corpus", "add", "typed.json")
     built = {}
     exec(shapefuzz("repro", "typed.json"), built)
     assert built["x"].shape == (9,)
+
+
+def rows_of(finding):
+    return finding.calls_to_explain, finding.report.partition("  shrunk ")[0]
+
+
+def test_the_explanation_is_the_same_however_long_a_call_takes():
+    delay = 0
+
+    def tail(x):
+        time.sleep(delay)
+        assert len(x) <= 32 or len(x) % 32 != 1
+
+    quick = sf.find(tail, "x: f32[L]", fail_fast=True).findings[0]
+    delay = 0.002
+    slow = sf.find(tail, "x: f32[L]", fail_fast=True, jobs=2).findings[0]
+    assert quick.rule == "L > 32 and L % 32 == 1"
+    assert rows_of(slow) == rows_of(quick)
+
+
+def test_a_stated_time_caps_the_explanation():
+    finding = finding_of(lambda x: len(x) < 5, "x: f32[L]", explain_time=1e-9)
+    assert (finding.rule, finding.calls_to_explain) == (None, 0)
+    assert "a longer time to explain" in finding.report
+
+
+def test_a_search_of_few_cases_is_explained_in_few_calls():
+    finding = sf.find(lambda x: len(x) < 2, "x: f32[B]", cases=20).findings[0]
+    assert finding.rule == "B > 1"
+    assert finding.calls_to_explain <= 200
+
+
+def test_a_function_that_does_much_is_explained_in_few_calls():
+    weights = torch.zeros(1, dtype=torch.uint8).expand(1 << 15, 1 << 15)
+
+    def heavy(x):
+        assert len(x) < 2 or weights.t() is None
+
+    finding = sf.find(heavy, "x: f32[B]", fail_fast=True).findings[0]
+    assert finding.rule == "B > 1"
+    assert finding.calls_to_explain <= 48
+
+
+@pytest.mark.parametrize(
+    ("function", "signature", "rule"),
+    [
+        (lambda x: x.view(-1), "x: f32[H,W]", "not contiguous and H > 1 and W > 1"),
+        (
+            lambda x: x.view(len(x), -1),
+            "x: f32[B,C,H,W]",
+            "not contiguous and (C > 1) + (H > 1) + (W > 1) > 1",
+        ),
+    ],
+)
+def test_a_fault_of_layout_gets_a_rule(function, signature, rule):
+    finding = sf.find(function, signature, fail_fast=True).findings[0]
+    assert finding.rule == rule
+    assert "for some layouts" in finding.report
+
+
+def test_a_broadcast_that_passing_cases_have_is_not_blamed():
+    def distances(a, b):
+        gaps = a[:, None] - b
+        return gaps.abs()[:, :4].sum(1)
+
+    def reference(a, b):
+        return torch.cdist(a[:, None], b[:, None], p=1).sum(1)
+
+    signature = "a: f32[M]; b: f32[N]; M in 2..64"
+    finding = sf.find(distances, signature, ref=reference, fail_fast=True).findings[0]
+    assert (finding.rule, finding.op) == ("N > 4", None)
+
+
+def test_a_nan_that_passing_cases_have_is_not_blamed():
+    def shares(x):
+        guarded = (x / x.sum()).nan_to_num(0, 0, 0)
+        return guarded.sum() + x[:-2].mean() if len(x) == 2 else guarded
+
+    finding = sf.find(shares, "x: f32[N]", props=[sf.finite()], fail_fast=True).findings[0]
+    assert finding.rule == "N == 2"
+    assert finding.op.startswith("mean [0]")
+    assert "div" not in finding.op

@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <functional>
+#include <limits>
 #include <map>
 #include <optional>
 #include <string>
@@ -19,8 +20,8 @@ struct FindOptions {
   std::optional<int64_t> cases;
   std::optional<double> time;
   double timeout = 10;
-  /// For each finding; 0 for no explanation.
-  double explain_time = 3;
+  /// A cap for each finding, beside the budget of calls; 0 for no explanation.
+  double explain_time = std::numeric_limits<double>::infinity();
   int jobs = 1;
   /// Or "cuda".
   std::string device = "cpu";
