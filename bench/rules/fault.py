@@ -19,6 +19,8 @@ class Fault:
     where: str
     ref: Function | None
     props: Iterable[sf.Check]
+    #: Where it raises, if its result is wrong under the rest of the rule. That is two findings.
+    raises: str | None
 
 
 FAULTS: list[Fault] = []
@@ -32,9 +34,10 @@ def fault(
     where: str = "True",
     ref: Function | None = None,
     props: Iterable[sf.Check] = (),
+    raises: str | None = None,
 ) -> Callable[[Function], Function]:
     def declare(function: Function) -> Function:
-        FAULTS.append(Fault(function, signature, rule, dims, where, ref, props))
+        FAULTS.append(Fault(function, signature, rule, dims, where, ref, props, raises))
         return function
 
     return declare

@@ -12,6 +12,7 @@ import sys
 from collections.abc import Iterator
 
 import faults  # noqa: F401
+import more_faults  # noqa: F401
 from fault import FAULTS, Fault
 
 import shapefuzz as sf
@@ -42,11 +43,16 @@ def points(fault: Fault) -> Iterator[dict[str, int]]:
         yield point
 
 
-def grade(fault: Fault, rule: str | None) -> str:
-    if rule is None:
+def grade(fault: Fault, finding: sf.Finding) -> str:
+    if finding.rule is None:
         return "none"
+    where = fault.where
+    if fault.raises:
+        # A rule says nothing of the dims that fail in another way.
+        other = f"not ({fault.raises})" if finding.kind == "exception" else fault.raises
+        where = f"({where}) and not (({fault.rule}) and ({other}))"
     found, truth, valid = (
-        compile(text, "rule", "eval") for text in (rule, fault.rule, fault.where)
+        compile(text, "rule", "eval") for text in (finding.rule, fault.rule, where)
     )
     if not set(found.co_names) <= set(fault.dims):
         return "wrong"
@@ -74,7 +80,9 @@ def loaded(processes: int) -> Iterator[None]:
     """This process and its workers share one core with others that never rest."""
     cores = os.sched_getaffinity(0)
     os.sched_setaffinity(0, {min(cores)})
-    others = [subprocess.Popen([sys.executable, "-c", "while True: pass"]) for _ in range(processes)]
+    others = [
+        subprocess.Popen([sys.executable, "-c", "while True: pass"]) for _ in range(processes)
+    ]
     try:
         yield
     finally:
@@ -111,16 +119,19 @@ def main() -> None:
     for fault in chosen:
         found = finding_of(fault, options.seed, cap)
         rule = found.rule if found else None
-        verdict = grade(fault, rule) if found else "not found"
+        verdict = grade(fault, found) if found else "not found"
         grades[verdict] += 1
         spent = found.calls_to_explain if found else 0
         calls[" and " in fault.rule or " or " in fault.rule].append(spent)
         name = fault.function.__name__
-        print(f"{verdict:<10}{spent:>5} calls  {name:<46} {fault.rule:<44} {rule or ''}", flush=True)
+        print(
+            f"{verdict:<10}{spent:>5} calls  {name:<46} {fault.rule:<44} {rule or ''}", flush=True
+        )
         seeds = range(options.seed + 1, options.seed + options.seeds)
         others = [finding_of(fault, seed, {"explain_time": 0}) for seed in seeds]
         minima = collections.Counter(str(one and one.case) for one in [found, *others])
-        if found and len(minima) == 1:
+        kinds = {one.kind for one in [found, *others] if one} if fault.raises else {"any"}
+        if found and all(others) and len(minima) == len(kinds):
             one_minimum += 1
         elif seeds:
             for case, count in minima.most_common():

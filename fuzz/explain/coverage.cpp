@@ -57,6 +57,7 @@ void add_traits_of_pair(Traits& traits, int64_t pair, int64_t a, int64_t b) {
 template <class Action>
 void for_each_key(const Traits& traits, const Action& action) {
   constexpr int64_t weight_alone = 12;
+  action(traits.pattern, 24 * weight_alone);
   for (const uint64_t trait : traits.narrow) action(trait, weight_alone);
   for (size_t one = 0; one < traits.broad.size(); ++one) {
     action(traits.broad[one], 8 * weight_alone);
@@ -76,6 +77,10 @@ Traits traits_of(const Point& point, const Evidence& evidence) {
     for (int64_t other = 0; other < dim && dim < most_paired_dims; ++other)
       add_traits_of_pair(traits, (dim * count) + other, point[other], point[dim]);
   }
+  // Broadcasting, squeezing and strides all turn on which sizes are 1.
+  uint64_t ones = 0;
+  for (const int64_t value : point) ones = engine::combine(ones, std::clamp<int64_t>(value, 0, 2));
+  traits.pattern = ones;
   for (int64_t index = 0; index < std::ssize(evidence.conditions); ++index)
     traits.broad.push_back(hash_of({index, 12, evidence.conditions[index].at(point).value_or(-1)}));
   return traits;

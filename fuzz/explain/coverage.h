@@ -12,6 +12,8 @@ struct Traits {
   std::vector<uint64_t> broad;
   /// These count only alone.
   std::vector<uint64_t> narrow;
+  /// Which dims are 0, which are 1, and which are more.
+  uint64_t pattern = 0;
 };
 
 Traits traits_of(const Point& point, const Evidence& evidence);

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
-#include <ranges>
 
 #include "fuzz/explain/nearest.h"
 #include "fuzz/explain/probes.h"
@@ -12,18 +11,6 @@ namespace sf::explain {
 namespace {
 
 using engine::Case;
-
-/// Those that have had the fewest attempts, and of them the latest.
-std::vector<Point> least_tried_passes(const Trials& trials, size_t most) {
-  std::vector<const Trials::Tried*> passes;
-  for (const Trials::Tried& one : trials.tried() | std::views::reverse) {
-    if (!one.fails) passes.push_back(&one);
-  }
-  std::ranges::stable_sort(passes, {}, &Trials::Tried::attempts);
-  std::vector<Point> points;
-  for (const Trials::Tried* one : passes | std::views::take(most)) points.push_back(one->point);
-  return points;
-}
 
 /// Guesses a rule, and tries to refute it, until one stands.
 class RuleSearch {
@@ -48,6 +35,7 @@ class RuleSearch {
     }
     explanation.needs_values = trials_.needs_values();
     explanation.needs_layouts = trials_.needs_layouts();
+    explanation.has_other_failures = !evidence().failing_otherwise.empty();
     explanation.calls = trials_.calls();
     explanation.passes_with = passes_with();
     explanation.controls = controls_of(trials_, nearest_);
@@ -90,9 +78,10 @@ class RuleSearch {
           const std::optional<Case> item =
               probes_.in_gap(rule, clause, bound, nearest_passing_value(evidence(), clause, bound));
           const std::optional<Point> point = item ? trials_.point_of(*item) : std::nullopt;
-          const std::optional<bool> fails = item ? trials_.test(*item) : std::nullopt;
-          if (!point || !fails) break;
-          if (*fails) bound.constant = bound.feature->at(*point).value_or(bound.constant);
+          if (!item || !point) break;
+          const std::optional<bool> fails = trials_.test(*item);
+          if (!fails && std::ranges::count(evidence().failing_otherwise, *point) == 0) break;
+          if (fails == true) bound.constant = bound.feature->at(*point).value_or(bound.constant);
         }
       }
     }
@@ -186,22 +175,49 @@ class RuleSearch {
     if (!fits(rule, evidence())) return Verdict::refuted;
     verdict = challenge(regions, wanted);
     if (verdict != Verdict::stands) return verdict;
+    if (!fits(rule, evidence())) return Verdict::refuted;
     // Fewer will do where there are no more dims to try, or where the end was near.
     const bool was_cut_short = trials_.must_stop() && 5 * (sides_[0] + sides_[1]) < 2 * wanted;
     const bool has_both_sides =
-        sides_[1] > 1 && (says_always ? !trials_.has_other_failures() : sides_[0] > 1);
+        sides_[1] > 1 && (says_always ? evidence().failing_otherwise.empty() : sides_[0] > 1);
     return has_both_sides && !was_cut_short ? Verdict::stands : Verdict::unknown;
+  }
+
+  /// Where no rule fits. A rule for the passes that were tried hard shows which others to doubt.
+  bool clear_doubtful_passes() {
+    constexpr size_t most_retests = 24;
+    std::vector<Point> doubtful = evidence().passing;
+    std::erase_if(doubtful, [&](const Point& point) { return trials_.is_firm(point); });
+    if (doubtful.empty()) return false;
+    Evidence firm = evidence();
+    std::erase_if(firm.passing, [&](const Point& point) { return !trials_.is_firm(point); });
+    if (const std::optional<Rule> rule = firm.passing.empty() ? std::nullopt : learn(firm))
+      std::ranges::stable_partition(doubtful, [&](const Point& it) { return holds(*rule, it); });
+    doubtful.resize(std::min(doubtful.size(), most_retests));
+    return trials_.retest(doubtful);
+  }
+
+  /// The learner may miss a long rule, and find it with other evidence.
+  void look_further(const Rule& refuted) {
+    const size_t wanted = trials_.tried().size() / 4;
+    std::vector<Region> regions = regions_of(refuted);
+    for (size_t count = 0; count < wanted && !trials_.must_stop(); ++count)
+      try_if_new(probes_.fresh_in(regions[count % regions.size()]));
   }
 
   Explanation conclude() {
     constexpr int most_rounds = 60;
-    constexpr size_t most_retests = 24;
+    int second_looks = 2;
+    Rule latest{{}};
     for (int round = 0; round < most_rounds && !trials_.must_stop(); ++round) {
       const std::optional<Rule> rule = evidence().passing.empty() ? Rule{{}} : learn(evidence());
       if (!rule) {
-        if (trials_.retest(least_tried_passes(trials_, most_retests))) continue;
-        break;
+        if (clear_doubtful_passes()) continue;
+        if (second_looks-- == 0) break;
+        look_further(latest);
+        continue;
       }
+      latest = *rule;
       const Verdict verdict = judge(*rule);
       if (verdict == Verdict::unknown) break;
       if (verdict == Verdict::refuted) continue;

@@ -48,6 +48,8 @@ struct Explanation {
   bool needs_values = false;
   /// Or only with other strides or offsets.
   bool needs_layouts = false;
+  /// Some dims fail in another way, so not all that the rule leaves out need pass.
+  bool has_other_failures = false;
   /// Cases made after the rule was, on both sides of it. It was right on all.
   int64_t fresh_cases = 0;
   int64_t calls = 0;

@@ -1,9 +1,38 @@
 #include "fuzz/explain/features.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <map>
 
 namespace sf::explain {
+namespace {
+
+using Term = engine::Expression::Term;
+
+/// Higher binds tighter.
+int level_of(std::string_view sign) {
+  static const std::map<std::string_view, int> levels = {
+      {"or", 0}, {"and", 1}, {"not", 2}, {"+", 4}, {"-", 4}, {"*", 5}, {"//", 5}, {"%", 5}};
+  constexpr int of_comparisons = 3;
+  return levels.contains(sign) ? levels.at(sign) : of_comparisons;
+}
+
+/// In brackets only if it binds no tighter than `outer`, since a tracer writes them everywhere.
+std::string text_of(const Term& term, int outer) {
+  if (term.operands.empty()) return term.name.empty() ? std::to_string(term.number) : term.name;
+  constexpr int of_signs = 6;
+  const std::string_view first = term.operators[0];
+  const bool is_prefix = term.operands.size() == 1;
+  const int level = is_prefix && first != "not" ? of_signs : level_of(first);
+  std::string text = text_of(term.operands[0], level);
+  if (is_prefix) text.insert(0, first == "not" ? "not " : first);
+  for (size_t index = 1; index < term.operands.size(); ++index)
+    text += fmt::format(" {} {}", term.operators[index - 1], text_of(term.operands[index], level));
+  return level > outer ? text : "(" + text + ")";
+}
+
+}  // namespace
 
 Feature::Feature(Form form, int cost, std::string left, std::string right, const Names& names)
     : form(form),
@@ -34,21 +63,27 @@ std::optional<Feature> condition_of(const std::string& text, const Names& names)
     const auto is_dim = [&](const std::string& name) {
       return std::ranges::count(names, name) > 0;
     };
-    if (condition.names().empty() || !std::ranges::all_of(condition.names(), is_dim))
+    Term root = condition.root();
+    // A bare name is a candidate anyway.
+    if (root.operators.empty() || condition.names().empty() ||
+        !std::ranges::all_of(condition.names(), is_dim))
       return std::nullopt;
-    const std::vector<std::string_view>& operators = condition.root().operators;
-    const bool compares = operators.size() == 1 && opposites.contains(operators[0]);
-    const bool is_bare = compares || operators.empty();
-    Feature feature(Form::flag, cost, is_bare ? text : "(" + text + ")", "", names);
-    // With brackets, the first sign in the text may be another comparison's.
-    const size_t sign = text.find_first_of("=!<>");
-    if (compares && text.find_last_of("=!<>") < sign + operators[0].size())
-      feature.negation =
-          std::string(text).replace(sign, operators[0].size(), opposites.at(operators[0]));
+    const int level = level_of("not");
+    Feature feature(Form::flag, cost, text_of(root, level), "", names);
+    if (root.operators.size() == 1 && opposites.contains(root.operators[0])) {
+      root.operators[0] = opposites.at(root.operators[0]);
+      feature.negation = text_of(root, level);
+    }
     return feature;
   } catch (const engine::ExpressionError&) {
     return std::nullopt;
   }
+}
+
+bool is_flag(const Evidence& evidence, size_t dim) {
+  const auto is_bit = [&](const Point& point) { return point[dim] == 0 || point[dim] == 1; };
+  return std::ranges::all_of(evidence.failing, is_bit) &&
+         std::ranges::all_of(evidence.passing, is_bit);
 }
 
 std::vector<size_t> distinct_dims(const Evidence& evidence) {

@@ -18,6 +18,8 @@ enum class Form : uint8_t {
   /// 0 or 1: a dim such as `contiguous`, or a condition of the code's own.
   flag,
   number,
+  /// How many of some sizes are above 1.
+  count,
   /// One formula less another, which is written as a comparison of the two.
   difference,
   remainder,
@@ -59,9 +61,14 @@ struct Evidence {
   /// The minimal case comes first.
   std::vector<Point> failing;
   std::vector<Point> passing;
+  /// Or do not end in time. That may hide the failure, so a rule need not leave them out.
+  std::vector<Point> failing_otherwise;
   /// Those on which the code under test is known to branch.
   std::vector<Feature> conditions;
 };
+
+/// Whether it has only been 0 or 1.
+bool is_flag(const Evidence& evidence, size_t dim);
 
 /// The dims that vary. Of those that are always equal, such as a list and its named length, only
 /// the one with the shortest name.

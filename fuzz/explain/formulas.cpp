@@ -51,9 +51,8 @@ const std::vector<Template>& templates() {
       {number, 48, "a * (b + c)", "", "bc"},
       {number, 35, "a // b"},
       {number, 40, "(a - 1) // b"},
-      // These two cost more than the same comparisons joined by `and`.
-      {number, 64, "(a > 1) + (b > 1) + (c > 1)", "", "ab bc"},
-      {number, 85, "(a > 1) + (b > 1) + (c > 1) + (d > 1)", "", "ab bc cd"},
+      {count, 42, "(a > 1) + (b > 1) + (c > 1)", "", "ab bc"},
+      {count, 44, "(a > 1) + (b > 1) + (c > 1) + (d > 1)", "", "ab bc cd"},
       // Tiles, groups and heads.
       {remainder, 28, "a % b"},
       {remainder, 36, "(a - 1) % k", "", "", {4, 8, 16, 32, 64, 128, 256}},
@@ -157,13 +156,12 @@ double separation(const Evidence& evidence, size_t dim) {
   return std::abs(mean(evidence.failing) - mean(evidence.passing));
 }
 
-engine::Range span_of(const Evidence& evidence, size_t dim) {
-  engine::Range span = engine::Range::integers(INT64_MAX, INT64_MIN);
+int64_t greatest_of(const Evidence& evidence, size_t dim) {
+  int64_t greatest = 0;
   for (const auto* points : {&evidence.failing, &evidence.passing}) {
-    for (const Point& point : *points)
-      span = engine::Range::integers(std::min(span.lo, point[dim]), std::max(span.hi, point[dim]));
+    for (const Point& point : *points) greatest = std::max(greatest, point[dim]);
   }
-  return span;
+  return greatest;
 }
 
 }  // namespace
@@ -173,15 +171,15 @@ std::vector<Feature> features_for(const Evidence& evidence, int limit) {
   std::vector<Feature> features = evidence.conditions;
   std::vector<size_t> numbers;
   for (const size_t dim : distinct_dims(evidence)) {
-    const engine::Range span = span_of(evidence, dim);
-    const bool is_flag = span.lo == 0 && span.hi == 1;
-    features.emplace_back(is_flag ? Form::flag : Form::number, is_flag ? 14 : 20, names[dim], "",
-                          names);
-    if (is_flag) continue;
+    if (is_flag(evidence, dim)) {
+      features.emplace_back(Form::flag, 14, names[dim], "", names);
+      continue;
+    }
+    features.emplace_back(Form::number, 20, names[dim], "", names);
     numbers.push_back(dim);
     for (const int64_t modulus : moduli_of(evidence, dim)) {
       const int cost = std::has_single_bit(static_cast<uint64_t>(modulus)) ? 26 : 29;
-      if (modulus <= span.hi / 2)
+      if (modulus <= greatest_of(evidence, dim) / 2)
         features.emplace_back(Form::remainder, cost, fmt::format("{} % {}", names[dim], modulus),
                               "", names);
     }

@@ -25,6 +25,22 @@ struct Distance {
   auto operator<=>(const Distance&) const = default;
 };
 
+/// Drafts with another choice, or with one amount at its least or moved by 1.
+std::vector<engine::Node> neighbours_of(const engine::Node& tree) {
+  constexpr size_t most_drafts = 160;
+  std::vector<engine::Node> drafts = other_choices(tree);
+  for (const engine::Path& path : paths_where(tree, is_amount)) {
+    const engine::Node& node = *node_at(tree, path);
+    const int64_t amount = amount_of(node);
+    for (const int64_t value : std::set{node.range.lo, engine::saturating_add(amount, -1),
+                                        engine::saturating_add(amount, 1)}) {
+      if (value != amount && node.range.holds(value) && drafts.size() < most_drafts)
+        set_amount(*node_at(drafts.emplace_back(tree), path), value);
+    }
+  }
+  return drafts;
+}
+
 /// It changes nothing but dims of the minimum, where it can, so that they are why the case passes.
 class NearestSearch {
  public:
@@ -39,9 +55,9 @@ class NearestSearch {
     start_from_known_passes();
     if (!best_) return std::nullopt;
     descend();
-    for (const engine::Node& draft : other_choices(minimum_.item.tree)) {
-      if (!trials_.must_stop()) offer(executor.rebuild(draft, max_elements()));
-    }
+    // No draw sets a dim that a generator only notes.
+    offer_neighbours(minimum_.item.tree, executor);
+    while (best_ && offer_neighbours(engine::Node(best_->tree), executor)) descend();
     std::vector<const Dim*> dims;
     for (const Dim& dim : setter_.dims()) {
       if (matters(dim)) dims.push_back(&dim);
@@ -104,6 +120,14 @@ class NearestSearch {
         nearest = &one;
     }
     if (nearest != nullptr && !offer(minimum_at(nearest->point))) offer(nearest->item);
+  }
+
+  bool offer_neighbours(const engine::Node& tree, Executor& executor) {
+    bool has_moved = false;
+    for (const engine::Node& draft : neighbours_of(tree)) {
+      if (!trials_.must_stop()) has_moved |= offer(executor.rebuild(draft, max_elements()));
+    }
+    return has_moved;
   }
 
   /// Moves each dim back towards the minimum's, by bisection.

@@ -1,6 +1,7 @@
 #include "fuzz/explain/probes.h"
 
 #include <algorithm>
+#include <array>
 #include <numeric>
 
 namespace sf::explain {
@@ -21,6 +22,20 @@ std::vector<size_t> dims_of(const Rule& rule) {
 bool holds_only_by(const Rule& rule, const Clause& clause, const Point& point) {
   return std::ranges::none_of(
       rule, [&](const Clause& other) { return &other != &clause && holds(other, point); });
+}
+
+std::vector<int64_t> values_like(const Atom& atom) {
+  std::vector<int64_t> values;
+  if (atom.feature->form == Form::divisibility) {
+    // Only one size tells `128 % D` from `256 % D`.
+    for (int64_t power = 16; power <= most_elements_tried; power *= 2) values.push_back(power);
+  } else if (atom.feature->form == Form::number) {
+    const int64_t value = atom.constant;
+    // The last is a multiple of most small periods.
+    for (const int64_t period : std::array<int64_t, 6>{value, value - 1, value + 1, 64, 256, 840})
+      values.push_back(engine::saturating_add(value, period));
+  }
+  return values;
 }
 
 }  // namespace
@@ -122,6 +137,7 @@ std::optional<Case> Probes::propose(const Region& region) {
   const bool is_within = walk_.reach(point, region.contains, region.dims);
   if (is_within) {
     walk_.roam(point, region.contains, region.dims);
+    if (random_.percent(20)) walk_.squeeze(point, region.contains);
     // Not every array has every size, so the product may be more than the elements.
     walk_.limit(point, region.contains, random_.percent(70) ? limit / 2 : limit * 64);
     if (random_.percent(35)) walk_.go_to_edge(point, region.contains, region.dims);
@@ -167,7 +183,10 @@ std::optional<Case> Probes::fresh_in(Region& region) {
     most_novelty = novelty;
     best = &one;
   }
-  return best == nullptr ? std::nullopt : std::optional(best->item);
+  if (best == nullptr) return std::nullopt;
+  // Even if it tells nothing, or others like it would be chosen again and again.
+  region.coverage.add(best->traits);
+  return best->item;
 }
 
 std::optional<Case> Probes::any_in(Region& region) {
@@ -189,15 +208,11 @@ std::vector<Case> Probes::recurrences(const Clause& clause, const Atom& atom) {
   const auto parent = std::ranges::find_if(trials_.tried(), [&](const Trials::Tried& one) {
     return atom.feature->at(one.point) == value && meets_all_but(clause, atom, one.point);
   });
-  if (atom.is_bound() || atom.feature->form != Form::number || dim == setter_.dims().end() ||
-      parent == trials_.tried().end())
-    return {};
+  if (atom.is_bound() || dim == setter_.dims().end() || parent == trials_.tried().end()) return {};
   std::vector<Case> items;
-  // The last is a multiple of most small periods.
-  for (const int64_t period :
-       {value, value - 1, value + 1, int64_t{64}, int64_t{256}, int64_t{840}}) {
+  for (const int64_t next : values_like(atom)) {
     Point point = parent->point;
-    dim->set(point, engine::saturating_add(value, period));
+    dim->set(point, next);
     if (!dim->range.holds(point[dim->position]) || !trials_.is_new(point)) continue;
     if (auto item = setter_.build(parent->item.tree, parent->point, point, most_elements_tried))
       items.push_back(*std::move(item));

@@ -37,6 +37,7 @@ class Probes {
   /// Any, with whatever dims.
   std::optional<engine::Case> any_in(Region& region);
   /// For an atom such as `L == 33`, those at which it would recur if it were really a remainder.
+  /// For `256 % D == 0`, the other powers of two.
   std::vector<engine::Case> recurrences(const Clause& clause, const Atom& atom);
   /// One for which only `bound` decides, with its feature between the bound and `wall`.
   std::optional<engine::Case> in_gap(const Rule& rule, const Clause& clause, const Atom& bound,

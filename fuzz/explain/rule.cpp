@@ -78,6 +78,9 @@ int Atom::cost() const {
     return base + (is_bound() ? of_bound : 0) + (constant == 0 ? 0 : of_constant) +
            (relation == Relation::unequal ? 1 : 0);
   }
+  // Plain comparisons say "all" and "any" better, so only "two or more" is cheap.
+  if (feature->form == Form::count && holds_for(1) == holds_for(2))
+    return 22 * static_cast<int>(feature->dims.size());
   const int by_relation = is_bound() ? 1 : relation == Relation::unequal ? 3 : 0;
   const bool compares_two = constant == 0 || (relation == Relation::at_least && constant == 1) ||
                             (relation == Relation::at_most && constant == -1);
@@ -111,6 +114,15 @@ int cost_of(const Rule& rule) {
 }
 
 bool fits(const Rule& rule, const Evidence& evidence) {
+  for (const Clause& clause : rule) {
+    for (const Atom& atom : clause) {
+      const Feature& feature = *atom.feature;
+      const size_t dim = feature.dims[0];
+      if (feature.form == Form::flag && feature.left == evidence.names[dim] &&
+          !is_flag(evidence, dim))
+        return false;
+    }
+  }
   const auto is_inside = [&](const Point& point) { return holds(rule, point); };
   return std::ranges::all_of(evidence.failing, is_inside) &&
          std::ranges::none_of(evidence.passing, is_inside);
@@ -139,10 +151,12 @@ std::string to_string(Rule rule) {
 
 int64_t nearest_passing_value(const Evidence& evidence, const Clause& clause, const Atom& atom) {
   std::optional<int64_t> nearest;
-  for (const Point& point : evidence.passing) {
-    if (!atom.is_bound() || !meets_all_but(clause, atom, point)) continue;
-    const int64_t value = atom.feature->at(point).value_or(atom.constant);
-    if (!nearest || (value > *nearest) == (atom.relation == Relation::at_least)) nearest = value;
+  for (const auto* points : {&evidence.passing, &evidence.failing_otherwise}) {
+    for (const Point& point : *points) {
+      if (!atom.is_bound() || atom.holds(point) || !meets_all_but(clause, atom, point)) continue;
+      const int64_t value = atom.feature->at(point).value_or(atom.constant);
+      if (!nearest || (value > *nearest) == (atom.relation == Relation::at_least)) nearest = value;
+    }
   }
   return nearest.value_or(atom.constant);
 }

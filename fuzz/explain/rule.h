@@ -36,6 +36,7 @@ bool meets_all_but(const Clause& clause, const Atom& atom, const Point& point);
 int cost_of(const Clause& clause);
 int cost_of(const Rule& rule);
 
+/// Whether it parts the failing cases from the passing ones, and takes no size for a flag.
 bool fits(const Rule& rule, const Evidence& evidence);
 
 /// In the language of `when`.
@@ -47,7 +48,7 @@ std::optional<Rule> learn(const Evidence& evidence);
 
 // The evidence says nothing of the gap between a bound and the nearest passing case.
 
-/// Of a bound's feature, among the passing cases that meet the rest of the clause. The atom's own
+/// Of a bound's feature, among the cases without this failure that miss only it. The atom's own
 /// constant if there is none, or if it is no bound.
 int64_t nearest_passing_value(const Evidence& evidence, const Clause& clause, const Atom& atom);
 

@@ -104,14 +104,17 @@ int Trials::attempts_for(Effort effort) const {
   // A multiple of what it has taken to see the failure.
   const int64_t hits = std::max<int64_t>(std::reduce(hits_.begin(), hits_.end()), 1);
   return static_cast<int>(is_great ? std::clamp<int64_t>(12 * attempts_to_hit_ / hits, 16, 32)
-                                   : std::clamp<int64_t>(3 * attempts_to_hit_ / hits - 1, 2, 8));
+                                   : std::clamp<int64_t>(3 * attempts_to_hit_ / hits, 3, 8));
 }
 
-/// The kinds that have shown the failure most often come first.
+/// The kinds that are likeliest to show the failure come first.
 Contents Trials::contents_for(int attempt) const {
   std::array<int, kinds_of_contents> order{};
   std::iota(order.begin(), order.end(), 0);
-  std::ranges::stable_sort(order, std::greater(), [&](int kind) { return hits_.at(kind); });
+  std::ranges::stable_sort(order, std::greater(), [&](int kind) {
+    return static_cast<double>(hits_.at(kind) + 1) /
+           static_cast<double>(hits_.at(kind) + misses_.at(kind) + 2);
+  });
   // Another layout tells nothing if the values hide the fault.
   if (needs_layouts_ && !needs_values_ && attempt % 4 != 3) return static_cast<Contents>(order[0]);
   return attempt < kinds_of_contents ? static_cast<Contents>(order.at(attempt)) : Contents::random;
@@ -152,10 +155,12 @@ std::optional<bool> Trials::test(const Case& item, Effort effort) {
   const std::optional<Point> point = point_of(item);
   if (!point) return std::nullopt;
   const int attempts = has_contents(item.tree) ? attempts_for(effort) : 1;
-  bool has_passed = false;
+  bool fails_otherwise = false;
   int told_nothing = 0;
   std::set<uint64_t> seen;
-  for (int attempt = 0; attempt < attempts && (has_passed || told_nothing < 2); ++attempt) {
+  std::vector<Contents> passed_with;
+  for (int attempt = 0; attempt < attempts && (!passed_with.empty() || told_nothing < 2);
+       ++attempt) {
     if (must_stop()) return std::nullopt;
     const Contents contents = contents_for(attempt);
     Node draft = item.tree;
@@ -167,23 +172,28 @@ std::optional<bool> Trials::test(const Case& item, Effort effort) {
     if (!seen.insert(hash_of(variant.tree)).second) continue;
     const Outcome outcome = run(variant);
     if (outcome == Outcome::fails) {
+      const bool has_passed = !passed_with.empty();
       const bool is_for_layout =
           has_passed && moved && (needs_layouts_ || run(refilled) == Outcome::passes);
       if (has_passed) (is_for_layout ? needs_layouts_ : needs_values_) = true;
       ++hits_.at(static_cast<size_t>(contents));
+      if (!is_for_layout) {
+        for (const Contents kind : passed_with) ++misses_.at(static_cast<size_t>(kind));
+      }
       attempts_to_hit_ += attempt + 1;
       record(item, *point, true, attempt + 1);
       return true;
     }
-    has_passed |= outcome == Outcome::passes;
-    told_nothing += outcome == Outcome::passes ? 0 : 1;
-    if (outcome == Outcome::crashes || outcome == Outcome::hangs) {
-      has_other_failures_ |= !has_passed;
-      break;
+    if (outcome == Outcome::passes) {
+      passed_with.push_back(contents);
+      continue;
     }
-    has_other_failures_ |= outcome == Outcome::other && !has_passed;
+    ++told_nothing;
+    fails_otherwise |= outcome != Outcome::discarded;
+    if (outcome == Outcome::crashes || outcome == Outcome::hangs) break;
   }
-  if (!has_passed) {
+  if (passed_with.empty()) {
+    if (is_new(*point) && fails_otherwise) evidence_.failing_otherwise.push_back(*point);
     told_nothing_.insert(*point);
     return std::nullopt;
   }
@@ -191,13 +201,16 @@ std::optional<bool> Trials::test(const Case& item, Effort effort) {
   return false;
 }
 
+bool Trials::is_firm(const Point& point) const {
+  const Tried& before = tried_[positions_.at(point)];
+  return 2 * before.attempts > attempts_for(Effort::great) || !has_contents(before.item.tree);
+}
+
 bool Trials::retest(const std::vector<Point>& suspects) {
   bool has_failed = false;
   for (const Point& point : suspects) {
     const Tried& before = tried_[positions_.at(point)];
-    if (before.fails || !has_contents(before.item.tree) ||
-        2 * before.attempts > attempts_for(Effort::great))
-      continue;
+    if (before.fails || is_firm(point)) continue;
     has_failed |= test(Case(before.item), Effort::great) == true;
   }
   return has_failed;

@@ -40,6 +40,8 @@ class Trials {
 
   /// Whether it fails; nothing if it tells nothing.
   std::optional<bool> test(const engine::Case& item, Effort effort = Effort::usual);
+  /// Whether these dims, which have passed, have been tried too hard for `retest` to add much.
+  bool is_firm(const Point& point) const;
   /// Tries harder on passing cases that have not had that yet. True if one then fails.
   bool retest(const std::vector<Point>& suspects);
   /// The same for this very case, whose dims have passed.
@@ -62,8 +64,6 @@ class Trials {
   bool needs_layouts() const { return needs_layouts_; }
   /// The minimum with the other values or layout with which it passed.
   const std::optional<engine::Case>& passing_minimum() const { return passing_minimum_; }
-  /// Whether some dims failed only in another way, or did not end in time.
-  bool has_other_failures() const { return has_other_failures_; }
 
  private:
   using Outcome = Executor::Outcome;
@@ -89,14 +89,14 @@ class Trials {
   std::deque<Tried> tried_;
   std::map<Point, size_t> positions_;
   std::set<Point> told_nothing_;
-  /// How often each kind has shown the failure.
+  /// How often each kind has shown the failure, and how often it has hidden it.
   std::array<int64_t, kinds_of_contents> hits_{};
+  std::array<int64_t, kinds_of_contents> misses_{};
   /// The attempts that all those took.
   int64_t attempts_to_hit_ = 0;
   int questions_ = 0;
   bool needs_values_ = false;
   bool needs_layouts_ = false;
-  bool has_other_failures_ = false;
   std::optional<engine::Case> passing_minimum_;
 };
 

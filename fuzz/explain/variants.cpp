@@ -63,6 +63,20 @@ Pattern pattern_of(Contents contents, engine::Random& random) {
                                                             : Pattern::uniform;
 }
 
+engine::Fill moved_to_end(const engine::Fill& from, const Shape& shape) {
+  engine::Fill fill{
+      .shape = shape, .range = from.range, .pattern = from.pattern, .seed = from.seed};
+  if (shape.size() != from.shape.size()) return from;
+  for (const engine::Fill::Element& element : from.set) {
+    Shape place = engine::coordinates_of(element.position, from.shape);
+    for (size_t axis = 0; axis < shape.size(); ++axis)
+      place[axis] += shape[axis] - from.shape[axis];
+    if (std::ranges::all_of(place, [](int64_t index) { return index >= 0; }))
+      fill.set.push_back({engine::position_of(place, shape), element.value});
+  }
+  return fill;
+}
+
 /// Flags, choices and options, but for those of layouts.
 std::vector<engine::Path> choices_of(const Node& tree) {
   std::vector<engine::Path> paths = paths_where(tree, [](const Node& node) {
@@ -103,10 +117,14 @@ void set_contents(Node& tree, Contents contents, const Node& minimum, engine::Ra
     }
     if (node.kind == Kind::list && may_reorder) shuffle_children(node, random);
   });
-  if (contents != Contents::of_minimum) return;
+  if (contents != Contents::of_minimum && contents != Contents::of_minimum_at_end) return;
   // The generator crops or pads an array to its shape.
-  visit_pairs(minimum, tree, [](const Node& from, Node& to) {
-    if (from.fill && to.fill) to.fill = from.fill;
+  visit_pairs(minimum, tree, [&](const Node& from, Node& to) {
+    if (from.fill && to.fill) {
+      to.fill = contents == Contents::of_minimum
+                    ? from.fill
+                    : std::make_shared<engine::Fill>(moved_to_end(*from.fill, to.fill->shape));
+    }
     to.real = from.real;
   });
 }

@@ -6,8 +6,18 @@
 
 namespace sf::explain {
 
-enum class Contents : uint8_t { ordinary, of_minimum, own, largest, zeros, edges, random };
-inline constexpr int kinds_of_contents = 7;
+enum class Contents : uint8_t {
+  ordinary,
+  of_minimum,
+  /// The minimum's single elements keep their distance from the end of each axis, as in a tail.
+  of_minimum_at_end,
+  own,
+  largest,
+  zeros,
+  edges,
+  random
+};
+inline constexpr int kinds_of_contents = 8;
 
 /// Whether other contents could make a difference.
 bool has_contents(const engine::Node& tree);

@@ -107,6 +107,15 @@ void Walk::roam(Point& point, const Goal& goal, const std::vector<size_t>& linke
   }
 }
 
+void Walk::squeeze(Point& point, const Goal& goal) {
+  for (const Dim& dim : dims_) {
+    if (!dim.is_size || !dim.range.holds(int64_t{1}) || random_.percent(40)) continue;
+    Point next = point;
+    dim.set(next, 1);
+    if (goal(next)) point = std::move(next);
+  }
+}
+
 void Walk::limit(Point& point, const Goal& goal, int64_t volume) {
   constexpr int most_tries = 40;
   const auto is_too_large = [&] {

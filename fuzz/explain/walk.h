@@ -20,10 +20,12 @@ class Walk {
   /// The same by a step or two of one of them.
   bool step_to(Point& point, const Goal& goal, const std::vector<size_t>& dims);
 
-  // For the next three, `goal` holds before and after.
+  // For the next four, `goal` holds before and after.
 
   /// Changes any dims. `linked` are those that may have to follow.
   void roam(Point& point, const Goal& goal, const std::vector<size_t>& linked);
+  /// Sets more than half of the sizes to 1.
+  void squeeze(Point& point, const Goal& goal);
   /// Lowers sizes until their product is at most `volume`.
   void limit(Point& point, const Goal& goal, int64_t volume);
   /// Moves one of `dims` to where a single step more would leave the goal.

@@ -44,10 +44,10 @@ explain::Budget budget_for(const Settings& settings, int64_t cost) {
           .crash_cost = std::max<int64_t>(cost_of_a_worker(settings) / cost, 1)};
 }
 
-/// Under a time for the whole run, its explanations share a part of that.
+/// Under a time for the whole run, its explanations share half of that.
 std::optional<Seconds> time_to_explain(const Settings& settings, const RunHistory& history) {
   if (settings.explain_time || !settings.time) return settings.explain_time;
-  return std::max(*settings.time / 4, Seconds(5)) - history.spent_explaining;
+  return (*settings.time / 2) - history.spent_explaining;
 }
 
 class WorkerExecutor final : public explain::Executor {
@@ -70,7 +70,8 @@ class WorkerExecutor final : public explain::Executor {
     if (verdict.outcome == runner::Outcome::pass) return Outcome::passes;
     if (verdict.outcome == runner::Outcome::discard) return Outcome::discarded;
     if (symptom_of(verdict.failure) == symptom_) return Outcome::fails;
-    if (verdict.failure.is_slow()) return Outcome::hangs;
+    // The cap may have cut it short.
+    if (verdict.failure.is_slow()) return has_spent(1) ? Outcome::discarded : Outcome::hangs;
     return verdict.spoils_worker ? Outcome::crashes : Outcome::other;
   }
 

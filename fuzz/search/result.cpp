@@ -51,9 +51,10 @@ std::string rule_text(const explain::Explanation& explanation) {
   if (explanation.fresh_cases == 0) return {};
   std::string needs = explanation.needs_values ? ", for some values" : "";
   if (explanation.needs_layouts) needs += needs.empty() ? ", for some layouts" : " and layouts";
-  return fmt::format("fails {}{} (right on {} of {} fresh cases)",
-                     explanation.always_fails ? "at every size" : "when " + explanation.rule, needs,
-                     explanation.fresh_cases, explanation.fresh_cases);
+  return fmt::format("fails {0}{1}{2} (right on {3} of {3} fresh cases{4})",
+                     explanation.always_fails ? "at every size" : "when ", explanation.rule, needs,
+                     explanation.fresh_cases,
+                     explanation.has_other_failures ? "; others fail in another way" : "");
 }
 
 std::string symptom_text(const Failure& failure) {

@@ -28,6 +28,7 @@ class LocalExecutor final : public Executor {
   }
   Outcome run(const engine::Case& item) override {
     ++calls;
+    if (fails_otherwise_when && fails_otherwise_when->holds(item.dims)) return Outcome::other;
     if (hangs_when && hangs_when->holds(item.dims)) {
       ++hangs;
       return Outcome::hangs;
@@ -43,6 +44,7 @@ class LocalExecutor final : public Executor {
   }
 
   std::vector<std::string> guards;
+  std::optional<engine::Expression> fails_otherwise_when;
   std::optional<engine::Expression> hangs_when;
   int64_t calls_in_time = INT64_MAX;
   int64_t calls = 0;
@@ -100,26 +102,26 @@ TEST_P(Rules, AreFoundWordForWord) {
 
 INSTANTIATE_TEST_SUITE_P(
     Planted, Rules,
-    testing::Values(Planted{"x: f32[B,3]", "B == 3"},
-                    Planted{"x: f32[B,L]", "L > 32 and L % 32 == 1"},
-                    Planted{"x: f32[B,C,H,W]", "H == W and H > 1"},
-                    Planted{"x: f32[B,C]", "B > 16 and B <= 48"},
-                    Planted{"x: f32[H,W]", "H * W > 255"}, Planted{"x: f32[H,W]", "H * W > 9000"},
-                    Planted{"x: f32[A,B]; G: int in 1..8", "(A + B) % G == 0"},
-                    Planted{"x: f32[L]", "L > 64 and L % 8 == 0"},
-                    Planted{"x: f32[B,C]; G: int in 1..8", "C % G != 0"},
-                    Planted{"x: f32[B,L]; k: int in 1..64", "L < k"},
-                    Planted{"x: f32[M,N]", "M == 1 or N == 1"},
-                    Planted{"x: f32[M,N]", "M == 2 or (N > 64 and N % 8 != 0)"},
-                    Planted{"x: f32[B,H,W]", "H == 2 * W and B > 2"},
-                    Planted{"xs: list[f32[~L], N]", "min_L < max_L"},
-                    Planted{"xs: list[f32[~L], N]; keep: bool", "not keep and N > 3"},
-                    Planted{"x: f32[L]", "L % 48 == 37"}, Planted{"x: f32[B,D]", "256 % D != 0"},
-                    Planted{"x: f32[B,L]", "B == 1 or L > 1024"},
-                    Planted{"x: f32[B,L]", "B == 2 or (B > 4 and L % 32 == 17)"},
-                    Planted{"x: f32[B,L]; at: int in 0..300; M: int in 1..300", "M < L + at"},
-                    Planted{"x: f32[B,H,D]; G: int in 1..8", "(D // G) % 2 != 0"},
-                    Planted{"n: lengths[B] in 1..L; m: mask(n, L)", "L > max_n and max_n > 16"}));
+    testing::Values(
+        Planted{"x: f32[B,3]", "B == 3"}, Planted{"x: f32[B,L]", "L > 32 and L % 32 == 1"},
+        Planted{"x: f32[B,C,H,W]", "H == W and H > 1"},
+        Planted{"x: f32[B,C]", "B > 16 and B <= 48"}, Planted{"x: f32[H,W]", "H * W > 255"},
+        Planted{"x: f32[H,W]", "H * W > 9000"},
+        Planted{"x: f32[A,B]; G: int in 1..8", "(A + B) % G == 0"},
+        Planted{"x: f32[L]", "L > 64 and L % 8 == 0"},
+        Planted{"x: f32[B,C]; G: int in 1..8", "C % G != 0"},
+        Planted{"x: f32[B,L]; k: int in 1..64", "L < k"},
+        Planted{"x: f32[M,N]", "M == 1 or N == 1"},
+        Planted{"x: f32[M,N]", "M == 2 or (N > 64 and N % 8 != 0)"},
+        Planted{"x: f32[B,H,W]", "H == 2 * W and B > 2"},
+        Planted{"xs: list[f32[~L], N]", "min_L < max_L"},
+        Planted{"xs: list[f32[~L], N]; keep: bool", "not keep and N > 3"},
+        Planted{"x: f32[L]", "L % 48 == 37"}, Planted{"x: f32[L]; keep: int in 0..64", "keep == 0"},
+        Planted{"x: f32[B,D]", "256 % D != 0"}, Planted{"x: f32[B,L]", "B == 1 or L > 1024"},
+        Planted{"x: f32[B,L]", "B == 2 or (B > 4 and L % 32 == 17)"},
+        Planted{"x: f32[B,L]; at: int in 0..300; M: int in 1..300", "M < L + at"},
+        Planted{"x: f32[B,H,D]; G: int in 1..8", "(D // G) % 2 != 0"},
+        Planted{"n: lengths[B] in 1..L; m: mask(n, L)", "L > max_n and max_n > 16"}));
 
 class OneCondition : public testing::TestWithParam<Planted> {};
 
@@ -180,7 +182,7 @@ TEST(Conditions, OfTheCodeBecomeTermsOfTheRule) {
   const std::string rule = "(L + 31) // 32 * 5 % 7 != 3 and B > 2";
   const test::Fault fault = fault_of("x: f32[B,L]", rule);
   LocalExecutor executor(fault);
-  executor.guards = {"B != 1", "(L + 31) // 32 * 5 % 7 == 3", "s0 > 4", "L & 3", ""};
+  executor.guards = {"B != 1", "(((L + 31) // 32 * 5 % 7) == 3)", "s0 > 4", "L & 3", ""};
   EXPECT_EQ(executor.explain_from(minimum_of(fault)).rule, rule);
 }
 
@@ -213,6 +215,16 @@ TEST(NearestPass, HasTheLeastSumOfDifferences) {
   }
 }
 
+TEST(Rule, EndsWhereAnotherFailureBegins) {
+  const test::Fault fault = fault_of("x: f32[B,L]", "L < 12");
+  LocalExecutor executor(fault);
+  executor.fails_otherwise_when.emplace("L >= 12 and L < 40");
+  const Explanation found = executor.explain_from(minimum_of(fault));
+  EXPECT_EQ(found.rule, "L < 12");
+  EXPECT_TRUE(found.has_other_failures);
+  EXPECT_EQ(found.passes_with, "L=40");
+}
+
 TEST(Rule, NamesALayout) {
   const Explanation found = explanation_of("x: f32[H,W]", [](const signature::Input& input) {
     return !input.arguments[0].operands[0].array.is_contiguous();
@@ -230,6 +242,15 @@ TEST(Rule, SeesPastValuesThatHideTheFault) {
   EXPECT_EQ(found.rule, "C > 16");
   EXPECT_TRUE(found.needs_values);
   EXPECT_EQ(found.passes_with, "C=16");
+}
+
+TEST(Rule, SeesAFaultThatOnlyTheLastElementShows) {
+  const Explanation found = explanation_of("x: f32[N]", [](const signature::Input& input) {
+    const std::vector<double> values = input.arguments[0].operands[0].array.reals();
+    return values.size() % 4 == 3 && std::ranges::max_element(values) == std::prev(values.end());
+  });
+  EXPECT_EQ(found.rule, "N % 4 == 3");
+  EXPECT_TRUE(found.needs_values);
 }
 
 TEST(Rule, IsNotGivenWhereDimsDoNotDecide) {

@@ -191,6 +191,11 @@ def test_a_function_that_does_much_is_explained_in_few_calls():
     [
         (lambda x: x.view(-1), "x: f32[H,W]", "not contiguous and H > 1 and W > 1"),
         (
+            lambda x: x.view(-1),
+            "x: f32[B,C,H,W]",
+            "not contiguous and (B > 1) + (C > 1) + (H > 1) + (W > 1) > 1",
+        ),
+        (
             lambda x: x.view(len(x), -1),
             "x: f32[B,C,H,W]",
             "not contiguous and (C > 1) + (H > 1) + (W > 1) > 1",
