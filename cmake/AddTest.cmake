@@ -69,4 +69,5 @@ function(shapefuzz_finish_fuzz name)
   target_link_libraries(${name}-fuzz PRIVATE
     "$<LINK_LIBRARY:WHOLE_ARCHIVE,shapefuzz::fuzz_main>" shapefuzz::shapefuzz "${libfuzzer}")
   shapefuzz_instrument(${name}-fuzz PRIVATE)
+  shapefuzz_take_comparisons(${name}-fuzz)
 endfunction()

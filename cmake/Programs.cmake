@@ -89,6 +89,7 @@ function(shapefuzz_add_program name)
       list(TRANSFORM parts APPEND -fuzz)
       list(APPEND parts shapefuzz_libfuzzer shapefuzz_instrumented "${SHAPEFUZZ_LIBFUZZER_ARCHIVE}")
       target_compile_definitions(${program} PRIVATE SHAPEFUZZ_WITH_LIBFUZZER)
+      shapefuzz_take_comparisons(${program})
     endif()
     if(program STREQUAL "${name}-simt")
       target_link_libraries(${program} PRIVATE ${arg_SIMT} ${parts}

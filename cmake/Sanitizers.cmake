@@ -21,9 +21,15 @@ endfunction()
 function(shapefuzz_instrument target scope)
   # The vptr check needs type information that LibTorch does not export.
   set(sanitizers -fsanitize=address,undefined -fno-sanitize=vptr -fno-sanitize-recover=all)
-  # Comparisons are not traced: that serves mutators of bytes, and ours edits trees.
-  set(flags ${sanitizers} -fsanitize-coverage=inline-8bit-counters,pc-table
+  set(flags ${sanitizers} -fsanitize-coverage=inline-8bit-counters,pc-table,trace-cmp,trace-div
     -O1 -gline-tables-only -fno-omit-frame-pointer)
   target_compile_options(${target} ${scope} "$<$<COMPILE_LANGUAGE:CXX>:${flags}>")
   target_link_options(${target} ${scope} ${sanitizers})
+endfunction()
+
+# For a program with libFuzzer: comparisons go to fuzz/search/drivers/hooks.cpp, and not to it.
+function(shapefuzz_take_comparisons program)
+  foreach(hook IN ITEMS cmp1 cmp2 cmp4 cmp8 const_cmp1 const_cmp2 const_cmp4 const_cmp8 div4 div8 switch)
+    target_link_options(${program} PRIVATE "LINKER:--wrap=__sanitizer_cov_trace_${hook}")
+  endforeach()
 endfunction()

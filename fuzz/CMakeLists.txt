@@ -39,7 +39,8 @@ endif()
 
 if(SHAPEFUZZ_LIBFUZZER)
   add_library(shapefuzz_libfuzzer OBJECT
-    search/drivers/allocator.cpp search/drivers/libfuzzer.cpp search/drivers/sanitizers.cpp)
+    search/drivers/allocator.cpp search/drivers/hooks.cpp search/drivers/libfuzzer.cpp
+    search/drivers/sanitizers.cpp)
   # So that a report says who allocated.
   target_compile_options(shapefuzz_libfuzzer PRIVATE -fno-omit-frame-pointer)
   target_link_libraries(shapefuzz_libfuzzer PUBLIC shapefuzz_core)

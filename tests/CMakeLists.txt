@@ -32,6 +32,8 @@ endfunction()
 
 shapefuzz_add_library(planted_faults SOURCES targets/planted.cpp LINK shapefuzz_core PRECOMPILE)
 shapefuzz_add_program(planted PARTS planted_faults)
+shapefuzz_add_library(condition_targets SOURCES targets/conditions.cpp LINK shapefuzz_core PRECOMPILE)
+shapefuzz_add_program(conditions PARTS condition_targets)
 shapefuzz_add_library(unruly_targets SOURCES targets/unruly.cpp LINK shapefuzz_core PRECOMPILE TRUSTED)
 shapefuzz_add_program(unruly NO_SANITIZERS PARTS unruly_targets)
 shapefuzz_add_library(kept_case_targets SOURCES targets/kept_cases.cpp LINK shapefuzz_core PRECOMPILE TRUSTED)
@@ -78,7 +80,7 @@ set_target_properties(count_forks PROPERTIES
 add_suite(cli RUNS shapefuzz planted unruly kept_cases count_forks)
 if(SHAPEFUZZ_LIBFUZZER)
   add_subdirectory(parsers)
-  add_suite(fuzz RUNS shapefuzz shapefuzz-fuzz planted planted-fuzz)
+  add_suite(fuzz RUNS shapefuzz shapefuzz-fuzz planted planted-fuzz conditions conditions-fuzz)
   add_suite(nightly pugixml::pugixml RUNS planted planted-fuzz)
   add_test(NAME slurm.Thorough.ACancelledShardShowsInTheMergedReport
     COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/slurm/cancelled_shard_test.sh" $<TARGET_FILE:planted>)
@@ -108,7 +110,8 @@ if(SHAPEFUZZ_SIMT)
   shapefuzz_add_simt_library(tensor_kernels SOURCES simt/tensors.cu LINK torch)
   shapefuzz_add_program(tensors ATEN SIMT tensor_kernels)
   shapefuzz_add_simt_library(test_kernels
-    SOURCES simt/harmless.cu simt/idioms.cu simt/memory_faults.cu simt/thread_faults.cu)
+    SOURCES simt/conditions.cu simt/harmless.cu simt/idioms.cu simt/memory_faults.cu
+            simt/thread_faults.cu)
   shapefuzz_add_program(kernels SIMT test_kernels)
   add_suite(simt shapefuzz_simt RUNS kernels kernels-simt tensors tensors-simt row_sums row_sums-simt planted)
   add_test(NAME simt.CoverageSeesEveryLineOfTheExample

@@ -12,7 +12,7 @@ struct RaceOptions {
   /// Of the faults' property ids.
   std::string prefix;
   int seeds = 10;
-  /// For each search.
+  /// Of processor time, for each search.
   double seconds = 30;
 };
 

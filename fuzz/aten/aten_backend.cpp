@@ -73,10 +73,6 @@ class AtenBackend final : public runner::Backend {
     after_case();
   }
 
-  void trace_operators(const std::function<void(uint64_t)>& add) override {
-    aten::trace_operators(add);
-  }
-
   void start_operator_log() override { aten::start_operator_log(); }
   std::vector<explain::OperatorCall> take_operator_log() override {
     return aten::take_operator_log();

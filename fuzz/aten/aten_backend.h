@@ -23,8 +23,4 @@ void start_operator_log();
 /// Stops, and gives them.
 std::vector<explain::OperatorCall> take_operator_log();
 
-/// From now on, gives `add` a hash for each operator that this thread calls. The operators that
-/// one calls in turn are left out.
-void trace_operators(std::function<void(uint64_t)> add);
-
 }  // namespace sf::aten

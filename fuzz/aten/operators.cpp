@@ -1,16 +1,13 @@
-// Watches the operators that a case calls: a log to blame one from, and hashes to guide a fuzzer.
+// Logs the operators that a case calls, so that one can be blamed.
 #include <ATen/core/Tensor.h>
 #include <ATen/record_function.h>
 #include <c10/core/GradMode.h>
 
 #include <algorithm>
 #include <exception>
-#include <optional>
 #include <utility>
 
 #include "fuzz/aten/aten_backend.h"
-#include "fuzz/engine/hash.h"
-#include "fuzz/property/backend.h"
 
 namespace sf::aten {
 namespace {
@@ -25,7 +22,6 @@ std::vector<OperatorCall> calls;
 std::vector<at::CallbackHandle> callbacks;
 int backward_steps = 0;
 std::string backward_step;
-std::function<void(uint64_t)> add_trait;
 
 struct Entry final : at::ObserverContext {
   OperatorCall call;
@@ -100,25 +96,6 @@ void leave_backward(const at::RecordFunction& /*record*/, at::ObserverContext* /
   --backward_steps;
 }
 
-std::unique_ptr<at::ObserverContext> enter_traced(const at::RecordFunction& call) {
-  uint64_t trait = engine::combine(0, call.name());
-  std::optional<at::IntArrayRef> first;
-  for (const c10::IValue& argument : call.inputs()) {
-    if (!argument.isTensor()) continue;
-    const at::Tensor& tensor = argument.toTensor();
-    if (!tensor.defined() || tensor.is_nested()) continue;
-    if (first) trait = engine::combine(trait, runner::broadcast_pattern(*first, tensor.sizes()));
-    first = first.value_or(tensor.sizes());
-  }
-  add_trait(trait);
-  at::enableRecordFunction(false);
-  return nullptr;
-}
-
-void leave_traced(const at::RecordFunction& /*call*/, at::ObserverContext* /*context*/) {
-  at::enableRecordFunction(true);
-}
-
 }  // namespace
 
 void start_operator_log() {
@@ -135,13 +112,6 @@ std::vector<OperatorCall> take_operator_log() {
   for (const at::CallbackHandle callback : std::exchange(callbacks, {}))
     at::removeCallback(callback);
   return std::exchange(calls, {});
-}
-
-void trace_operators(std::function<void(uint64_t)> add) {
-  add_trait = std::move(add);
-  at::addThreadLocalCallback(at::RecordFunctionCallback(enter_traced, leave_traced)
-                                 .needsInputs(true)
-                                 .scopes({at::RecordScope::FUNCTION}));
 }
 
 }  // namespace sf::aten

@@ -2,6 +2,7 @@
 #include <array>
 
 #include "fuzz/checks/checks.h"
+#include "fuzz/checks/constraints.h"
 
 namespace sf {
 namespace checks {
@@ -31,6 +32,9 @@ class SignatureTrial final : public detail::Trial {
       source.note("incoming_contiguous", incoming_ == Incoming::contiguous ? 1 : 0);
     }
   }
+
+  const Signature& signature() const { return plan_.signature; }
+  const engine::Dims& dims() const { return input_.dims; }
 
   void run() const override { plan_.checklist.run(input_, incoming_); }
 
@@ -72,6 +76,17 @@ class GeneratedTrial final : public detail::Trial {
 };
 
 }  // namespace
+
+std::optional<std::vector<std::string>> constraints_of(const detail::Trial& trial) {
+  const auto* drawn = dynamic_cast<const SignatureTrial*>(&trial);
+  if (drawn == nullptr) return std::nullopt;
+  std::vector<std::string> texts;
+  for (const signature::Formula& constraint : drawn->signature().constraints) {
+    // A ragged size is no dim.
+    if (constraint.expression.holds(drawn->dims())) texts.push_back(constraint.expression.text());
+  }
+  return texts;
+}
 
 Signature signature_of(const std::vector<std::string>& names, const signature::Input& input) {
   using detail::Form;

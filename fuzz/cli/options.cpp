@@ -122,8 +122,6 @@ void add_verbs(Syntax& app, Options& options) {
                   "Search where coverage leads; in C++, under sanitizers");
   fuzz.add_search_options("out");
   fuzz.add_limits(runner::default_fuzz_cases);
-  fuzz.flag("--no-shape-counters", "Guide by branches alone, and not by shapes and operators",
-            [&] { options.settings.shape_counters = false; });
 
   VerbParser replay(app, options, Verb::replay, "replay", "Run case files");
   replay.arguments("PATH", "A case file or a folder of them (default: the corpus)");

@@ -146,11 +146,11 @@ ExitStatus run_plain_libfuzzer(const std::vector<std::string>& words, const Prog
   with_cases(program.properties(), run, property.id,
              [&](runner::CaseRunner& cases) { known = known_faults(cases, *run.replay); });
   runner::open_device(run.settings.device);
-  const runner::ShapeCounters shapes(*fuzzer);
+  runner::TraitCounters traits(*fuzzer);
 
   std::unique_ptr<detail::Trial> trial;
   const engine::Generator generator = runner::generator_of(property, trial);
-  const auto test = [&](std::string_view input) {
+  const auto test = [&](std::string_view input, const engine::Case* /*made*/) {
     // libFuzzer's own first inputs would make crash files that name no property.
     if (input.size() < 2) {
       exit_if_unchecked({.outcome = runner::Outcome::discard});
@@ -160,8 +160,9 @@ ExitStatus run_plain_libfuzzer(const std::vector<std::string>& words, const Prog
     const std::optional<engine::Case> item = runner::case_from_fuzz_input(generator, input);
     runner::Verdict verdict{.outcome = runner::Outcome::discard};
     if (item) {
-      shapes.add(*item);
+      traits.start_case();
       verdict = runner::judge(std::move(trial));
+      traits.end_case();
     }
     exit_if_unchecked(verdict);
     if (verdict.outcome != runner::Outcome::fail) return verdict.outcome == runner::Outcome::pass;

@@ -170,7 +170,6 @@ Case Drawer::finish() {
   const uint64_t input_hash = plan_.hashes_input ? input_hash_.finish(dims_) : 0;
   return {.tree = std::move(frames_.back().recorded),
           .dims = std::move(dims_),
-          .array_traits = std::move(array_traits_),
           .input_hash = input_hash};
 }
 

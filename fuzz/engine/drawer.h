@@ -61,9 +61,6 @@ class Drawer {
   void close();
 
   void note(std::string_view name, int64_t value);
-  void note_array(uint64_t trait) {
-    if (plan_.record) array_traits_.push_back(trait);
-  }
 
   /// Null unless the plan asks for it.
   InputHash* input_hash() { return plan_.hashes_input ? &input_hash_ : nullptr; }
@@ -103,7 +100,6 @@ class Drawer {
   DrawPlan plan_;
   std::vector<Frame> frames_;
   Dims dims_;
-  std::vector<uint64_t> array_traits_;
   InputHash input_hash_;
   int64_t elements_ = 0;
   bool is_very_large_ = false;

@@ -6,25 +6,15 @@
 #include <ranges>
 
 #include "fuzz/engine/edit.h"
+#include "fuzz/engine/mutate_draws.h"
 
 namespace sf::engine {
 namespace {
-
-/// Far enough into a run that the size budget has stopped growing.
-constexpr int64_t mature_index = 1000;
 
 /// The draws, without the elements of lists: those are their list's to change.
 std::vector<Path> draws_of(const Node& tree) {
   return paths_where(
       tree, [](const Node& node) { return node.kind != Kind::group || !node.name.empty(); });
-}
-
-/// A draw that the draft lacks is made anew by chance.
-void forget(Node& tree, Path path) {
-  const auto index = static_cast<ptrdiff_t>(path.back());
-  path.pop_back();
-  std::vector<Node>& siblings = node_at(tree, path)->children;
-  siblings.erase(siblings.begin() + index);
 }
 
 void mutate_count(const Node& tree, Node& node, Random& random) {
@@ -80,11 +70,9 @@ void mutate_fill(Fill& fill, Chance& chance) {
   }
 }
 
-/// The draws that one line of the generator made. Lines are equally likely, or a long list would
-/// take nearly every mutation.
+/// Lines are equally likely, or a long list would take nearly every mutation.
 std::vector<Path> draws_of_one_role(const Node& tree, Random& random) {
-  std::map<uint64_t, std::vector<Path>> by_role;
-  for (Path& path : draws_of(tree)) by_role[role_of(tree, path)].push_back(std::move(path));
+  std::map<uint64_t, std::vector<Path>> by_role = draws_by_role(tree);
   if (by_role.empty()) return {};
   return std::move(std::next(by_role.begin(), random.between(0, std::ssize(by_role) - 1))->second);
 }
@@ -102,6 +90,27 @@ void mutate_all(Node& tree, const std::vector<Path>& draws, Random& random) {
       *node_at(tree, path) = model;
     }
   }
+}
+
+/// A mutant keeps to a budget as a random case does, or a corpus would drift to slow inputs.
+std::optional<Case> rebuild(const Generator& generator, const Node& draft, Chance& chance) {
+  return build(generator,
+               {.draft = &draft, .chance = &chance, .max_elements = chance.max_elements()});
+}
+
+}  // namespace
+
+void forget(Node& tree, Path path) {
+  const auto index = static_cast<ptrdiff_t>(path.back());
+  path.pop_back();
+  std::vector<Node>& siblings = node_at(tree, path)->children;
+  siblings.erase(siblings.begin() + index);
+}
+
+std::map<uint64_t, std::vector<Path>> draws_by_role(const Node& tree) {
+  std::map<uint64_t, std::vector<Path>> by_role;
+  for (Path& path : draws_of(tree)) by_role[role_of(tree, path)].push_back(std::move(path));
+  return by_role;
 }
 
 void mutate_one(Node& tree, const Path& path, Chance& chance) {
@@ -127,14 +136,6 @@ void mutate_one(Node& tree, const Path& path, Chance& chance) {
   }
 }
 
-/// A mutant keeps to a budget as a random case does, or a corpus would drift to slow inputs.
-std::optional<Case> rebuild(const Generator& generator, const Node& draft, Chance& chance) {
-  return build(generator,
-               {.draft = &draft, .chance = &chance, .max_elements = chance.max_elements()});
-}
-
-}  // namespace
-
 std::optional<Case> mutate(const Generator& generator, const Node& parent, uint64_t seed) {
   Chance chance(seed, mature_index);
   Node draft = parent;
@@ -149,28 +150,6 @@ std::optional<Case> mutate(const Generator& generator, const Node& parent, uint6
     }
   } while (random.percent(70));
   return rebuild(generator, draft, chance);
-}
-
-std::optional<Case> with_number(const Generator& generator, const Node& parent, int64_t value,
-                                uint64_t seed) {
-  constexpr int64_t longest_list = 512;
-  const std::vector<Path> places = paths_where(parent, [&](const Node& node) {
-    return (node.is_count() || (node.is_list() && value <= longest_list)) &&
-           node.range.holds(value);
-  });
-  if (places.empty()) return std::nullopt;
-  Chance chance(seed, mature_index);
-  Node draft = parent;
-  const Path& path = chance.random().one_of(places);
-  if (Node& node = *node_at(draft, path); node.is_count()) {
-    node.value = value;
-  } else if (value < node.length()) {
-    erase_elements(draft, path, value, node.length() - value);
-  } else {
-    for (int64_t length = node.length(); length < value; ++length)
-      insert_element(draft, path, length, Node{});
-  }
-  return build(generator, {.draft = &draft, .chance = &chance, .max_elements = int64_t{1} << 20});
 }
 
 std::optional<Case> crossover(const Generator& generator, const Node& parent, const Node& donor,

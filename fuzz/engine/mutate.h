@@ -11,10 +11,28 @@ namespace sf::engine {
 /// `parent` is a recorded tree. Gives nothing if the generator discards the mutant.
 std::optional<Case> mutate(const Generator& generator, const Node& parent, uint64_t seed);
 
+/// The chance that a change to the draws of a role (see `role_of`) spoils what the parent is for.
+using Risk = std::function<double(uint64_t role)>;
+
+struct Mutant {
+  std::optional<Case> item;
+  /// Those that were changed.
+  std::vector<uint64_t> roles;
+};
+
+/// Changes as many draws as it can at an even chance of not spoiling the parent.
+Mutant mutate_within(const Generator& generator, const Node& parent, const Risk& risk,
+                     uint64_t seed);
+
 /// `parent` with one size, integer or list length set to `value`. Unlike a mutant it may be large,
 /// since the value is there to meet a condition. Nothing if no draw can take it.
 std::optional<Case> with_number(const Generator& generator, const Node& parent, int64_t value,
                                 uint64_t seed);
+
+/// The same for the draw at `path`, which may also be a reference. Now and then the other draws of
+/// its line of the generator get the value too.
+std::optional<Case> with_number_at(const Generator& generator, const Node& parent, const Path& path,
+                                   int64_t value, int64_t max_elements, uint64_t seed);
 
 /// `parent` with a part taken from the same place in `donor`.
 std::optional<Case> crossover(const Generator& generator, const Node& parent, const Node& donor,

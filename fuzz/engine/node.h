@@ -65,8 +65,6 @@ std::optional<int64_t> find_dim(const Dims& dims, std::string_view name);
 struct Case {
   Node tree;
   Dims dims;
-  /// A hash of the name, dtype and layout of each array. It does not leave the process.
-  std::vector<uint64_t> array_traits;
   /// Equal for trees that differ only in how they spell the same elements and strides. Only
   /// `repair` sets it.
   uint64_t input_hash = 0;

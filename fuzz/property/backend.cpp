@@ -55,20 +55,6 @@ void open_device(const Device& device, int worker) {
   current_backend().open(device, worker);
 }
 
-uint64_t broadcast_pattern(std::span<const int64_t> first, std::span<const int64_t> second) {
-  uint64_t pattern = first.size() < second.size() ? 1 : 0;
-  if (second.size() < first.size()) pattern |= 2;
-  for (size_t back = 1; back <= std::min(first.size(), second.size()); ++back) {
-    const int64_t one = first[first.size() - back];
-    const int64_t other = second[second.size() - back];
-    if (one == other) continue;
-    if (one == 1) pattern |= 4;
-    if (other == 1) pattern |= 8;
-    if (one != 1 && other != 1) pattern |= 16;
-  }
-  return pattern;
-}
-
 Thrown read_current_exception() {
   Thrown thrown;
   try {

@@ -5,7 +5,6 @@
 #include <exception>
 #include <functional>
 #include <optional>
-#include <span>
 #include <string>
 #include <vector>
 
@@ -48,8 +47,9 @@ class Backend {
   /// Throws CannotRun, with the reason. Living workers have different numbers, the lowest that
   /// there are, by which to spread over several GPUs. With `any_gpu`, the current one stays.
   virtual void open(const Device& device, int worker);
-  /// From now on, gives `add` a hash of each operator that is called and of how it broadcasts.
-  virtual void trace_operators(const std::function<void(uint64_t)>& /*add*/) {}
+  /// From now on, gives `add` a hash of each way that a simulated kernel's branches go, and notes
+  /// what they compare (comparisons.h).
+  virtual void trace_kernels(const std::function<void(uint64_t)>& /*add*/) {}
   /// From now until they are taken, keeps the operators that are called.
   virtual void start_operator_log() {}
   virtual std::vector<explain::OperatorCall> take_operator_log() { return {}; }
@@ -79,10 +79,6 @@ void set_backend(Backend& backend);
 
 /// Opens it in the current backend, and makes it the `device_name()`.
 void open_device(const Device& device, int worker = 0);
-
-/// For `trace_operators`: which of these occur among the axes, counted from the last. One side
-/// lacks it, one side has 1 there, or they disagree.
-uint64_t broadcast_pattern(std::span<const int64_t> first, std::span<const int64_t> second);
 
 /// Describes the exception being handled.
 Thrown read_current_exception();

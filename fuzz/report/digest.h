@@ -59,7 +59,7 @@ struct Searched {
   std::string status;
   int64_t cases = 0;
   double seconds = 0;
-  /// Branches and traits of shapes that the fuzzer reached; 0 without one.
+  /// Branches and traits that the fuzzer reached; 0 without one.
   int64_t coverage = 0;
   std::string very_large;
 };

@@ -89,8 +89,8 @@ class Nights {
 std::vector<Plot> coverage_plots(const Run& run) {
   std::vector<Plot> plots = {over_time(run, "Through the run, summed over properties", "branches",
                                        &DeviceWork::Sample::branches),
-                             over_time(run, "Through the run, summed over properties",
-                                       "traits of shapes", &DeviceWork::Sample::traits)};
+                             over_time(run, "Through the run, summed over properties", "traits",
+                                       &DeviceWork::Sample::traits)};
   std::erase_if(plots, [](const Plot& plot) { return plot.series.empty(); });
   Nights nights(run);
   if (nights.count() < 2) return plots;

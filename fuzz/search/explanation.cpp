@@ -76,6 +76,15 @@ class WorkerExecutor final : public explain::Executor {
     return verdict.spoils_worker ? Outcome::crashes : Outcome::other;
   }
 
+  std::vector<std::string> conditions(const Case& item) override {
+    const auto guards = can_trace_ ? cases_.guards(item, Tracing::watched_sizes) : std::nullopt;
+    can_trace_ = guards.has_value();
+    std::vector<std::string> texts;
+    if (guards)
+      std::ranges::transform(*guards, std::back_inserter(texts), &engine::Expression::text);
+    return texts;
+  }
+
   /// It leaves some for the operator.
   bool is_out_of_time() override { return has_spent(0.9); }
 
@@ -94,6 +103,7 @@ class WorkerExecutor final : public explain::Executor {
   std::optional<Seconds> cap_;
   Clock::time_point start_ = Clock::now();
   int64_t calls_ = 0;
+  bool can_trace_ = cases_.can_trace_guards();
 };
 
 void explain_finding(CaseRunner& cases, const Case& item, Finding& finding,

@@ -4,6 +4,7 @@
 
 #include "fuzz/corpus/working_corpus.h"
 #include "fuzz/engine/hash.h"
+#include "fuzz/property/errors.h"
 #include "fuzz/search/search.h"
 
 namespace sf::runner {
@@ -20,9 +21,36 @@ class GuidedSearch final : public Search {
 
  private:
   void run(const Budget& budget) override {
-    do {
-      run_round(budget, /*minimise=*/false);
-    } while (!should_stop() && runs_ < budget.cases && !budget.out_of_time());
+    if (traced_ == Tracing::none) run_guards(Tracing::watched_sizes, budget);
+    while (!is_over()) {
+      Budget round = budget;
+      if (traced_ == Tracing::watched_sizes) {
+        const Seconds until_worth_fake_tensors(10 - effort(0).seconds);
+        if (until_worth_fake_tensors.count() <= 0) {
+          run_guards(Tracing::fake_tensors, budget);
+          continue;
+        }
+        round.deadline = std::min(after(until_worth_fake_tensors),
+                                  budget.deadline.value_or(Clock::time_point::max()));
+      }
+      run_round(round, /*minimise=*/false);
+      if (should_stop() || runs_ >= budget.cases || budget.out_of_time()) break;
+    }
+  }
+
+  /// The fuzzer goes on from the cases that pass.
+  void run_guards(Tracing tracing, const Budget& budget) {
+    const auto keep = [&](const engine::Case& item) {
+      try {
+        WorkingCorpus(folder_).add(engine::to_fuzz_input(item.tree, id()));
+      } catch (const std::system_error& error) {
+        throw CannotRun(error.what());
+      }
+    };
+    const std::optional<int64_t> checked =
+        flip_guards(tracing, 0, {(budget.cases - runs_) / 2, budget.deadline}, keep);
+    runs_ += checked.value_or(0);
+    traced_ = checked ? tracing : Tracing::fake_tensors;
   }
 
   void run_round(const Budget& budget, bool minimise) {
@@ -97,6 +125,8 @@ class GuidedSearch final : public Search {
   /// Each start of a fuzzer has a seed of its own.
   uint64_t starts_ = 0;
   int64_t runs_ = 0;
+  /// The last way in which guards have been traced, or need not be.
+  Tracing traced_ = Tracing::none;
 };
 
 }  // namespace

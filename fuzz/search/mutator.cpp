@@ -1,5 +1,7 @@
 #include "fuzz/search/mutator.h"
 
+#include <ctime>
+
 #include "fuzz/engine/bytes.h"
 #include "fuzz/engine/mutate.h"
 #include "fuzz/workers/coverage.h"
@@ -23,6 +25,17 @@ int64_t likely_number(const std::vector<int64_t>& constants, engine::Random& ran
   return random.percent(50) ? (constant * random.between(1, 8)) + other : constant * other;
 }
 
+bool is_mostly_empty(const engine::Node& tree) {
+  int64_t balance = 0;
+  visit(tree, [&](const engine::Node& node) {
+    if (node.fill) balance += engine::element_count(node.fill->shape) == 0 ? 1 : -1;
+  });
+  return balance > 0;
+}
+
+/// The clock on the wall would make an input look slow if another program took its turn.
+double processor_seconds() { return static_cast<double>(std::clock()) / CLOCKS_PER_SEC; }
+
 }  // namespace
 
 Mutator::Tree Mutator::tree_of(std::string_view input) {
@@ -39,33 +52,72 @@ Mutator::Tree Mutator::tree_of(std::string_view input) {
   return trees_[key] = item ? std::make_shared<engine::Node>(std::move(item->tree)) : nullptr;
 }
 
+std::optional<Case> Mutator::with_constant(const engine::Node& tree, engine::Random& random) const {
+  const int64_t value = likely_number(*fuzzer_.constants, random);
+  return engine::with_number(job_.generator, tree, value, random.bits());
+}
+
 std::optional<Case> Mutator::focused_mutant(engine::Random& random) {
-  Focus::Parent* parent = focus_.choose();
-  if (parent == nullptr) return std::nullopt;
-  if (!parent->tree) parent->tree = tree_of(parent->input);
-  if (!parent->tree) return std::nullopt;
-  if (fuzzer_.constants != nullptr && random.percent(40)) {
-    const int64_t value = likely_number(*fuzzer_.constants, random);
-    return engine::with_number(job_.generator, *parent->tree, value, random.bits());
+  const ParentPtr parent = focus_.choose();
+  if (!parent || !parent->load_tree(job_.generator)) return std::nullopt;
+  if (random.percent(20)) {
+    std::optional<Case> item = solver_.combine(parent, random);
+    last_is_solvers_ = item.has_value();
+    if (item) {
+      focus_.expect({solver_.last_role()});
+      return item;
+    }
   }
-  return engine::mutate(job_.generator, *parent->tree, random.bits());
+  if (fuzzer_.constants != nullptr && random.percent(40))
+    return with_constant(*parent->tree, random);
+  engine::Mutant mutant = engine::mutate_within(
+      job_.generator, *parent->tree, [&](uint64_t role) { return focus_.risks().of(role); },
+      random.bits());
+  focus_.expect(std::move(mutant.roles));
+  return std::move(mutant.item);
+}
+
+std::optional<Case> Mutator::next_case(engine::Random& random, const Make& make) {
+  // The last input may not have been made, or not have passed.
+  focus_.add_loss();
+  const double now = processor_seconds();
+  if (clock_ > 0) seconds_[origin_] += now - clock_;
+  clock_ = now;
+  last_is_solvers_ = true;
+  if (std::optional<Case> item = solver_.next_step(random)) return item;
+
+  constexpr std::array<double, 3> shares = {17, 70, 13};
+  // By time, since the solver's cases and fresh ones may be far larger than the rest.
+  origin_ = std::ranges::min({solver, focus, fuzzer}, {},
+                             [&](Origin origin) { return seconds_[origin] / shares[origin]; });
+  if (origin_ == solver) {
+    if (std::optional<Case> item = solver_.approach(random)) return item;
+  }
+  last_is_solvers_ = false;
+  // Python's comparisons are not traced, but its constants can be read.
+  if (origin_ == solver && fuzzer_.constants != nullptr && last_tree_)
+    return with_constant(*last_tree_, random);
+  if (origin_ != fuzzer) {
+    if (std::optional<Case> item = focused_mutant(random)) return item;
+  }
+  focus_.add_loss();
+  return make(random);
 }
 
 std::string Mutator::next_input(size_t max_size, uint64_t seed, const Make& make) {
+  last_case_.reset();
   while (std::optional<std::string> stored = job_.next_stored()) {
     if (!stored->empty() && stored->size() <= max_size) return std::move(*stored);
   }
   constexpr int most_attempts = 8;
-  // The rest start from what the fuzzer chose, which follows the traits too.
-  constexpr int focused_percent = 70;
   engine::Random random(seed);
   for (int attempt = 0; attempt < most_attempts; ++attempt) {
-    std::optional<Case> item =
-        random.percent(focused_percent) ? focused_mutant(random) : make(random);
+    std::optional<Case> item = next_case(random, make);
     if (!item) continue;
     std::string bytes = engine::to_fuzz_input(item->tree, job_.property);
     if (bytes.size() > max_size) continue;
-    last_tree_ = std::make_shared<engine::Node>(std::move(item->tree));
+    last_case_ = std::make_shared<Case>(std::move(*item));
+    last_tree_ = Tree(last_case_, &last_case_->tree);
     return last_input_ = std::move(bytes);
   }
   return {};
@@ -92,10 +144,21 @@ std::string Mutator::cross(std::string_view parent, std::string_view donor, size
 }
 
 bool Mutator::test(std::string_view input) {
-  const auto start = Clock::now();
-  if (!job_.test(input)) return false;
-  focus_.add(fuzzer_.branches, {std::string(input), input == last_input_ ? last_tree_ : nullptr,
-                                Seconds(Clock::now() - start).count()});
+  const bool is_last = input == last_input_;
+  const std::shared_ptr<const Case> made = std::move(last_case_);
+  const double start = is_last && made ? clock_ : processor_seconds();
+  const bool has_passed = job_.test(input, is_last ? made.get() : nullptr);
+  const bool is_solvers = std::exchange(last_is_solvers_, false) && is_last;
+  if (!has_passed) return false;
+  const std::span<const Comparison> compared = comparison_log->all();
+  const auto parent = std::make_shared<Parent>(
+      Parent{.input = std::string(input),
+             .tree = is_last ? last_tree_ : nullptr,
+             .comparisons = {compared.begin(), compared.end()},
+             .seconds = processor_seconds() - start,
+             .is_empty = is_last && last_tree_ && is_mostly_empty(*last_tree_)});
+  focus_.add(fuzzer_, parent, is_solvers && origin_ == solver);
+  solver_.add(parent, is_solvers, random_);
   return true;
 }
 

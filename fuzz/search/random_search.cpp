@@ -16,9 +16,32 @@ class RandomSearch final : public Search {
  private:
   void run(const Budget& budget) override {
     seed_ = engine::combine(pool().settings().seed, id());
-    while (index_ < budget.cases && run_round(budget) && !budget.out_of_time()) {
+    // Guards get their turns after fixed numbers of cases, so that a seed gives one result.
+    constexpr int64_t worth_fake_tensors = 20000;
+    if (run_until(std::min<int64_t>(64, budget.cases - (budget.cases / 2)), budget) &&
+        run_guards(Tracing::watched_sizes, budget) && run_until(worth_fake_tensors, budget) &&
+        run_guards(Tracing::fake_tensors, budget)) {
+      run_until(budget.cases, budget);
     }
     if (pool().settings().count_features) count_features();
+  }
+
+  /// False if the search is to stop.
+  bool run_until(int64_t index, const Budget& budget) {
+    const Budget part{std::min(index, budget.cases - solved_), budget.deadline};
+    while (index_ < part.cases) {
+      if (!run_round(part) || budget.out_of_time()) return false;
+    }
+    return index_ < budget.cases - solved_;
+  }
+
+  /// Its cases take the place of the last random ones.
+  bool run_guards(Tracing tracing, const Budget& budget) {
+    if (traced_ >= tracing) return true;
+    traced_ = tracing;
+    const int64_t most = (budget.cases - solved_ - index_) / 2;
+    solved_ += flip_guards(tracing, index_, {most, budget.deadline}).value_or(0);
+    return !is_over();
   }
 
   /// False if the search is to stop.
@@ -89,6 +112,8 @@ class RandomSearch final : public Search {
 
   uint64_t seed_ = 0;
   int64_t index_ = 0;
+  Tracing traced_ = Tracing::none;
+  int64_t solved_ = 0;
 };
 
 }  // namespace

@@ -5,7 +5,9 @@
 #include <algorithm>
 
 #include "fuzz/corpus/place.h"
+#include "fuzz/engine/hash.h"
 #include "fuzz/property/errors.h"
+#include "fuzz/search/guards.h"
 #include "fuzz/search/very_large.h"
 #include "fuzz/workers/process.h"
 
@@ -147,6 +149,33 @@ engine::Case Search::rebuilt(BuildRequest request) {
         "variety from its Source");
   }
   return std::move(*item);
+}
+
+std::optional<int64_t> Search::flip_guards(Tracing tracing, int64_t cases_run, Budget most,
+                                           const std::function<void(const engine::Case&)>& keep) {
+  int64_t checked = 0;
+  const auto check = [&](const engine::Case& item) {
+    const Answer answer = pool().ask({id(), RunRequest{.tree = item.tree}});
+    throw_if_error(answer);
+    const Verdict& verdict = answer.reply.verdict;
+    unchecked_.add(verdict.outcome != Outcome::discard, verdict.unchecked);
+    ++(verdict.outcome == Outcome::discard ? result_.discarded : result_.cases);
+    if (verdict.outcome == Outcome::pass && keep) keep(item);
+    if (verdict.outcome == Outcome::fail)
+      triage_->add(verdict, effort(result_.cases), [&] { return item; });
+    // After a known hang, the next cases on its path would each cost a timeout.
+    const bool ends =
+        verdict.outcome == Outcome::fail && (should_stop() || verdict.failure.is_slow());
+    return ++checked < most.cases && !ends;
+  };
+  const GuardSearch search{.tracing = tracing,
+                           .seed = engine::combine(pool().settings().seed, id()),
+                           .cases_run = cases_run,
+                           .avoid = triage_->conditions_to_avoid(/*or_crash=*/true),
+                           .check = check,
+                           .is_out_of_time = [&] { return most.out_of_time(); }};
+  if (most.cases > 0 && !search_by_guards(cases_, search)) return std::nullopt;
+  return checked;
 }
 
 bool Search::should_stop() {

@@ -1,7 +1,8 @@
 // The search of one property, which can be put down and taken up again. Start reading here.
 // random_search.cpp and guided_search.cpp choose the cases. triage.h takes each failure: it shrinks
 // it (triage_shrink.cpp), and has it confirmed, saved and explained (findings.h). kept_cases.h runs
-// case files, mutator.h makes a fuzzer's inputs, and drivers/ holds libFuzzer and RapidCheck.
+// case files, guards.h solves Python's conditions, mutator.h makes a fuzzer's inputs, and drivers/
+// holds libFuzzer and RapidCheck.
 #pragma once
 
 #include <cstdint>
@@ -76,6 +77,10 @@ class Search {
   Effort effort(int64_t calls) const;
   /// Throws GeneratorError if the generator does not make the case again.
   engine::Case rebuilt(BuildRequest request);
+  /// Checks up to `most` cases that break guards (guards.h), and gives each that passes to `keep`.
+  /// Returns how many it checked; nothing if the property has no guards.
+  std::optional<int64_t> flip_guards(Tracing tracing, int64_t cases_run, Budget most,
+                                     const std::function<void(const engine::Case&)>& keep = {});
   /// Says whether to stop after a failure, and notes why.
   bool should_stop();
 

@@ -21,8 +21,7 @@ class SimtBackend final : public runner::Backend {
     control_.open(runner::restart_timeout);
   }
 
-  void trace_operators(const std::function<void(uint64_t)>& add) override {
-    host_.trace_operators(add);
+  void trace_kernels(const std::function<void(uint64_t)>& add) override {
     trace_branches(control_, add);
   }
 

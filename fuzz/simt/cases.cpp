@@ -5,6 +5,7 @@
 #include <string>
 #include <utility>
 
+#include "fuzz/property/comparisons.h"
 #include "fuzz/property/errors.h"
 #include "fuzz/property/unchecked.h"
 #include "fuzz/simt/machine/fault.h"
@@ -37,7 +38,7 @@ void without_tf32(const Control& control, const std::function<void()>& work) {
 void trace_branches(const Control& control, std::function<void(uint64_t)> add) {
   static std::function<void(uint64_t)> kept;
   kept = std::move(add);
-  control.trace_branches([](uint64_t branch) { kept(branch); });
+  control.trace_branches([](uint64_t branch) { kept(branch); }, runner::note_comparison);
 }
 
 }  // namespace sf::simt

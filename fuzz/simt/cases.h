@@ -16,7 +16,7 @@ Report judge_case(const Control& control);
 int64_t take_launches();
 /// As Backend::without_tf32.
 void without_tf32(const Control& control, const std::function<void()>& work);
-/// As Backend::trace_operators.
+/// As Backend::trace_kernels.
 void trace_branches(const Control& control, std::function<void(uint64_t)> add);
 
 }  // namespace sf::simt

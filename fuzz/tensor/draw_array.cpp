@@ -7,7 +7,6 @@
 
 #include "fuzz/engine/drawer.h"
 #include "fuzz/engine/fill.h"
-#include "fuzz/engine/hash.h"
 #include "fuzz/tensor/element.h"
 #include "fuzz/tensor/tensor.h"
 
@@ -30,19 +29,6 @@ double held_bound(DType dtype, double bound, double inward) {
 int64_t whole_bound(Number bound, double (*round)(double)) {
   return std::holds_alternative<int64_t>(bound) ? to_integer(bound)
                                                 : to_integer(round(to_real(bound)));
-}
-
-/// The dtype, with whether the array is contiguous, has an offset, repeats, or has a last stride
-/// of 1.
-uint64_t trait_of(std::string_view name, const Array& array) {
-  const Shape& strides = array.strides();
-  uint64_t trait = engine::combine(static_cast<uint64_t>(array.dtype()), name);
-  for (const bool holds :
-       {array.is_contiguous(), array.offset() != 0, std::ranges::count(strides, 0) > 0,
-        strides.empty() || strides.back() == 1}) {
-    trait = engine::combine(trait, holds ? 1 : 0);
-  }
-  return trait;
 }
 
 uint64_t hash_of_layout(const Layout& layout) {
@@ -122,7 +108,6 @@ Array Source::array(std::string_view name, DType dtype, const Shape& shape, cons
                     const Layout& layout) {
   const engine::Fill fill = drawer_.fill(name, shape, tensor::range_of(dtype, values));
   Array array(dtype, shape, layout);
-  drawer_.note_array(trait_of(name, array));
   if (array.is_contiguous()) {
     tensor::with_element_type(dtype, [&]<class T>(T) { write_in_place<T>(fill, array); });
   } else if (fill.range.is_real) {

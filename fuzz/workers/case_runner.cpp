@@ -43,6 +43,25 @@ Verdict CaseRunner::run(RunRequest request, Seconds timeout) {
   return std::move(answer.reply.verdict);
 }
 
+std::optional<std::vector<engine::Expression>> CaseRunner::guards(const engine::Case& item,
+                                                                  Tracing tracing) {
+  if (!can_trace_guards()) return std::nullopt;
+  const Answer answer = pool_.tracer().call({property_, GuardsRequest{item.tree, tracing}},
+                                            warm_up_limit(settings_.timeout));
+  if (!answer.reply.guards) return std::nullopt;
+  std::vector<engine::Expression> guards;
+  for (const std::string& text : *answer.reply.guards) {
+    try {
+      engine::Expression guard(text);
+      if (!guard.names().empty() && guard.holds(item.dims)) guards.push_back(std::move(guard));
+    } catch (const engine::ExpressionError&) {
+      // Such as one with a number of over 64 bits.
+      continue;
+    }
+  }
+  return guards;
+}
+
 Verdict CaseRunner::run_in_full(const engine::Node& tree) {
   return unless_warming_up(run({.tree = tree, .full_report = true}, settings_.timeout), tree);
 }

@@ -54,6 +54,12 @@ class CaseRunner {
   /// verdicts come back as they are.
   Verdict unless_warming_up(Verdict verdict, const engine::Node& tree);
 
+  /// Only Python code can be traced, and only in a process that is then thrown away.
+  bool can_trace_guards() const { return settings_.host != nullptr && !settings_.in_process; }
+  /// The conditions on its dims under which a case takes its path, in the order in which the code
+  /// met them. Each holds of this case. Nothing if it cannot be traced; then do not ask for others.
+  std::optional<std::vector<engine::Expression>> guards(const engine::Case& item, Tracing tracing);
+
   /// The next case gets a fresh process.
   void stop_worker() { worker_.stop(); }
 

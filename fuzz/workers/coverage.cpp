@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <array>
 
-#include "fuzz/engine/traits.h"
+#include "fuzz/engine/hash.h"
 #include "fuzz/property/backend.h"
 
 namespace sf::runner {
@@ -20,12 +20,24 @@ auto setter_of(std::span<uint8_t> counters) {
 
 }  // namespace
 
-ShapeCounters::ShapeCounters(const Fuzzer& fuzzer) : counters_(fuzzer.traits) {
-  current_backend().trace_operators(setter_of(counters_));
+TraitCounters::TraitCounters(const Fuzzer& fuzzer) : counters_(fuzzer.traits) {
+  comparison_log = log_.get();
+  current_backend().trace_kernels(setter_of(counters_));
 }
 
-void ShapeCounters::add(const engine::Case& item) const {
-  engine::for_each_trait(item, setter_of(counters_));
+void TraitCounters::end_case() {
+  for (const Comparison& comparison : log_->all()) {
+    if (!comparison.right_is_constant) continue;
+    const auto is_near = [&](Relation side) {
+      const Operands operands = comparison.closest[side];
+      return comparison.relations == 1 << side &&
+             8 * operands.distance() <= std::abs(operands.right);
+    };
+    // Faults lie at boundaries: where some operand meets the constant, and none passes it.
+    const bool meets = comparison.has(equal) && !(comparison.has(less) && comparison.has(greater));
+    if (meets || is_near(less) || is_near(greater))
+      setter_of(counters_)(engine::combine(comparison.site, comparison.relations));
+  }
 }
 
 Coverage::Coverage(const Fuzzer& fuzzer)

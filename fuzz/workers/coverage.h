@@ -1,14 +1,15 @@
-// Tells a fuzzer about shapes, which it cannot see since LibTorch is not instrumented.
+// What an input has reached: the compiler's branches, and the traits that we count beside them.
 #pragma once
 
 #include <algorithm>
 #include <array>
 #include <cstdint>
 #include <cstring>
+#include <memory>
 #include <span>
 #include <vector>
 
-#include "fuzz/engine/node.h"
+#include "fuzz/property/comparisons.h"
 #include "fuzz/workers/fuzzer.h"
 
 namespace sf::runner {
@@ -31,15 +32,22 @@ void for_each_set(std::span<const uint8_t> counters, const Visit& visit) {
   }
 }
 
-/// Sets the fuzzer's extra counters. There can be one in a process.
-class ShapeCounters {
+/// Sets the fuzzer's extra counters: for the branches of simulated kernels, and for each constant
+/// that the code's operands meet or come near. There can be one in a process.
+class TraitCounters {
  public:
-  /// Has the backend report the operators that are called from now on.
-  explicit ShapeCounters(const Fuzzer& fuzzer);
-  void add(const engine::Case& item) const;
+  /// From now on, this thread's `comparison_log` has the comparisons of its last case.
+  explicit TraitCounters(const Fuzzer& fuzzer);
+  ~TraitCounters() { comparison_log = nullptr; }
+  TraitCounters(const TraitCounters&) = delete;
+  TraitCounters& operator=(const TraitCounters&) = delete;
+
+  void start_case() { log_->clear(); }
+  void end_case();
 
  private:
   std::span<uint8_t> counters_;
+  std::unique_ptr<ComparisonLog> log_ = std::make_unique<ComparisonLog>();
 };
 
 /// What the inputs so far have reached. libFuzzer knows it too, but does not tell.

@@ -23,7 +23,8 @@ struct FuzzJob {
   /// An input to try before any mutant, while there is one.
   std::function<std::optional<std::string>()> next_stored = [] { return std::nullopt; };
   /// Checks one input, and says whether it is worth keeping. It may end the process.
-  std::function<bool(std::string_view input)> test;
+  /// `made` is its case, if that is what the generator made last; it need not then run again.
+  std::function<bool(std::string_view input, const engine::Case* made)> test;
   uint64_t seed = 0;
   /// A user's own command line for libFuzzer, in place of the seed.
   std::vector<std::string> arguments;
@@ -32,7 +33,7 @@ struct FuzzJob {
 struct Fuzzer {
   /// Does not return.
   void (*run)(const FuzzJob& job);
-  /// The counters of the code under test, and ours for traits. `run` clears both before each input.
+  /// The counters of the code under test, and TraitCounters'. `run` clears both before each input.
   std::span<uint8_t> branches;
   std::span<uint8_t> traits;
   /// For branches that no compiler has instrumented.

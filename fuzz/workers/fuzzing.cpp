@@ -30,8 +30,8 @@ class Fuzzing {
         odds_(request.known.size()),
         avoid_(request.avoid.begin(), request.avoid.end()),
         corpus_(request.folder),
+        traits_(fuzzer_),
         coverage_(fuzzer_) {
-    if (settings.shape_counters) shapes_.emplace(fuzzer_);
     if (fuzzer_.start_counting != nullptr) fuzzer_.start_counting();
     corpus_.scan();
   }
@@ -48,7 +48,8 @@ class Fuzzing {
     fuzzer_.run({.property = tester_.id(),
                  .generator = generator,
                  .next_stored = [this] { return next_stored(); },
-                 .test = [&](std::string_view input) { return test(generator, input); },
+                 .test = [&](std::string_view input,
+                             const engine::Case* made) { return test(generator, input, made); },
                  .seed = request_.seed});
   }
 
@@ -83,11 +84,11 @@ class Fuzzing {
     return input;
   }
 
-  bool test(const engine::Generator& generator, std::string_view input) {
+  bool test(const engine::Generator& generator, std::string_view input, const engine::Case* made) {
     // What is there is libFuzzer's greeting, which a finding would show as its own output.
     if (!std::exchange(has_begun_, true)) std::ignore = ftruncate(STDERR_FILENO, 0);
     const bool is_stored = std::exchange(is_stored_, false);
-    if (!passes(generator, input, is_stored)) return false;
+    if (!passes(generator, input, is_stored, made)) return false;
     try {
       // libFuzzer's own first inputs are not worth a file.
       if (adds_coverage() && !is_stored && input.size() > 1) corpus_.add(input);
@@ -97,17 +98,21 @@ class Fuzzing {
     return true;
   }
 
-  bool passes(const engine::Generator& generator, std::string_view input, bool is_stored) {
+  bool passes(const engine::Generator& generator, std::string_view input, bool is_stored,
+              const engine::Case* item = nullptr) {
     if (outcomes_.stop) stop({});
     state_.input.set(input);
     tester_.start_case();
-    const std::optional<engine::Case> item = case_from_fuzz_input(generator, input);
-    if (item && !is_stored && is_futile(*item)) return false;
+    const std::optional<engine::Case> read =
+        item == nullptr ? case_from_fuzz_input(generator, input) : std::nullopt;
+    if (read) item = &*read;
+    if (item != nullptr && !is_stored && is_futile(*item)) return false;
     if (!is_stored && !outcomes_.claim()) stop({});
-    if (!item || any_holds(avoid_, *item)) return false;
+    if (item == nullptr || any_holds(avoid_, *item)) return false;
 
-    if (shapes_) shapes_->add(*item);
+    traits_.start_case();
     const Verdict verdict = tester_.check();
+    traits_.end_case();
     const bool is_refused = refusal_in(verdict.unchecked).has_value();
     if (is_refused || (verdict.outcome != Outcome::discard && !is_stored)) {
       outcomes_.slot(outcomes_.accepted++).unchecked.set(verdict.unchecked);
@@ -181,7 +186,7 @@ class Fuzzing {
   /// Whether the fuzzer's next input is one from the working corpus.
   bool is_stored_ = false;
   bool has_begun_ = false;
-  std::optional<ShapeCounters> shapes_;
+  TraitCounters traits_;
   Coverage coverage_;
 };
 

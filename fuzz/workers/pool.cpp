@@ -11,7 +11,8 @@ namespace sf::runner {
 WorkerPool::WorkerPool(Properties properties, Settings settings, bool keeps_spares)
     : settings_(std::move(settings)),
       starter_(properties, settings_, keeps_spares ? 2 : 0),
-      solo_(starter_) {}
+      solo_(starter_),
+      tracer_(starter_) {}
 
 int WorkerPool::jobs() const {
   if (settings_.jobs > 0) return settings_.jobs;
@@ -25,6 +26,7 @@ int WorkerPool::jobs() const {
 void WorkerPool::stop_workers() {
   searchers_.clear();
   solo_.stop();
+  tracer_.stop();
 }
 
 void WorkerPool::turn_to(const std::string& property) {
@@ -62,6 +64,10 @@ std::vector<Answer> WorkerPool::run(int count, const std::function<Request()>& r
       },
       on_tick);
   return answers;
+}
+
+Answer WorkerPool::ask(const Request& request) {
+  return std::move(run(1, [&] { return request; }, [] {}).front());
 }
 
 }  // namespace sf::runner

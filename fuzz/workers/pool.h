@@ -24,6 +24,8 @@ class WorkerPool {
 
   /// For single cases: shrinking, confirming and replay.
   Worker& solo() { return solo_; }
+  /// For tracing guards, which may leave anything in a process. It checks no case.
+  Worker& tracer() { return tracer_; }
   const WorkerState& state(size_t position) const { return searchers_[position]->state(); }
   /// How many search at once.
   int jobs() const;
@@ -38,6 +40,8 @@ class WorkerPool {
   /// answer stops the others. `on_tick` is called many times a second.
   std::vector<Answer> run(int count, const std::function<Request()>& request,
                           const std::function<void()>& on_tick);
+  /// The same for one request and the first of them.
+  Answer ask(const Request& request);
 
  private:
   void stop_workers();
@@ -45,6 +49,7 @@ class WorkerPool {
   Settings settings_;
   WorkerStarter starter_;
   Worker solo_;
+  Worker tracer_;
   std::vector<std::unique_ptr<Worker>> searchers_;
   std::string last_target_;
   bool is_suspect_ = false;

@@ -65,6 +65,21 @@ struct RunRequest {
   bool logs_operators = false;
 };
 
+/// How to find a case's guards. See python/shapefuzz/_guards.py.
+enum class Tracing : uint8_t {
+  /// Calls nothing, and gives the signature's constraints.
+  none,
+  /// Costs about one call, and sees the comparisons in Python code.
+  watched_sizes,
+  /// Costs seconds at first and 0.1 s for each case, and also sees those in torch's operators.
+  fake_tensors
+};
+
+struct GuardsRequest {
+  engine::Node tree;
+  Tracing tracing = Tracing::none;
+};
+
 /// Checks cases until SharedOutcomes has none left to claim.
 struct SearchRequest {
   uint64_t seed = 0;
@@ -92,7 +107,8 @@ struct FuzzRequest {
 
 struct Request {
   std::string property;
-  std::variant<BuildRequest, RunRequest, SearchRequest, CountRequest, FuzzRequest> work;
+  std::variant<BuildRequest, RunRequest, SearchRequest, CountRequest, FuzzRequest, GuardsRequest>
+      work;
 };
 
 /// In how many cases each feature appeared.
@@ -112,6 +128,8 @@ struct Reply {
   std::vector<std::pair<Verdict, std::string>> known_failures;
   /// The notes of the last case that a fuzzer discarded.
   std::string discarded;
+  /// Nothing if the property has no signature.
+  std::optional<std::vector<std::string>> guards;
   /// The worker is of no more use, whatever the verdict.
   bool is_last = false;
 };
@@ -142,6 +160,7 @@ inline void transfer(Bytes& bytes, BuildRequest& it) {
 inline void transfer(Bytes& bytes, RunRequest& it) {
   bytes(it.tree, it.full_report, it.logs_operators);
 }
+inline void transfer(Bytes& bytes, GuardsRequest& it) { bytes(it.tree, it.tracing); }
 inline void transfer(Bytes& bytes, SearchRequest& it) {
   bytes(it.seed, it.avoid, it.stops_at_failure);
 }
@@ -152,7 +171,7 @@ inline void transfer(Bytes& bytes, FuzzRequest& it) {
 inline void transfer(Bytes& bytes, Request& it) { bytes(it.property, it.work); }
 inline void transfer(Bytes& bytes, Reply& it) {
   bytes(it.error, it.error_message, it.built, it.shown, it.inputs, it.verdict, it.features,
-        it.known_failures, it.discarded, it.is_last);
+        it.known_failures, it.discarded, it.guards, it.is_last);
 }
 
 }  // namespace sf::runner

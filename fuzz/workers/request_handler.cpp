@@ -5,6 +5,7 @@
 
 #include <utility>
 
+#include "fuzz/checks/constraints.h"
 #include "fuzz/engine/large/large.h"
 #include "fuzz/engine/mutate.h"
 #include "fuzz/property/backend.h"
@@ -93,6 +94,15 @@ Reply RequestHandler::handle(const RunRequest& request, const Hooks& /*hooks*/) 
   Verdict verdict = tester_->check();
   verdict.operators = explain::summary_of(current_backend().take_operator_log());
   return {.verdict = verdict};
+}
+
+Reply RequestHandler::handle(const GuardsRequest& request, const Hooks& /*hooks*/) {
+  start_case();
+  if (!engine::repair(generator(), request.tree)) return {};
+  Reply result{.guards = checks::constraints_of(*tester_->trial())};
+  if (!result.guards || request.tracing == Tracing::none) return result;
+  return {.guards = settings_.host->trace_guards([&] { tester_->check(); },
+                                                 request.tracing == Tracing::fake_tensors)};
 }
 
 bool RequestHandler::search(const SearchRequest& request,

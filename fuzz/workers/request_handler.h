@@ -35,6 +35,7 @@ class RequestHandler {
 
   Reply handle(const BuildRequest& request, const Hooks& hooks);
   Reply handle(const RunRequest& request, const Hooks& hooks);
+  Reply handle(const GuardsRequest& request, const Hooks& hooks);
   Reply handle(const SearchRequest& request, const Hooks& hooks);
   Reply handle(const CountRequest& request, const Hooks& hooks);
   Reply handle(const FuzzRequest& request, const Hooks& hooks);

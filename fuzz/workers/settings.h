@@ -33,6 +33,9 @@ class Host {
   virtual void tick() = 0;
   /// In a worker: the real properties, if the supervisor knows them by name alone.
   virtual std::optional<std::vector<Property>> load() = 0;
+  /// In a worker: the guards of the case that `run` checks.
+  virtual std::vector<std::string> trace_guards(const std::function<void()>& run,
+                                                bool wants_fake_tensors) = 0;
 };
 
 inline constexpr int64_t default_check_cases = 1000;
@@ -68,8 +71,6 @@ struct Settings {
   /// Null in a program that cannot fuzz.
   const Fuzzer* fuzzer = nullptr;
   bool has_sanitizers() const { return fuzzer != nullptr && fuzzer->has_sanitizers; }
-  /// Whether the fuzzer sees shapes and operators, as well as branches.
-  bool shape_counters = true;
   /// Null in a plain program.
   Host* host = nullptr;
   /// For debuggers: cases run in this very process, with no limit and no guard against a crash.

@@ -87,9 +87,9 @@ NewWorker WorkerStarter::start() {
     if (command.empty()) serve(socket, number, properties_, settings_, **state, *outcomes_);
     for (const int kept : {socket, state->descriptor(), outcomes_.descriptor()})
       fcntl(kept, F_SETFD, 0);
-    const std::string inherited = fmt::format(
-        "{} {} {} {} {} {} {:d}", getppid(), socket, state->descriptor(), outcomes_.descriptor(),
-        settings_.device.name, settings_.memory_limit, settings_.shape_counters);
+    const std::string inherited =
+        fmt::format("{} {} {} {} {} {}", getppid(), socket, state->descriptor(),
+                    outcomes_.descriptor(), settings_.device.name, settings_.memory_limit);
     setenv(worker_variable, inherited.c_str(), 1);
     become(command.front(), command);
   };
@@ -126,8 +126,7 @@ void serve_as_fresh_worker(Properties properties, Settings settings) {
   std::array<int, 3> descriptors{};
   auto& [socket, state, outcomes] = descriptors;
   std::string device;
-  inherited >> supervisor >> socket >> state >> outcomes >> device >> settings.memory_limit >>
-      settings.shape_counters;
+  inherited >> supervisor >> socket >> state >> outcomes >> device >> settings.memory_limit;
   // Starting the program has undone the handler that kills the group.
   lead_process_group(supervisor);
   for (const int own : descriptors) fcntl(own, F_SETFD, FD_CLOEXEC);

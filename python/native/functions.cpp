@@ -65,6 +65,22 @@ py::tuple outline_of(std::string text) {
   return py::make_tuple(arguments, leaves);
 }
 
+/// For each leaf, the dim that it or its length is, and the texts of its axes. Those of a ragged
+/// one are empty.
+auto sizes_of(std::string text) {
+  std::vector<std::pair<std::string, std::vector<std::string>>> leaves;
+  for (const signature::Parameter& parameter : signature::parse(std::move(text)).parameters) {
+    auto& [name, axes] = leaves.emplace_back();
+    if (parameter.kind == ArgumentKind::integer) name = parameter.name;
+    if (parameter.kind == ArgumentKind::list) name = parameter.list_name;
+    for (const signature::Axis& axis : parameter.type.axes) {
+      axes.push_back(!axis.size ? "..." : axis.is_ragged ? "" : axis.size->expression.text());
+      if (axis.may_broadcast) axes.back() += "|1";
+    }
+  }
+  return leaves;
+}
+
 /// The coarsest dtype to which a generator converted its draws, if the result shows that it was
 /// used or there is no finer one to use. `dtypes` are those of the generator's tensors.
 DType converted_precision(const detail::Arguments& drawn, const std::vector<int>& dtypes,
@@ -162,6 +178,7 @@ void define_functions(py::module_& module) {
                return Contract{{detail::given(std::move(text), function_of(execute), checks)}};
              });
   module.def("outline_of", &outline_of);
+  module.def("sizes_of", &sizes_of);
   module.def("expect_match", &expect_match);
 }
 

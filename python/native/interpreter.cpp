@@ -5,7 +5,6 @@
 
 #include <cerrno>
 
-#include "fuzz/engine/hash.h"
 #include "fuzz/property/errors.h"
 #include "fuzz/property/trial.h"
 #include "fuzz/property/unchecked.h"
@@ -51,16 +50,15 @@ std::optional<std::vector<Property>> Interpreter::load() {
   return contracts.is_none() ? std::nullopt : std::optional(properties_of(contracts));
 }
 
-void Interpreter::trace_operators(const std::function<void(uint64_t)>& add) {
-  const auto on_call = [add](const std::string& name, const std::vector<Shape>& shapes) {
-    uint64_t trait = engine::combine(0, name);
-    for (const Shape& shape : shapes)
-      trait = engine::combine(trait, runner::broadcast_pattern(shapes[0], shape));
-    add(trait);
-  };
-  call(worker_.attr("trace_operators"), py::cpp_function(on_call));
+std::vector<std::string> Interpreter::trace_guards(const std::function<void()>& run,
+                                                   bool wants_fake_tensors) {
+  return call(py::module_::import("shapefuzz._guards").attr("trace_case"), py::cpp_function(run),
+              wants_fake_tensors)
+      .cast<std::vector<std::string>>();
+}
+
+void Interpreter::trace_kernels(const std::function<void(uint64_t)>& add) {
   if (simt_ != nullptr) simt::trace_branches(*simt_, add);
-  is_tracing_ = true;
 }
 
 void Interpreter::start_operator_log() { call(worker_.attr("start_operator_log")); }
@@ -88,7 +86,6 @@ void Interpreter::before_case() {
 }
 
 void Interpreter::after_case() {
-  if (is_tracing_) call(worker_.attr("after_traced_case"));
   if (is_on_gpu_) call(worker_.attr("wait_for_device"));
   try {
     call(after_case_);
@@ -189,20 +186,16 @@ const runner::Fuzzer& fuzzer() {
   static std::array<uint8_t, 1 << 14> branches;
   static std::array<uint8_t, 1 << 15> traits;
   static std::vector<int64_t> constants;
-  static constexpr auto coverage = [] { return py::module_::import("shapefuzz._coverage"); };
   static const runner::Fuzzer instance{
-      .run =
-          [](const runner::FuzzJob& job) {
-            coverage().attr("OperatorTrace").attr("skips_cases") = true;
-            fuzz_without_libfuzzer(job, fuzzer());
-          },
+      .run = [](const runner::FuzzJob& job) { fuzz_without_libfuzzer(job, fuzzer()); },
       .branches = branches,
       .traits = traits,
       .start_counting =
           [] {
-            coverage().attr("count_branches")(
-                py::memoryview::from_memory(branches.data(), branches.size()),
-                py::cpp_function([](int64_t constant) { constants.push_back(constant); }));
+            py::module_::import("shapefuzz._coverage")
+                .attr("count_branches")(
+                    py::memoryview::from_memory(branches.data(), branches.size()),
+                    py::cpp_function([](int64_t constant) { constants.push_back(constant); }));
           },
       .constants = &constants};
   return instance;

@@ -22,7 +22,7 @@ class Interpreter final : public runner::Backend, public runner::Host {
   std::string torch_version() const override;
   std::optional<std::vector<std::string>> statements_in(const std::string& trace) override;
   void open(const runner::Device& device, int worker) override;
-  void trace_operators(const std::function<void(uint64_t)>& add) override;
+  void trace_kernels(const std::function<void(uint64_t)>& add) override;
   void start_operator_log() override;
   std::vector<explain::OperatorCall> take_operator_log() override;
   void before_case() override;
@@ -38,6 +38,8 @@ class Interpreter final : public runner::Backend, public runner::Host {
   int fork() override;
   void tick() override;
   std::optional<std::vector<Property>> load() override;
+  std::vector<std::string> trace_guards(const std::function<void()>& run,
+                                        bool wants_fake_tensors) override;
 
  private:
   py::object worker_;
@@ -48,7 +50,6 @@ class Interpreter final : public runner::Backend, public runner::Host {
   /// Null on another device.
   const simt::Control* simt_ = nullptr;
   bool is_on_gpu_ = false;
-  bool is_tracing_ = false;
 };
 
 /// Of the runtime that _simt.py has had preloaded. Throws CannotRun without it.

@@ -1,8 +1,7 @@
-"""What guides `fuzz`: the branches that Python code takes, and the operators that it calls."""
+"""What guides `fuzz`: the branches that Python code takes."""
 
 from __future__ import annotations
 
-import contextlib
 import functools
 import itertools
 import os
@@ -12,7 +11,6 @@ from types import CodeType, FrameType
 from typing import Any, cast
 
 import torch
-from torch.overrides import TorchFunctionMode
 
 from shapefuzz import _frames
 
@@ -93,54 +91,3 @@ def _trace_lines(
         return on_line
 
     return on_line
-
-
-def _has_shape(tensor: torch.Tensor) -> bool:
-    return type(tensor) in (torch.Tensor, torch.nn.Parameter) and not tensor.is_nested
-
-
-def _uses_compile() -> bool:
-    """Watching would make torch.compile trace the watcher, and compile each function again."""
-    backends = getattr(sys.modules.get("torch._dynamo.eval_frame"), "cached_backends", {})
-    return any(backends.values())
-
-
-class OperatorTrace(TorchFunctionMode):
-    """Reports each operator with the shapes of its tensors."""
-
-    #: Torch avoids some of its fast paths while it is watched, so a search skips every other case.
-    skips_cases = False
-
-    def __init__(self, on_call: Callable[[str, list[torch.Size]], None]) -> None:
-        super().__init__()
-        self._on_call = on_call
-        self._cases = 0
-        self._watching: contextlib.ExitStack | None = None
-
-    def begin_case(self) -> None:
-        """A check that calls the function several times begins each call so."""
-        if self._watching is not None:
-            return
-        self._watching = contextlib.ExitStack()
-        self._cases += 1
-        if not (self.skips_cases and self._cases % 2 == 1) and not _uses_compile():
-            self._watching.enter_context(self)
-
-    def end_case(self) -> None:
-        if self._watching is not None:
-            self._watching.close()
-        self._watching = None
-
-    def __torch_function__(
-        self,
-        func: Callable[..., Any],
-        types: object,
-        args: tuple[object, ...] = (),
-        kwargs: dict[str, object] | None = None,
-    ) -> object:
-        if not torch.compiler.is_compiling():
-            shapes = [
-                one.shape for one in args if isinstance(one, torch.Tensor) and _has_shape(one)
-            ]
-            self._on_call(getattr(func, "__name__", ""), shapes)
-        return func(*args, **(kwargs or {}))

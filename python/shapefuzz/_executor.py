@@ -9,6 +9,7 @@ from typing import Any, Protocol
 
 import torch
 
+from shapefuzz import _guards
 from shapefuzz._core import Array
 from shapefuzz._outputs import Outputs, Returned, checked_outputs
 from shapefuzz._tensors import Staging, is_converted, plain, to_array
@@ -96,6 +97,7 @@ class Executor:
     takes_float64: bool
     needs_outputs: bool
     judges_itself: bool = False
+    tracer: _guards.Tracer | None = None
 
     def __call__(
         self,
@@ -106,7 +108,10 @@ class Executor:
     ) -> Returned:
         staging = Staging()
         leaves = self.passing.to_tensors(values, require_grad, staging.named_tensor)
-        result = self.passing.call(self.target.for_inputs(leaves, self.takes_float64), values)
+        function = self.target.for_inputs(leaves, self.takes_float64)
+        if _guards.request and self.tracer:
+            self.tracer.trace(lambda stand_ins: self.passing.call(function, stand_ins), values)
+        result = self.passing.call(function, values)
         if result is not None and not isinstance(result, torch.Tensor):
             result = completed(result)
         staging.write_back()

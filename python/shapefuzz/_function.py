@@ -21,6 +21,7 @@ from shapefuzz._contract import Contract, name_of
 from shapefuzz._executor import Executor, Target
 from shapefuzz._executor import Function as Function
 from shapefuzz._generated import Trial
+from shapefuzz._guards import Tracer
 from shapefuzz._index_overflow import SparseExecutor
 from shapefuzz._options import Options
 from shapefuzz._source import Generator
@@ -136,6 +137,7 @@ def function_contract(
             needs_outputs=reference is not None
             or any(_core.needs_outputs(one.name) for one in checks),
             judges_itself=reference is None and not checks and not of_compiled,
+            tracer=Tracer(signature),
         )
 
     tested = executor(function)

@@ -15,7 +15,6 @@ import torch
 from _shapefuzz_simt import autotuning
 from shapefuzz import _core, _pickling, _simt
 from shapefuzz._allocation import GuardedTensors, intercept_empty
-from shapefuzz._coverage import OperatorTrace
 from shapefuzz._forks import ForkGuard
 from shapefuzz._operators import OperatorCall, OperatorLog
 from shapefuzz._tensors import name_for_reports
@@ -81,7 +80,6 @@ class Worker:
         self._in_process = in_process
         self.load = load
         self._guard = guard
-        self._trace: OperatorTrace | None = None
         # Held, since freeing one that a worker has replaced would close its descriptor.
         self._outer_streams = sys.stdout, sys.stderr
         self._log = OperatorLog()
@@ -143,13 +141,6 @@ class Worker:
         if self._guard:
             self._guard.raise_if_given_up()
 
-    def trace_operators(self, on_call: Callable[[str, list[torch.Size]], None]) -> None:
-        self._trace = OperatorTrace(on_call)
-
-    def after_traced_case(self) -> None:
-        if self._trace:
-            self._trace.end_case()
-
     def start_operator_log(self) -> None:
         self._log.calls = []
         self._logging.enter_context(self._log)
@@ -162,8 +153,6 @@ class Worker:
         """Every case has one seed, so that a case keeps its behaviour as it is shrunk."""
         torch._C._set_grad_enabled(True)
         seed_everything(0)
-        if self._trace:
-            self._trace.begin_case()
 
     def has_another_round(self) -> bool:
         return self._rounds.advance()

@@ -54,13 +54,13 @@ TEST(Fuzz, AKnownFaultNeitherStopsItNorTakesItsCases) {
   }
 }
 
-TEST(Fuzz, CountsTraitsOfShapesUnlessToldNotTo) {
-  const auto traits = [](std::vector<std::string> words) {
-    words.insert(words.end(), {"*/survivor", "--json", "-"});
-    return Sandbox().run("planted", words).results()[0]["coverage"]["traits"];
-  };
-  EXPECT_GT(traits({"fuzz"}), 50);
-  EXPECT_EQ(traits({"fuzz", "--no-shape-counters"}), 0);
+TEST(Fuzz, SolvesConditionsThatCheckDoesNotMeet) {
+  const Sandbox box;
+  EXPECT_EQ(box.run("conditions", {"check", "--cases", "20000"}).status, 0);
+  const Finished run = box.run(
+      "conditions", {"fuzz", "--cases", "20000", "--jobs", "1", "--no-explain", "--json", "-"});
+  ASSERT_EQ(run.results().size(), 5);
+  for (const json& result : run.results()) EXPECT_EQ(result["status"], "fail") << result["id"];
 }
 
 TEST(Fuzz, FindsAHeapOverflowThatCheckCannotSee) {

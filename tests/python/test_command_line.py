@@ -185,7 +185,8 @@ def test_a_fixture_does_not_count_towards_the_memory_of_a_worker():
 
 NESTED = """
     def blocks(x):
-        batch, rows, columns = x.shape
+        # Plain numbers leave no guards.
+        batch, rows, columns = map(int, x.shape)
         if batch == 11:
             if rows == 23:
                 if columns == 45:
@@ -263,15 +264,6 @@ def test_workers_do_not_share_a_fixture_unless_asked_to():
             assert (tmp_path / "n").read_text() == str(n)
         """
     assert shapefuzz("check", write("test_file.py", code)).returncode == 0
-
-
-def test_operators_guide_the_fuzzer():
-    def traits(body):
-        file = write("test_add.py", f'@sf.given("x: f32[2]")\ndef test_add(x):\n    {body}')
-        run = shapefuzz("fuzz", file, "--cases=2000", "--jobs=1", "--json=-", f"--out={len(body)}")
-        return json.loads(run.stdout)["results"][0]["coverage"]["traits"]
-
-    assert traits("x.sin().cos().exp().abs().neg().tanh() + x[:1]") >= traits("pass") + 8
 
 
 def test_a_night_writes_its_report_and_keeps_a_finding_until_it_is_fixed():

@@ -158,6 +158,16 @@ TEST(Simt, LibFuzzerDrivesKernels) {
   EXPECT_EQ(findings[0]["case"].dump(), R"({"L":66})");
 }
 
+TEST(Simt, TheFuzzerSolvesAKernelsPredicates) {
+  const auto findings =
+      Sandbox()
+          .run("kernels", {"fuzz", "conditions/kernel", "--device", "simt", "--cases", "600",
+                           "--fail-fast", "--no-explain", "--json", "-"})
+          .findings();
+  ASSERT_EQ(findings.size(), 1);
+  EXPECT_EQ(findings[0]["case"].dump(), R"({"L":3777})");
+}
+
 TEST(Simt, TensorsAreDeviceMemoryOfTheirExactSize) {
   const Finished run =
       Sandbox().run("tensors", {"check", "--device", "simt", "--cases", "100", "--json", "-"});

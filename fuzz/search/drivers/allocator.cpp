@@ -13,6 +13,7 @@
 #include <cstdlib>
 #include <new>
 #include <string_view>
+#include <utility>
 
 namespace sf::drivers {
 namespace {
@@ -116,8 +117,8 @@ void start_pooling() {
   is_owner = true;
 }
 
-PoolEverything::PoolEverything() { pools_everything = true; }
-PoolEverything::~PoolEverything() { pools_everything = false; }
+PoolEverything::PoolEverything(bool pools) : outer_(std::exchange(pools_everything, pools)) {}
+PoolEverything::~PoolEverything() { pools_everything = outer_; }
 
 }  // namespace sf::drivers
 

@@ -15,6 +15,10 @@
 // NOLINTBEGIN(bugprone-reserved-identifier,readability-identifier-naming)
 extern "C" [[gnu::weak]] uint8_t __start___sancov_cntrs[];
 extern "C" [[gnu::weak]] uint8_t __stop___sancov_cntrs[];
+// It has no public name, so another version of the sanitizer may lack it.
+namespace __asan {
+[[gnu::weak]] void SetMallocContextSize(uint32_t frames);
+}  // namespace __asan
 // NOLINTEND(bugprone-reserved-identifier,readability-identifier-naming)
 
 // NOLINTNEXTLINE(readability-identifier-naming)
@@ -66,9 +70,18 @@ std::vector<std::string> fuzzer_arguments(uint64_t seed) {
 }
 
 void run(const runner::FuzzJob& job) {
-  runner::Mutator own(job, libfuzzer());
+  // The code under test gets what the generator makes for the mutator.
+  runner::FuzzJob watched = job;
+  watched.generator = [&](Source& source) {
+    const PoolEverything under_test(false);
+    job.generator(source);
+  };
+  runner::Mutator own(watched, libfuzzer());
   mutator = &own;
   start_pooling();
+  // Noting who allocates takes a tenth of the time. A finding's report comes from another worker.
+  if (job.arguments.empty() && __asan::SetMallocContextSize != nullptr)
+    __asan::SetMallocContextSize(0);
   std::vector<std::string> arguments =
       job.arguments.empty() ? fuzzer_arguments(job.seed) : job.arguments;
   // Later flags win. LibTorch keeps memory to the end by design.

@@ -26,6 +26,24 @@ Handler comparer(T /*zero*/) {
   });
 }
 
+/// It also tells a fuzzer what the first and the last active lane compare.
+template <class T>
+Handler traced_comparer(T /*zero*/) {
+  return [](Warp& warp, const Op& op) {
+    if (on_comparison != nullptr) {
+      for (const int lane :
+           {std::countr_zero(warp.mask), lanes - 1 - std::countl_zero(warp.mask)}) {
+        const auto operand = [&](size_t index) {
+          return static_cast<std::make_signed_t<T>>(warp.at<Stored<T>>(op.sources[index])[lane]);
+        };
+        on_comparison(reinterpret_cast<uintptr_t>(&op), operand(0), operand(1),
+                      op.sources[1] % 2 == 1);
+      }
+    }
+    comparer(T{})(warp, op);
+  };
+}
+
 struct Comparison {
   Type type;
   uint32_t relations;
@@ -42,8 +60,11 @@ Comparison take_all(Decoder& decoder, Type type) {
 Slot compare(Decoder& decoder, const Comparison& how, int half) {
   std::array<Slot, 4> sources = {decoder.source(1, how.type), decoder.source(2, how.type),
                                  decoder.constant(how.relations)};
+  if (how.type.is_integer()) {
+    const auto make = [](auto zero) { return traced_comparer(zero); };
+    return decoder.compute(with_integer(how.type, make), 4, sources);
+  }
   const auto make = [](auto zero) { return comparer(zero); };
-  if (how.type.is_integer()) return decoder.compute(with_integer(how.type, make), 4, sources);
   for (Slot& slot : std::span(sources).first(2))
     slot = widened(decoder, slot, how.type, half, how.flushes);
   return decoder.compute(with_real(computed_as(how.type), make), 4, sources);

@@ -75,6 +75,10 @@ inline Tf32 tf32;
 /// A long launch is no hang while its blocks keep ending.
 inline void (*on_block_end)() = nullptr;
 
+/// See Control::trace_branches.
+inline void (*on_comparison)(uint64_t place, int64_t left, int64_t right,
+                             bool right_is_constant) = nullptr;
+
 Outcome execute(const Launch& launch);
 
 }  // namespace sf::simt

@@ -21,8 +21,11 @@ struct Control {
   void (*close)();
   /// Finishes all work, and clears the fault.
   Report (*end_case)();
-  /// From now on, `end_case` gives `add` a hash of each way that the kernels' branches went.
-  void (*trace_branches)(void (*add)(uint64_t));
+  /// From now on, `end_case` gives `add` a hash of each way that the kernels' branches went,
+  /// and `compare` gets the integers that their predicates compare, as they do.
+  void (*trace_branches)(void (*add)(uint64_t),
+                         void (*compare)(uint64_t place, int64_t left, int64_t right,
+                                         bool right_is_constant));
   /// For Launch::is_sampled, and is_memory_sparse.
   void (*set_sampled)(bool is_sampled);
   /// By a kernel of this case.

@@ -48,7 +48,11 @@ void collect_coverage(void (*add_branch)(uint64_t)) {
       const uint8_t outcomes = std::exchange(op.outcomes, 0);
       if (outcomes == 0) continue;
       if (add_branch != nullptr && (op.guard != 0 || site == program->entry)) {
-        add_branch((seed + (8 * site) + outcomes) * 0x9E3779B97F4A7C15 >> 16);
+        // Whether some lane has skipped it, and whether some lane has run it.
+        for (const uint8_t way : {1 | 2, 2 | 4}) {
+          if ((outcomes & way) != 0)
+            add_branch((seed + (8 * site) + way) * 0x9E3779B97F4A7C15 >> 16);
+        }
       }
       if (state.path == nullptr || std::exchange(last_location, op.location) == op.location)
         continue;

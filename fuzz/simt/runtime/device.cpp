@@ -118,7 +118,10 @@ SHAPEFUZZ_EXPORT const Control* shapefuzz_simt_control() {
       open,
       [] { device().runs_cases = false; },
       end_case,
-      [](void (*add)(uint64_t)) { add_branch = add; },
+      [](void (*add)(uint64_t), decltype(on_comparison) compare) {
+        add_branch = add;
+        on_comparison = compare;
+      },
       [](bool is_sampled) { device().is_sampled = is_memory_sparse = is_sampled; },
       [] { return tf32.was_used; },
       [](bool rounds) {

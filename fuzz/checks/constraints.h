@@ -1,0 +1,16 @@
+// What the runner can know of the signature behind a case.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include <shapefuzz/property.h>
+
+namespace sf::checks {
+
+/// The conditions on dims that hold of all its cases, beside their bounds. Nothing for a case that
+/// no signature made.
+std::optional<std::vector<std::string>> constraints_of(const detail::Trial& trial);
+
+}  // namespace sf::checks
