@@ -7,6 +7,7 @@
 
 #include "fuzz/engine/drawer.h"
 #include "fuzz/engine/fill.h"
+#include "fuzz/engine/hash.h"
 #include "fuzz/tensor/element.h"
 #include "fuzz/tensor/tensor.h"
 
