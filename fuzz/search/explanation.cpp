@@ -150,6 +150,7 @@ void add_explanation(CaseRunner& cases, const Case& item, Finding& finding, RunH
     // A generator that breaks on an experiment takes nothing from the finding.
     finding.explanation = {};
   }
+  cases.pool().tracer().stop();
   history.spent_explaining += Clock::now() - start;
 }
 

@@ -11,6 +11,11 @@ import shapefuzz as sf
 from shapefuzz._guards import Tracer
 
 
+@pytest.fixture(autouse=True)
+def _in_an_empty_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+
 def find(function, signature, **options):
     return sf.find(function, signature, explain_time=0, fail_fast=True, **options)
 

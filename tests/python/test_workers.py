@@ -55,7 +55,8 @@ def test_what_a_function_prints_comes_with_its_finding():
 
 def test_workers_are_long_lived(tmp_path):
     sf.check(lambda x: (tmp_path / str(os.getpid())).touch(), "x: f32[L]", cases=300)
-    assert len(list(tmp_path.glob("[0-9]*"))) == 1
+    # One checks the cases, and one traces guards.
+    assert len(list(tmp_path.glob("[0-9]*"))) == 2
 
 
 def test_a_fork_after_parallel_work_and_backward_does_not_hang():

@@ -161,7 +161,7 @@ TEST(Simt, LibFuzzerDrivesKernels) {
 TEST(Simt, TheFuzzerSolvesAKernelsPredicates) {
   const auto findings =
       Sandbox()
-          .run("kernels", {"fuzz", "conditions/kernel", "--device", "simt", "--cases", "600",
+          .run("kernels", {"fuzz", "conditions/kernel", "--device", "simt", "--cases", "3000",
                            "--fail-fast", "--no-explain", "--json", "-"})
           .findings();
   ASSERT_EQ(findings.size(), 1);

@@ -17,6 +17,7 @@ from shapefuzz._worker import untimed
 _MOST_PROGRAMS = 3
 #: Export takes every size for 2 or more, also those inside the program, and may say so aloud.
 _NEEDS_TWO = re.compile(r"Guard failed: [^%]* (!= [01]|>= 2|> 1)$")
+_NEEDS_ONE = re.compile(r"Guard failed: [^%]* (== [01]|< 2|<= 1)$")
 
 
 class _Calling(torch.nn.Module):
@@ -38,6 +39,7 @@ class Exporting(Session):
         #: The shapes of each program's example.
         self._examples: dict[str, list[torch.Size]] = {}
         self._has_left_example = False
+        self._exports_left = _MOST_PROGRAMS
 
     def run(self, tensors: Tensors, args: tuple[Any, ...], kwargs: dict[str, Any]) -> object:
         free = {id(one): axes for one, axes in zip(tensors, self.free_axes, strict=True)}
@@ -60,7 +62,11 @@ class Exporting(Session):
         except (AssertionError, RuntimeError) as error:
             if _NEEDS_TWO.match(str(error)):
                 self.skip()
-            raise
+            if not _NEEDS_ONE.match(str(error)) or shapes == self._examples[form]:
+                raise
+            # The example was too small: a size inside the program was 1, and became a constant.
+            del self._programs[form]
+            return self.run(tensors, args, kwargs)
         is_static = not any(any(axes) for _, axes in passed)
         self._has_left_example |= is_static or shapes != self._examples[form]
         return result
@@ -78,8 +84,9 @@ class Exporting(Session):
             if any(tensor.shape[axis] < 2 for axis in dynamic):
                 self.skip()
             shapes[tensor] = dict.fromkeys(dynamic, torch.export.Dim.AUTO)
-        if len(self._programs) == _MOST_PROGRAMS:
+        if not self._exports_left:
             self.skip()
+        self._exports_left -= 1
         function = getattr(self.function, "_orig_mod", self.function)
         module = function if isinstance(function, torch.nn.Module) else _Calling(function)
         with untimed():
@@ -90,7 +97,7 @@ class Exporting(Session):
             return program.module()
 
     def why_unchecked(self) -> str:
-        if not self._programs:
+        if not self._examples:
             return "no call had sizes of 2 or more, as an example needs"
         if self._has_left_example:
             return ""

@@ -46,7 +46,7 @@ def _of_compiling(signature: str, subject: Subject, check: Check) -> Iterator[Ad
             break
     start = functools.partial(Compiling, subject, {**shared, "backend": "eager"}, 1 << 16)
     if shared.get("dynamic") is not False and (found := _core.recompiles(signature, start)):
-        yield "recompiles", found, 125
+        yield "stage1_recompiles", found, 125
 
 
 def _of_check(signature: str, subject: Subject, check: Check) -> Iterator[Added]:
