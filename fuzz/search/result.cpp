@@ -60,7 +60,8 @@ std::string rule_text(const explain::Explanation& explanation) {
 std::string symptom_text(const Failure& failure) {
   switch (failure.kind) {
     case FailureKind::mismatch:
-      return "wrong result, no exception";
+      return failure.cause.ends_with(": raised") ? "raises in a check"
+                                                 : "wrong result, no exception";
     case FailureKind::exception:
       return "raises " + failure.cause;
     case FailureKind::crash:

@@ -52,14 +52,16 @@ class HistoryTrial final : public detail::Trial {
   }
 
  private:
-  std::optional<std::string> wrong_at(const Stage& stage, DType precision) const {
+  std::optional<Mismatch> wrong_at(const Stage& stage, DType precision) const {
     Session session(stage.second, plan_.signature);
     const checks::Rules rules{
         .tolerance = plan_.tolerance, .has_reference = true, .precision = precision};
     checks::Evidence evidence{.cause = "the function refused every call"};
     for (size_t call = 0; call < calls_.size(); ++call) {
-      if (const auto wrong = session.wrong_in(calls_[call], rules, evidence))
-        return call + 1 == calls_.size() ? *wrong : fmt::format("before[{}]: {}", call, *wrong);
+      const auto wrong = session.wrong_in(calls_[call], rules, evidence);
+      if (!wrong) continue;
+      const std::string place = call + 1 == calls_.size() ? "" : fmt::format("before[{}]: ", call);
+      return Mismatch{stage.first + (wrong->has_raised ? ": raised" : ""), place + wrong->message};
     }
     std::string why = session.why_unchecked();
     if (why.empty()) why = evidence.why_unchecked();
@@ -68,12 +70,12 @@ class HistoryTrial final : public detail::Trial {
   }
 
   void check(DType precision) const {
-    const std::optional<std::string> wrong = wrong_at(plan_.stages.back(), precision);
+    const std::optional<Mismatch> wrong = wrong_at(plan_.stages.back(), precision);
     if (!wrong) return;
     for (const Stage& earlier : std::span(plan_.stages).first(plan_.stages.size() - 1)) {
-      if (const auto first = wrong_at(earlier, precision)) fail(earlier.first, *first);
+      if (const auto first = wrong_at(earlier, precision)) fail(first->label, first->message);
     }
-    fail(plan_.stages.back().first, *wrong);
+    fail(wrong->label, wrong->message);
   }
 
   const Stages& plan_;

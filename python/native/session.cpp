@@ -127,8 +127,8 @@ bool Session::is_repeatable(const checks::Subject& subject, const Returned& want
                               subject.rules, unused);
 }
 
-std::optional<std::string> Session::wrong_in(const Input& input, const checks::Rules& rules,
-                                             checks::Evidence& evidence) {
+std::optional<Wrong> Session::wrong_in(const Input& input, const checks::Rules& rules,
+                                       checks::Evidence& evidence) {
   begin_call(input);
   std::optional<checks::Backward> backward;
   if (session_.attr("runs_backward").cast<bool>()) backward.emplace();
@@ -150,14 +150,14 @@ std::optional<std::string> Session::wrong_in(const Input& input, const checks::R
     return std::nullopt;
   } catch (const Raised& raised) {
     if (raised.thrown.is_out_of_memory || raised.thrown.spoils_device) throw;
-    return "it raised " + summary_of(raised.thrown);
+    return Wrong{summary_of(raised.thrown), /*has_raised=*/true};
   }
   checks::Subject subject(signature_, input, eager_, checks::Incoming::contiguous);
   subject.rules = rules;
   std::optional<std::string> wrong = wrong_output(subject, got, *want, evidence);
   if (!wrong && backward) wrong = gradient_difference(subject, {compiled_, got}, {eager_, *want});
   if (!wrong) return std::nullopt;
-  if (is_repeatable(subject, *want)) return *wrong + ", as in eager mode";
+  if (is_repeatable(subject, *want)) return Wrong{*wrong + ", as in eager mode"};
   runner::refuse_property(
       "two eager calls on the same arguments differ, so a compiled one has nothing to match; keep "
       "state in a module's attributes, and draw random numbers from torch's own generator");

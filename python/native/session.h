@@ -7,6 +7,11 @@
 
 namespace sf::python {
 
+struct Wrong {
+  std::string message;
+  bool has_raised = false;
+};
+
 /// It starts with nothing compiled.
 class Session {
  public:
@@ -17,8 +22,8 @@ class Session {
   Session& operator=(const Session&) = delete;
 
   /// Makes the next call on both sides, and says how the compiled one is wrong, if it is.
-  std::optional<std::string> wrong_in(const signature::Input& input, const checks::Rules& rules,
-                                      checks::Evidence& evidence);
+  std::optional<Wrong> wrong_in(const signature::Input& input, const checks::Rules& rules,
+                                checks::Evidence& evidence);
   /// Makes the next call, and says whether it compiled anything. Nothing if a side raised.
   std::optional<bool> compiles_for(const signature::Input& input);
 

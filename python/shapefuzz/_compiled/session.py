@@ -13,7 +13,7 @@ import torch
 
 from shapefuzz import _core
 from shapefuzz._arguments import Arguments
-from shapefuzz._compiled.state import State
+from shapefuzz._compiled.state import State, modules_of
 from shapefuzz._executor import Executor, Function, Incoming, Target, Wrap
 from shapefuzz._outputs import Returned
 from shapefuzz._tensors import device_type, plain, to_array
@@ -61,7 +61,7 @@ class _Side:
         for weight in weights:
             weight.grad = None
         returned = self._execute(values, require_grad, wants_outputs, incoming)
-        self.after = self.after or State(self._session.function)
+        self.after = self.after or State(self._session.modules)
         returned[0].extend(map(to_array, [*self._leaves, *self._session.buffers().values()]))
         if incoming and weights:
             gradients = (torch.zeros_like(one) if one.grad is None else one.grad for one in weights)
@@ -75,16 +75,17 @@ class Session:
     def __init__(self, subject: Subject, checks_weights: bool) -> None:
         self.subject = subject
         self.function = subject.target.on(device_type(), is_double=False)
-        self.at_first = State(self.function)
+        self.modules = torch.nn.ModuleList(modules_of(self.function))
+        self.at_first = State(self.modules)
         self.undo = contextlib.ExitStack()
         self.undo.callback(self.at_first.restore)
         # pytest listens to this log, and the compiler then spends much of its time on filling it.
         log = logging.getLogger("torch.__trace")
         self.undo.callback(setattr, log, "handlers", log.handlers)
         log.handlers = [one for one in log.handlers if "pytest" not in type(one).__module__]
-        self.weights: list[torch.nn.Parameter] = []
-        if isinstance(self.function, torch.nn.Module) and checks_weights:
-            self.weights = [one for one in self.function.parameters() if one.requires_grad]
+        self.weights = [
+            one for one in self.modules.parameters() if one.requires_grad and checks_weights
+        ]
         for weight in self.weights:
             self.undo.callback(setattr, weight, "grad", weight.grad)
         self.runs_backward = subject.arguments.has_gradients or bool(self.weights)
@@ -95,8 +96,11 @@ class Session:
         self._dtypes: list[torch.dtype] | None = None
 
     def buffers(self) -> dict[str, torch.Tensor]:
-        is_module = isinstance(self.function, torch.nn.Module)
-        return dict(self.function.named_buffers()) if is_module else {}  # type: ignore[attr-defined]
+        return {
+            name if module is self.function else f"{name} of module {position}": buffer
+            for position, module in enumerate(self.modules)
+            for name, buffer in module.named_buffers()
+        }
 
     def begin_call(self, free_axes: list[list[bool]]) -> None:
         self.free_axes, self.has_skipped, self._dtypes = free_axes, False, None

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import functools
+import inspect
 import sys
 from collections import deque
 from typing import Any
@@ -18,14 +20,30 @@ def _is_users_object(value: object) -> bool:
     return hasattr(value, "__dict__") and not is_foreign and not is_code(value)
 
 
-class State:
-    """Its attributes and buffers as they are now. Weights are left out: calls seldom change one."""
+def modules_of(function: object) -> list[torch.nn.Module]:
+    """Itself, the owner of a method, or those that a function names, as a loss does its model."""
+    if isinstance(function, torch.nn.Module):
+        return [function]
+    if isinstance(function, functools.partial):
+        parts = [function.func, *function.args, *function.keywords.values()]
+        return [module for part in parts for module in modules_of(part)]
+    if inspect.ismethod(function):
+        return modules_of(function.__self__)
+    if not inspect.isfunction(function):
+        return []
+    named = inspect.getclosurevars(function)
+    values = [*named.nonlocals.values(), *named.globals.values()]
+    return [one for one in values if isinstance(one, torch.nn.Module)]
 
-    def __init__(self, function: object) -> None:
+
+class State:
+    """Attributes and buffers as they are now. Weights are left out: calls seldom change one."""
+
+    def __init__(self, modules: torch.nn.Module) -> None:
         self._containers: list[tuple[Any, Any]] = []
         self._tensors: list[tuple[torch.Tensor, torch.Tensor]] = []
         self._seen: set[int] = set()
-        self._save(function)
+        self._save(modules)
 
     def _save(self, value: object) -> None:
         if id(value) in self._seen or isinstance(value, torch.nn.Parameter):
