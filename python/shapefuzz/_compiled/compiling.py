@@ -37,13 +37,14 @@ class Compiling(Session):
         self.undo.callback(torch.compiler.reset)
         # The session has its own limit. At torch's, or after an error, the code would run eagerly.
         limits = dict.fromkeys(("cache_size_limit", "accumulated_cache_size_limit"), 1 << 16)
-        self.undo.enter_context(torch._dynamo.config.patch(suppress_errors=False, **limits))
+        self.undo.enter_context(torch._dynamo.config.patch({**limits, "suppress_errors": False}))
         self.undo.enter_context(
             torch._inductor.config.patch(fallback_random=True, compile_threads=1)
         )
         # torch's caches would outlive a change to an operator's fake kernel or backward pass.
         tag = f"{subject.unique_name}-{os.getpid()}"
-        self.undo.enter_context(torch.compiler.config.patch(cache_key_tag=tag))
+        config: Any = torch.compiler.config
+        self.undo.enter_context(config.patch(cache_key_tag=tag))
         callback_handler.register_start_callback(lambda *_: _core.set_untimed(True))
         callback_handler.register_end_callback(lambda *_: _core.set_untimed(False))
         function = getattr(self.function, "_orig_mod", self.function)

@@ -119,7 +119,8 @@ class Session:
     def _eager(self, tensors: Tensors) -> Function:
         function = self.subject.target.placed_for(tensors, self.subject.arguments.has_float64)
         # Parts of it may be compiled already.
-        return torch.compiler.set_stance("force_eager")(self.subject.guarded(function))
+        eagerly: Wrap = torch.compiler.set_stance("force_eager")
+        return eagerly(self.subject.guarded(function))
 
     def _compiled(self, tensors: Tensors) -> Function:
         dtypes = [one.dtype for one in tensors]

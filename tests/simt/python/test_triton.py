@@ -243,3 +243,21 @@ def test_inductor_and_a_backward_kernel_run(python):
         assert sf.find(torch.compile(gated), signature, ref=gated, **QUICK).findings == []
     """
     assert "simt: 2 kernels ran, with no fault outside the searches" in python([START, code])
+
+
+def test_matches_compiled_runs_the_kernels_of_inductor(python):
+    code = """
+        def scaled(x):
+            return (2 * x).sum(-1)
+
+        def miscompile(graph):
+            for node in graph.find_nodes(op="call_function", target=torch.ops.aten.mul.Tensor):
+                node.args = (node.args[0], 3)
+
+        options = {"post_grad_custom_post_pass": miscompile}
+        signature, few = "x: f32[2,3] in 1..1 contiguous", {"device": "simt", "cases": 1}
+        assert not sf.find(scaled, signature, props=[sf.matches_compiled()], **few).findings
+        wrong = sf.matches_compiled(options=options)
+        print(*sf.find(scaled, signature, props=[wrong], **few).findings)
+    """
+    assert "matches_compiled: Inductor  got 9, want 6" in python([START, code], under_simt=False)
