@@ -169,8 +169,14 @@ int64_t greatest_of(const Evidence& evidence, size_t dim) {
 std::vector<Feature> features_for(const Evidence& evidence, int limit) {
   const Names& names = evidence.names;
   std::vector<Feature> features = evidence.conditions;
+  const std::vector<size_t> distinct = distinct_dims(evidence);
+  // A guard calls a list's length by the list. If the user named it, a formula of that name wins.
+  for (Feature& condition : features) {
+    const auto is_distinct = [&](size_t dim) { return std::ranges::count(distinct, dim) > 0; };
+    if (!std::ranges::all_of(condition.dims, is_distinct)) condition.cost *= 2;
+  }
   std::vector<size_t> numbers;
-  for (const size_t dim : distinct_dims(evidence)) {
+  for (const size_t dim : distinct) {
     if (is_flag(evidence, dim)) {
       features.emplace_back(Form::flag, 14, names[dim], "", names);
       continue;

@@ -105,12 +105,3 @@ def test_a_long_axis_of_the_example_is_reached():
 
     found = findings(total, randn(2, 8192), ref=lambda x: x.sum(1), cases=500, fail_fast=False)
     assert [one.dims["D"] for one in found if one.property.endswith("/holds")] == [4097]
-
-
-def test_a_weight_that_some_sizes_miss_is_no_divisor():
-    head = nn.Linear(3, 2)
-
-    def stripes(x):
-        return head(torch.stack([one.mean(1) for one in x.chunk(3, 1)], 1))
-
-    assert [one.dims["D"] for one in findings(stripes, randn(2, 24))] == [4]

@@ -48,8 +48,7 @@ class _Scan:
         dim, model = self._dim, self._probes.model
         if between.kind in BOUNDS:
             model.false_bounds.add(between.kind)
-        # No weight holds a size that can change.
-        elif between.kind is not Kind.UNLIKE_WEIGHT:
+        else:
             self.has_divisor = True
             self._note(f"% {dim.step} == {dim.base % dim.step}", self._at(dim.base + 1))
 
