@@ -32,6 +32,17 @@ std::string text_of(const Term& term, int outer) {
   return level > outer ? text : "(" + text + ")";
 }
 
+/// `B > 1` for `B >= 2`, so that a rule reads the same with and without its guard.
+std::string usual_text_of(Term condition, int outer) {
+  if (condition.operators.size() == 1 && condition.operators[0] == ">=") {
+    if (Term& bound = condition.operands[1]; bound.name.empty() && bound.number > 0) {
+      condition.operators[0] = ">";
+      --bound.number;
+    }
+  }
+  return text_of(condition, outer);
+}
+
 }  // namespace
 
 Feature::Feature(Form form, int cost, std::string left, std::string right, const Names& names)
@@ -69,10 +80,10 @@ std::optional<Feature> condition_of(const std::string& text, const Names& names)
         !std::ranges::all_of(condition.names(), is_dim))
       return std::nullopt;
     const int level = level_of("not");
-    Feature feature(Form::flag, cost, text_of(root, level), "", names);
+    Feature feature(Form::flag, cost, usual_text_of(root, level), "", names);
     if (root.operators.size() == 1 && opposites.contains(root.operators[0])) {
       root.operators[0] = opposites.at(root.operators[0]);
-      feature.negation = text_of(root, level);
+      feature.negation = usual_text_of(root, level);
     }
     return feature;
   } catch (const engine::ExpressionError&) {

@@ -159,7 +159,7 @@ def test_the_explanation_is_the_same_however_long_a_call_takes():
     quick = sf.find(tail, "x: f32[L]", fail_fast=True).findings[0]
     delay = 0.002
     slow = sf.find(tail, "x: f32[L]", fail_fast=True, jobs=2).findings[0]
-    assert quick.rule == "L > 32 and L % 32 == 1"
+    assert quick.rule == "L % 32 == 1 and L > 32"
     assert rows_of(slow) == rows_of(quick)
 
 

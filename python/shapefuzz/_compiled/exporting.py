@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Mapping
+from dataclasses import dataclass
 from typing import Any
 
 import torch
@@ -12,12 +13,38 @@ from torch.utils import _pytree
 
 from shapefuzz._compiled.session import Session, Subject, Tensors
 from shapefuzz._executor import Function
+from shapefuzz._tensors import tensors_among
 from shapefuzz._worker import untimed
 
 _MOST_PROGRAMS = 3
 #: Export takes every size for 2 or more, also those inside the program, and may say so aloud.
 _NEEDS_TWO = re.compile(r"Guard failed: [^%]* (!= [01]|>= 2|> 1)$")
-_NEEDS_ONE = re.compile(r"Guard failed: [^%]* (== [01]|< 2|<= 1)$")
+
+
+def _has_size_of_one(program: torch.export.ExportedProgram, leaves: list[object]) -> bool:
+    """Whether a size that varies is 0 or 1 for these arguments, as it may be after a stride."""
+    inputs = [node.meta.get("val") for node in program.graph.find_nodes(op="placeholder")]
+    values = {
+        size.node.expr: own
+        for fake, leaf in zip(inputs[-len(leaves) :], leaves, strict=True)
+        if isinstance(fake, torch.Tensor) and isinstance(leaf, torch.Tensor)
+        for size, own in zip(fake.shape, leaf.shape, strict=True)
+        if isinstance(size, torch.SymInt)
+    }
+    tensors = tensors_among(node.meta.get("val") for node in program.graph.nodes)
+    sizes = {
+        size.node.expr for one in tensors for size in one.shape if isinstance(size, torch.SymInt)
+    }
+    return any(size.xreplace(values) in (0, 1) for size in sizes)
+
+
+@dataclass
+class _Program:
+    exported: torch.export.ExportedProgram
+    call: Function
+    example: list[torch.Size]
+    #: Export has then held a size at 1, so the program gives way to a call that it refuses.
+    is_example_too_small: bool
 
 
 class _Calling(torch.nn.Module):
@@ -35,9 +62,7 @@ class Exporting(Session):
     def __init__(self, subject: Subject, keywords: Mapping[str, Any]) -> None:
         super().__init__(subject, checks_weights=False)
         self._keywords = keywords
-        self._programs: dict[str, Function] = {}
-        #: The shapes of each program's example.
-        self._examples: dict[str, list[torch.Size]] = {}
+        self._programs: dict[str, _Program] = {}
         self._has_left_example = False
         self._exports_left = _MOST_PROGRAMS
 
@@ -55,20 +80,24 @@ class Exporting(Session):
         passed = [(one, free[id(one)]) for one in leaves if id(one) in free]
         shapes = [one.shape for one, _ in passed]
         if form not in self._programs:
-            self._programs[form] = self._exported(passed, args, kwargs)
-            self._examples[form] = shapes
+            exported = self._exported(passed, args, kwargs)
+            with untimed():
+                is_too_small = _has_size_of_one(exported, leaves)
+                self._programs[form] = _Program(exported, exported.module(), shapes, is_too_small)
+        program = self._programs[form]
         try:
-            result = self._programs[form](*args, **kwargs)
+            result = program.call(*args, **kwargs)
         except (AssertionError, RuntimeError) as error:
-            if _NEEDS_TWO.match(str(error)):
-                self.skip()
-            if not _NEEDS_ONE.match(str(error)) or shapes == self._examples[form]:
+            if not str(error).startswith("Guard failed") or shapes == program.example:
                 raise
-            # The example was too small: a size inside the program was 1, and became a constant.
+            if _NEEDS_TWO.match(str(error)) or _has_size_of_one(program.exported, leaves):
+                self.skip()
+            if not program.is_example_too_small:
+                raise
             del self._programs[form]
             return self.run(tensors, args, kwargs)
         is_static = not any(any(axes) for _, axes in passed)
-        self._has_left_example |= is_static or shapes != self._examples[form]
+        self._has_left_example |= is_static or shapes != program.example
         return result
 
     def _exported(
@@ -76,7 +105,7 @@ class Exporting(Session):
         tensors: list[tuple[torch.Tensor, list[bool]]],
         args: tuple[Any, ...],
         kwargs: dict[str, Any],
-    ) -> Function:
+    ) -> torch.export.ExportedProgram:
         shapes = torch.export.ShapesCollection()
         for tensor, axes in tensors:
             dynamic = [axis for axis, is_free in enumerate(axes) if is_free]
@@ -93,11 +122,11 @@ class Exporting(Session):
             program = torch.export.export(
                 module, args, kwargs, dynamic_shapes=shapes, **self._keywords
             )
-            self.compiled.before.restore()
-            return program.module()
+        self.compiled.before.restore()
+        return program
 
     def why_unchecked(self) -> str:
-        if not self._examples:
+        if self._exports_left == _MOST_PROGRAMS:
             return "no call had sizes of 2 or more, as an example needs"
         if self._has_left_example:
             return ""
