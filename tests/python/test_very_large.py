@@ -77,7 +77,11 @@ def test_lack_of_memory_is_no_finding_and_is_said(capsys):
 
 
 def test_nor_is_slowness():
-    result = sf.find(lambda x: time.sleep(99 * (len(x) > 9999)), UP_TO_2_16, timeout=0.5, **LONG)
+    def slow(x):
+        # Of a list, or the search would solve the condition and find the hang.
+        time.sleep(99 * (len(x.tolist()) > 9999))
+
+    result = sf.find(slow, UP_TO_2_16, timeout=0.5, **LONG)
     assert lines_of(result) == ["N: passed 2^11; time ruled out 2^15"]
 
 
