@@ -35,7 +35,8 @@ double own_seconds(pid_t process) {
   constexpr int fields_before_times = 11;
   for (int skipped = 0; skipped < fields_before_times; ++skipped) status >> field;
   double ticks = 0;
-  for (double part = 0, count = 0; count < 4 && status >> part; ++count) ticks += part;
+  double part = 0;
+  for (int count = 0; count < 4 && status >> part; ++count) ticks += part;
   return ticks / static_cast<double>(sysconf(_SC_CLK_TCK));
 }
 

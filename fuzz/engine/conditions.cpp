@@ -94,7 +94,8 @@ class DimSearch {
             conditions_, [&](const Expression& other) { return !other.holds(dims_); });
         tries_ += std::ssize(conditions_);
         if (broken < fewest) best = {one.dim, candidate};
-        if ((fewest = std::min(fewest, broken)) == 0) break;
+        fewest = std::min(fewest, broken);
+        if (fewest == 0) break;
       }
       value = before;
     }

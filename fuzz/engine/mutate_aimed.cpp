@@ -26,7 +26,8 @@ double appeal_of(const Node& node) {
 std::vector<double> chances_for(std::span<const double> appeals, std::span<const double> risks,
                                 double total_risk) {
   std::vector<double> chances(appeals.size());
-  for (double safe = 1; safe > 1e-3; safe *= 0.7) {
+  double safe = 1;
+  for (int round = 0; round < 20; ++round, safe *= 0.7) {
     double total = 0;
     for (size_t role = 0; role < chances.size(); ++role) {
       chances[role] = appeals[role] * std::min(1.0, safe / risks[role]);

@@ -133,7 +133,9 @@ std::optional<Wrong> Session::wrong_in(const Input& input, const checks::Rules& 
   std::optional<checks::Backward> backward;
   if (session_.attr("runs_backward").cast<bool>()) backward.emplace();
   std::optional<Returned> want = checks::try_call(eager_, input.arguments, backward);
-  if (!want && backward && (want = checks::try_call(eager_, input.arguments))) {
+  if (!want && backward) {
+    want = checks::try_call(eager_, input.arguments);
+    if (!want) return std::nullopt;
     if (std::ranges::any_of(input.arguments, &detail::Argument::requires_grad))
       checks::call_or_fail(eager_, input.arguments, "backward", "in eager mode,", backward);
     runner::note_gap("the gradient of the weights", "the backward pass raised in eager mode");

@@ -42,6 +42,17 @@ sf::Property on_rows(const char* name, Check check) {
 /// Keeps the compiler from removing a fault.
 void use(const void* memory) { asm volatile("" : : "r"(memory) : "memory"); }
 
+/// A fuzzer keeps a case for each loop and for each of eight ranges of its count.
+void survive(const Rows& input) {
+  if (input.rows() % 3 == 0) {
+    for (int64_t step = 0; step < input.length(); ++step) use(&input);
+  } else if (input.rows() % 3 == 1) {
+    for (int64_t step = 0; step < input.length(); ++step) use(&step);
+  } else {
+    for (int64_t step = 0; step < input.length(); ++step) use(nullptr);
+  }
+}
+
 void segfault(const Rows& input) {
   if (input.length() > 4) std::raise(SIGSEGV);
 }
@@ -128,7 +139,7 @@ void slow_to_fail(const Rows& input) {
 sf::Contract deadly() {
   return {{on_rows("abort", abort_loudly), on_rows("exit", exit_quietly),
            on_rows("guard", write_past_array), on_rows("hang", hang), on_rows("memory", eat_memory),
-           on_rows("segfault", segfault), on_rows("survivor", [](const Rows&) {})}};
+           on_rows("segfault", segfault), on_rows("survivor", survive)}};
 }
 
 sf::Contract broken_generators() {

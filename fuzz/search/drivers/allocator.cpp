@@ -84,11 +84,15 @@ void* allocate(size_t size, const void* caller) {
                                        libtorch_code[1].holds(caller));
   if (!is_trusted) return std::malloc(size);
   void* block = from_pool(size);
-  if (block != nullptr) return block;
-  // Its owner may lie in the pool, where the leak checker does not look.
-  block = std::malloc(size);
-  __lsan_ignore_object(block);
-  return block;
+  return block != nullptr ? block : std::malloc(size);
+}
+
+/// The leak checker, which runs at exit, would miss the owners that lie in the pool.
+void show_pool_to_leak_checker() {
+  for (size_t index = 0; index < size_classes; ++index) {
+    if (classes[index].used > 0)
+      __lsan_register_root_region(pool + (index * class_bytes), classes[index].used);
+  }
 }
 
 void release(void* address) {
@@ -115,6 +119,7 @@ void start_pooling() {
   pool_span = {reinterpret_cast<uintptr_t>(memory), size_classes * class_bytes};
   dl_iterate_phdr(note_libtorch, nullptr);
   is_owner = true;
+  std::atexit(show_pool_to_leak_checker);
 }
 
 PoolEverything::PoolEverything(bool pools) : outer_(std::exchange(pools_everything, pools)) {}
