@@ -21,20 +21,23 @@ _MOST_PROGRAMS = 3
 _NEEDS_TWO = re.compile(r"Guard failed: [^%]* (!= [01]|>= 2|> 1)$")
 
 
+def _formula_of(size: Any) -> Any:
+    """In SymPy; None for a constant."""
+    return size.node.expr if isinstance(size, torch.SymInt) else None
+
+
 def _has_size_of_one(program: torch.export.ExportedProgram, leaves: list[object]) -> bool:
     """Whether a size that varies is 0 or 1 for these arguments, as it may be after a stride."""
     inputs = [node.meta.get("val") for node in program.graph.find_nodes(op="placeholder")]
     values = {
-        size.node.expr: own
+        _formula_of(size): own
         for fake, leaf in zip(inputs[-len(leaves) :], leaves, strict=True)
         if isinstance(fake, torch.Tensor) and isinstance(leaf, torch.Tensor)
         for size, own in zip(fake.shape, leaf.shape, strict=True)
         if isinstance(size, torch.SymInt)
     }
     tensors = tensors_among(node.meta.get("val") for node in program.graph.nodes)
-    sizes = {
-        size.node.expr for one in tensors for size in one.shape if isinstance(size, torch.SymInt)
-    }
+    sizes = {_formula_of(size) for one in tensors for size in one.shape} - {None}
     return any(size.xreplace(values) in (0, 1) for size in sizes)
 
 
