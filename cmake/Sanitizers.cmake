@@ -17,12 +17,36 @@ function(shapefuzz_find_libfuzzer result)
   endforeach()
 endfunction()
 
+# Sets RESULT to a file of the functions that get no coverage. The branches inside containers and
+# sorting follow capacities and hashes, and would take half of a fuzzer's mutants. Other algorithms
+# and std::function keep theirs, since the code under test is inlined into them.
+function(shapefuzz_write_uncovered result)
+  set(classes 7__cxx1112basic_string 10_Hashtable 8__detail9_Map_base 8_Rb_tree 3map 6vector 5deque
+    16_Sp_counted_base 17_Function_handler*10_M_manager)
+  set(functions __uninitialized __do_uninit __introsort_loop __insertion_sort
+    __final_insertion_sort __unguarded_ __move_median_to_first __adjust_heap __make_heap __push_heap
+    __pop_heap __sort_heap __heap_select __sortI)
+  set(text "")
+  foreach(name IN LISTS classes)
+    string(APPEND text "fun:_ZNSt${name}*\nfun:_ZNKSt${name}*\n")
+  endforeach()
+  foreach(name IN LISTS functions)
+    string(APPEND text "fun:_ZSt[0-9]${name}*\nfun:_ZSt[0-9][0-9]${name}*\n")
+  endforeach()
+  # No build tool looks inside the file, so its name changes with it.
+  string(MD5 hash "${text}")
+  set(${result} "${CMAKE_BINARY_DIR}/shapefuzz-uncovered-${hash}.txt")
+  file(CONFIGURE OUTPUT "${${result}}" CONTENT "${text}")
+  set(${result} "${${result}}" PARENT_SCOPE)
+endfunction()
+
 # Gives TARGET sanitizers and coverage. SCOPE is PRIVATE or INTERFACE.
 function(shapefuzz_instrument target scope)
+  shapefuzz_write_uncovered(uncovered)
   # The vptr check needs type information that LibTorch does not export.
   set(sanitizers -fsanitize=address,undefined -fno-sanitize=vptr -fno-sanitize-recover=all)
   set(flags ${sanitizers} -fsanitize-coverage=inline-8bit-counters,pc-table,trace-cmp,trace-div
-    -O1 -gline-tables-only -fno-omit-frame-pointer)
+    "-fsanitize-coverage-ignorelist=${uncovered}" -O1 -gline-tables-only -fno-omit-frame-pointer)
   target_compile_options(${target} ${scope} "$<$<COMPILE_LANGUAGE:CXX>:${flags}>")
   target_link_options(${target} ${scope} ${sanitizers})
 endfunction()

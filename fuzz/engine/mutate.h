@@ -30,7 +30,8 @@ std::optional<Case> with_number(const Generator& generator, const Node& parent, 
                                 uint64_t seed);
 
 /// The same for the draw at `path`, which may also be a reference. Now and then the other draws of
-/// its line of the generator get the value too.
+/// its line of the generator get the value too. For a value beyond the draw's bounds, an earlier
+/// choice changes as well, which may lift them.
 std::optional<Case> with_number_at(const Generator& generator, const Node& parent, const Path& path,
                                    int64_t value, int64_t max_elements, uint64_t seed);
 

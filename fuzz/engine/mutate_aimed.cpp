@@ -63,9 +63,24 @@ void reset_draws(Node& node) {
   for (Node& child : node.children) reset_draws(child);
 }
 
+/// Exchanges an axis's size with another of its shape. Code that trusts the number of elements
+/// misses that, and other changes seldom keep it. False if there is no other.
+bool transpose(Node& tree, const Path& path, Random& random) {
+  Node& size = *node_at(tree, path);
+  if (size.kind != Kind::size || path.size() < 2) return false;
+  Node& axes = *node_at(tree, Path(path.begin(), path.end() - 2));
+  if (axes.kind != Kind::axes) return false;
+  std::vector<Node>& draws = random.one_of(axes.children).children;
+  const auto other = std::ranges::find(draws, Kind::size, &Node::kind);
+  if (other == draws.end() || other->value == size.value) return false;
+  std::swap(other->value, size.value);
+  return true;
+}
+
 void make_change(Node& tree, const Change& change, Chance& chance) {
   switch (change.way) {
     case Change::Way::mutate:
+      if (chance.random().percent(25) && transpose(tree, change.path, chance.random())) return;
       return mutate_one(tree, change.path, chance);
     case Change::Way::forget:
       return forget(tree, change.path);
@@ -101,6 +116,19 @@ void resize_list(Node& tree, const Path& path, int64_t length, Random& random) {
     });
     insert_element(tree, path, next, std::move(element));
   }
+}
+
+/// A bound can only depend on a draw that came before.
+void change_a_choice_before(Node& tree, const Path& path, Chance& chance) {
+  std::vector<Path> choices = paths_where(tree, [](const Node& node) {
+    return node.kind == Kind::option || node.kind == Kind::flag || node.kind == Kind::choice;
+  });
+  // Those inside other lists are many, and seldom set a bound outside their own element.
+  std::erase_if(choices, [&](const Path& choice) {
+    const auto fork = std::ranges::mismatch(choice, path).in1;
+    return choice >= path || fork == choice.end() || choice.end() - fork > 2;
+  });
+  if (!choices.empty()) mutate_one(tree, chance.random().one_of(choices), chance);
 }
 
 }  // namespace
@@ -152,8 +180,9 @@ std::optional<Case> with_number_at(const Generator& generator, const Node& paren
                                    int64_t value, int64_t max_elements, uint64_t seed) {
   Chance chance(seed, mature_index);
   Node draft = parent;
+  const bool is_in_bounds = node_at(draft, path)->range.holds(value);
   if (Node& node = *node_at(draft, path); node.is_list()) {
-    if (value > longest_list) return std::nullopt;
+    if (value < 0 || value > longest_list) return std::nullopt;
     resize_list(draft, path, value, chance.random());
   } else if (node.is_count() && chance.random().percent(25)) {
     const uint64_t role = role_of(draft, path);
@@ -163,6 +192,7 @@ std::optional<Case> with_number_at(const Generator& generator, const Node& paren
   } else {
     node.value = value;
   }
+  if (!is_in_bounds) change_a_choice_before(draft, path, chance);
   return build(generator, {.draft = &draft, .chance = &chance, .max_elements = max_elements});
 }
 

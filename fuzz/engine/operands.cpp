@@ -84,9 +84,13 @@ class Guesser {
 
   /// The role keeps one of its offers, by their weights, and is as likely as its best.
   void offer(int64_t value, double weight) {
-    const int64_t allowed = std::clamp(value, node_->range.lo, node_->range.hi);
-    if (allowed == number_of(*node_)) return;
+    int64_t allowed = std::clamp(value, node_->range.lo, node_->range.hi);
     if (allowed != value) weight /= 4;
+    if (allowed == number_of(*node_)) {
+      // It is the operand, and at its bound. Another draw may lift that.
+      if (allowed != operand_ || value != wanted_ || value == allowed) return;
+      allowed = value;
+    }
     if (node_->kind == Kind::size) weight *= 2;
     Choice& choice = by_role_[role_];
     // Squared, or the weak offers of a long list would outweigh its one match.

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <array>
+#include <compare>
 #include <cstdint>
 #include <cstdlib>
 #include <span>
@@ -19,6 +20,7 @@ struct Operands {
 
   int64_t difference() const { return int64_t{left} - right; }
   int64_t distance() const { return std::abs(difference()); }
+  auto operator<=>(const Operands&) const = default;
 };
 
 /// All that one place in the code compared.
@@ -39,7 +41,10 @@ class ComparisonLog {
   static constexpr int site_bits = 16;
   static constexpr size_t sites = size_t{1} << site_bits;
 
-  /// `place` is any number that stands for the place in the code, such as its address.
+  /// Places that lie no further apart are neighbours.
+  static constexpr uint64_t nearby = 96;
+
+  /// `place` grows along the code, as its address does.
   void add(uint64_t place, int64_t left, int64_t right, bool right_is_constant) {
     // The rest are addresses, hashes and limits that no case reaches.
     constexpr uint64_t most = 1 << 24;
@@ -47,7 +52,8 @@ class ComparisonLog {
         static_cast<uint64_t>(right) + most > 2 * most) {
       return;
     }
-    const auto site = static_cast<uint16_t>(place * 0x9E3779B97F4A7C15 >> (64 - site_bits));
+    const Relation relation = left < right ? less : left == right ? equal : greater;
+    const uint16_t site = site_of(place, relation);
     uint16_t& position = positions_[site];
     if (position >= count_ || entries_[position].site != site) {
       if (count_ == entries_.size()) return;
@@ -55,21 +61,35 @@ class ComparisonLog {
       entries_[position] = {.site = site, .right_is_constant = right_is_constant};
     }
     Comparison& entry = entries_[position];
-    const Relation relation = left < right ? less : left == right ? equal : greater;
     const Operands operands{static_cast<int32_t>(left), static_cast<int32_t>(right)};
     if (entry.has(relation) && entry.closest[relation].distance() <= operands.distance()) return;
     entry.relations |= 1 << relation;
     entry.closest[relation] = operands;
   }
 
-  void clear() { count_ = 0; }
+  void clear() {
+    count_ = 0;
+    last_place_ = 0;
+  }
   /// In the order in which the code first came to each.
   std::span<const Comparison> all() const { return {entries_.data(), count_}; }
 
  private:
+  /// Compilers join `a && b` into one branch, so that coverage cannot tell that `a` holds. So a
+  /// place is another site for each outcome of the neighbour before it.
+  uint16_t site_of(uint64_t place, Relation relation) {
+    if (place != last_place_) context_ = place - last_place_ <= nearby ? 1 + last_relation_ : 0;
+    last_place_ = place;
+    last_relation_ = relation;
+    return ((4 * place) + context_) * 0x9E3779B97F4A7C15 >> (64 - site_bits);
+  }
+
   std::array<uint16_t, sites> positions_{};
   std::array<Comparison, 4096> entries_{};
   uint16_t count_ = 0;
+  uint64_t last_place_ = 0;
+  Relation last_relation_ = equal;
+  uint64_t context_ = 0;
 };
 
 /// Null except on a fuzzer's own thread.

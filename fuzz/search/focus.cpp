@@ -40,7 +40,7 @@ void Focus::end_mutant(bool was_kept) {
   for (const size_t index : std::exchange(expected_, {})) {
     Branch& branch = branches_[index];
     // Or a branch that is taken once, as in an initialisation, would get all the mutants.
-    if (std::exchange(branch.is_expected, false)) branch.attention += branch.hits == 1 ? 2 : 1;
+    if (std::exchange(branch.is_expected, false)) branch.attention += ++branch.losses;
   }
 }
 
@@ -55,11 +55,14 @@ void Focus::take(size_t counter, const ParentPtr& parent, bool is_probe) {
   }
   Branch& branch = branches_[places_[counter] - 1];
   ++branch.hits;
+  if (branch.is_expected) branch.losses = 0;
   // What other inputs come to by the way needs no mutants of its own.
   branch.attention += std::exchange(branch.is_expected, false) ? 1 : is_probe ? 0.15 : 3;
   branch.least_seconds = std::min(branch.least_seconds, seconds);
-  // The newest takes over, so that changes which keep the branch add up, unless it is slow.
-  if (seconds <= 2.5 * branch.least_seconds) branch.parent = parent;
+  // The newest takes over, so that changes which keep the branch add up, unless it is slow. The
+  // longer the quick ones have shown nothing, the slower it may be.
+  const double slack = 2.5 + std::sqrt(static_cast<double>(branch.hits)) / 4;
+  if (seconds <= slack * branch.least_seconds) branch.parent = parent;
 }
 
 ParentPtr Focus::choose() {

@@ -54,6 +54,8 @@ class Focus {
     double attention = 1;
     /// The longer it took to open, the less likely is any other search to come there.
     double worth = 1;
+    /// Such mutants in a row that have not taken it.
+    double losses = 0;
     /// Whether the next input is such a mutant.
     bool is_expected = false;
     double least_seconds = 0;

@@ -46,31 +46,42 @@ void Solver::note(const Comparison& comparison, const ParentPtr& input) {
                                     site.hits[less] + site.hits[greater] == 0;
   if (site.hits[equal] > 0 && !is_stuck_on_constant) return site.closest.reset();
   if (site.closest) {
-    const bool is_slow = input->seconds > 1.5 * site.closest->seconds;
-    if (operands.distance() > site.distance || (operands.distance() == site.distance && is_slow))
-      return;
-    if (operands.distance() < site.distance) site.tried /= 2;
+    site.has_moved = site.has_moved || operands != site.operands;
+    const int64_t gain = site.operands.distance() - operands.distance();
+    if (gain < 0 || (gain == 0 && input->seconds > 1.5 * site.closest->seconds)) return;
+    if (gain > 0) site.tried /= 2;
   }
   site.closest = input;
-  site.distance = operands.distance();
+  site.operands = operands;
   site.doubt = doubt_about(comparison, operands);
+}
+
+void Solver::charge(Site& site, double seconds) {
+  site.tried += seconds;
+  if (site.closest) tried_[site.operands] += seconds;
 }
 
 void Solver::add(const ParentPtr& input, bool is_own, engine::Random& random) {
   for (const Comparison& comparison : input->comparisons) note(comparison, input);
   seconds_ += input->seconds;
   if (!is_own) return;
-  sites_[attempt_.aim.site].tried += std::max(input->seconds - attempt_.origin->seconds, 0.0);
+  charge(sites_[attempt_.aim.site], std::max(input->seconds - attempt_.origin->seconds, 0.0));
   constexpr int most_steps = 6;
   has_step_ = plan_after(input, random) && attempt_.steps < most_steps;
 }
 
 std::optional<engine::Case> Solver::approach(engine::Random& random) {
   // The fewer inputs come to a site, the deeper it lies.
-  const auto cost = [](const auto& entry) {
+  const auto cost = [&](const auto& entry) {
     const Site& site = entry.second;
-    return site.closest ? site.doubt * (site.tried + site.closest->seconds) * std::sqrt(site.taken)
-                        : HUGE_VAL;
+    if (!site.closest) return HUGE_VAL;
+    const auto alike = tried_.find(site.operands);
+    const double tried = site.tried + (alike == tried_.end() ? 0 : alike->second / 2);
+    // Operands that many inputs have left the same hardly depend on a draw.
+    const auto inputs =
+        static_cast<double>(site.hits[less] + site.hits[equal] + site.hits[greater]);
+    const double doubt = site.doubt * (site.has_moved ? 1 : std::sqrt(inputs));
+    return doubt * (tried + site.closest->seconds) * std::sqrt(site.taken);
   };
   const auto least = std::ranges::min_element(sites_, {}, cost);
   if (least == sites_.end() || !least->second.closest) return std::nullopt;
@@ -82,7 +93,7 @@ std::optional<engine::Case> Solver::approach(engine::Random& random) {
     aim.relation = greater;
   const ParentPtr parent = site.closest;
   std::optional<engine::Case> item = start(parent, aim, random);
-  if (!item) site.tried += parent->seconds;
+  if (!item) charge(site, parent->seconds);
   return item;
 }
 
@@ -113,18 +124,21 @@ std::optional<engine::Case> Solver::start(const ParentPtr& parent, Aim aim,
 std::optional<engine::Case> Solver::next_step(engine::Random& random) {
   if (!std::exchange(has_step_, false)) return std::nullopt;
   ++attempt_.steps;
-  sites_[attempt_.aim.site].tried += attempt_.origin->seconds;
+  charge(sites_[attempt_.aim.site], attempt_.origin->seconds);
   // One large case can cost as much as thousands of small ones, so those get their turn first.
   const auto max_elements = static_cast<int64_t>(std::min(0x1p14 + (0x1p17 * seconds_), 0x1p22));
   return engine::with_number_at(generator_, *attempt_.parent->tree, attempt_.change.path,
                                 attempt_.change.value, max_elements, random.bits());
 }
 
-bool Solver::plan_guess(const ParentPtr& parent, Aim aim, engine::Random& random) {
+bool Solver::plan_guess(const ParentPtr& parent, Aim aim, engine::Random& random, uint64_t spent) {
   const Comparison& comparison = *comparison_at(*parent, aim.site);
   const Operands operands = nearest_to(comparison, aim.relation);
   int64_t difference = difference_for(aim.relation);
   if (random.percent(40)) difference *= random.between(1, (std::abs(operands.right) / 2) + 2);
+  // An equation in two draws may have no solution beside the closest input.
+  if (aim.relation == equal && attempt_.steps == 0 && random.percent(20))
+    difference = random.between(-16, 16);
   std::vector<engine::Guess> guesses =
       guesses_for(*parent->tree, operands.left, operands.right + difference, random);
   if (!comparison.right_is_constant) {
@@ -132,6 +146,7 @@ bool Solver::plan_guess(const ParentPtr& parent, Aim aim, engine::Random& random
         guesses_for(*parent->tree, operands.right, operands.left - difference, random),
         std::back_inserter(guesses));
   }
+  std::erase_if(guesses, [&](const engine::Guess& guess) { return guess.role == spent; });
   const std::map<uint64_t, double>& credit = sites_[aim.site].credit;
   double total = 0;
   for (engine::Guess& guess : guesses) {
@@ -155,11 +170,13 @@ bool Solver::plan_after(const ParentPtr& child, engine::Random& random) {
   const int64_t before =
       nearest_to(*comparison_at(*attempt_.parent, aim.site), aim.relation).difference();
   const int64_t after = nearest_to(*now, aim.relation).difference();
+  const engine::Node* node = node_at(*child->tree, change.path);
+  // A draw that its bound held back has not been tried.
+  if (node == nullptr || (after == before && !node->range.holds(change.value))) return false;
   Site& site = sites_[aim.site];
   double& credit = site.credit.try_emplace(change.role, 1).first->second;
   credit = after == before ? std::max(credit / 6, 0.01) : std::clamp(3 * credit, 3.0, 30.0);
-  const engine::Node* node = node_at(*child->tree, change.path);
-  if (after == before || node == nullptr) return false;
+  if (after == before) return false;
   if (now->has(aim.relation)) {
     // The code may ask for more than equality: one further.
     const Relation beyond = before < 0 ? greater : less;
@@ -178,7 +195,7 @@ bool Solver::plan_after(const ParentPtr& child, engine::Random& random) {
   const bool is_exact = attempt_.aim.relation != equal || step == whole;
   if (whole == 0 || std::abs(whole) > 0x1p31 ||
       !node->range.holds(number + static_cast<int64_t>(whole)) || (!is_exact && random.percent(50)))
-    return plan_guess(child, attempt_.aim, random);
+    return plan_guess(child, attempt_.aim, random, random.percent(75) ? change.role : 0);
   change.value = number + static_cast<int64_t>(whole);
   attempt_.parent = child;
   attempt_.step_aim = attempt_.aim;

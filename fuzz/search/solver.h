@@ -47,7 +47,9 @@ class Solver {
     std::array<int64_t, 3> attempts{};
     /// While there is something to aim at: the input that came closest.
     ParentPtr closest;
-    int64_t distance = 0;
+    Operands operands;
+    /// Whether they have ever been others.
+    bool has_moved = false;
     /// The time of the inputs that came here, and of the attempts since they last came closer.
     double taken = 0;
     double tried = 0;
@@ -70,13 +72,16 @@ class Solver {
 
   void note(const Comparison& comparison, const ParentPtr& input);
   std::optional<engine::Case> start(const ParentPtr& parent, Aim aim, engine::Random& random);
-  /// False if no draw can be changed.
-  bool plan_guess(const ParentPtr& parent, Aim aim, engine::Random& random);
+  void charge(Site& site, double seconds);
+  /// False if no draw can be changed. That of the role `spent` has done what it can.
+  bool plan_guess(const ParentPtr& parent, Aim aim, engine::Random& random, uint64_t spent = 0);
   bool plan_after(const ParentPtr& child, engine::Random& random);
   bool plan_repair(const ParentPtr& child, engine::Random& random);
 
   const engine::Generator& generator_;
   std::unordered_map<uint16_t, Site> sites_;
+  /// Inlining makes many sites of one check. They have the same operands, and so share their time.
+  std::map<Operands, double> tried_;
   Attempt attempt_;
   bool has_step_ = false;
   /// Of all inputs so far.

@@ -27,7 +27,12 @@ TraitCounters::TraitCounters(const Fuzzer& fuzzer) : counters_(fuzzer.traits) {
 
 void TraitCounters::end_case() {
   for (const Comparison& comparison : log_->all()) {
-    if (!comparison.right_is_constant) continue;
+    if (!comparison.right_is_constant) {
+      // Two small numbers are often equal by chance.
+      if (comparison.has(equal) && comparison.closest[equal].left > 2)
+        setter_of(counters_)(engine::combine(comparison.site, uint64_t{0}));
+      continue;
+    }
     const auto is_near = [&](Relation side) {
       const Operands operands = comparison.closest[side];
       return comparison.relations == 1 << side &&

@@ -58,7 +58,7 @@ TEST(Fuzz, SolvesConditionsThatCheckDoesNotMeet) {
   const Sandbox box;
   EXPECT_EQ(box.run("conditions", {"check", "--cases", "20000"}).status, 0);
   const Finished run = box.run(
-      "conditions", {"fuzz", "--cases", "99000", "--jobs", "1", "--no-explain", "--json", "-"});
+      "conditions", {"fuzz", "--cases", "20000", "--jobs", "1", "--no-explain", "--json", "-"});
   ASSERT_EQ(run.results().size(), 5);
   for (const json& result : run.results()) EXPECT_EQ(result["status"], "fail") << result["id"];
 }

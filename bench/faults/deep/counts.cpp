@@ -5,17 +5,10 @@
 #include <algorithm>
 #include <cstring>
 
-#include "targets/segmentation/aten.h"
+#include "bench/faults/deep/confusion_only.h"
 
 namespace sf::segment {
 namespace {
-
-Supports counts_alone() {
-  Supports supports = aten::supports();
-  supports.iou = false;
-  supports.dice = false;
-  return supports;
-}
 
 constexpr int64_t word_bytes = 8;
 /// The words that are added, byte by byte, before the bytes are summed.
@@ -74,7 +67,7 @@ ScoreTensors score_in_byte_lanes(const MaskTensors& masks, const Options& option
 }
 
 SHAPEFUZZ_TARGET("deep/byte_lanes",
-                 segmentation(score_in_byte_lanes, counts_alone()).only({"matches_reference"}));
+                 segmentation(score_in_byte_lanes, confusion_only()).only({"matches_reference"}));
 
 /// The half-precision scores that one vector holds.
 constexpr int64_t vector_classes = 16;
@@ -110,8 +103,8 @@ ScoreTensors score_by_vector_argmax(const MaskTensors& masks, const Options& opt
   return {.confusion = aten::confusion_matrix(labelled, as_labels)};
 }
 
-SHAPEFUZZ_TARGET("deep/tail_tie",
-                 segmentation(score_by_vector_argmax, counts_alone()).only({"matches_reference"}));
+SHAPEFUZZ_TARGET("deep/tail_tie", segmentation(score_by_vector_argmax, confusion_only())
+                                      .only({"matches_reference"}));
 
 }  // namespace
 }  // namespace sf::segment

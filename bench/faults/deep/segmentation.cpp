@@ -8,17 +8,10 @@
 
 #include <limits>
 
-#include "targets/segmentation/aten.h"
+#include "bench/faults/deep/confusion_only.h"
 
 namespace sf::segment {
 namespace {
-
-Supports confusion_only() {
-  Supports supports = aten::supports();
-  supports.iou = false;
-  supports.dice = false;
-  return supports;
-}
 
 /// An index mask as [B, (D,) H, W].
 at::Tensor without_channel(const at::Tensor& mask, Encoding encoding) {

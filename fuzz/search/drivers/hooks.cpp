@@ -51,7 +51,9 @@ void __wrap___sanitizer_cov_trace_switch(uint64_t value, const uint64_t* table) 
     return table[1] == 32 ? static_cast<int32_t>(bits) : static_cast<int64_t>(bits);
   };
   for (const uint64_t& label : std::span(table + 2, table[0])) {
-    note_comparison(reinterpret_cast<uintptr_t>(&label), with_sign(value), with_sign(label), true);
+    // Labels are alternatives, so none is another's neighbour.
+    const uint64_t place = reinterpret_cast<uintptr_t>(&label) * sf::runner::ComparisonLog::nearby;
+    note_comparison(place, with_sign(value), with_sign(label), true);
   }
 }
 }

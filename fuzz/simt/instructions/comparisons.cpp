@@ -31,13 +31,14 @@ template <class T>
 Handler traced_comparer(T /*zero*/) {
   return [](Warp& warp, const Op& op) {
     if (on_comparison != nullptr) {
+      // As if an instruction took 12 bytes, since the log tells neighbours by their distance.
+      const uint64_t place = 12 * (reinterpret_cast<uintptr_t>(&op) / sizeof(Op));
       for (const int lane :
            {std::countr_zero(warp.mask), lanes - 1 - std::countl_zero(warp.mask)}) {
         const auto operand = [&](size_t index) {
           return static_cast<std::make_signed_t<T>>(warp.at<Stored<T>>(op.sources[index])[lane]);
         };
-        on_comparison(reinterpret_cast<uintptr_t>(&op), operand(0), operand(1),
-                      op.sources[1] % 2 == 1);
+        on_comparison(place, operand(0), operand(1), op.sources[1] % 2 == 1);
       }
     }
     comparer(T{})(warp, op);
