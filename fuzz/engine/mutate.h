@@ -5,14 +5,12 @@
 #include <optional>
 
 #include "fuzz/engine/build.h"
+#include "fuzz/engine/risks.h"
 
 namespace sf::engine {
 
 /// `parent` is a recorded tree. Gives nothing if the generator discards the mutant.
 std::optional<Case> mutate(const Generator& generator, const Node& parent, uint64_t seed);
-
-/// The chance that a change to the draws of a role (see `role_of`) spoils what the parent is for.
-using Risk = std::function<double(uint64_t role)>;
 
 struct Mutant {
   std::optional<Case> item;
@@ -21,8 +19,7 @@ struct Mutant {
 };
 
 /// Changes as many draws as it can at an even chance of not spoiling the parent.
-Mutant mutate_within(const Generator& generator, const Node& parent, const Risk& risk,
-                     uint64_t seed);
+Mutant mutate_within(const Generator& generator, const Node& parent, Risks& risks, uint64_t seed);
 
 /// `parent` with one size, integer or list length set to `value`. Unlike a mutant it may be large,
 /// since the value is there to meet a condition. Nothing if no draw can take it.

@@ -22,6 +22,14 @@ double appeal_of(const Node& node) {
   return node.range.lo < node.range.hi ? 0.5 : 0;
 }
 
+/// Above 1 for a choice that most parents have had. One that is hard to come by without losing the
+/// branch, and easy to give up, would else be gone before it met the others.
+double staleness_of(const Node& node, uint64_t role, Risks& risks) {
+  if (node.kind != Kind::flag && node.kind != Kind::option && node.kind != Kind::choice) return 1;
+  const int64_t values = node.kind == Kind::choice ? node.range.hi - node.range.lo + 1 : 2;
+  return std::clamp(risks.count_use(role, node.value) * static_cast<double>(values), 0.1, 2.0);
+}
+
 /// The chance of a change to each role: its appeal, or less if it is risky.
 std::vector<double> chances_for(std::span<const double> appeals, std::span<const double> risks,
                                 double total_risk) {
@@ -133,18 +141,18 @@ void change_a_choice_before(Node& tree, const Path& path, Chance& chance) {
 
 }  // namespace
 
-Mutant mutate_within(const Generator& generator, const Node& parent, const Risk& risk,
-                     uint64_t seed) {
+Mutant mutate_within(const Generator& generator, const Node& parent, Risks& risks, uint64_t seed) {
   Chance chance(seed, mature_index);
   Random& random = chance.random();
   const std::map<uint64_t, std::vector<Path>> by_role = draws_by_role(parent);
   std::vector<double> appeals;
-  std::vector<double> risks;
+  std::vector<double> risks_by_role;
   for (const auto& [role, draws] : by_role) {
-    appeals.push_back(appeal_of(*node_at(parent, random.one_of(draws))));
-    risks.push_back(risk(role));
+    const Node& node = *node_at(parent, random.one_of(draws));
+    appeals.push_back(appeal_of(node) * staleness_of(node, role, risks));
+    risks_by_role.push_back(risks.of(role));
   }
-  const std::vector<double> chances = chances_for(appeals, risks, 0.7);
+  const std::vector<double> chances = chances_for(appeals, risks_by_role, 0.7);
   Mutant mutant;
   std::vector<Change> changes;
   constexpr int most_rounds = 8;

@@ -29,7 +29,8 @@ void Focus::add(const Fuzzer& fuzzer, const ParentPtr& parent, bool is_probe) {
 
   const bool was_kept = !changed_.empty() && branches_[chosen_].hits > hits_before;
   if (branches_.size() > known) {
-    const auto inherited = std::make_shared<Risks>(was_kept ? risks().after(changed_) : Risks());
+    const auto inherited =
+        std::make_shared<engine::Risks>(was_kept ? risks().after(changed_) : engine::Risks());
     for (Branch& branch : std::span(branches_).subspan(known)) branch.risks = inherited;
   }
   end_mutant(was_kept);

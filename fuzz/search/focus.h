@@ -7,8 +7,8 @@
 #include <string>
 #include <vector>
 
+#include "fuzz/engine/risks.h"
 #include "fuzz/property/comparisons.h"
-#include "fuzz/search/risks.h"
 #include "fuzz/workers/fuzzer.h"
 
 namespace sf::runner {
@@ -41,7 +41,7 @@ class Focus {
   /// a branch that most inputs lack.
   ParentPtr choose();
   /// Of the rarest branch of that input.
-  const Risks& risks() const { return *branches_[chosen_].risks; }
+  engine::Risks& risks() { return *branches_[chosen_].risks; }
   /// The next input is that one, with the draws of these roles changed.
   void expect(std::vector<uint64_t> changed) { changed_ = std::move(changed); }
   /// In place of `add`, if it was not made or did not pass.
@@ -61,7 +61,7 @@ class Focus {
     double least_seconds = 0;
     ParentPtr parent;
     /// Branches that one input opened share them.
-    std::shared_ptr<Risks> risks;
+    std::shared_ptr<engine::Risks> risks;
   };
 
   void take(size_t counter, const ParentPtr& parent, bool is_probe);

@@ -70,9 +70,8 @@ std::optional<Case> Mutator::focused_mutant(engine::Random& random) {
   }
   if (fuzzer_.constants != nullptr && random.percent(40))
     return with_constant(*parent->tree, random);
-  engine::Mutant mutant = engine::mutate_within(
-      job_.generator, *parent->tree, [&](uint64_t role) { return focus_.risks().of(role); },
-      random.bits());
+  engine::Mutant mutant =
+      engine::mutate_within(job_.generator, *parent->tree, focus_.risks(), random.bits());
   focus_.expect(std::move(mutant.roles));
   return std::move(mutant.item);
 }

@@ -32,8 +32,8 @@ void for_each_set(std::span<const uint8_t> counters, const Visit& visit) {
   }
 }
 
-/// Sets the fuzzer's extra counters: for the branches of simulated kernels, and for each constant
-/// that the code's operands meet or come near. There can be one in a process.
+/// Sets the fuzzer's extra counters: for the branches of simulated kernels, for operands that
+/// meet, and for each constant that one comes near. There can be one in a process.
 class TraitCounters {
  public:
   /// From now on, this thread's `comparison_log` has the comparisons of its last case.

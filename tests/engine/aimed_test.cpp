@@ -42,9 +42,10 @@ TEST(Aimed, AMutantMayExchangeTwoSizesOfAShape) {
   const Case parent =
       aimed_parent(generator, [&](const Node&) { return shape[1] > 8 && shape[0] > 3 * shape[1]; });
   const Shape exchanged = {shape[1], shape[0]};
+  Risks risks;
   int found = 0;
   for (uint64_t seed = 0; seed < 400; ++seed) {
-    mutate_within(generator, parent.tree, [](uint64_t) { return 0.01; }, seed);
+    mutate_within(generator, parent.tree, risks, seed);
     found += shape == exchanged ? 1 : 0;
   }
   EXPECT_GE(found, 8);

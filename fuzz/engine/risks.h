@@ -7,11 +7,13 @@
 #include <span>
 #include <unordered_map>
 
-namespace sf::runner {
+#include "fuzz/engine/hash.h"
+
+namespace sf::engine {
 
 class Risks {
  public:
-  /// The chance that a change to the draws of this role (engine::role_of) loses the branch.
+  /// The chance that a change to the draws of this role (`role_of`) loses the branch.
   double of(uint64_t role) const {
     const auto found = by_role_.find(role);
     return (found == by_role_.end() ? Evidence{} : found->second).risk();
@@ -28,9 +30,15 @@ class Risks {
     }
   }
 
+  /// Notes that a parent has this value, and gives the share of the parents that had it.
+  double count_use(uint64_t role, int64_t value) {
+    return ++uses_[combine(role, static_cast<uint64_t>(value))] / (++uses_[role] + 1);
+  }
+
   /// For a deeper branch, which these changes opened. It keeps the conditions of this one.
   Risks after(std::span<const uint64_t> changed) const {
-    Risks deeper = *this;
+    Risks deeper;
+    deeper.by_role_ = by_role_;
     const double share = 0.5 / static_cast<double>(std::max<size_t>(changed.size(), 1));
     for (auto& [role, evidence] : deeper.by_role_) evidence = {evidence.risk() * 1.5, 1.5};
     for (const uint64_t role : changed)
@@ -47,6 +55,7 @@ class Risks {
   };
 
   std::unordered_map<uint64_t, Evidence> by_role_;
+  std::unordered_map<uint64_t, double> uses_;
 };
 
-}  // namespace sf::runner
+}  // namespace sf::engine
