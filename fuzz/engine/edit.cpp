@@ -44,6 +44,15 @@ void set_value(Node& node, int64_t value) {
   if (node.kind == Kind::choice) node.text.clear();
 }
 
+void set_amount(Node& node, int64_t amount) {
+  if (!node.is_list()) {
+    node.value = amount;
+    return;
+  }
+  const Node last = node.children.empty() ? Node{} : node.children.back();
+  node.children.resize(static_cast<size_t>(amount), last);
+}
+
 void reset(Node& node) {
   switch (node.kind) {
     case Kind::list:

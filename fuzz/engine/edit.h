@@ -12,6 +12,12 @@ namespace sf::engine {
 /// Sets a number, a flag, an option's presence or a choice's index.
 void set_value(Node& node, int64_t value);
 
+/// A size, an integer or a list, whose amount is its length.
+inline bool is_amount(const Node& node) { return node.is_count() || node.is_list(); }
+inline int64_t amount_of(const Node& node) { return node.is_list() ? node.length() : node.value; }
+/// A list grows by copies of its last element, which keeps more of its features than new ones do.
+void set_amount(Node& node, int64_t amount);
+
 /// Makes the node, and all below it, simplest.
 void reset(Node& node);
 

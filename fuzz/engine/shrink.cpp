@@ -58,7 +58,7 @@ bool shrink_step(ShrinkState& state, Oracle& oracle) {
   const Pass pass = stage.at(state.next_pass++);
   Search search(state, oracle);
   try {
-    if (pass != try_small_shapes || oracle.may_start_afresh()) pass(search);
+    pass(search);
   } catch (const Search::Stopped&) {
     return false;
   }

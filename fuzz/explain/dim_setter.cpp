@@ -1,8 +1,8 @@
 #include "fuzz/explain/dim_setter.h"
 
 #include <algorithm>
-
-#include "fuzz/engine/edit.h"
+#include <span>
+#include <unordered_set>
 
 namespace sf::explain {
 namespace {
@@ -73,24 +73,10 @@ void set_in_array(Node& tree, const DimSetter::Dim& dim, int64_t wanted) {
 
 }  // namespace
 
-bool is_amount(const Node& node) { return node.is_count() || node.is_list(); }
-
-int64_t amount_of(const Node& node) { return node.is_list() ? node.length() : node.value; }
-
 engine::Range range_of(const Node& node) {
   engine::Range range = node.range;
   if (node.is_list()) range.hi = std::min(range.hi, std::max(longest_list, node.length()));
   return range;
-}
-
-/// A list grows by copies of its last element, which keeps more of its features than new ones do.
-void set_amount(Node& node, int64_t amount) {
-  if (!node.is_list()) {
-    node.value = amount;
-    return;
-  }
-  const Node last = node.children.empty() ? Node{} : node.children.back();
-  node.children.resize(static_cast<size_t>(amount), last);
 }
 
 void DimSetter::Dim::set(Point& point, int64_t value) const {
@@ -173,6 +159,36 @@ std::optional<Case> DimSetter::build(Node tree, const Point& from, const Point& 
   std::optional<Case> item = executor_.rebuild(tree, max_elements);
   if (item) observe(*item);
   return item;
+}
+
+std::vector<Node> grown_together(const Node& tree) {
+  // The sides of common images and patches. The last stands for the top of a stated range.
+  constexpr auto sides = std::to_array<int64_t>(
+      {2, 3, 4, 8, 16, 28, 32, 48, 64, 96, 128, 224, 256, 299, 384, 512, 1024, INT64_MAX});
+  // A long list has a size in each element.
+  constexpr size_t most_sizes_in_runs = 8;
+  const std::vector<engine::Path> sizes = paths_where(tree, of_kind(engine::Kind::size));
+  std::vector<std::span<const engine::Path>> groups;
+  for (const size_t length : {2, 3}) {
+    for (size_t first = 0; first + length <= std::min(sizes.size(), most_sizes_in_runs); ++first) {
+      groups.push_back(std::span(sizes).subspan(first, length));
+    }
+  }
+  groups.emplace_back(sizes);
+
+  std::vector<Node> drafts;
+  std::unordered_set<uint64_t> seen = {hash_of(tree)};
+  for (const int64_t side : sides) {
+    for (const std::span<const engine::Path> group : groups) {
+      Node draft = tree;
+      for (const engine::Path& path : group) {
+        Node& size = *node_at(draft, path);
+        size.value = std::clamp(side, size.range.lo, size.range.hi);
+      }
+      if (seen.insert(hash_of(draft)).second) drafts.push_back(std::move(draft));
+    }
+  }
+  return drafts;
 }
 
 }  // namespace sf::explain

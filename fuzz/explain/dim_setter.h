@@ -1,6 +1,7 @@
 // Makes the case that has given dims, as far as draws set them directly.
 #pragma once
 
+#include "fuzz/engine/edit.h"
 #include "fuzz/explain/trials.h"
 
 namespace sf::explain {
@@ -41,10 +42,12 @@ class DimSetter {
   std::vector<Dim> dims_;
 };
 
-/// A size, an integer or a list.
-bool is_amount(const engine::Node& node);
-int64_t amount_of(const engine::Node& node);
+/// Of an amount. A list is kept to a length that is quick to draw.
 engine::Range range_of(const engine::Node& node);
-void set_amount(engine::Node& node, int64_t amount);
+
+/// Drafts of `tree` with two or three neighbouring sizes, or all, at one value. The smallest values
+/// come first. A network may pass only once H and W are both large, which no change of one dim
+/// reaches, and few random cases do.
+std::vector<engine::Node> grown_together(const engine::Node& tree);
 
 }  // namespace sf::explain

@@ -8,8 +8,6 @@
 #include <numeric>
 #include <span>
 
-#include "fuzz/explain/probes.h"
-
 namespace sf::explain {
 namespace {
 
@@ -29,7 +27,7 @@ struct Distance {
 std::vector<engine::Node> neighbours_of(const engine::Node& tree) {
   constexpr size_t most_drafts = 160;
   std::vector<engine::Node> drafts = other_choices(tree);
-  for (const engine::Path& path : paths_where(tree, is_amount)) {
+  for (const engine::Path& path : paths_where(tree, engine::is_amount)) {
     const engine::Node& node = *node_at(tree, path);
     const int64_t amount = amount_of(node);
     for (const int64_t value : std::set{node.range.lo, engine::saturating_add(amount, -1),
@@ -69,7 +67,6 @@ class NearestSearch {
   }
 
  private:
-  int64_t max_elements() const { return std::max(2 * most_elements_tried, 4 * minimum_.elements); }
   bool may_go_on() const { return points_left_ > 0 && builds_left_ > 0 && !trials_.must_stop(); }
 
   bool matters(const Dim& dim) const {
@@ -109,7 +106,7 @@ class NearestSearch {
 
   std::optional<Case> minimum_at(const Point& point) {
     --builds_left_;
-    return setter_.build(minimum_.item.tree, minimum_.point, point, max_elements());
+    return setter_.build(minimum_.item.tree, minimum_.point, point, trials_.most_elements());
   }
 
   void start_from_known_passes() {
@@ -125,7 +122,7 @@ class NearestSearch {
   bool offer_neighbours(const engine::Node& tree, Executor& executor) {
     bool has_moved = false;
     for (const engine::Node& draft : neighbours_of(tree)) {
-      if (!trials_.must_stop()) has_moved |= offer(executor.rebuild(draft, max_elements()));
+      if (!trials_.must_stop()) has_moved |= offer(executor.rebuild(draft, trials_.most_elements()));
     }
     return has_moved;
   }
@@ -140,7 +137,7 @@ class NearestSearch {
           dim.set(next, value);
           const bool is_nearer =
               best_ && is_worth_a_try(next) &&
-              offer(setter_.build(best_->tree, Point(point_), next, max_elements()));
+              offer(setter_.build(best_->tree, Point(point_), next, trials_.most_elements()));
           has_moved |= is_nearer;
           if (!is_nearer) failing = value;
           value = std::midpoint(point_[dim.position], failing);

@@ -101,8 +101,7 @@ int64_t Probes::element_limit(const Region& region) {
     least = std::min(least, trials_.tried()[member].elements);
   const int64_t roll = random_.between(0, 99);
   const int64_t usual = roll < 80 ? 1 << 13 : roll < 97 ? 1 << 17 : most_elements_tried;
-  const int64_t most = std::max(2 * most_elements_tried, 4 * trials_.minimum().elements);
-  return std::min({std::max(usual, 4 * least), most, trials_.most_elements()});
+  return std::min(std::max(usual, 4 * least), trials_.most_elements());
 }
 
 /// Dims such as `contiguous` and `T_is_f16` follow from these.
@@ -111,7 +110,7 @@ void Probes::edit_unnamed_draws(Node& tree) {
   // One plain layout more among many leaves `contiguous` as it is.
   if (way == 0) return random_.percent(20) ? reset_layouts(tree) : redraw_one_layout(tree, random_);
   if (way == 1) return change_one_choice(tree, random_);
-  std::vector<engine::Path> paths = paths_where(tree, is_amount);
+  std::vector<engine::Path> paths = paths_where(tree, engine::is_amount);
   std::erase_if(paths, [](const engine::Path& path) { return path.size() <= 1; });
   if (paths.empty()) return;
   const int64_t another = amount_of(*node_at(tree, random_.one_of(paths)));
@@ -256,8 +255,7 @@ std::optional<Case> Probes::in_gap(const Rule& rule, const Clause& clause, const
     --builds_left;
     std::optional<Case> item =
         can_be_set
-            ? setter_.build(parent.item.tree, parent.point, point,
-                            std::max(2 * most_elements_tried, 4 * trials_.minimum().elements))
+            ? setter_.build(parent.item.tree, parent.point, point, trials_.most_elements())
             : executor_.mutate(parent.item.tree, random_.bits());
     const std::optional<Point> built = item ? trials_.point_of(*item) : std::nullopt;
     if (built && is_in_gap(*built)) return item;

@@ -64,7 +64,4 @@ class Probes {
   std::deque<Candidate> candidates_;
 };
 
-/// No case of the search has more, unless its minimum is large.
-inline constexpr int64_t most_elements_tried = 1 << 20;
-
 }  // namespace sf::explain

@@ -23,7 +23,9 @@ bool can_be_written(const std::string& name) {
 int64_t elements_of(const Case& item) { return complexity(item.tree).array_elements; }
 
 Trials::Trials(const Case& minimum, Executor& executor, const Budget& budget)
-    : executor_(executor), budget_(budget) {
+    : executor_(executor),
+      budget_(budget),
+      most_elements_(std::max(2 * most_elements_tried, 4 * elements_of(minimum))) {
   Point point;
   for (const auto& [name, value] : minimum.dims) {
     if (!can_be_written(name)) continue;

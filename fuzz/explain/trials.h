@@ -12,6 +12,9 @@
 
 namespace sf::explain {
 
+/// The largest of the usual cases. A few have twice that, or are larger as their minimum is.
+inline constexpr int64_t most_elements_tried = 1 << 20;
+
 /// Dims fail if any values and layouts make them fail, so a case that passes may be tried again.
 class Trials {
  public:
@@ -57,7 +60,7 @@ class Trials {
   }
   /// That much of the budget is out of reach until this is called again.
   void reserve(int64_t calls) { reserve_ = calls; }
-  /// Larger cases have hung.
+  /// Of any case. It falls once one has hung.
   int64_t most_elements() const { return most_elements_; }
 
   bool needs_values() const { return needs_values_; }
@@ -83,7 +86,7 @@ class Trials {
   int64_t calls_ = 0;
   int64_t spent_ = 0;
   int64_t reserve_ = 0;
-  int64_t most_elements_ = INT64_MAX;
+  int64_t most_elements_;
   engine::Random random_{0};
   Evidence evidence_;
   std::deque<Tried> tried_;

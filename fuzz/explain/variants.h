@@ -42,9 +42,4 @@ std::vector<engine::Node> other_choices(const engine::Node& tree);
 /// Makes one such change, at random.
 void change_one_choice(engine::Node& tree, engine::Random& random);
 
-/// Drafts of `tree` with two or three neighbouring sizes, or all, at one value. The smallest values
-/// come first. A network may pass only once H and W are both large, which no change of one dim
-/// reaches, and few random cases do.
-std::vector<engine::Node> grown_together(const engine::Node& tree);
-
 }  // namespace sf::explain

@@ -11,17 +11,6 @@ namespace {
 /// From here on a case takes gigabytes, and constant values are the quickest to write.
 constexpr int first_huge_limit = 31;
 
-int64_t extent_of(const Node& node) { return node.is_list() ? node.length() : node.value; }
-
-void set_extent(Node& node, int64_t extent) {
-  if (!node.is_list()) {
-    node.value = extent;
-  } else if (extent > node.length()) {
-    node.children.resize(static_cast<size_t>(extent),
-                         node.children.empty() ? Node{} : Node(node.children.back()));
-  }
-}
-
 /// Returns the count that the sizes reach.
 double grow_factors(const Ladder& ladder, double count, Node& draft) {
   const bool is_even = ladder.style == Ladder::Style::places;
@@ -31,7 +20,7 @@ double grow_factors(const Ladder& ladder, double count, Node& draft) {
     return is_even ? one.hi < other.hi : one.hi > other.hi;
   });
   const auto least = [&](const Ladder::Factor& factor) {
-    return std::max(static_cast<double>(extent_of(*node_at(draft, factor.path))), 1.0);
+    return std::max(static_cast<double>(amount_of(*node_at(draft, factor.path))), 1.0);
   };
   int powers_left = 0;
   double reached = ladder.scale;
@@ -44,7 +33,7 @@ double grow_factors(const Ladder& ladder, double count, Node& draft) {
     const double growth = std::pow(count / reached, 1.0 / (is_even ? powers_left : factor.power));
     const double wanted = std::max(std::ceil((before * growth) - 1e-6), before);
     const double size = std::min(wanted, static_cast<double>(factor.hi));
-    set_extent(*node_at(draft, factor.path), static_cast<int64_t>(size));
+    set_amount(*node_at(draft, factor.path), static_cast<int64_t>(size));
     reached *= std::pow(size / before, factor.power);
     powers_left -= factor.power;
   }
@@ -109,7 +98,7 @@ int64_t count_in(const Ladder& ladder, const Node& tree) {
   int64_t count = 1;
   for (const Ladder::Factor& factor : ladder.factors) {
     const Node* node = node_at(tree, factor.path);
-    count = saturating_multiply(count, node == nullptr ? 0 : extent_of(*node));
+    count = saturating_multiply(count, node == nullptr ? 0 : amount_of(*node));
   }
   return count;
 }

@@ -3,11 +3,11 @@
 
 #include <algorithm>
 #include <bit>
-#include <span>
 #include <unordered_set>
 
 #include "fuzz/engine/drawer.h"
 #include "fuzz/engine/edit.h"
+#include "fuzz/engine/factors.h"
 #include "fuzz/engine/large/large.h"
 
 namespace sf::engine {
@@ -41,25 +41,6 @@ void seek_least(int64_t passing, int64_t failing, int64_t unit, const FailsAt& f
     const int64_t next = passing + std::min(step, (failing - passing) / 2);
     (fails(next) ? failing : passing) = next;
   }
-}
-
-/// Sizes within `ranges` whose product is `product`, each as small as those after it allow.
-std::optional<Shape> factors_of(int64_t product, std::span<const Range> ranges) {
-  if (ranges.size() == 1)
-    return ranges[0].holds(product) ? std::optional(Shape{product}) : std::nullopt;
-  Shape divisors;
-  for (int64_t divisor = 1; divisor <= product / divisor; ++divisor) {
-    if (product % divisor == 0) divisors.insert(divisors.end(), {divisor, product / divisor});
-  }
-  std::ranges::sort(divisors);
-  for (const int64_t first : divisors) {
-    if (!ranges[0].holds(first)) continue;
-    if (std::optional<Shape> sizes = factors_of(product / first, ranges.subspan(1))) {
-      sizes->insert(sizes->begin(), first);
-      return sizes;
-    }
-  }
-  return std::nullopt;
 }
 
 /// So that the values at an array's end stay there as it gets shorter.
@@ -98,6 +79,7 @@ class VeryLargeShrink {
     const auto rank = [](const Node& tree) { return std::pair(volume_of(tree), complexity(tree)); };
     if (rank(item->tree) >= rank(best_.tree) || !oracle_.fails(*item)) return false;
     best_ = std::move(*item);
+    oracle_.on_smaller(best_);
     return true;
   }
 
@@ -200,13 +182,13 @@ class VeryLargeShrink {
     const auto fails_at = [&](int64_t least) {
       // The bounds may leave no way to make a product, as when it is a prime.
       constexpr int64_t most_products = 256;
-      std::optional<Shape> shape;
-      for (int64_t more = 0; !shape && more < most_products; ++more)
-        shape = factors_of(least + more, ranges);
-      if (!shape) return false;
+      std::vector<Shape> shapes;
+      for (int64_t more = 0; shapes.empty() && more < most_products; ++more)
+        shapes = factorings_of(least + more, ranges, 1);
+      if (shapes.empty()) return false;
       return attempt([&](Node& tree) {
         for (size_t axis = 0; axis < sizes.size(); ++axis) {
-          if (Node* size = node_at(tree, sizes[axis])) size->value = (*shape)[axis];
+          if (Node* size = node_at(tree, sizes[axis])) size->value = shapes[0][axis];
         }
       });
     };

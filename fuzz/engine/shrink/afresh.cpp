@@ -75,7 +75,7 @@ std::deque<Outline> outlines_below(Search& search) {
 
 void try_small_shapes(Search& search) {
   const int64_t elements = complexity(search.tree()).array_elements;
-  if (elements == 0 || elements > most_elements) return;
+  if (elements == 0 || elements > most_elements || !search.may_start_afresh()) return;
   const Contents contents = contents_of(search);
   // The more draws there are, the more forms a fault can take.
   const size_t draws = varied_draws(search.tree()).size();

@@ -2,6 +2,7 @@
 #include <algorithm>
 
 #include "fuzz/engine/shrink/passes.h"
+#include "fuzz/engine/shrink/slots.h"
 
 namespace sf::engine {
 namespace {

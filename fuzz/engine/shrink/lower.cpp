@@ -1,9 +1,8 @@
+#include "fuzz/engine/shrink/lower.h"
+
 #include <algorithm>
 #include <bit>
 #include <cmath>
-#include <vector>
-
-#include "fuzz/engine/shrink/search.h"
 
 namespace sf::engine {
 namespace {

@@ -7,6 +7,7 @@
 
 #include "fuzz/engine/shrink/contents.h"
 #include "fuzz/engine/shrink/passes.h"
+#include "fuzz/engine/shrink/slots.h"
 
 namespace sf::engine {
 namespace {

@@ -1,6 +1,7 @@
 // The shrink passes. Each tries one idea, and knows nothing of any domain.
 #pragma once
 
+#include "fuzz/engine/shrink/lower.h"
 #include "fuzz/engine/shrink/search.h"
 
 namespace sf::engine {
@@ -92,6 +93,8 @@ void lower_all_counts(Search& search);
 // trade.cpp
 /// Pays for a step down with a step up that the order counts for less.
 void trade(Search& search);
+
+// exchange.cpp
 /// Replaces a choice by its neighbour, such as a transpose by a step along one axis.
 void exchange_choices(Search& search);
 

@@ -1,8 +1,8 @@
 // Passes over sizes that make up for each other, so that one can fall only if another rises.
 #include <algorithm>
 #include <cmath>
-#include <span>
 
+#include "fuzz/engine/factors.h"
 #include "fuzz/engine/shrink/contents.h"
 #include "fuzz/engine/shrink/passes.h"
 
@@ -49,69 +49,28 @@ bool move_between(Search& search, const Path& from, const Path& to) {
   return false;
 }
 
-/// The ways to write a number as a product of some sizes, each `least` or more.
-class Factoring {
- public:
-  Factoring(const Search& search, const std::vector<Path>& sizes, int64_t least) {
-    for (const Path& path : sizes) {
-      const Range& range = search.at(path).range;
-      ranges_.push_back(Range::integers(std::max(least, range.lo), range.hi));
-    }
-  }
-
-  /// The first `most`, from the one whose first size is least.
-  std::vector<Shape> of(int64_t product, size_t most) const {
-    std::vector<int64_t> divisors;
-    for (int64_t divisor = 1; divisor * divisor <= product; ++divisor) {
-      if (product % divisor != 0) continue;
-      divisors.push_back(divisor);
-      if (divisor * divisor < product) divisors.push_back(product / divisor);
-    }
-    std::ranges::sort(divisors);
-    std::vector<Shape> found;
-    Shape sizes;
-    extend(sizes, product, divisors, most, found);
-    return found;
-  }
-
- private:
-  void extend(Shape& sizes, int64_t rest, std::span<const int64_t> divisors, size_t most,
-              std::vector<Shape>& found) const {
-    if (sizes.size() == ranges_.size()) {
-      if (rest == 1) found.push_back(sizes);
-      return;
-    }
-    const bool is_last = sizes.size() + 1 == ranges_.size();
-    for (const int64_t size : is_last ? std::span<const int64_t>(&rest, 1) : divisors) {
-      if (found.size() == most || size > rest) return;
-      if (rest % size != 0 || !ranges_[sizes.size()].holds(size)) continue;
-      sizes.push_back(size);
-      extend(sizes, rest / size, divisors, most, found);
-      sizes.pop_back();
-    }
-  }
-
-  std::vector<Range> ranges_;
-};
-
 bool lower_product(Search& search, const std::vector<Path>& paths, int64_t least_size) {
   constexpr int64_t largest_product = int64_t{1} << 33;
   int64_t product = 1;
   for (const Path& path : paths) product = saturating_multiply(product, search.at(path).value);
   if (product == 0 || product > largest_product) return false;
-  const Factoring factoring(search, paths, least_size);
+  std::vector<Range> ranges;
+  for (const Path& path : paths) {
+    const Range& range = search.at(path).range;
+    ranges.push_back(Range::integers(std::max(least_size, range.lo), range.hi));
+  }
   const int64_t least = std::max(product / 2, product - 512);
   // A small product has few below it, and other passes reach most of those.
   auto attempts = static_cast<size_t>(std::min<int64_t>(product / 8, 16));
   for (int64_t next = product; next > least && attempts > 0; --next) {
-    for (const Shape& sizes : factoring.of(next, attempts)) {
+    for (const Shape& sizes : factorings_of(next, ranges, attempts)) {
       const Edit edit = with_sizes(paths, sizes);
       if (!search.is_smaller(edit)) continue;
       --attempts;
       if (!attempt_shape(search, edit)) continue;
       std::vector<Shape> lower;
       for (int64_t below = least + 1; below < next; ++below)
-        std::ranges::move(factoring.of(below, 1), std::back_inserter(lower));
+        std::ranges::move(factorings_of(below, ranges, 1), std::back_inserter(lower));
       bisect(0, lower.size() + 1, [&](uint64_t count) {
         return attempt_shape(search, with_sizes(paths, lower[count - 1]));
       });

@@ -96,9 +96,9 @@ void lower_namesakes(Search& search) {
   const auto role = [&](const Path& path) { return role_of(search.tree(), path); };
   for (const std::vector<Path>& paths : sets_by(search, is_open, role)) {
     const Kind kind = search.at(paths[0]).kind;
-    if (kind == Kind::group || attempt_on_all(search, paths, kind, reset) || kind != Kind::size) {
-      continue;
-    }
+    // An earlier gain may have removed them.
+    if (kind == Kind::group) continue;
+    if (attempt_on_all(search, paths, kind, reset) || kind != Kind::size) continue;
     // A ceiling brings many large sizes down in a few calls.
     int64_t largest = 0;
     for (const Path& path : paths) largest = std::max(largest, search.at(path).value);

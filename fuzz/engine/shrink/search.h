@@ -2,7 +2,6 @@
 #pragma once
 
 #include <functional>
-#include <tuple>
 #include <vector>
 
 #include "fuzz/engine/edit.h"
@@ -40,6 +39,7 @@ class Search {
   std::optional<Node> preview(const Edit& edit);
   bool is_smaller(const Edit& edit);
 
+  bool may_start_afresh() const { return oracle_.may_start_afresh(); }
   int64_t improvements() const { return improvements_; }
 
   /// Calls `action` for each wanted node in draw order, as the tree changes under it.
@@ -65,52 +65,5 @@ Edit both(const Edit& first, const Edit& second);
 
 inline bool has_contents(const Node& node) { return node.fill && !is_simplest(node); }
 inline bool is_open_size(const Node& node) { return node.kind == Kind::size && !is_simplest(node); }
-
-// lower.cpp: searches for the simplest value that `accept` keeps, which it does by returning true.
-
-using AcceptInteger = std::function<bool(int64_t)>;
-using AcceptNumber = std::function<bool(Number)>;
-
-/// The least accepted value above `rejected` and up to `accepted`, if acceptance is monotone.
-uint64_t bisect(uint64_t rejected, uint64_t accepted, const std::function<bool(uint64_t)>& accept);
-/// The same above 0. Most thresholds are small, so it climbs by squaring before it bisects.
-uint64_t lower_count(uint64_t accepted, const std::function<bool(uint64_t)>& accept);
-
-void lower_size(int64_t size, const Range& range, const AcceptInteger& accept);
-void lower_integer(int64_t value, const Range& range, const AcceptInteger& accept);
-/// In the way that suits a draw of this kind.
-void lower_number(Kind kind, Number value, const Range& range, const AcceptNumber& accept);
-
-/// Removes what it can of `length()` items, in runs of halving length from the last.
-/// `erase(first, count)` returns whether the run went.
-void erase_runs(const std::function<int64_t()>& length, int64_t min_length,
-                const std::function<bool(int64_t, int64_t)>& erase);
-
-// The numbers of a case, whether they are draws or elements of arrays.
-
-/// Passes that cost calls for each number stop at this many.
-inline constexpr size_t most_slots = 24;
-
-/// Where a number is.
-struct Slot {
-  Path path;
-  Kind kind = Kind::integer;
-  /// Within an array.
-  int64_t position = 0;
-  Number value;
-  Range range;
-
-  bool comes_after(const Slot& other) const {
-    return std::tie(path, position) > std::tie(other.path, other.position);
-  }
-};
-
-bool holds_numbers(const Node& node);
-/// In draw order. Of an array, only the elements that are spelled out.
-std::vector<Slot> slots_of(const Search& search, const NodeFilter& wanted);
-/// Those that are not at their simplest.
-std::vector<Slot> open_slots(const Search& search);
-/// Does nothing if the tree no longer has the slot.
-void set_slot(Node& tree, const Slot& slot, Number value);
 
 }  // namespace sf::engine

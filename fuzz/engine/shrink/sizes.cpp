@@ -84,9 +84,9 @@ void lower_sizes_afresh(Search& search) {
   constexpr int64_t rounds = 32;
   if (contents_of(search) != Contents::intricate || !is_quick_to_run(search)) return;
   search.for_each(is_open_size, [&](const Path& path) {
-    for (int64_t round = 0; round < rounds && search.at(path).value > 1;) {
-      const Edit lower = with_value(path, search.at(path).value - 1);
-      round = search.attempt(both(refill(round), lower)) ? rounds : round + 1;
+    const int64_t lower = search.at(path).value - 1;
+    for (int64_t round = 0; round < rounds && lower > 0; ++round) {
+      if (search.attempt(both(refill(round), with_value(path, lower)))) return;
     }
   });
 }
