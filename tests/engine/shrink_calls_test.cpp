@@ -80,6 +80,15 @@ TEST(ShrinkCalls, SizesBelowAThresholdAreNotTriedOneByOne) {
   }
 }
 
+TEST(ShrinkCalls, ACountThatOverflowsIsNotTriedElementByElement) {
+  const Fails fails = [](const Given& in) { return in.total(0) > 255; };
+  for (uint64_t seed = 0; seed < seeds; ++seed) {
+    const RecordedShrink shrink("mask: bool[H,W] contiguous", fails, seed);
+    EXPECT_EQ(shrink.last_shape(), (Shape{1, 256})) << "seed " << seed;
+    EXPECT_LT(shrink.seen().size(), 700U) << "seed " << seed;
+  }
+}
+
 TEST(ShrinkCalls, RoundingThatFewValuesShowReachesItsLeastSize) {
   const Fails fails = [](const Given& in) {
     const std::vector<double> values = in.values(0);

@@ -7,6 +7,9 @@
 
 namespace sf::engine {
 
+/// Up to this many values are each worth some calls. More, if all are needed, are a count or a sum.
+inline constexpr int64_t few_elements = 32;
+
 /// The array at one place in the tree. Its values cannot change its own shape or place.
 class ArraySearch {
  public:

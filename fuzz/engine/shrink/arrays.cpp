@@ -36,9 +36,17 @@ void lower_equal_elements(ArraySearch& array) {
 
 void lower_elements(ArraySearch& array) {
   const Fill before = array.fill();
+  // A long run of equal values that cannot fall is taken to go on like that.
+  int64_t run = 0;
+  Number last;
   for (const Fill::Element& element : before.set) {
+    if (!identical(std::exchange(last, element.value), element.value)) run = 0;
+    if (++run > few_elements) continue;
     lower_number(Kind::array, element.value, before.range, [&](Number lower) {
-      return array.attempt([&](Fill& fill) { fill.set.push_back({element.position, lower}); });
+      const bool fell =
+          array.attempt([&](Fill& fill) { fill.set.push_back({element.position, lower}); });
+      if (fell) run = 0;
+      return fell;
     });
   }
 }

@@ -4,6 +4,7 @@
 #include <array>
 #include <cmath>
 
+#include "fuzz/engine/shrink/array_search.h"
 #include "fuzz/engine/shrink/passes.h"
 
 namespace sf::engine {
@@ -12,7 +13,22 @@ namespace {
 /// A larger array keeps its contents, since to fill it would take seconds and much memory.
 constexpr int64_t most_refilled = 1 << 22;
 
+/// Of a long array that is all ones or all at its greatest, as one that overflows a count is.
+std::optional<Pattern> constant_pattern(const Fill& fill) {
+  const int64_t count = element_count(fill.shape);
+  if (count <= few_elements) return std::nullopt;
+  for (const Pattern pattern : {Pattern::ones, Pattern::max}) {
+    const Number value = constant_value({.range = fill.range, .pattern = pattern});
+    const auto has_it = [&](const Fill::Element& one) { return identical(one.value, value); };
+    if ((fill.pattern == pattern || std::ssize(fill.set) == count) &&
+        std::ranges::all_of(fill.set, has_it))
+      return pattern;
+  }
+  return std::nullopt;
+}
+
 bool is_plain(const Fill& fill) {
+  if (constant_pattern(fill)) return true;
   const auto is_plain_value = [&](const Fill::Element& element) {
     return std::abs(to_real(element.value)) == 1 || element.value == fill.range.lowest() ||
            element.value == fill.range.highest();
@@ -35,8 +51,12 @@ Pattern pattern_of(int64_t round, const Range& range) {
   return round < std::ssize(first) ? first.at(round) : later.at(round % later.size());
 }
 
-void crop_around_overrides(Fill& fill) {
+void keep_values(Fill& fill) {
   if (fill.set.empty()) return;
+  if (const std::optional<Pattern> pattern = constant_pattern(fill)) {
+    fill = {.shape = fill.shape, .range = fill.range, .pattern = *pattern};
+    return;
+  }
   const int64_t behind = element_count(fill.shape) - 1 - fill.set.back().position;
   if (behind <= fill.set.front().position) fill.crop_at = 0;
 }
@@ -95,7 +115,7 @@ bool is_quick_to_run(const Search& search) {
 
 void keep_contents(Node& tree) {
   visit(tree, [](Node& node) {
-    if (has_contents(node)) edit_fill(node, crop_around_overrides);
+    if (has_contents(node)) edit_fill(node, keep_values);
   });
 }
 

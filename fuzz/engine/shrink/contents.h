@@ -10,7 +10,8 @@ namespace sf::engine {
 enum class Contents : uint8_t {
   /// All arrays are at their simplest.
   none,
-  /// An element or two of each array is 1, -1 or at an end of its range. Most values would do.
+  /// An element or two of each array is 1, -1 or at an end of its range, or else all are. Most
+  /// values would do, or the same ones in any shape.
   plain,
   /// Any other, as rounding needs. Few values may do.
   intricate
@@ -20,7 +21,7 @@ Contents contents_of(const Search& search);
 /// Whether the arrays are small enough to try many fillings and sizes.
 bool is_quick_to_run(const Search& search);
 
-/// Where an axis gets shorter, it keeps the end at which the values are.
+/// Where an axis gets shorter, it keeps the end at which the values are. A full array stays full.
 void keep_contents(Node& tree);
 
 /// Fills the arrays that come after `start` afresh, the same way on every seed. Round 0 has

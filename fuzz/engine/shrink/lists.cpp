@@ -83,11 +83,10 @@ void delete_elements(Search& search) {
     const int64_t simplest = simplest_value(search.at(list).kind, range);
     // A rank of 0 counts as a choice, so one axis is simpler.
     if (search.at(list).length() < simplest) search.attempt_at(list, reset);
-    erase_runs(
-        [&] { return search.at(list).length(); }, simplest,
-        [&](int64_t first, int64_t count) {
-          return search.attempt([&](Node& tree) { erase_elements(tree, list, first, count); });
-        });
+    erase_runs([&] { return search.at(list).length(); }, simplest,
+               [&](int64_t first, int64_t count) {
+                 search.attempt([&](Node& tree) { erase_elements(tree, list, first, count); });
+               });
   });
 }
 

@@ -142,7 +142,7 @@ void lower_number(Kind kind, Number value, const Range& range, const AcceptNumbe
 }
 
 void erase_runs(const std::function<int64_t()>& length, int64_t min_length,
-                const std::function<bool(int64_t, int64_t)>& erase) {
+                const std::function<void(int64_t, int64_t)>& erase) {
   for (int64_t run = length() - min_length; run > 0; run = run == 1 ? 0 : (run + 1) / 2) {
     for (int64_t end = length(); end > 0 && length() - run >= min_length;) {
       const int64_t first = std::max<int64_t>(0, std::min(end, length()) - run);

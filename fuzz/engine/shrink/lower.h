@@ -21,8 +21,8 @@ void lower_integer(int64_t value, const Range& range, const AcceptInteger& accep
 void lower_number(Kind kind, Number value, const Range& range, const AcceptNumber& accept);
 
 /// Removes what it can of `length()` items, in runs of halving length from the last.
-/// `erase(first, count)` returns whether the run went.
+/// `erase(first, count)` tries to remove one run.
 void erase_runs(const std::function<int64_t()>& length, int64_t min_length,
-                const std::function<bool(int64_t, int64_t)>& erase);
+                const std::function<void(int64_t, int64_t)>& erase);
 
 }  // namespace sf::engine

@@ -32,12 +32,16 @@ void erase_overrides(ArraySearch& array) {
       fill.set.erase(fill.set.begin(), fill.set.end() - std::min<int64_t>(kept, array.overrides()));
     });
   });
-  erase_runs([&] { return array.overrides(); }, 0,
-             [&](int64_t first, int64_t count) {
-               return array.attempt([&](Fill& fill) {
-                 fill.set.erase(fill.set.begin() + first, fill.set.begin() + first + count);
-               });
-             });
+  int64_t kept_runs = 0;
+  const auto erase = [&](int64_t first, int64_t count) {
+    // If no sixteenth of them can go, shorter runs are left to `lower_array_values`.
+    if (array.overrides() > few_elements && ++kept_runs > few_elements) return;
+    const bool went = array.attempt([&](Fill& fill) {
+      fill.set.erase(fill.set.begin() + first, fill.set.begin() + first + count);
+    });
+    if (went) kept_runs = 0;
+  };
+  erase_runs([&] { return array.overrides(); }, 0, erase);
 }
 
 void make_ones(Fill& fill) {
