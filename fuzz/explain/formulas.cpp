@@ -64,6 +64,7 @@ const std::vector<Template>& templates() {
       {divisibility, 37, "(a - 1) % b"},
       {divisibility, 37, "(a + 1) % b"},
       {divisibility, 38, "a % (k * b)", "", "", {2, 3, 4, 8}},
+      {divisibility, 43, "(2 * a) % b"},
       {divisibility, 38, "a % (b * c)", "", "bc"},
       {divisibility, 38, "(a // b) % k", "", "", {2, 4, 8, 16}},
       {divisibility, 44, "((a - 1) // b) % 2"},

@@ -122,7 +122,8 @@ class NearestSearch {
   bool offer_neighbours(const engine::Node& tree, Executor& executor) {
     bool has_moved = false;
     for (const engine::Node& draft : neighbours_of(tree)) {
-      if (!trials_.must_stop()) has_moved |= offer(executor.rebuild(draft, trials_.most_elements()));
+      if (!trials_.must_stop())
+        has_moved |= offer(executor.rebuild(draft, trials_.most_elements()));
     }
     return has_moved;
   }

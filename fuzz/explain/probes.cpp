@@ -254,9 +254,8 @@ std::optional<Case> Probes::in_gap(const Rule& rule, const Clause& clause, const
     if (trials_.must_stop()) break;
     --builds_left;
     std::optional<Case> item =
-        can_be_set
-            ? setter_.build(parent.item.tree, parent.point, point, trials_.most_elements())
-            : executor_.mutate(parent.item.tree, random_.bits());
+        can_be_set ? setter_.build(parent.item.tree, parent.point, point, trials_.most_elements())
+                   : executor_.mutate(parent.item.tree, random_.bits());
     const std::optional<Point> built = item ? trials_.point_of(*item) : std::nullopt;
     if (built && is_in_gap(*built)) return item;
   }

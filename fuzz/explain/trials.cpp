@@ -38,11 +38,9 @@ Trials::Trials(const Case& minimum, Executor& executor, const Budget& budget)
 
 /// Tells whether one call is enough to say that some dims pass.
 void Trials::vary_minimum() {
-  const auto passes_after = [&](int tries, const std::function<void(Node&)>& edit) {
+  const auto any_passes = [&](int tries, const std::function<std::optional<Case>()>& make) {
     for (int count = 0; count < tries && !must_stop(); ++count) {
-      Node draft = minimum().item.tree;
-      edit(draft);
-      const std::optional<Case> variant = built_at(minimum().point, draft);
+      const std::optional<Case> variant = make();
       if (!variant || run(*variant) != Outcome::passes) continue;
       if (!passing_minimum_) passing_minimum_ = variant;
       return true;
@@ -50,8 +48,15 @@ void Trials::vary_minimum() {
     return false;
   };
   const Node& tree = minimum().item.tree;
-  needs_values_ = minimum().elements > 0 && passes_after(is_frugal() ? 2 : 6, [&](Node& draft) {
-                    set_contents(draft, Contents::ordinary, tree, random_);
+  const auto passes_after = [&](int tries, const std::function<void(Node&)>& edit) {
+    return any_passes(tries, [&] {
+      Node draft = tree;
+      edit(draft);
+      return built_at(minimum().point, draft);
+    });
+  };
+  needs_values_ = minimum().elements > 0 && any_passes(is_frugal() ? 2 : 6, [&] {
+                    return with_contents(tree, minimum().point, Contents::ordinary);
                   });
   if (needs_values_) hits_.at(static_cast<size_t>(Contents::of_minimum)) = attempts_to_hit_ = 1;
   needs_layouts_ = has_odd_layout(tree) && (passes_after(1, reset_layouts) ||
@@ -93,6 +98,25 @@ Executor::Outcome Trials::run(const Case& item) {
 std::optional<Case> Trials::built_at(const Point& point, const Node& draft) {
   std::optional<Case> item = executor_.rebuild(draft, engine::max_case_elements);
   return item && point_of(*item) == point ? item : std::nullopt;
+}
+
+std::optional<Case> Trials::with_contents(const Node& tree, const Point& point, Contents contents) {
+  Node draft = tree;
+  set_contents(draft, contents, minimum().item.tree, random_);
+  if (std::optional<Case> item = built_at(point, draft)) return item;
+  // Each costs a build for each draw.
+  constexpr int most_searches = 8;
+  const bool searches = ++searches_behind_dims_ <= most_searches;
+  for (size_t index = 0; index < tree.children.size(); ++index) {
+    const Node& own = tree.children[index];
+    if (searches && hash_of(own) != hash_of(draft.children[index])) {
+      Node alone = tree;
+      alone.children[index] = draft.children[index];
+      if (!built_at(point, alone)) behind_dims_.insert(own.name);
+    }
+    if (behind_dims_.contains(own.name)) draft.children[index] = own;
+  }
+  return built_at(point, draft);
 }
 
 int Trials::attempts_for(Effort effort) const {
@@ -165,9 +189,7 @@ std::optional<bool> Trials::test(const Case& item, Effort effort) {
        ++attempt) {
     if (must_stop()) return std::nullopt;
     const Contents contents = contents_for(attempt);
-    Node draft = item.tree;
-    set_contents(draft, contents, minimum().item.tree, random_);
-    const Case refilled = built_at(*point, draft).value_or(item);
+    const Case refilled = with_contents(item.tree, *point, contents).value_or(item);
     const std::optional<Case> moved =
         attempt == 0 ? std::nullopt : with_other_layout(refilled.tree, *point, attempt);
     const Case& variant = moved ? *moved : refilled;

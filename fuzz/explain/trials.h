@@ -74,6 +74,9 @@ class Trials {
   Outcome run(const engine::Case& item);
   /// Nothing if the draft has other dims, which may follow from values and layouts.
   std::optional<engine::Case> built_at(const Point& point, const engine::Node& draft);
+  /// The case with other contents, but for those that its dims follow from, such as lengths.
+  std::optional<engine::Case> with_contents(const engine::Node& tree, const Point& point,
+                                            Contents contents);
   void vary_minimum();
   int attempts_for(Effort effort) const;
   Contents contents_for(int attempt) const;
@@ -97,6 +100,9 @@ class Trials {
   std::array<int64_t, kinds_of_contents> misses_{};
   /// The attempts that all those took.
   int64_t attempts_to_hit_ = 0;
+  /// The names of the root's draws whose contents have changed a dim.
+  std::set<std::string> behind_dims_;
+  int searches_behind_dims_ = 0;
   int questions_ = 0;
   bool needs_values_ = false;
   bool needs_layouts_ = false;

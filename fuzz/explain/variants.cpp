@@ -4,6 +4,7 @@
 #include <array>
 
 #include "fuzz/engine/edit.h"
+#include "fuzz/engine/order.h"
 
 namespace sf::explain {
 namespace {
@@ -34,6 +35,16 @@ void visit_pairs(const Node& from, Node& to,
 void shuffle_children(Node& node, engine::Random& random) {
   for (size_t count = node.children.size(); count > 1; --count)
     std::swap(node.children[count - 1], node.children[random.below(count)]);
+}
+
+/// A shuffle of a long list seldom puts its smallest or its largest element first.
+void reorder(Node& list, Contents contents, engine::Random& random) {
+  shuffle_children(list, random);
+  if (contents != Contents::largest && contents != Contents::edges) return;
+  const int64_t sign = contents == Contents::largest ? 1 : -1;
+  std::ranges::stable_sort(list.children, {}, [&](const Node& element) {
+    return sign * complexity(element).array_elements;
+  });
 }
 
 void redraw(Node& layout, engine::Random& random) {
@@ -113,7 +124,7 @@ void set_contents(Node& tree, Contents contents, const Node& minimum, engine::Ra
       node.real =
           engine::to_real(engine::pattern_value(Pattern::uniform, node.range, random.bits()));
     }
-    if (node.kind == Kind::list && may_reorder) shuffle_children(node, random);
+    if (node.kind == Kind::list && may_reorder) reorder(node, contents, random);
   });
   if (contents != Contents::of_minimum && contents != Contents::of_minimum_at_end) return;
   // The generator crops or pads an array to its shape.

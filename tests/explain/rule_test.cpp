@@ -253,6 +253,23 @@ TEST(Rule, SeesAFaultThatOnlyTheLastElementShows) {
   EXPECT_TRUE(found.needs_values);
 }
 
+TEST(Rule, VariesTheValuesBesideLengths) {
+  // As a mean over the padding too is wrong only where a short row is not all zeros.
+  const auto fails = [](const signature::Input& input) {
+    const std::vector<double> values = input.arguments[0].operands[0].array.reals();
+    return engine::Expression("min_n < L").holds(input.dims) && values.back() != 0;
+  };
+  const Explanation found = explanation_of(fault_of("x: f32[B,L]; n: lengths[B] in 1..L", fails));
+  EXPECT_THAT(found.rule, testing::AnyOf("min_n < L", "L > min_n"));
+}
+
+TEST(Rule, TriesAListInRisingOrder) {
+  const auto fails = [](const signature::Input& input) {
+    return input.arguments[0].operands[0].array.numel() < engine::find_dim(input.dims, "max_L");
+  };
+  EXPECT_EQ(explanation_of(fault_of("xs: list[f32[~L], N]", fails)).rule, "min_L < max_L");
+}
+
 TEST(Rule, IsNotGivenWhereDimsDoNotDecide) {
   const Explanation hidden = explanation_of([](Source& source) {
     const bool is_long = source.dim("L", 1, 4096) > 4;
