@@ -4,6 +4,7 @@
 #include <set>
 
 #include "fuzz/engine/edit.h"
+#include "fuzz/engine/factors.h"
 
 namespace sf::engine {
 namespace {
@@ -45,6 +46,11 @@ class DimSearch {
                        Range::integers(node.range.lo, std::min(node.range.hi, most))});
     }
     for (const Expression& condition : conditions) add_literals(condition.root(), literals_);
+    constexpr int64_t largest_factored = int64_t{1} << 32;
+    for (const int64_t literal : literals_) {
+      if (literal <= largest_factored)
+        std::ranges::copy(divisors_of(literal), std::back_inserter(divisors_));
+    }
   }
 
   const std::vector<Free>& free() const { return free_; }
@@ -52,20 +58,49 @@ class DimSearch {
   std::optional<Dims> solve() {
     constexpr int64_t most_tries = 100000;
     dims_ = start_;
-    while (!descend()) {
+    for (bool is_first = true; !descend(); is_first = false) {
+      if (is_first && scale_a_pair()) break;
       if (free_.size() < 2 || ++tries_ > most_tries) return std::nullopt;
       dims_ = start_;
       do {
         const Free& one = random_.one_of(free_);
-        const int64_t least = std::clamp<int64_t>(0, one.range.lo, one.range.hi);
-        const int64_t reach = saturating_add(least, int64_t{1} << random_.between(2, 8));
-        dims_[one.dim].second = random_.between(least, std::min(reach, one.range.hi));
+        dims_[one.dim].second = fresh_value(one.range);
       } while (random_.percent(50));
     }
     return dims_;
   }
 
  private:
+  /// Two sizes that must keep their ratio cannot move one at a time.
+  bool scale_a_pair() {
+    constexpr int64_t largest_factor = 256;
+    constexpr size_t most_paired = 6;
+    for (size_t first = 0; first < std::min(free_.size(), most_paired); ++first) {
+      for (size_t second = 0; second < first; ++second) {
+        dims_ = start_;
+        for (int64_t factor = 2; factor <= largest_factor; ++factor) {
+          const auto scale = [&](const Free& one) {
+            dims_[one.dim].second = saturating_multiply(start_[one.dim].second, factor);
+            return one.range.holds(dims_[one.dim].second);
+          };
+          if (!scale(free_[first]) || !scale(free_[second])) break;
+          if (all_hold(conditions_, dims_)) return true;
+        }
+      }
+    }
+    return false;
+  }
+
+  /// A product equals a number only if each of its factors divides that.
+  int64_t fresh_value(const Range& range) {
+    if (!divisors_.empty() && random_.percent(50)) {
+      if (const int64_t divisor = random_.one_of(divisors_); range.holds(divisor)) return divisor;
+    }
+    const int64_t least = std::clamp<int64_t>(0, range.lo, range.hi);
+    const int64_t reach = saturating_add(least, int64_t{1} << random_.between(2, 8));
+    return random_.between(least, std::min(reach, range.hi));
+  }
+
   bool descend() {
     for (size_t step = 0; step <= free_.size(); ++step) {
       const auto broken = std::ranges::find_if_not(
@@ -133,6 +168,7 @@ class DimSearch {
   Random& random_;
   std::vector<Free> free_;
   std::set<int64_t> literals_;
+  std::vector<int64_t> divisors_;
   Dims dims_;
   int64_t tries_ = 0;
 };

@@ -18,7 +18,8 @@ from typing import Any
 import torch
 
 from shapefuzz import _core
-from shapefuzz._watched_sizes import WatchedShapes, watched
+from shapefuzz._watched_shapes import WatchedShapes
+from shapefuzz._watched_sizes import watched
 
 _MOST_GUARDS = 64
 #: Gives the stand-in for a size, from its value and its text.

@@ -6,13 +6,10 @@ see inside torch's operators.
 
 from __future__ import annotations
 
-import itertools
+import math
 import operator
-from collections.abc import Callable, Sequence
+from fractions import Fraction
 from typing import Any
-
-import torch
-from torch.overrides import TorchFunctionMode
 
 _LONGEST_TEXT = 200
 _OPPOSITES = {"==": "!=", "!=": "==", "<": ">=", ">=": "<", ">": "<=", "<=": ">"}
@@ -31,9 +28,15 @@ class Size(int):
     def __neg__(self) -> int:
         return 0 - self
 
+    def __abs__(self) -> int:
+        return self if self >= 0 else -self
+
     def __and__(self, mask: int) -> int:
-        is_remainder = type(mask) is int and mask >= 0 and mask & (mask + 1) == 0
-        return self % (mask + 1) if is_remainder else int(self) & mask
+        if type(mask) is int and mask >= 0 and mask & (mask + 1) == 0:
+            return self % (mask + 1)
+        if type(mask) is int and mask < 0 and -mask & ~mask == 0:
+            return self // -mask * -mask
+        return int(self) & mask
 
     def __rshift__(self, bits: int) -> int:
         return self // (1 << bits) if type(bits) is int else int(self) >> bits
@@ -49,6 +52,32 @@ class Size(int):
         return self // other, self % other
 
 
+class Ratio(float):
+    """A float that was computed from sizes. A guard has only integers, so it says the fraction."""
+
+    top: int
+    #: Positive.
+    bottom: int
+
+    __hash__ = float.__hash__
+
+    def __floor__(self) -> int:
+        return _like(self.top // self.bottom, math.floor(float(self)))
+
+    def __ceil__(self) -> int:
+        return _like((self.top + (self.bottom - 1)) // self.bottom, math.ceil(float(self)))
+
+    def __round__(self, digits: Any = None) -> Any:
+        if digits is not None:
+            return round(float(self), digits)
+        return _like((2 * self.top + self.bottom) // (2 * self.bottom), round(float(self)))
+
+
+def _like(size: int, value: int) -> int:
+    """The function must get `value`, even where rounding parts that from the exact `size`."""
+    return watched(value, size.text, size.guards) if isinstance(size, Size) else value
+
+
 def watched(value: int, text: str, guards: list[str]) -> int:
     if len(text) > _LONGEST_TEXT:
         return value
@@ -57,37 +86,95 @@ def watched(value: int, text: str, guards: list[str]) -> int:
     return size
 
 
-def _text_of(number: int) -> str:
+def _text_of(number: float) -> str:
     return number.text if isinstance(number, Size) else str(int(number))
 
 
-def _arithmetic(name: str, symbol: str) -> None:
-    def method(size: Size, other: object, is_reflected: bool = False) -> object:
-        if not isinstance(other, int):
-            return NotImplemented
-        left, right = (other, size) if is_reflected else (size, other)
-        value = getattr(operator, name)(int(left), int(right))
-        return watched(value, f"({_text_of(left)} {symbol} {_text_of(right)})", size.guards)
+def _plain(number: float) -> float:
+    return int(number) if isinstance(number, int) else float(number)
 
-    setattr(Size, f"__{name}__", method)
-    setattr(Size, f"__r{name}__", lambda size, other: method(size, other, True))
+
+def _fraction_of(number: float) -> tuple[int, int] | None:
+    if isinstance(number, Ratio):
+        return number.top, number.bottom
+    if isinstance(number, int):
+        return number, 1
+    if not math.isfinite(number):
+        return None
+    near = Fraction(number).limit_denominator(10_000)
+    return near.as_integer_ratio() if math.isclose(near, number) else None
+
+
+def _times(left: int, right: int) -> int:
+    """Without a factor of 1, since a guard may become part of a rule."""
+    if type(left) is int and left == 1:
+        return right
+    return left if type(right) is int and right == 1 else left * right
+
+
+def _in_fractions(name: str, left: float, right: float, value: float) -> float:
+    first, second = _fraction_of(left), _fraction_of(right)
+    if first is None or second is None or name in ("floordiv", "mod"):
+        return value
+    (a, b), (c, d) = first, second[::-1] if name == "truediv" else second
+    if int(d) <= 0:
+        return value
+    ratio = Ratio(value)
+    is_sum = name in ("add", "sub")
+    ratio.top = getattr(operator, name)(_times(a, d), _times(c, b)) if is_sum else _times(a, c)
+    ratio.bottom = _times(b, d)
+    return ratio
+
+
+def _note(left: float, symbol: str, right: float) -> None:
+    first, second = _fraction_of(left), _fraction_of(right)
+    if first is None or second is None:
+        return
+    sides = _times(first[0], second[1]), _times(second[0], first[1])
+    texts = [_text_of(side) for side in sides]
+    size = next((side for side in sides if isinstance(side, Size)), None)
+    if size is not None and texts[0] != texts[1]:
+        size.guards.append(f" {symbol} ".join(texts))
+
+
+def _arithmetic(name: str, symbol: str) -> None:
+    def method(own: Size | Ratio, other: object, is_reflected: bool = False) -> object:
+        # numpy's floats have their own rules, as for a division by zero.
+        if not isinstance(other, int) and type(other) not in (float, Ratio):
+            return NotImplemented
+        assert isinstance(other, int | float)
+        left, right = (other, own) if is_reflected else (own, other)
+        value = getattr(operator, name)(_plain(left), _plain(right))
+        if isinstance(value, float):
+            return _in_fractions(name, left, right, value)
+        assert isinstance(own, Size)
+        return watched(value, f"({_text_of(left)} {symbol} {_text_of(right)})", own.guards)
+
+    for kind in (Size, Ratio):
+        setattr(kind, f"__{name}__", method)
+        setattr(kind, f"__r{name}__", lambda own, other: method(own, other, True))
 
 
 def _comparison(name: str, symbol: str) -> None:
-    def method(size: Size, other: object) -> object:
-        if not isinstance(other, int):
+    def method(own: Size | Ratio, other: object) -> object:
+        if not isinstance(other, int | float):
             return NotImplemented
-        holds = getattr(operator, name)(int(size), int(other))
-        if size.text != _text_of(other):
-            size.guards.append(
-                f"{size.text} {symbol if holds else _OPPOSITES[symbol]} {_text_of(other)}"
-            )
+        holds = getattr(operator, name)(_plain(own), _plain(other))
+        _note(own, symbol if holds else _OPPOSITES[symbol], other)
         return holds
 
-    setattr(Size, f"__{name}__", method)
+    for kind in (Size, Ratio):
+        setattr(kind, f"__{name}__", method)
 
 
-for _name, _symbol in {"add": "+", "sub": "-", "mul": "*", "floordiv": "//", "mod": "%"}.items():
+for _name, _symbol in {
+    "add": "+",
+    "sub": "-",
+    "mul": "*",
+    "truediv": "/",
+    "floordiv": "//",
+    "mod": "%",
+}.items():
     _arithmetic(_name, _symbol)
 for _name, _symbol in {
     "eq": "==",
@@ -98,41 +185,3 @@ for _name, _symbol in {
     "ge": ">=",
 }.items():
     _comparison(_name, _symbol)
-
-
-class WatchedShapes(TorchFunctionMode):
-    """Makes `shape`, `size` and `numel` give such sizes."""
-
-    def __init__(self, shapes: dict[int, Sequence[int]], sizes: Sequence[int]) -> None:
-        """`shapes` are those of the arguments, by `id`. `sizes` are all that are watched."""
-        super().__init__()
-        self._shapes = shapes
-        # A size of any other tensor is taken for the size, or the product of two, that it equals.
-        pairs = [a * b for a, b in itertools.combinations(sizes, 2) if int(a) > 1 and int(b) > 1]
-        self._by_value = {int(size): size for size in reversed([*sizes, *pairs])}
-
-    def _shape_of(self, tensor: torch.Tensor) -> Sequence[int]:
-        known = self._shapes.get(id(tensor))
-        if known is not None and tuple(map(int, known)) == tensor.shape:
-            return known
-        return [self._by_value.get(size, size) if size > 1 else size for size in tensor.shape]
-
-    def __torch_function__(
-        self,
-        func: Callable[..., Any],
-        types: object,
-        args: tuple[Any, ...] = (),
-        kwargs: dict[str, Any] | None = None,
-    ) -> object:
-        result = func(*args, **(kwargs or {}))
-        name = getattr(func, "__name__", "")
-        if name == "__get__":
-            name = getattr(getattr(func, "__self__", None), "__name__", "")
-        if name not in ("shape", "size", "numel", "nelement") or args[0].is_nested:
-            return result
-        shape = self._shape_of(args[0])
-        if isinstance(result, torch.Size):
-            return torch.Size(shape)
-        if name == "size":
-            return shape[[*args[1:], *(kwargs or {}).values()][0]]
-        return [1, *itertools.accumulate(shape, operator.mul)][-1]

@@ -1,6 +1,7 @@
 """Searches solve the conditions that a function puts on sizes."""
 
 import functools
+import math
 import os
 from pathlib import Path
 
@@ -9,6 +10,7 @@ import torch
 
 import shapefuzz as sf
 from shapefuzz._guards import Tracer
+from shapefuzz._watched_sizes import watched
 
 
 @pytest.fixture(autouse=True)
@@ -52,11 +54,40 @@ def unless(condition):
             lambda x: x.shape[-1] % 100 == 46 and x.sum() > 0,
             {"L": 73},
         ),
+        ("x: f32[H,W]", lambda x: math.prod(x.shape) == 101 * 103, {"H": 101, "W": 103}),
+        (
+            "x: f32[B,L]",
+            lambda x: math.ceil(x.shape[1] / 64) == 11 and round(len(x) * 0.3) == 7,
+            {"B": 22, "L": 641},
+        ),
+        (
+            "x: f32[H,W]",
+            lambda x: x.shape[1] / len(x) == 16 / 9 and abs(len(x) - x.shape[1]) & ~7 == 56,
+            {"H": 72, "W": 128},
+        ),
     ],
 )
 def test_check_solves_conditions_on_sizes(signature, condition, dims):
     [finding] = find(unless(condition), signature, cases=200).findings
     assert finding.dims.items() >= dims.items()
+
+
+@pytest.mark.parametrize(
+    "formula",
+    [
+        "math.ceil(1 / (1 / L))",
+        "math.floor(L * 0.1 - 2)",
+        "round(L / 2) + round(L / 7, 2)",
+        "(L - 60) / (3 - L) < 0.25",
+        "1 - 5 / L + L // 2.0 + L / 3 % 2",
+        "abs(20 - L) & ~7",
+        "L * math.inf > L * math.pi",
+    ],
+)
+def test_a_watched_size_computes_what_an_int_does(formula):
+    for size in range(4, 99):
+        got = eval(formula, {"math": math, "L": watched(size, "L", [])})
+        assert got == eval(formula, {"math": math, "L": size})
 
 
 def test_a_seed_gives_one_result_and_solved_cases_are_among_those_asked_for():
