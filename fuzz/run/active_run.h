@@ -25,9 +25,16 @@ class ActiveRun {
   static constexpr const char* ended_by_fail_fast = "--fail-fast ended the run";
 
   void run_stored_cases(Search& search);
-  /// Its share of the time that its target has for very large cases; nothing in a short search.
-  std::optional<Seconds> time_for_very_large(const std::string& id) const;
-  void try_very_large(Search& search);
+  // very_large_time.cpp
+  Seconds time_of_a_target() const;
+  /// Whether the search is long enough for very large cases, and the property has not had them.
+  bool awaits_very_large(const std::string& id) const;
+  bool can_grow(const std::string& id, Clock::time_point deadline);
+  /// Of the time that its target has for them.
+  Seconds share_of_very_large(const std::string& id);
+  /// They may also take the time that the property's ordinary cases leave `unused`.
+  void try_very_large(Search& search, Seconds unused = {});
+
   void take_turns(const Searches& searches);
   void minimise(const Searches& searches, const Budget& budget);
 
@@ -58,6 +65,7 @@ class ActiveRun {
   std::optional<std::string> pool_is_for_;
   /// By property.
   std::map<std::string, Seconds> spent_on_very_large_;
+  std::map<std::string, bool> can_grow_;
   const Search* current_ = nullptr;
   bool has_opened_device_ = false;
   bool has_failed_fast_ = false;

@@ -102,12 +102,12 @@ void ActiveRun::search_in_order() {
         const auto waiting =
             std::ranges::count(std::span(ids).subspan(position), sharing_with(id), sharing_with);
         Seconds share = (*time - spent[sharing_with(id)]) / waiting;
-        if (time_for_very_large(id)) {
+        if (awaits_very_large(id)) {
           // A fault that small cases show is found and shrunk far sooner with them.
           search->advance({.cases = budget.cases, .deadline = after(share / 10)});
-          const Clock::time_point paused = Clock::now();
-          try_very_large(*search);
-          share -= (paused - start) + (spent_on_very_large_[id] / waiting);
+          share -= Clock::now() - start;
+          try_very_large(*search, search->is_over() ? share : Seconds(0));
+          share -= spent_on_very_large_[id] / waiting;
         }
         budget.deadline = after(share);
       }
@@ -165,7 +165,7 @@ void ActiveRun::take_turns(const Searches& searches) {
     });
     sharing.record(turn->search, Clock::now() - start,
                    search.coverage() + search.new_findings() > before);
-    if (time_for_very_large(search.id())) work_on(search, [&] { try_very_large(search); });
+    if (awaits_very_large(search.id())) work_on(search, [&] { try_very_large(search); });
     if (search.is_over()) sharing.close(turn->search);
     update(search);
     if (has_ended()) return;

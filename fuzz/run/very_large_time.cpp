@@ -7,19 +7,35 @@
 
 namespace sf::runner {
 
-std::optional<Seconds> ActiveRun::time_for_very_large(const std::string& id) const {
-  if (!pool_.settings().time || spent_on_very_large_.contains(id)) return std::nullopt;
+Seconds ActiveRun::time_of_a_target() const {
+  // The run's time is for all its targets, and a test's own for that test's.
+  if (!options_.settings.time) return pool_.settings().time.value_or(Seconds(0));
   std::set<std::string> targets;
+  for (const std::string& id : options_.shard.searches_of(options_.ids))
+    targets.insert(target_of(id));
+  return *options_.settings.time / targets.size();
+}
+
+bool ActiveRun::awaits_very_large(const std::string& id) const {
+  return !spent_on_very_large_.contains(id) && time_of_a_target() >= least_time_for_very_large;
+}
+
+bool ActiveRun::can_grow(const std::string& id, Clock::time_point deadline) {
+  if (!can_grow_.contains(id)) {
+    CaseRunner cases(pool_, id);
+    can_grow_.emplace(id, has_very_large_cases(cases, deadline));
+  }
+  return can_grow_.at(id);
+}
+
+Seconds ActiveRun::share_of_very_large(const std::string& id) {
+  const Seconds time = time_of_a_target() / 2;
+  const Clock::time_point deadline = after(time / 10);
   Seconds spent{};
   std::vector<std::string> waiting;
   int64_t properties = 0;
   for (const std::string& other : options_.shard.searches_of(options_.ids)) {
-    targets.insert(target_of(other));
-    // Its ordinary cases take seconds, as those of compiled code do.
-    constexpr int64_t too_costly = 40;
-    if (target_of(other) != target_of(id) ||
-        find_property(pool_.properties(), other).cost >= too_costly)
-      continue;
+    if (target_of(other) != target_of(id) || !can_grow(other, deadline)) continue;
     ++properties;
     if (const auto done = spent_on_very_large_.find(other); done != spent_on_very_large_.end()) {
       spent += done->second;
@@ -27,11 +43,7 @@ std::optional<Seconds> ActiveRun::time_for_very_large(const std::string& id) con
       waiting.push_back(other);
     }
   }
-  if (std::ranges::count(waiting, id) == 0) return std::nullopt;
-  // The run's time is for all its targets, and a test's own for that test's.
-  const Seconds time =
-      options_.settings.time ? *options_.settings.time / targets.size() : *pool_.settings().time;
-  if (time < least_time_for_very_large) return std::nullopt;
+  if (!can_grow_.at(id)) return {};
   // A contract's laws may all hold for a count that sticks, so its reference gets as much as they
   // do.
   const auto weight_of = [&](const std::string& property) {
@@ -39,15 +51,16 @@ std::optional<Seconds> ActiveRun::time_for_very_large(const std::string& id) con
   };
   int64_t weights = 0;
   for (const std::string& other : waiting) weights += weight_of(other);
-  return std::max((time / 2) - spent, Seconds(0)) * weight_of(id) / weights;
+  return std::max(time - spent, Seconds(0)) * weight_of(id) / weights;
 }
 
-void ActiveRun::try_very_large(Search& search) {
-  const std::optional<Seconds> time = time_for_very_large(search.id());
-  if (!time) return;
+void ActiveRun::try_very_large(Search& search, Seconds unused) {
+  const std::string& id = search.id();
+  if (!awaits_very_large(id)) return;
+  const Seconds share = share_of_very_large(id);
   const Clock::time_point start = Clock::now();
-  search.try_very_large(after(*time));
-  spent_on_very_large_[search.id()] = std::min<Seconds>(Clock::now() - start, *time);
+  if (can_grow_.at(id)) search.try_very_large(after(std::max(share, unused)));
+  spent_on_very_large_[id] = std::min<Seconds>(Clock::now() - start, share);
 }
 
 }  // namespace sf::runner

@@ -16,6 +16,35 @@ namespace {
 
 using engine::Ladder;
 
+/// Plans with cases that a worker builds. It gets none once the deadline has passed.
+struct Planner {
+  CaseRunner& cases;
+  const Clock::time_point& deadline;
+
+  std::vector<engine::Node> bases() const {
+    return very_large_bases(rebuild(), [&] {
+      constexpr int64_t most_tries = 32;
+      std::optional<engine::Case> item;
+      for (int64_t index = 0; index < most_tries && !item; ++index)
+        item = build({.from = BuildRequest::From::index, .index = index});
+      return item;
+    });
+  }
+
+  std::vector<Ladder> ladders(const engine::Node& base) const {
+    return ladders_from(base, rebuild());
+  }
+
+  engine::Rebuild rebuild() const {
+    return [this](const engine::Node& draft) { return build({.tree = draft}); };
+  }
+
+  std::optional<engine::Case> build(BuildRequest request) const {
+    if (Clock::now() >= deadline) return std::nullopt;
+    return cases.build_very_large(std::move(request), deadline).reply.built;
+  }
+};
+
 class VeryLargeSearch {
  public:
   VeryLargeSearch(CaseRunner& cases, Triage& triage, Clock::time_point deadline,
@@ -23,13 +52,12 @@ class VeryLargeSearch {
       : cases_(cases), triage_(triage), deadline_(deadline), effort_(effort) {}
 
   std::vector<std::string> run() && {
-    const std::vector<engine::Node> bases = very_large_bases(rebuild_, [&] { return sample(); });
+    const std::vector<engine::Node> bases = planner_.bases();
     if (!bases.empty()) {
-      for (Ladder& ladder : ladders_from(bases[0], rebuild_))
-        climbs_.push_back({std::move(ladder)});
+      for (Ladder& ladder : planner_.ladders(bases[0])) climbs_.push_back({std::move(ladder)});
     }
-    if (climbs_.empty())
-      return {time_left() > Seconds(0) ? "no size can grow" : "time ruled them all out"};
+    if (climbs_.empty() && time_left() > Seconds(0)) return {};
+    if (climbs_.empty()) return {"time ruled them all out"};
     // The cheap ones first, since one case of gigabytes may take all the time there is.
     const auto variants = std::span(bases).subspan(1);
     climb_through(0, u16_limit);
@@ -50,14 +78,6 @@ class VeryLargeSearch {
 
   Seconds time_left() const { return deadline_ - Clock::now(); }
   bool has_found() const { return triage_.new_findings() > 0; }
-
-  std::optional<engine::Case> sample() {
-    constexpr int64_t most_tries = 32;
-    std::optional<engine::Case> item;
-    for (int64_t index = 0; index < most_tries && !item; ++index)
-      item = cases_.build({.from = BuildRequest::From::index, .index = index}).built;
-    return item;
-  }
 
   void climb_through(int first, int last) {
     for (const int limit : engine::dtype_limits) {
@@ -87,7 +107,7 @@ class VeryLargeSearch {
   /// False if time or memory ruled it out.
   bool try_variant(const engine::Node& variant, int top) {
     const int shortages = shortages_;
-    std::vector<Ladder> ladders = ladders_from(variant, rebuild_);
+    std::vector<Ladder> ladders = planner_.ladders(variant);
     if (time_left() <= Seconds(0)) return false;
     // Both styles of the first.
     ladders.resize(std::min<size_t>(ladders.size(), 2));
@@ -182,10 +202,7 @@ class VeryLargeSearch {
   Triage& triage_;
   Clock::time_point deadline_;
   const std::function<Effort(int64_t)>& effort_;
-  engine::Rebuild rebuild_ = [this](const engine::Node& draft) -> std::optional<engine::Case> {
-    if (time_left() <= Seconds(0)) return std::nullopt;
-    return cases_.build_very_large({.tree = draft}, deadline_).reply.built;
-  };
+  Planner planner_{cases_, deadline_};
   std::vector<Climb> climbs_;
   std::map<std::pair<uint64_t, int>, CostedReply> built_;
   std::map<uint64_t, CostedReply> ran_;
@@ -195,6 +212,14 @@ class VeryLargeSearch {
 };
 
 }  // namespace
+
+bool has_very_large_cases(CaseRunner& cases, Clock::time_point deadline) {
+  if (cases.settings().in_process) return true;
+  const Planner planner{cases, deadline};
+  const std::vector<engine::Node> bases = planner.bases();
+  // If time cut the plan short, the result is to say so.
+  return (!bases.empty() && !planner.ladders(bases[0]).empty()) || Clock::now() >= deadline;
+}
 
 std::vector<std::string> try_very_large_cases(CaseRunner& cases, Triage& triage,
                                               Clock::time_point deadline,

@@ -12,6 +12,10 @@ namespace sf::runner {
 /// A target with less time than this gets none.
 inline constexpr Seconds least_time_for_very_large{60};
 
+/// Whether any size of the property can grow. A generator that discards every very large case has
+/// none.
+bool has_very_large_cases(CaseRunner& cases, Clock::time_point deadline);
+
 /// Hands each failure to `triage`, and ends at the first new one. Returns lines for the user: which
 /// limits were passed, and what ruled out the next.
 std::vector<std::string> try_very_large_cases(CaseRunner& cases, Triage& triage,

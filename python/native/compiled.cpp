@@ -5,6 +5,8 @@
 
 #include <algorithm>
 
+#include <shapefuzz/large.h>
+
 #include "fuzz/engine/build.h"
 #include "fuzz/property/unchecked.h"
 #include "python/native/arrays.h"
@@ -173,8 +175,11 @@ class RecompileTrial final : public detail::Trial {
 template <class Trial>
 Contract contract_of(Stages stages) {
   const auto plan = std::make_shared<Stages>(std::move(stages));
-  return {
-      {{.generate = [plan](Source& source) { return std::make_unique<Trial>(*plan, source); }}}};
+  return {{{.generate = [plan](Source& source) {
+    // An ordinary case already takes seconds.
+    assume(!is_very_large(source));
+    return std::make_unique<Trial>(*plan, source);
+  }}}};
 }
 
 }  // namespace

@@ -122,6 +122,17 @@ def test_a_contract_goes_past_its_own_default_bound():
     assert finding.dims["longest"] == 2**20 + 1
 
 
+def test_a_property_with_nothing_to_grow_has_no_line():
+    assert sf.find(torch.clone, "x: f32[3]", **LONG).very_large == {}
+
+
+def test_compiled_code_gets_none_and_leaves_them_to_the_function():
+    compiled = sf.matches_compiled(backend="eager", dynamic=False)
+    options = {**LONG, "cases": 1, "memory": "2G", "ref": torch.clone, "props": [compiled]}
+    result = sf.find(lambda x: x * 1, "x: f32[N]; N in 1..300", **options)
+    assert [*result.very_large.values()] == [["N: passed 2^8; 2^11 is out of bounds"]]
+
+
 def test_a_search_in_this_process_says_that_it_tried_none():
     result = sf.find(torch.clone, "x: f32[N]", isolate=False, **LONG)
     assert lines_of(result) == ["none ran, since nothing limits this process's memory"]
