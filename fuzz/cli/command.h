@@ -5,6 +5,7 @@
 #include <filesystem>
 
 #include "fuzz/property/backend.h"
+#include "fuzz/report/issue.h"
 #include "fuzz/run/run.h"
 
 namespace sf::cli {
@@ -26,6 +27,10 @@ struct Program {
   /// beside this one. Empty for none.
   std::string simt_pattern;
   std::string benchmarks;
+  /// For `repro --issue`, where the function under test can be named. `run_again` runs the
+  /// result's one finding in a new worker.
+  std::function<report::Reproducer(const runner::Result&, const std::function<void()>& run_again)>
+      reproduce;
 
   bool is_python() const { return settings.host != nullptr; }
 };

@@ -42,6 +42,10 @@ struct Options {
 
   /// For `repro`; empty for the program's own.
   std::string language;
+  bool issue = false;
+
+  /// For `replay`.
+  bool strict = false;
 
   // For `nightly`.
   std::string night;

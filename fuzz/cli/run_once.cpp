@@ -59,6 +59,19 @@ void leave_record(const Options& options, const RunRecord& record) {
   }
 }
 
+/// For `--strict`: a case that no longer shows what its file records.
+Status strict_status(const Options& options, const std::vector<runner::Result>& results) {
+  Status status = status_of(results);
+  for (const runner::Result& result : results) {
+    if (result.status != Status::fixed && result.status != Status::skip) continue;
+    const bool is_fixed = result.status == Status::fixed;
+    fmt::print(options.text_out(), "--strict: {} {}\n", printable(result.file),
+               is_fixed ? "no longer fails" : "was not run");
+    status = more_urgent(status, is_fixed ? Status::fail : Status::incomplete);
+  }
+  return status;
+}
+
 }  // namespace
 
 ExitStatus run_once(const Invocation& invocation) {
@@ -80,12 +93,14 @@ ExitStatus run_once(const Invocation& invocation) {
   const double seconds = static_cast<double>(runner::milliseconds_now() - record.started) / 1000;
   fmt::print(options.text_out(), "{}",
              report::summary_text(record.results, is_search ? "property" : "case", seconds));
+  const Status status =
+      options.strict ? strict_status(options, record.results) : status_of(record.results);
   write_requested_files(options, {.folder = options.settings.out,
                                   .program = options.settings.command,
                                   .records = {record},
                                   .results = record.results});
   if (is_recorded) leave_record(options, record);
-  return exit_status_of(status_of(record.results));
+  return exit_status_of(status);
 }
 
 RunRecord new_record(const Options& options) {

@@ -7,6 +7,7 @@
 #include <set>
 
 #include "fuzz/corpus/escape.h"
+#include "fuzz/report/origin.h"
 #include "fuzz/report/run.h"
 #include "fuzz/report/text.h"
 
@@ -39,10 +40,20 @@ std::map<std::string, std::string> first_nights(runner::Records history) {
   return nights;
 }
 
-/// Each once, however many searches and devices met it.
+/// Lists `other` in the rows of the first entry of its origin.
+void add_repeat(Entry& first, const std::string& origin, const Entry& other) {
+  if (first.repeats++ == 0) first.rows.push_back({.name = "cause", .text = origin});
+  first.rows.push_back({.name = "also in",
+                        .text = fmt::format("{} on {}{}{}", other.subject, other.device,
+                                            other.command.empty() ? "" : "\n", other.command)});
+  if (other.since.empty()) first.since.clear();
+}
+
+/// Each once, however many searches and devices met it, and new ones once for each origin.
 void add_findings(const Run& run, std::vector<Entry>& entries) {
   std::map<std::string, std::string> since = first_nights(run.history);
   std::set<std::string> listed;
+  std::map<std::string, size_t> by_origin;
   // Replays first: a regression that a search also finds is still a regression.
   for (const bool replays : {true, false}) {
     for (const Result& result : run.results) {
@@ -62,7 +73,13 @@ void add_findings(const Run& run, std::vector<Entry>& entries) {
           entry.since = since[finding.identity];
         }
         entry.command = replay_command(run, finding);
-        entries.push_back(std::move(entry));
+        const std::string origin = is_known || replays ? "" : origin_of(finding.failure);
+        const auto [first, is_first] = by_origin.try_emplace(origin, entries.size());
+        if (is_first || origin.empty()) {
+          entries.push_back(std::move(entry));
+        } else {
+          add_repeat(entries[first->second], origin, entry);
+        }
       }
     }
   }
@@ -138,6 +155,9 @@ std::string verdict_of(const std::vector<Entry>& entries, int64_t slower) {
     return entry.section == Section::new_finding && !entry.since.empty();
   });
   if (earlier > 0) parts.back() += fmt::format(" ({} from earlier nights)", earlier);
+  int64_t repeats = 0;
+  for (const Entry& entry : entries) repeats += entry.repeats;
+  if (repeats > 0) parts.push_back(fmt::format("{} more of the same causes", repeats));
   add(count(Section::regression) - slower, "regression");
   if (count(Section::unfinished) > 0)
     parts.emplace_back(parts.empty() ? "Incomplete" : "incomplete");

@@ -32,6 +32,8 @@ struct Entry {
   Picture picture;
   /// For a shell; empty if there is nothing to replay.
   std::string command;
+  /// How many other findings have its origin. Its rows list them.
+  int64_t repeats = 0;
 };
 
 struct Plot {

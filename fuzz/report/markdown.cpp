@@ -1,4 +1,6 @@
 // The summary for a CI job's page.
+#include "fuzz/report/markdown.h"
+
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
@@ -31,16 +33,6 @@ std::string fence_for(std::string_view text, size_t least) {
   return fence;
 }
 
-std::string code_span(std::string_view text) {
-  std::string line = runner::printable(text);
-  std::ranges::replace(line, '\n', ' ');
-  return fmt::format("{0} {1} {0}", fence_for(line, 1), line);
-}
-
-std::string code_block(std::string_view text) {
-  return fmt::format("{0}text\n{1}{0}\n\n", fence_for(text, 3), runner::printable(text));
-}
-
 std::string heading_of(const Entry& entry) {
   std::string text = code_span(entry.subject);
   if (!entry.device.empty()) text += " on " + prose(entry.device);
@@ -56,6 +48,16 @@ std::string entry_text(const Entry& entry) {
 }
 
 }  // namespace
+
+std::string code_span(std::string_view text) {
+  std::string line = runner::printable(text);
+  std::ranges::replace(line, '\n', ' ');
+  return fmt::format("{0} {1} {0}", fence_for(line, 1), line);
+}
+
+std::string code_block(std::string_view text, std::string_view language) {
+  return fmt::format("{0}{1}\n{2}{0}\n\n", fence_for(text, 3), language, runner::printable(text));
+}
 
 std::string markdown_summary(const Digest& digest) {
   constexpr std::array titles = {"New findings", "Regressions", "Unfinished", "Fixed", "Known"};

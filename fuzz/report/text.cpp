@@ -5,9 +5,11 @@
 
 #include <algorithm>
 #include <map>
+#include <set>
 
 #include "fuzz/corpus/escape.h"
 #include "fuzz/property/registry.h"
+#include "fuzz/report/origin.h"
 
 namespace sf::report {
 namespace {
@@ -34,8 +36,10 @@ std::string headline(Status status, std::string_view subject, std::string_view r
                      runner::printable(remark));
 }
 
-std::string finding_text(const Result& result, const Finding& finding, const TextStyle& style) {
-  Rows rows = rows_of(finding);
+/// `first` is the property that has already shown a finding of the same origin, if one has.
+std::string finding_text(const Result& result, const Finding& finding, const TextStyle& style,
+                         const std::string& first) {
+  Rows rows = first.empty() ? rows_of(finding) : Rows();
   if (!finding.file.empty() && style.program.empty()) {
     rows.push_back({.name = "saved", .text = finding.file + ", which runs first next time"});
   } else if (!finding.file.empty()) {
@@ -45,8 +49,29 @@ std::string finding_text(const Result& result, const Finding& finding, const Tex
                              finding.replay_options + style.replay_options)});
   }
   return headline(finding.known ? Status::known : Status::fail, result.id,
-                  symptom_text(finding.failure), style) +
+                  symptom_text(finding.failure) + (first.empty() ? "" : ", as in " + first),
+                  style) +
          table_text(rows) + "\n";
+}
+
+/// Empty for a known finding, and for a replayed case, whose own file is what the reader asked for.
+std::string origin_to_group_by(const Result& result, const Finding& finding) {
+  return finding.known || !result.file.empty() ? "" : origin_of(finding.failure);
+}
+
+std::string shared_origins_text(const std::vector<Result>& results) {
+  std::map<std::string, std::set<std::string>> by_origin;
+  for (const Result& result : results) {
+    for (const Finding& finding : result.findings)
+      by_origin[origin_to_group_by(result, finding)].insert(result.id);
+  }
+  std::string text;
+  for (const auto& [origin, ids] : by_origin) {
+    if (origin.empty() || ids.size() < 2) continue;
+    text += fmt::format("{} share one cause: {}\n  {}\n\n", counted(std::ssize(ids), "property"),
+                        origin, fmt::join(ids, "\n  "));
+  }
+  return runner::printable(text);
 }
 
 std::string features_text(const Result& result) {
@@ -95,8 +120,11 @@ std::string ResultWriter::text(const Result& result) {
     const bool may_repeat = finding.known && result.file.empty();
     const std::string& first =
         may_repeat ? first_written_.try_emplace(fault, result.id).first->second : result.id;
+    const std::string origin = origin_to_group_by(result, finding);
+    const std::string& first_there =
+        origin.empty() ? result.id : first_written_.try_emplace(origin, result.id).first->second;
     lines += first == result.id
-                 ? finding_text(result, finding, style_)
+                 ? finding_text(result, finding, style_, first_there == result.id ? "" : first_there)
                  : headline(Status::known, result.id,
                             fmt::format("{}{}, as in {}", finding.failure.cause,
                                         known.when.empty() ? "" : " when " + known.when,
@@ -133,7 +161,7 @@ std::string summary_text(const std::vector<Result>& results, std::string_view un
   parts.reserve(counts.size());
   for (const auto& [status, count] : counts)
     parts.push_back(fmt::format("{} {}", count, name_of(status)));
-  return fmt::format("{} in {:.1f} s{}{}\n", counted(std::ssize(results), unit), seconds,
+  return fmt::format("{}{} in {:.1f} s{}{}\n", shared_origins_text(results), counted(std::ssize(results), unit), seconds,
                      parts.empty() ? "" : ": ", fmt::join(parts, ", "));
 }
 

@@ -20,7 +20,8 @@ struct TextStyle {
 };
 
 /// Writes the results of one run. A known fault that several properties share, by its file or by
-/// its cause, `when` and note, is written whole once and then as a single line.
+/// its cause, `when` and note, is written whole once and then as a single line. So is a new finding
+/// that they share by its origin.
 class ResultWriter {
  public:
   explicit ResultWriter(TextStyle style) : style_(std::move(style)) {}
@@ -28,7 +29,7 @@ class ResultWriter {
 
  private:
   TextStyle style_;
-  /// The property under which each known fault was first written.
+  /// The property under which each known fault, and each origin, was first written.
   std::map<std::string, std::string> first_written_;
 };
 

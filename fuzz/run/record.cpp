@@ -95,6 +95,7 @@ void to_json(nlohmann::json& json, const Finding& finding) {
   json["symptom"] = printable(symptom_text(finding.failure));
   json["known_as"] = finding.known ? finding.known->file : "";
   json["tree"] = tree_text(finding.tree);
+  if (!finding.known && !finding.failure.trace.empty()) json["trace"] = finding.failure.trace;
   json["view"] = Shown{rows_of(finding), picture_of(finding)};
   if (finding.is_in_folder)
     json["file"] = "findings" / std::filesystem::path(finding.file).filename();
@@ -102,6 +103,7 @@ void to_json(nlohmann::json& json, const Finding& finding) {
 
 void from_json(const nlohmann::json& json, Finding& finding) {
   finding_fields(finding, [&](const char* name, auto& value) { json.at(name).get_to(value); });
+  finding.failure.trace = json.value("trace", "");
   json.at("view").at("rows").get_to(finding.recorded_rows);
   json.at("view").at("picture").get_to(finding.shown.picture);
   if (const std::string file = json.at("known_as"); !file.empty()) finding.known = {.file = file};

@@ -4,7 +4,10 @@
 #include "fuzz/embed/embed.h"
 #include "fuzz/property/errors.h"
 #include "fuzz/property/trial.h"
+#include "fuzz/report/issue.h"
 #include "fuzz/report/reproducer.h"
+#include "fuzz/report/tensor_code.h"
+#include "python/native/arrays.h"
 #include "python/native/interpreter.h"
 
 namespace sf::python {
@@ -49,6 +52,8 @@ py::dict finding_of(const runner::Result& result, const runner::Finding& finding
                                !runner::device_named(result.device).is_cpu());
   const std::string text =
       report::ResultWriter({.program = ""}).text({.id = result.id, .findings = {finding}});
+  const runner::KnownFault known = finding.known.value_or(runner::KnownFault{});
+  const report::Issue issue = report::issue_of(finding, result.device, known.when, known.note);
   return py::dict(
       "kind"_a = name_of(failure.kind), "cause"_a = text_of(failure.cause),
       "message"_a = text_of(failure.message), "rate"_a = finding.rate,
@@ -59,7 +64,21 @@ py::dict finding_of(const runner::Result& result, const runner::Finding& finding
       "calls_to_find"_a = finding.to_find.calls, "seconds_to_find"_a = finding.to_find.seconds,
       "calls_to_shrink"_a = finding.calls_to_shrink,
       "calls_to_explain"_a = finding.explanation.calls, "report"_a = text_of(text),
-      "trace"_a = text_of(failure.trace));
+      "trace"_a = text_of(failure.trace),
+      "issue"_a = py::make_tuple(issue.symptom, issue.table, issue.device));
+}
+
+/// From a `Reproducer` of shapefuzz/_issue.
+report::Reproducer reproducer_of(const py::handle& made) {
+  const auto text = [&](const char* name) {
+    return made.attr(name).attr("encode")("utf-8", "replace").cast<std::string>();
+  };
+  return {.subject = text("subject"),
+          .language = "python",
+          .code = text("code"),
+          .outcome = text("outcome"),
+          .output = text("output"),
+          .versions = made.attr("versions").cast<Words>()};
 }
 
 py::list search(const py::handle& contracts, const py::object& worker, const py::dict& options) {
@@ -112,7 +131,9 @@ Contract outlined(const std::vector<std::tuple<std::string, int64_t, bool>>& out
 runner::Test test_of(const py::handle& target) {
   runner::Test test{.adjust = [target](Settings& settings) {
     apply_options(target.attr("options"), settings);
-    settings.worker_command = [target] { return target.attr("worker_command")().cast<Words>(); };
+    settings.worker_command = [target, device = settings.device.name] {
+      return target.attr("worker_command")(device).cast<Words>();
+    };
   }};
   test.out = target.attr("out").cast<std::string>();
   if (target.attr("enter").is_none()) return test;
@@ -146,6 +167,10 @@ int run_command(const py::handle& contracts, const py::object& worker, const Wor
                    .worker_command = [&] { return program["worker_command"]().cast<Words>(); },
                    .command = program["command"].cast<std::string>()},
       .corpus = program["corpus"].cast<Words>()};
+  parts.reproduce = [&](const runner::Result& result, const std::function<void()>& run_again) {
+    return reproducer_of(program["reproduce"](
+        result.id, finding_of(result, result.findings.front()), py::cpp_function(run_again)));
+  };
   for (const py::handle target : program["targets"])
     parts.tests[target.attr("prefix").cast<std::string>()] = test_of(target);
   const int status = cli::run_command_line(words, parts);
@@ -157,7 +182,8 @@ int run_command(const py::handle& contracts, const py::object& worker, const Wor
 py::tuple begin_command(const Words& words) {
   const cli::Options options = cli::parse_options(words, {}).value_or(cli::Options());
   cli::remove_requested_files(options);
-  return py::make_tuple(options.verb_name, options.arguments, options.given, options.corpus);
+  return py::make_tuple(options.verb_name, options.arguments, options.given, options.corpus,
+                        options.strict);
 }
 
 }  // namespace
@@ -173,6 +199,13 @@ void define_search(py::module_& module) {
     Interpreter interpreter(worker);
     runner::serve_as_fresh_worker(properties_of(contracts),
                                   {.fuzzer = &fuzzer(), .host = &interpreter});
+  });
+  module.def("issue_text", [](const Words& issue, const py::handle& reproducer) {
+    return report::issue_text({issue.at(0), issue.at(1), issue.at(2)}, reproducer_of(reproducer));
+  });
+  module.def("tensor_code", [](const py::handle& array, bool is_complex, bool on_gpu) {
+    return report::tensor_code({.array = array_of(array), .scalar_type = is_complex ? "complex" : ""},
+                               report::Language::python, on_gpu);
   });
   module.def("set_untimed", [](bool is_untimed) {
     runner::restart_timeout();

@@ -26,7 +26,8 @@ A folder of tests, or FILE.py::TEST, may stand for a file.
   replay [PATH...]     Run case files; the whole corpus by default
   shrink FILE          Shrink one failing case
   explain FILE         Say when a case fails, and in which operator
-  repro FILE           Print a program that builds a case's inputs with torch alone
+  repro FILE           Print a program that builds a case's inputs with torch alone;
+                       with --issue, a report for a library's tracker
   corpus add FILE...   Keep a case as a known fault or a regression test
   merge DIR...         Join the folders of shards in one report
   report DIR           Write the report of a folder's last run
@@ -65,7 +66,7 @@ def main(arguments: list[str]) -> int:
         return _simt_command.run_command(arguments[1:])
     command = Command(*_split(arguments))
     if _core.is_fresh_worker():
-        return command.with_tests(command.serve)
+        return command.serve()
     words = command.words
     if not words or words[0] in ("help", "-h", "--help"):
         return _print_usage(asked=bool(words))
@@ -76,8 +77,8 @@ def main(arguments: list[str]) -> int:
     if command.verb in ("", "merge", "report") or "--fingerprint" in command.given:
         return command.search([])
 
-    if "--device=simt" in "=".join(words) and not _simt.is_active():
-        os.execve(sys.executable, sys.orig_argv, {**os.environ, **_simt.variables()})
+    if "--device=simt" in "=".join(words) or command.has_tests_for_simt():
+        _simt.restart()
     # With this, torch.cuda.is_available() does not start CUDA, and workers can stay quick forks.
     os.environ.setdefault("PYTORCH_NVML_BASED_CUDA_CHECK", "1")
     try:

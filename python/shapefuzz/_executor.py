@@ -9,7 +9,7 @@ from typing import Any, Protocol
 
 import torch
 
-from shapefuzz import _guards
+from shapefuzz import _guards, _watching
 from shapefuzz._core import Array
 from shapefuzz._outputs import Outputs, Returned, checked_outputs
 from shapefuzz._tensors import Staging, is_converted, plain, to_array
@@ -46,8 +46,11 @@ class Target:
     Where a check passes float64 or changes the device, a copy of a module goes along.
     """
 
-    def __init__(self, function: Function, needs_gradients: bool) -> None:
+    def __init__(
+        self, function: Function, needs_gradients: bool, role: _watching.Role = "got"
+    ) -> None:
         self._function = function
+        self._role = role
         # Each case starts with gradients on, whatever the last one left.
         self._no_grad = not torch.is_grad_enabled() and not needs_gradients
         self._copies: dict[tuple[str, bool], torch.nn.Module] = {}
@@ -57,7 +60,7 @@ class Target:
         return not self._no_grad
 
     def as_given(self) -> Function:
-        return self.in_callers_mode(self._function)
+        return self.in_callers_mode(self._watched(self._function))
 
     def on(self, device: str, is_double: bool) -> Function:
         module = self._function
@@ -77,7 +80,12 @@ class Target:
         return self.on(device, not takes_float64 and any(one.dtype in DOUBLES for one in tensors))
 
     def for_inputs(self, tensors: list[torch.Tensor], takes_float64: bool) -> Function:
-        return self.in_callers_mode(self.placed_for(tensors, takes_float64))
+        return self.in_callers_mode(self._watched(self.placed_for(tensors, takes_float64)))
+
+    def _watched(self, function: Function) -> Function:
+        if _watching.recorder is None:
+            return function
+        return _watching.in_role(_watching.watched(function), self._role)
 
     def in_callers_mode(self, function: Function) -> Function:
         return torch.no_grad()(function) if self._no_grad else function

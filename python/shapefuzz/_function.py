@@ -25,6 +25,7 @@ from shapefuzz._guards import Tracer
 from shapefuzz._index_overflow import SparseExecutor
 from shapefuzz._options import Options
 from shapefuzz._source import Generator
+from shapefuzz._watching import Role
 
 _DEPEND_ON_TRAINING = (torch.nn.modules.batchnorm._BatchNorm, torch.nn.modules.dropout._DropoutNd)
 _SPOILT_BY_TRAINING = {
@@ -92,7 +93,7 @@ def _generator_contract(
             raise TypeError(f"{check.name} needs a signature, to know how the arguments may vary")
     needs_gradients = any(check.name == "gradients_match" for check in checks)
     tested = Target(function, needs_gradients)
-    expected = None if reference is None else Target(reference, needs_gradients)
+    expected = None if reference is None else Target(reference, needs_gradients, "want")
 
     def trial(draws: _core.Draws) -> Trial:
         return Trial(draws, generate, tested, expected, tolerance, checks)
@@ -129,9 +130,9 @@ def function_contract(
     of_compiled = [check for check in checks if check.name in OF_COMPILED_CODE]
     checks = [check for check in checks if check.name not in WITH_OWN_CASES]
 
-    def executor(called: Function) -> Executor:
+    def executor(called: Function, role: Role) -> Executor:
         return Executor(
-            Target(called, arguments.has_gradients),
+            Target(called, arguments.has_gradients, role),
             arguments.fitted_to(called),
             takes_float64=arguments.has_float64,
             needs_outputs=reference is not None
@@ -140,8 +141,8 @@ def function_contract(
             tracer=Tracer(signature),
         )
 
-    tested = executor(function)
-    expected = None if reference is None else executor(reference)
+    tested = executor(function, "got")
+    expected = None if reference is None else executor(reference, "want")
 
     def build() -> _core.Contract:
         built = [check._build() for check in checks]

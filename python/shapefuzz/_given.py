@@ -19,6 +19,7 @@ from shapefuzz._options import Checked, Options, checked
 from shapefuzz._search import expect_nothing
 from shapefuzz._source import Generator, Source
 from shapefuzz._test_context import id_part
+from shapefuzz._watching import watched
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack
@@ -118,7 +119,8 @@ def given(
 
         def contract_with(fixtures: dict[str, object]) -> Contract:
             def bound(*values: object, **keywords: object) -> object:
-                result = test(**fixtures, **dict(zip(names, values, strict=False)), **keywords)
+                drawn = dict(zip(names, values, strict=False))
+                result = watched(test)(**fixtures, **drawn, **keywords)
                 if result is not None and ref is None and not checks:
                     _core.fail("result", "the test returns a value that nothing checks; assert it")
                 return result

@@ -85,7 +85,7 @@ class Leaves:
 
     def call(self, function: Callable[..., object], values: list[Any]) -> object:
         copies: dict[int, object] = {
-            id(one): Target(one, needs_gradients=True).for_inputs(values, self.has_float64)
+            id(one): Target(one, needs_gradients=True).placed_for(values, self.has_float64)
             for one in self._code
         }
         for (_, own, _), other in zip(self._leaves, values, strict=True):

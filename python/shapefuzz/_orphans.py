@@ -20,7 +20,7 @@ if TYPE_CHECKING:
     import pytest
 
 # A project may hold a dataset, and a run of one test must not wait for a walk through that.
-_MOST_FILES = 20_000
+MOST_FILES = 20_000
 
 
 def _test_and_search(prefix: str, tests: set[str]) -> tuple[str, int]:
@@ -29,7 +29,7 @@ def _test_and_search(prefix: str, tests: set[str]) -> tuple[str, int]:
     return (test, int(search)) if is_later else (prefix, 1)
 
 
-def _paths_below(root: Path) -> Iterator[str]:
+def paths_below(root: Path) -> Iterator[str]:
     for folder, folders, files in os.walk(root):
         if "pyvenv.cfg" in files or "conda-meta" in folders:
             folders.clear()
@@ -40,10 +40,10 @@ def _paths_below(root: Path) -> Iterator[str]:
 
 def _wholly_known(modules: set[str], collected: set[Path], root: Path) -> set[str]:
     """Those of which pytest has read every file of that name, or that have none any more."""
-    paths = list(itertools.islice(_paths_below(root), _MOST_FILES))
+    paths = list(itertools.islice(paths_below(root), MOST_FILES))
     files = {Path(path) for path in paths if path.endswith(".py")}
     known = {id_part(file.stem) for file in collected}
-    if len(paths) < _MOST_FILES:
+    if len(paths) < MOST_FILES:
         # Other names, such as that of an `sf.target`, never were a file's.
         known |= {name for name in modules if name.startswith("test_") or name.endswith("_test")}
     return known - {id_part(file.stem) for file in files - collected}

@@ -13,18 +13,20 @@ import io
 import os
 import sys
 import tempfile
-from collections.abc import Callable, Generator
+from collections.abc import Callable, Collection, Generator
 from pathlib import Path
+from types import CodeType
 from typing import Any
 
 import pytest
 
 import pytest_shapefuzz
-from shapefuzz import _core, _test_context
+from shapefuzz import _core, _frames, _test_context
 from shapefuzz._contract import Contract
 from shapefuzz._given import Declared
 from shapefuzz._options import Checked
 from shapefuzz._results import Failure
+from shapefuzz._selection import file_of
 from shapefuzz._targets import Missed, Target, UsageError, missed_target
 
 _EXPECTED_TO_FAIL = Missed("its test expects it to fail, which only pytest can judge", True)
@@ -43,6 +45,16 @@ def _has_fixtures(item: pytest.Item) -> bool:
     return bool(names - set(getattr(getattr(item, "callspec", None), "params", ())))
 
 
+def _may_search(function: object, seen: set[object]) -> bool:
+    """Whether it names `check`, or one of the user's functions that does."""
+    code = getattr(function, "__code__", None)
+    if not isinstance(code, CodeType) or code in seen or not _frames.is_users(code.co_filename):
+        return False
+    seen.add(code)
+    scope = getattr(function, "__globals__", {})
+    return any(name == "check" or _may_search(scope.get(name), seen) for name in code.co_names)
+
+
 def _why_missed(report: pytest.TestReport) -> Missed:
     if hasattr(report, "wasxfail") or report.longreprtext.startswith("[XPASS"):
         return _XFAIL
@@ -58,8 +70,8 @@ def _why_missed(report: pytest.TestReport) -> Missed:
 class Suite:
     """A pytest plugin. `work` runs in place of the tests, and gives the exit status."""
 
-    def __init__(self, work: Callable[[Suite], int]) -> None:
-        self._work = work
+    def __init__(self, work: Callable[[Suite], int], left_out: Collection[Path]) -> None:
+        self._work, self._left_out = work, left_out
         self.outcome: int | BaseException | None = None
         self.items: list[pytest.Item] = []
         self.collected: set[Declared] = set()
@@ -77,6 +89,9 @@ class Suite:
         for name in ("timeout", "rerunfailures"):
             config.pluginmanager.set_blocked(name)
         yield
+
+    def pytest_ignore_collect(self, collection_path: Path) -> bool | None:
+        return collection_path.resolve() in self._left_out or None
 
     def pytest_itemcollected(self, item: pytest.Item) -> None:
         if declared := getattr(getattr(item, "obj", None), "_shapefuzz_declared", None):
@@ -153,7 +168,7 @@ class Suite:
             number = pytest_shapefuzz.searches
             names = _core.outlined(contract._build().outline())
             visit = functools.partial(self.visit, item, number)
-            address = f"{prefix} {number} {item.nodeid}"
+            address = f"{prefix} {number} {item.path.resolve()}"
             targets.append(Target(prefix, names, place, item.path, usual | options, visit, address))
 
         missed = self._run(item, note)
@@ -168,7 +183,7 @@ class Suite:
             ):
                 target.visit = lambda _: _EXPECTED_TO_FAIL
         # Only its code tells whether a test that was skipped would have searched.
-        may_search = is_given or "check" in getattr(getattr(test, "__code__", None), "co_names", ())
+        may_search = is_given or _may_search(test, set())
         # A test that fails may not have come to all its searches.
         if missed and (not missed.is_skip or (may_search and not targets)):
             prefix = _test_context.prefix_of(item) + (f"-{len(targets) + 1}" if targets else "")
@@ -176,8 +191,11 @@ class Suite:
         return targets
 
 
-def run_with_pytest(paths: list[str], corpus: str | None, work: Callable[[Suite], int]) -> int:
-    files = {Path(path.partition("::")[0]).resolve() for path in paths}
+def run_with_pytest(
+    paths: list[str], left_out: Collection[Path], corpus: str | None, work: Callable[[Suite], int]
+) -> int:
+    files = set(map(file_of, paths))
+    paths = [path for path in paths if file_of(path) not in left_out]
     options = ["--capture=no", "--quiet", "-p", "shapefuzz"]
     # This package is imported before pytest starts.
     options += ["-W", "ignore::pytest.PytestAssertRewriteWarning"]
@@ -185,7 +203,7 @@ def run_with_pytest(paths: list[str], corpus: str | None, work: Callable[[Suite]
         options.append("--import-mode=importlib")
     if corpus:
         options.append(f"--shapefuzz-corpus={corpus}")
-    suite = Suite(work)
+    suite = Suite(work, left_out)
     # These runs of the tests must not pass for real ones, in pytest's cache or on the terminal.
     with tempfile.TemporaryDirectory() as cache, contextlib.redirect_stdout(io.StringIO()) as said:
         pytest.main([*options, "-o", f"cache_dir={cache}", *paths], plugins=[suite])

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 import os
 from dataclasses import dataclass, field
 from typing import Any
@@ -35,6 +36,20 @@ class Finding:
     #: As `check` prints it.
     report: str = field(repr=False)
     _trace: str = field(repr=False)
+
+    @functools.cached_property
+    def issue(self) -> str:
+        """A report in Markdown for a library's tracker, with a program that needs no shapefuzz.
+
+        The first use runs the case again, and then that program.
+        """
+        if "_write_issue" not in vars(self):
+            raise RuntimeError("a copy of a finding cannot run its case; use the original's issue")
+        return str(vars(self)["_write_issue"]())
+
+    def __getstate__(self) -> dict[str, object]:
+        """The function under test may not go along."""
+        return {name: value for name, value in vars(self).items() if name != "_write_issue"}
 
     def __str__(self) -> str:
         """The report, and where in a library it was raised."""

@@ -3,8 +3,11 @@
 from __future__ import annotations
 
 import contextlib
+import functools
+import json
 import random
 import sys
+import tempfile
 import warnings
 from collections.abc import Iterable, Iterator
 from pathlib import Path
@@ -84,12 +87,33 @@ def _warn(notes: list[str]) -> None:
         warnings.warn(note, stacklevel=3)
 
 
-def _result_of(properties: list[dict[str, Any]]) -> Result:
+def _issue_for(property_id: str, fields: dict[str, Any], contract: Contract, job: Checked) -> str:
+    # Here, since few searches need it.
+    from shapefuzz._issue import reproduce
+
+    def run_again() -> None:
+        name = property_id.rpartition("/")[2]
+        own = contract.only(name) if len(contract.properties) > 1 else contract
+        kept = {"format": 1, "property": property_id, "case": fields["case"]}
+        with tempfile.TemporaryDirectory() as corpus:
+            Path(corpus, "case.json").write_text(json.dumps(kept))
+            options = {name: job[name] for name in ("device", "timeout", "memory") if name in job}
+            options.update(corpus=[corpus], cases=1, fail_fast=True, explain_time=0)
+            options.update(isolate=job.get("isolate") or True)
+            with contextlib.suppress(RuntimeError):
+                search(property_id, own, options, {})
+
+    return _core.issue_text(fields["issue"], reproduce(property_id, fields, run_again))
+
+
+def _result_of(properties: list[dict[str, Any]], contract: Contract, options: Checked) -> Result:
     findings: dict[bool, list[Finding]] = {False: [], True: []}
     for one in properties:
         for fields in one["findings"]:
-            is_known, trace = fields.pop("known"), fields.pop("trace")
+            write_issue = functools.partial(_issue_for, one["id"], dict(fields), contract, options)
+            is_known, trace, _ = (fields.pop(name) for name in ("known", "trace", "issue"))
             findings[is_known].append(Finding(property=one["id"], _trace=trace, **fields))
+            vars(findings[is_known][-1])["_write_issue"] = write_issue
     return Result(
         cases=sum(one["cases"] for one in properties),
         discarded=sum(one["discarded"] for one in properties),
@@ -158,7 +182,7 @@ def find(
     if reason := _skip_reason(properties):
         raise RuntimeError(f"{property_id}: no case was accepted: each was skipped ({reason})")
     _warn(_notes_of(properties))
-    return _result_of(properties)
+    return _result_of(properties, contract, checked(own))
 
 
 def check(
@@ -191,7 +215,7 @@ def expect_nothing(contract: Contract, prefix: str, options: Options) -> None:
         _keep_out_of_git(Path(in_context["out"]))
     if reason := _skip_reason(properties):
         sys.modules["pytest"].skip(reason)
-    result, notes = _result_of(properties), _notes_of(properties)
+    result, notes = _result_of(properties, contract, in_context), _notes_of(properties)
     _test_context.note_known([finding.fingerprint for finding in result.known])
     for property_id, lines in result.very_large.items():
         print(f"very large cases of {property_id}", *lines, sep="\n  ", flush=True)

@@ -3,12 +3,16 @@
 from __future__ import annotations
 
 import ctypes
+import json
 import os
 import shutil
+import sys
 from pathlib import Path
 
 _BRIDGE = Path(__file__).parent.with_name("_shapefuzz_simt")
 _RUNTIME = "libshapefuzz_simt.so"
+#: Set by `restart`: the values that its variables had before.
+_BEFORE = "SHAPEFUZZ_BEFORE_SIMT"
 _KEEP_PTX = "-lineinfo --no-compress -cudart shared -gencode arch=compute_86,code=compute_86"
 
 
@@ -44,3 +48,27 @@ def variables() -> dict[str, str]:
         "TORCHINDUCTOR_COMPILE_THREADS": "1",
         "TORCHINDUCTOR_USE_EXPERIMENTAL_BENCHMARKER": "0",
     }
+
+
+def has_restarted() -> bool:
+    return _BEFORE in os.environ
+
+
+def restart() -> None:
+    """Runs this command again, with simt. Returns if it has that already."""
+    if is_active() or has_restarted():
+        return
+    added = variables()
+    before = json.dumps({name: os.environ.get(name) for name in added})
+    os.execve(sys.executable, sys.orig_argv, {**os.environ, **added, _BEFORE: before})
+
+
+def command_for(device: str) -> list[str]:
+    """The start of a command whose process is for that device. Only simt's keeps a `restart`."""
+    changes: dict[str, str | None] = {}
+    if device == "simt":
+        changes.update(variables())
+    elif has_restarted():
+        changes.update(json.loads(os.environ[_BEFORE]), **{_BEFORE: None})
+    unset = [f"--unset={name}" for name, value in changes.items() if value is None]
+    return ["env", *unset, *(f"{name}={one}" for name, one in changes.items() if one is not None)]

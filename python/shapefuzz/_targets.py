@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
+import collections
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
@@ -45,11 +46,35 @@ class Target:
     #: Where pytest saves its findings.
     out: str = ""
     enter: Callable[[Callable[[], None]], Missed | None] | None = None
-    worker_command: Callable[[], list[str]] = list
+    #: For a device.
+    worker_command: Callable[[str], list[str]] = lambda _: []
+    #: Why its properties are not known.
+    missed: Missed | None = None
 
 
 def missed_target(prefix: str, place: str, file: Path, missed: Missed) -> Target:
-    return Target(prefix, _core.outlined([("", 1, False)]), place, file, visit=lambda _: missed)
+    names = _core.outlined([("", 1, False)])
+    return Target(prefix, names, place, file, visit=lambda _: missed, missed=missed)
+
+
+def with_targets_for(
+    properties: Iterable[str], targets: list[Target], is_required: Callable[[str], bool]
+) -> list[Target]:
+    """So that a case whose property is not there gets a result that says why, and is not left out.
+
+    `is_required` says of a prefix that no test has whether that is an error.
+    """
+    by_prefix = {target.prefix: target for target in targets}
+    names: dict[str, set[str]] = collections.defaultdict(set)
+    for prefix, _, name in (one.rpartition("/") for one in properties):
+        names[prefix].add(name)
+    for prefix, own in names.items():
+        if prefix not in by_prefix and is_required(prefix):
+            missed = Missed(f"no test that was collected makes the search {prefix}")
+            by_prefix[prefix] = missed_target(prefix, prefix, Path.cwd() / prefix, missed)
+        if prefix in by_prefix and by_prefix[prefix].missed and own != {"holds"}:
+            by_prefix[prefix].contract = _core.outlined([(name, 1, False) for name in own])
+    return list(by_prefix.values())
 
 
 def declared_targets(paths: list[str], collected: set[Declared]) -> list[Target]:

@@ -13,7 +13,7 @@ from collections.abc import Callable, Iterator
 import torch
 
 from _shapefuzz_simt import autotuning
-from shapefuzz import _core, _pickling, _simt
+from shapefuzz import _core, _pickling, _simt, _watching
 from shapefuzz._allocation import GuardedTensors, intercept_empty
 from shapefuzz._forks import ForkGuard
 from shapefuzz._operators import OperatorCall, OperatorLog
@@ -86,12 +86,14 @@ class Worker:
         self._logging = contextlib.ExitStack()
         self._rounds = autotuning.Rounds()
         self._allocation: object = None
+        self._log_of_calls: str | None = None
         self._undo = contextlib.ExitStack()
 
     def open(self, device: str, number: int | None) -> None:
         """`number` chooses among several GPUs."""
         if not self._in_process:
             self._take_over_process(device != "cpu")
+            self._log_of_calls = os.environ.pop(_watching.LOG, None)
         if device == "simt":
             self._rounds = _open_simt(self._undo)
             self._allocation = intercept_empty(functools.partial(name_for_reports, ""))
@@ -151,6 +153,9 @@ class Worker:
 
     def before_case(self) -> None:
         """Every case has one seed, so that a case keeps its behaviour as it is shrunk."""
+        if self._log_of_calls:
+            with untimed():
+                _watching.begin_case(self._log_of_calls)
         torch._C._set_grad_enabled(True)
         seed_everything(0)
 

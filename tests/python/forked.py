@@ -12,7 +12,7 @@ import pytest_shapefuzz
 from shapefuzz import __main__, _given
 
 
-def _in_fork(main, words):
+def in_fork(main, words):
     with tempfile.TemporaryFile("w+") as out, tempfile.TemporaryFile("w+") as err:
 
         def child():
@@ -33,8 +33,8 @@ def _in_fork(main, words):
 
 
 def shapefuzz(*words):
-    return _in_fork(__main__.main, words)
+    return in_fork(__main__.main, words)
 
 
 def run_pytest(*words):
-    return _in_fork(pytest.main, words)
+    return in_fork(pytest.main, words)

@@ -14,6 +14,7 @@ from torch._dynamo.utils import counters
 
 from shapefuzz import _core
 from shapefuzz._compiled.session import Session, Subject, Tensors
+from shapefuzz._watching import watched
 
 
 def _graphs_made() -> int:
@@ -48,7 +49,7 @@ class Compiling(Session):
         callback_handler.register_start_callback(lambda *_: _core.set_untimed(True))
         callback_handler.register_end_callback(lambda *_: _core.set_untimed(False))
         function = getattr(self.function, "_orig_mod", self.function)
-        self._compiled_function = torch.compile(function, **keywords)
+        self._compiled_function = watched(torch.compile)(function, **keywords)
 
     def begin_call(self, free_axes: list[list[bool]]) -> None:
         super().begin_call(free_axes)
@@ -61,7 +62,7 @@ class Compiling(Session):
             with torch.compiler.set_stance(
                 "default" if self._compiles_left else "fail_on_recompile"
             ):
-                result = self._compiled_function(*args, **kwargs)
+                result = watched(self._compiled_function)(*args, **kwargs)
         except Exception as error:
             if not self._compiles_left and "fail_on_recompile" in str(error):
                 self.skip()

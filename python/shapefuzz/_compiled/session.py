@@ -17,6 +17,7 @@ from shapefuzz._compiled.state import State, modules_of
 from shapefuzz._executor import Executor, Function, Incoming, Target, Wrap
 from shapefuzz._outputs import Returned
 from shapefuzz._tensors import device_type, plain, to_array
+from shapefuzz._watching import Role, in_role, watched
 
 Tensors = list[torch.Tensor]
 
@@ -46,7 +47,9 @@ class _Side:
 
     def for_inputs(self, tensors: Tensors, takes_float64: bool) -> Function:
         self._leaves = tensors
-        return self._session.subject.target.in_callers_mode(self._function_for(tensors))
+        function = self._session.subject.target.in_callers_mode(self._function_for(tensors))
+        role: Role = "want" if self is self._session.eager else "got"
+        return in_role(function, "" if self.after else role, history=self)
 
     def __call__(
         self,
@@ -120,7 +123,7 @@ class Session:
         function = self.subject.target.placed_for(tensors, self.subject.arguments.has_float64)
         # Parts of it may be compiled already.
         eagerly: Wrap = torch.compiler.set_stance("force_eager")
-        return eagerly(self.subject.guarded(function))
+        return eagerly(self.subject.guarded(watched(function)))
 
     def _compiled(self, tensors: Tensors) -> Function:
         dtypes = [one.dtype for one in tensors]

@@ -13,6 +13,7 @@ from shapefuzz._contracts.fields import ALL_DTYPES, Samples, parse_fields
 from shapefuzz._core import Array
 from shapefuzz._outputs import one_tensor
 from shapefuzz._tensors import DTypes, Staging, dtype_names, to_array
+from shapefuzz._watching import watched
 
 #: Its structure, each sample's fields by key, each field's pad value, and how to pad.
 _Batch = tuple[str, list[dict[str, Array]], dict[str, Array], dict[str, int]]
@@ -64,7 +65,7 @@ class _Executor:
             numbers = {key: staging.tensor(value).item() for key, value in pad_values.items()}
             arguments.append(_structured(structure, numbers))
         told = {name: value for name, value in padding.items() if name not in self.always}
-        result = self.function(*arguments, **told)
+        result = watched(self.function)(*arguments, **told)
         if structure == "tensor":
             return {"": self._parts(result)}
         if not isinstance(result, tuple | list if structure == "tuple" else Mapping):

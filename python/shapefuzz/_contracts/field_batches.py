@@ -18,6 +18,7 @@ from shapefuzz._contracts.laws import Law, expect_unwritten, require_among, with
 from shapefuzz._outputs import as_tensor
 from shapefuzz._source import Source
 from shapefuzz._verdicts import assume
+from shapefuzz._watching import watched
 
 #: `left`, `multiple` and `time_first`.
 _Padding = Mapping[str, int]
@@ -201,13 +202,13 @@ def field_contract(
 
     def matches_reference(samples: list[Sample], keywords: _Padding = _UNTOLD) -> None:
         before = copy.deepcopy(samples)
-        batch = function(drawn.given(samples), **keywords)
+        batch = watched(function)(drawn.given(samples), **keywords)
         _expect_batch(batch, before, batching, {**always, **keywords})
 
     def inputs_unchanged(samples: list[Sample], keywords: _Padding = _UNTOLD) -> None:
         before = copy.deepcopy(samples)
         given = drawn.given(samples)
-        function(given, **keywords)
+        watched(function)(given, **keywords)
         if len(given) != len(before):
             _core.fail(
                 "inputs_unchanged", f"the list of {len(before)} samples now has {len(given)}"
@@ -222,7 +223,7 @@ def field_contract(
     def refuses_invalid(samples: list[Sample], keywords: _Padding = _UNTOLD) -> None:
         before = copy.deepcopy(samples)
         try:
-            batch = function(drawn.given(samples), **keywords)
+            batch = watched(function)(drawn.given(samples), **keywords)
         except Exception:
             return
         lacked = next(key for key in drawn.fields if any(key not in one for one in before))

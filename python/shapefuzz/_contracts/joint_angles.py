@@ -24,6 +24,7 @@ from shapefuzz._outputs import one_tensor
 from shapefuzz._source import Source
 from shapefuzz._tensors import DTypes
 from shapefuzz._verdicts import assume
+from shapefuzz._watching import watched
 
 Tensor = torch.Tensor
 #: It only keeps cases cheap, so very large ones go beyond it.
@@ -76,7 +77,7 @@ class _Robot:
     highs: Tensor
 
     def poses(self, angles: Tensor) -> Tensor:
-        return _poses(self.fk(angles), len(angles))
+        return _poses(watched(self.fk)(angles), len(angles))
 
     def rounding(self, poses: Tensor) -> float:
         """Each joint multiplies by one transform, and its error is carried to the tip."""
@@ -103,7 +104,7 @@ class _Robot:
 
     def inputs_unchanged(self, angles: Tensor) -> None:
         before = angles.clone()
-        self.fk(angles)
+        watched(self.fk)(angles)
         expect_unwritten("angles", angles, before)
 
     def gradient_matches(self, angles: Tensor) -> None:
@@ -130,9 +131,9 @@ class _Robot:
     def solves(
         self, ik: Callable[..., Any], tolerances: tuple[float, float], angles: Tensor
     ) -> None:
-        goal = self.fk(angles)
+        goal = watched(self.fk)(angles)
         want = _poses(goal, len(angles)).detach().clone()
-        solutions, claimed = _solutions(ik(goal), *angles.shape)
+        solutions, claimed = _solutions(watched(ik)(goal), *angles.shape)
         expect_unwritten("the goal", _poses(goal, len(angles)).detach(), want)
         # A solver that gives up is honest, and one that always does has had nothing checked.
         assume(claimed.any() or len(angles) == 0)

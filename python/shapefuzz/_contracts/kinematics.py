@@ -12,6 +12,7 @@ from shapefuzz._contracts.joint_angles import DEFAULT_MAX_BATCH, Limits, joint_a
 from shapefuzz._core import Array
 from shapefuzz._outputs import one_tensor
 from shapefuzz._tensors import DTypes, Staging, dtype_names, to_array
+from shapefuzz._watching import watched
 
 _Trees = Literal["forests", "any_numbering"]
 
@@ -27,7 +28,7 @@ class _Executor:
         """The results, or with `weights` the gradients."""
         staging = Staging()
         inputs = [staging.tensor(array).requires_grad_(weights is not None) for array in arrays]
-        result, *others = self._tensors(self.function(parents, *inputs))
+        result, *others = self._tensors(watched(self.function)(parents, *inputs))
         staging.write_back()
         if weights is None:
             return [to_array(one) for one in (result, *others)]

@@ -12,6 +12,7 @@ import torch
 
 from shapefuzz._contract import name_of, parameters_by_name, require_fit
 from shapefuzz._tensors import device_type
+from shapefuzz._watching import watched
 
 Update = tuple[torch.Tensor, ...]
 
@@ -153,19 +154,19 @@ class Caller:
         keywords = {name: self._value(name, option, case) for name, option in self._named.items()}
         metric: Any = self._function
         if self._is_class:
-            metric, keywords = metric(**keywords), {}
+            metric, keywords = watched(metric)(**keywords), {}
         elif has_state(metric) or (isinstance(metric, torch.nn.Module) and device_type() != "cpu"):
             metric = copy.deepcopy(metric)
         if isinstance(metric, torch.nn.Module) and device_type() != "cpu":
             metric = metric.to(device_type())
         if has_state(metric):
-            metric.reset()
+            watched(metric.reset)()
             for update in updates:
-                getattr(metric, "update", metric)(*update)
-            return metric.compute() if hasattr(metric, "compute") else metric.aggregate()
+                watched(getattr(metric, "update", metric))(*update)
+            return watched(metric.compute if hasattr(metric, "compute") else metric.aggregate)()
         masks = [updates] if self._takes_updates else list(updates[0])
         classes = [case["num_classes"]] if self._appends_classes else []
-        return metric(*masks, *classes, **keywords)
+        return watched(metric)(*masks, *classes, **keywords)
 
     def _value(self, name: str, option: str, case: Mapping[str, Any]) -> object:
         default = self._parameters[name].default

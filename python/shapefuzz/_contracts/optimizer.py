@@ -124,7 +124,9 @@ def optimizer(
     start_ref = None
     if ref is not None:
         betas = rival.defaults.get("betas")
-        rival_loop = Loop(ref, plain_backward, betas, closure or needs_closure(rival), False)
+        rival_loop = Loop(
+            ref, plain_backward, betas, closure or needs_closure(rival), False, "want"
+        )
         start_ref = functools.partial(Execution, rival_loop)
     laws = [descent(loop, dtype_names(dtypes), min_rank, max_rank)] if has_only_laws else []
     return with_laws("optimizer", name, laws, lambda: _core.optimizer(start, start_ref, options))

@@ -29,6 +29,7 @@ from shapefuzz._contracts.rotation_forms import (
 from shapefuzz._outputs import one_tensor
 from shapefuzz._source import Source
 from shapefuzz._tensors import DTypes
+from shapefuzz._watching import watched
 
 _Operation = Literal["convert", "invert", "compose", "apply", "distance"]
 _ARGUMENTS = {
@@ -102,7 +103,7 @@ def rotation(
             for name, value in zip(names, inputs, strict=True)
         ]
         want = _REFERENCES[does](*exact)
-        got = one_tensor(function(*inputs))
+        got = one_tensor(watched(function)(*inputs))
         shape = want.shape if does in ("apply", "distance") else (*want.shape[:-2], *result.shape)
         if got.shape != shape:
             _core.fail("shape", f"got the shape {list(got.shape)}, want {list(shape)}")
@@ -133,14 +134,14 @@ def rotation(
 
     def inputs_unchanged(*inputs: torch.Tensor) -> None:
         before = [value.clone() for value in inputs]
-        function(*inputs)
+        watched(function)(*inputs)
         for name, now, old in zip(names, inputs, before, strict=True):
             expect_unwritten(name, now, old)
 
     def finite_gradients(*inputs: torch.Tensor) -> None:
         leaves = [value.detach().requires_grad_() for value in inputs]
         with torch.enable_grad():
-            got = one_tensor(function(*[leaf.clone() for leaf in leaves]))
+            got = one_tensor(watched(function)(*[leaf.clone() for leaf in leaves]))
         if got.requires_grad:
             torch.autograd.backward(got, torch.randn_like(got))
         for name, leaf in zip(names, leaves, strict=True):

@@ -16,6 +16,7 @@ from shapefuzz._contracts.laws import Law, with_laws
 from shapefuzz._contracts.training_run import Make
 from shapefuzz._source import Source
 from shapefuzz._verdicts import assume
+from shapefuzz._watching import watched
 from shapefuzz._worker import seed_everything
 
 _RATES = [0.5, 0.001, 0.1, 2.0, 1e-5]
@@ -29,10 +30,10 @@ class _Schedule:
 
     def __init__(self, make: Callable[..., Any], optimizer: Make, base_rates: list[float]) -> None:
         seed_everything(0)
-        self.optimizer = optimizer(
+        self.optimizer = watched(optimizer)(
             [{"params": [torch.zeros(2, 2, requires_grad=True)], "lr": one} for one in base_rates]
         )
-        self.scheduler = make(self.optimizer)
+        self.scheduler = watched(make)(self.optimizer)
         if not callable(getattr(self.scheduler, "step", None)):
             raise TypeError(
                 f"{name_of(make)} must return a scheduler; got a {type(self.scheduler).__name__}"
@@ -45,7 +46,7 @@ class _Schedule:
     def advance(self, step: int, losses: list[float]) -> None:
         """To `step`, from the one before. The losses repeat."""
         seed_everything(step)
-        self.optimizer.step()
+        watched(self.optimizer.step)()
         keywords: dict[str, float] = {
             name: losses[(step - 1) % len(losses)]
             for name in ("metrics", "metric")
@@ -54,15 +55,15 @@ class _Schedule:
         # timm's schedulers are told where they are. To torch's, that means something else.
         if "epoch" in self.takes and self.takes["epoch"].default is self.takes["epoch"].empty:
             keywords["epoch"] = step
-        self.scheduler.step(**keywords)
+        watched(self.scheduler.step)(**keywords)
 
     def load(self, saved: _Schedule) -> None:
         checkpoint = io.BytesIO()
         torch.save((saved.optimizer.state_dict(), saved.scheduler.state_dict()), checkpoint)
         checkpoint.seek(0)
         of_optimizer, of_scheduler = torch.load(checkpoint, weights_only=False)
-        self.optimizer.load_state_dict(of_optimizer)
-        self.scheduler.load_state_dict(of_scheduler)
+        watched(self.optimizer.load_state_dict)(of_optimizer)
+        watched(self.scheduler.load_state_dict)(of_scheduler)
 
 
 def _expect_rate(label: str, step: int, group: int, got: float, want: float, scale: float) -> None:

@@ -14,6 +14,7 @@ from shapefuzz._contracts.metric_calls import Caller, Metric, has_state, metric_
 from shapefuzz._core import Array
 from shapefuzz._outputs import one_tensor, tensors_in
 from shapefuzz._tensors import DTypes, Staging, dtype_names, to_array
+from shapefuzz._watching import watched
 
 _T = TypeVar("_T")
 #: Of several, each case draws one.
@@ -79,7 +80,8 @@ class _Executor:
             case = {**case, "palette": staging.tensor(case["palette"])}
         result = self.call(updates, case)
         if self.then is not None:
-            result = self.then(*result) if isinstance(result, tuple) else self.then(result)
+            then = watched(self.then, takes_last_result=True)
+            result = then(*result) if isinstance(result, tuple) else then(result)
         if len(self.names) == 1:
             return [_scores(result)]
         if isinstance(result, Mapping) and all(name in result for name in self.names):

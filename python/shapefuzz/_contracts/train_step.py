@@ -11,6 +11,7 @@ from shapefuzz._contract import Contract, name_of, require_fit
 from shapefuzz._core import Array
 from shapefuzz._outputs import one_tensor
 from shapefuzz._tensors import to_array
+from shapefuzz._watching import watched
 from shapefuzz._worker import seed_everything
 
 _Make = Callable[[], tuple[Any, Callable[[], object]]]
@@ -33,7 +34,7 @@ def _named(parameters: Any) -> dict[str, torch.Tensor]:
 class _Training:
     def __init__(self, make: _Make, seed: int) -> None:
         seed_everything(seed)
-        made: object = make()
+        made: object = watched(make)()
         if not isinstance(made, tuple) or len(made) != 2 or not callable(made[1]):
             _core.fail("result", f"got a {type(made).__name__}, want (parameters, step)")
         self._parameters = _named(made[0])
@@ -57,7 +58,7 @@ class _Training:
             for name, tensor in self._parameters.items()
         ]
         try:
-            loss = one_tensor(self._step(), "; the step must return its loss")
+            loss = one_tensor(watched(self._step)(), "; the step must return its loss")
         finally:
             for hook in hooks:
                 hook.remove()

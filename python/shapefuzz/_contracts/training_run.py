@@ -14,6 +14,7 @@ import torch
 from shapefuzz._contract import parameters_by_name
 from shapefuzz._core import Array
 from shapefuzz._tensors import DTYPES, Staging, to_array
+from shapefuzz._watching import Role, in_role, watched
 from shapefuzz._worker import seed_everything
 
 #: It is given the parameter groups.
@@ -62,21 +63,24 @@ class Loop:
     passes_closure: bool
     #: Two runs of an optimizer that draws random numbers can be compared only with the same ones.
     reseeds: bool
+    role: Role = "got"
 
     def optimizer(
         self, groups: list[dict[str, Any]], settings: dict[str, Any]
     ) -> torch.optim.Optimizer:
-        made = self.make(groups, **_in_torch_spelling(settings, self.betas))
+        made: torch.optim.Optimizer = in_role(watched(self.make), self.role)(
+            groups, **_in_torch_spelling(settings, self.betas)
+        )
         # A schedule-free optimizer steps only in this mode.
         if callable(train := getattr(made, "train", None)):
-            train()
+            watched(train)()
         return made
 
     def step(self, optimizer: torch.optim.Optimizer, closure: Callable[[], Any]) -> None:
         if self.passes_closure:
-            optimizer.step(torch.enable_grad()(closure))
+            watched(optimizer.step)(torch.enable_grad()(closure))
         else:
-            optimizer.step()
+            watched(optimizer.step)()
 
 
 class Execution:
@@ -106,7 +110,7 @@ class Execution:
             self._resume(after_step=index - 1)
         for group in self._program.groups:
             if group.added_at == index:
-                self._optimizer.add_param_group(self._param_group(group))
+                watched(self._optimizer.add_param_group)(self._param_group(group))
         for position, settings in step.changes:
             changed = self._optimizer.param_groups[position]
             changed.update(_in_torch_spelling(settings, changed.get("betas")))
@@ -178,7 +182,7 @@ class Execution:
             self._parameters[index].grad = old.grad
         self._optimizer = self._new_optimizer(after_step)
         checkpoint.seek(0)
-        self._optimizer.load_state_dict(torch.load(checkpoint, weights_only=False))
+        watched(self._optimizer.load_state_dict)(torch.load(checkpoint, weights_only=False))
 
     def _loss(self, weights: list[Array], idle: list[int]) -> torch.Tensor:
         dtype = DTYPES[self._program.dtype]

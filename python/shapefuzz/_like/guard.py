@@ -17,6 +17,7 @@ from shapefuzz._like.model import Model
 from shapefuzz._like.subject import Function, call_with, copied
 from shapefuzz._like.tree import Path
 from shapefuzz._tensors import device_type
+from shapefuzz._watching import watched
 
 
 @dataclass
@@ -79,6 +80,7 @@ class _Guard:
     def _plain_call(
         self, function: Function, args: tuple[Any, ...], kwargs: dict[str, Any]
     ) -> object:
+        function = watched(function)
         return self.kept.call(function, args, kwargs) if self.kept else function(*args, **kwargs)
 
     def _kind_of(

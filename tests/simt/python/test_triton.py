@@ -1,5 +1,6 @@
 """Triton kernels, as their authors wrote them."""
 
+import json
 import re
 from pathlib import Path
 
@@ -96,6 +97,38 @@ def test_a_saved_fault_of_the_device_fails_again(python):
         arguments = ["-m", "shapefuzz", "script.py", *words]
         output = python([START, TUNED, code], under_simt=False, arguments=arguments, status=1)
         assert "x[5], one past the end" in output
+
+
+def test_a_night_runs_each_suite_on_its_own_device_and_groups_by_kernel_line(python, tmp_path):
+    (tmp_path / "test_plain.py").write_text(
+        "import shapefuzz as sf\n@sf.given('x: f32[L]')\ndef test_it(x):\n    assert x.is_cpu\n"
+    )
+    code = """
+        ONE = torch.ones(1, device="cuda")
+
+        def test_reads():
+            def reads(x):
+                double.fn[1,](x * ONE, torch.empty_like(x), len(x) + 1, 64, 64)
+
+            for signature in ("x: f32[3] contiguous", "x: f32[5] contiguous"):
+                sf.check(reads, signature, **QUICK)
+    """
+
+    def shapefuzz(*words, status):
+        arguments = ["-m", "shapefuzz", "script.py", "test_plain.py", *words]
+        return python([START, TUNED, code], under_simt=False, arguments=arguments, status=status)
+
+    assert "1 new finding, 1 more of the same causes" in shapefuzz("nightly", "--time=3s", status=1)
+    results = json.loads((tmp_path / "out/nightly/results.json").read_text())["results"]
+    assert sorted((one["id"], one["device"], one["status"]) for one in results) == [
+        ("script/test_reads-2/holds", "simt", "fail"),
+        ("script/test_reads/holds", "simt", "fail"),
+        ("test_plain/test_it/holds", "cpu", "pass"),
+    ]
+    file = next((tmp_path / "out/nightly/findings").iterdir())
+    issue = shapefuzz("repro", "--issue", "--no-explain", str(file), status=0)
+    assert "seen under simt, not on a GPU" in issue
+    assert "under simt, this program fails in the same way" in issue, issue
 
 
 def test_a_suite_blames_the_test_that_launched_and_sees_a_fork(python):
