@@ -93,7 +93,8 @@ def _issue_for(property_id: str, fields: dict[str, Any], contract: Contract, job
 
     def run_again() -> None:
         name = property_id.rpartition("/")[2]
-        own = contract.only(name) if len(contract.properties) > 1 else contract
+        names = contract.properties
+        own = contract.only(name if name in names else "") if len(names) > 1 else contract
         kept = {"format": 1, "property": property_id, "case": fields["case"]}
         with tempfile.TemporaryDirectory() as corpus:
             Path(corpus, "case.json").write_text(json.dumps(kept))

@@ -1,6 +1,6 @@
 """Marks the calls of the user's code, so that a reproducer can make them again.
 
-Both functions give back their argument, except in the one run of a case that `_issue` asks for.
+`watched` and `in_role` give back their argument, except in a run that `_issue` asks for.
 """
 
 from __future__ import annotations
@@ -16,17 +16,25 @@ Function = Callable[..., Any]
 #: Of the function under test, of its reference, or of calls that are to be left out.
 Role = Literal["got", "want", ""]
 
-#: Names the file in which a worker writes the calls of its first case.
+#: Names the file in which a worker writes the calls that it makes.
 LOG = "SHAPEFUZZ_CALLS"
 
 recorder: Recorder | None = None
 
 
-def begin_case(log: str) -> None:
+def start(log: str | None) -> None:
+    """From an empty log, or not at all."""
     global recorder
-    from shapefuzz._issue.recorder import Recorder
+    if log is not None:
+        from shapefuzz._issue.recorder import Recorder
 
-    recorder = None if os.path.exists(log) else Recorder(log)
+        recorder = Recorder(log)
+
+
+def claim_log() -> str | None:
+    """For the first worker that asks."""
+    log = os.environ.pop(LOG, None)
+    return None if log is None or os.path.exists(log) else log
 
 
 def watched(function: Function, *, takes_last_result: bool = False) -> Function:

@@ -93,7 +93,8 @@ class Worker:
         """`number` chooses among several GPUs."""
         if not self._in_process:
             self._take_over_process(device != "cpu")
-            self._log_of_calls = os.environ.pop(_watching.LOG, None)
+            self._log_of_calls = _watching.claim_log()
+            _watching.start(self._log_of_calls)
         if device == "simt":
             self._rounds = _open_simt(self._undo)
             self._allocation = intercept_empty(functools.partial(name_for_reports, ""))
@@ -153,14 +154,14 @@ class Worker:
 
     def before_case(self) -> None:
         """Every case has one seed, so that a case keeps its behaviour as it is shrunk."""
-        if self._log_of_calls:
-            with untimed():
-                _watching.begin_case(self._log_of_calls)
         torch._C._set_grad_enabled(True)
         seed_everything(0)
 
     def has_another_round(self) -> bool:
-        return self._rounds.advance()
+        has_another = self._rounds.advance()
+        # Only the round that fails is of use.
+        _watching.start(self._log_of_calls if has_another else None)
+        return has_another
 
     def leave_rounds(self) -> str:
         text = self._rounds.describe()

@@ -149,7 +149,7 @@ def test_compiled_code_gets_its_history():
 
     props = [sf.matches_compiled(backend=frozen)]
     found = sf.find(lambda x: 2 * x, "x: f32[L] contiguous; L in 3..4", props=props, cases=1)
-    assert "torch.compile(function, backend=frozen)" in program_in(found.findings[0].issue)
+    assert "torch.compile(model, backend=frozen)" in program_in(found.findings[0].issue)
     assert ASSERTS in found.findings[0].issue
 
 
@@ -189,8 +189,8 @@ CONTRACTS = {
     "metric": (lambda: sf.segmentation(LastBatch, running=True), "metric.compute()", PRINTS),
     "rotation": (lambda: sf.rotation(lambda m: m.mT, "matrix"), "function(m)", PRINTS),
     "optimizer": (
-        lambda: sf.optimizer(functools.partial(LateSGD, lr=0.5), ref=SGD, events="late_groups"),
-        "optimizer.add_param_group(",
+        lambda: sf.optimizer(functools.partial(LateSGD, lr=0.5), ref=SGD),
+        "optimizer.step()",
         PRINTS,
     ),
     "scheduler": (

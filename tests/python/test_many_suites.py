@@ -140,7 +140,7 @@ def test_findings_at_one_line_of_a_library_are_shown_once(monkeypatch):
 
         @pytest.mark.parametrize("function", [torch.neg, torch.exp])
         def test_own(function):
-            sf.check(lambda x: torch.testing.assert_close(function(x), x), "x: f32[L]", cases=20)
+            sf.check(lambda x: torch._assert(function is None, "no"), "x: f32[L]", cases=20)
         """,
     )
     said = shapefuzz("check", "test_a.py", *QUICK).stdout

@@ -36,6 +36,12 @@ def is_ours(module: str) -> bool:
     return module.partition(".")[0] in ("shapefuzz", "_shapefuzz_simt")
 
 
+def is_library(module: str) -> bool:
+    """Whether it is of neither Python nor torch."""
+    top = module.partition(".")[0]
+    return top.isidentifier() and top != "torch" and top not in sys.stdlib_module_names
+
+
 def is_importable(name: str) -> bool:
     """Whether a reader has that module: it is installed, or in a package that is not of tests."""
     module = sys.modules.get(name)

@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from shapefuzz._issue.choice import Choice, Failure, Section, chosen
-from shapefuzz._issue.names import UnwritableError
+from shapefuzz._issue.names import UnwritableError, is_library
 from shapefuzz._issue.script import PRECISION
 from shapefuzz._issue.values import listed
 
@@ -105,6 +105,23 @@ def _needed(definitions: list[tuple[str, str]], body: str) -> list[str]:
     return list(dict.fromkeys(code for name, code in definitions if name in names))
 
 
+def _only_library_function(code: list[str]) -> str:
+    """Where the function under test is a wrapper, this is what a report is about."""
+    nodes = list(ast.walk(ast.parse("\n".join(code))))
+    modules, found = {}, set()
+    for node in nodes:
+        if isinstance(node, ast.Import):
+            modules.update({one.asname or one.name: one.name for one in node.names})
+        elif isinstance(node, ast.ImportFrom):
+            found.update(f"{node.module}.{one.name}" for one in node.names)
+    for call in (node for node in nodes if isinstance(node, ast.Call)):
+        first, *rest = ast.unparse(call.func).split(".")
+        if first in modules and all(map(str.isidentifier, rest)):
+            found.add(".".join([modules[first], *rest]))
+    found = set(filter(is_library, found))
+    return found.pop() if len(found) == 1 else ""
+
+
 @dataclass(frozen=True)
 class Program:
     subject: str
@@ -152,4 +169,7 @@ def program_of(log: str, failure: Failure) -> Program:
     setup = [f"torch.set_printoptions(precision={PRECISION})"] * bool(printed)
     parts = ["\n".join(imports), *(one for one in needed if one not in imports), *setup, body]
     assertion = choice.assertion if len(whole) == len(choice.sections) else ""
-    return Program(tested.subject, "\n\n".join(parts) + "\n", assertion, printed)
+    subject, own = tested.subject, "\n".join(tested.calls)
+    if "." not in subject:
+        subject = _only_library_function([*_needed(definitions, own), own]) or subject
+    return Program(subject, "\n\n".join(parts) + "\n", assertion, printed)

@@ -15,6 +15,7 @@ from typing import Any
 import torch
 
 from shapefuzz._contract import parameters_by_name
+from shapefuzz._issue.backward import tracked_in, watch_backward
 from shapefuzz._issue.names import UnwritableError, home_of, is_ours
 from shapefuzz._issue.script import Script, parts_of, printed
 from shapefuzz._issue.values import Values, listed
@@ -91,8 +92,7 @@ class Recorder:
         def call(*args: Any, **kwargs: Any) -> object:
             if self._is_inside or not self._role:
                 return function(*args, **kwargs)
-            script = self._scripts[-1] if takes_last_result else self._script_for(function, args)
-            return self._call(script, function, args, kwargs)
+            return self._call(function, args, kwargs, takes_last_result)
 
         return call
 
@@ -100,7 +100,7 @@ class Recorder:
         for one in (self._history, getattr(function, "__self__", function), *args):
             if id(one) in self._continued:
                 return self._continued[id(one)][0]
-        script = Script(self._values, functools.partial(self._log, len(self._scripts)))
+        script = Script(self._values, functools.partial(self._log, len(self._scripts)), self._role)
         self._scripts.append(script)
         script.log("role", self._role)
         script.log("subject", _subject_of(function))
@@ -141,8 +141,13 @@ class Recorder:
         return self._values.code(function, hint, script.name_of)
 
     def _call(
-        self, script: Script, function: Function, args: tuple[Any, ...], kwargs: dict[str, Any]
+        self,
+        function: Function,
+        args: tuple[Any, ...],
+        kwargs: dict[str, Any],
+        takes_last_result: bool,
     ) -> object:
+        script = self._scripts[-1] if takes_last_result else self._script_for(function, args)
         script.log("call", "")
         callee, holders = "", []
         with self._writing(script):
@@ -171,13 +176,15 @@ class Recorder:
             self._is_inside = False
             self._note_seed(script, before)
         with self._writing(script, "unprinted"):
-            self._note_result(script, function, result)
+            self._note_result(script, result)
             script.show_changes(getattr(function, "__name__", "") == "step")
             for name, holder, text in [] if _has_state(result) or result is None else holders:
                 if printed(holder) != text:
                     script.show(name, holder, f"{name} afterwards")
             script.log("returned", "")
-            result = self._watch_backward(script, callee, function, [args, kwargs], result)
+            if not takes_last_result:
+                script.leaves = self._leaves_of(script, callee, function, [args, kwargs])
+            return watch_backward(script, result, functools.partial(self._writing, script))
         return result
 
     def _note_seed(self, script: Script, before: dict[str, object]) -> None:
@@ -188,10 +195,10 @@ class Recorder:
             script.log("seed", f"{self._values.name(sys.modules[top])}.{rest}({seed})")
             script.seed = seed
 
-    def _note_result(self, script: Script, function: Function, result: object) -> None:
+    def _note_result(self, script: Script, result: Any) -> None:
         if result is None or (script.name_of(result) and _has_state(result)):
             return
-        name = script.variable(_variable_for(result)) if _has_state(result) else self._role
+        name = script.variable(_variable_for(result)) if _has_state(result) else script.role
         script.forget(name)
         script.log("target", name)
         parts = list(parts_of(result, name))
@@ -206,43 +213,11 @@ class Recorder:
         elif not any(_has_state(part) for _, part in parts):
             script.show(name, result)
 
-    def _watch_backward(
-        self, script: Script, callee: str, function: Function, given: object, result: Any
-    ) -> object:
-        """Gives what to return in place of the result."""
-
-        def tracked(value: object, path: str) -> dict[str, torch.Tensor]:
-            parts = parts_of(value, path)
-            return {at: one for at, one in parts if torch.is_tensor(one) and one.requires_grad}
-
-        leaves = {f"{script.name_of(one)}.grad": one for one in tracked(given, "").values()}
+    def _leaves_of(
+        self, script: Script, callee: str, function: Function, given: object
+    ) -> dict[str, torch.Tensor]:
+        leaves = {str(script.name_of(one)): one for one in tracked_in(given, "").values()}
         if self._history is not None and isinstance(function, torch.nn.Module):
             weights = (one for one in function.named_parameters() if one[1].requires_grad)
-            leaves.update({f"{callee}.get_parameter({name!r}).grad": one for name, one in weights})
-        name, has_begun = f"{self._role}_gradients", []
-
-        def on_end() -> None:
-            with self._writing(script, "unprinted"):
-                script.log("line", listed(f"{name} = [", leaves, "]"))
-                script.show(name, [one.grad for one in leaves.values()])
-                script.log("returned", "")
-
-        def on_gradient(path: str, gradient: torch.Tensor | None) -> None:
-            if gradient is None or self._is_inside:
-                return
-            with self._writing(script):
-                script.log("root", json.dumps([path, self._values.code(gradient.detach())]))
-            if not has_begun:
-                has_begun.append(True)
-                torch.autograd.Variable._execution_engine.queue_callback(on_end)
-
-        for leaf in leaves.values():
-            leaf.retain_grad()
-        if type(result) in (tuple, list) and len(tracked(result, "")) > 1:
-            # One output may come from another, and only what comes from outside is to be written.
-            result = type(result)(
-                one.view_as(one) if torch.is_tensor(one) else one for one in result
-            )
-        for path, output in tracked(result, self._role).items():
-            output.register_hook(functools.partial(on_gradient, path))
-        return result
+            leaves.update({f"{callee}.get_parameter({name!r})": one for name, one in weights})
+        return leaves

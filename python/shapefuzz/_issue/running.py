@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import ast
+import contextlib
+import functools
 import os
 import re
 import signal
@@ -13,8 +15,11 @@ from importlib import metadata
 from pathlib import Path
 from typing import NamedTuple
 
+import torch
+
 from shapefuzz import _frames, _simt
 from shapefuzz._issue.choice import Failure
+from shapefuzz._issue.names import is_library
 from shapefuzz._issue.program import Program
 
 _FILE = "repro.py"
@@ -46,20 +51,24 @@ def _imported_by(code: str) -> list[str]:
     return list(dict.fromkeys(name.partition(".")[0] for name in names))
 
 
+@functools.cache
+def _versions_of(package: str) -> list[str]:
+    with contextlib.suppress(metadata.PackageNotFoundError):
+        return [f"{package} {metadata.version(package)}"]
+    # This reads the list of every installed file.
+    if names := metadata.packages_distributions().get(package):
+        return [f"{name} {metadata.version(name)}" for name in names]
+    return [f"{package} {getattr(sys.modules.get(package), '__version__', '(no version)')}"]
+
+
 def versions_for(code: str, trace: str, device: str) -> list[str]:
     """Of what the program imports, and of the libraries in which the case raised."""
     files = [frame.file.partition("-packages/")[2] for frame in _frames.from_text(trace)]
-    names = [*_imported_by(code), *(file.partition("/")[0] for file in files), "torch"]
+    names = [*_imported_by(code), *(file.partition("/")[0] for file in files)]
     names += ["triton"] * (device != "cpu" and "triton" in sys.modules)
-    distributions = metadata.packages_distributions()
-    versions = []
-    for name in dict.fromkeys(sorted(names, key=lambda one: one == "torch")):
-        own = getattr(sys.modules.get(name), "__version__", None)
-        if name in distributions and name != "torch":
-            versions += [f"{one} {metadata.version(one)}" for one in distributions[name]]
-        elif own and name not in sys.stdlib_module_names:
-            versions.append(f"{name} {own}")
-    return [*dict.fromkeys(versions), f"Python {sys.version.split()[0]}"]
+    versions = [one for name in names if is_library(name) for one in _versions_of(name)]
+    python = sys.version.split()[0]
+    return [*dict.fromkeys(versions), f"torch {torch.__version__}", f"Python {python}"]
 
 
 def _own_packages(code: str) -> list[Path]:

@@ -51,8 +51,8 @@ def _gradient_code(tensor: torch.Tensor) -> str:
 class Script:
     """`log(event, text)` gets what `Section` in program.py reads."""
 
-    def __init__(self, values: Values, log: Callable[[str, str], None]) -> None:
-        self.values, self.log = values, log
+    def __init__(self, values: Values, log: Callable[[str, str], None], role: str) -> None:
+        self.values, self.log, self.role = values, log, role
         #: By id: an expression, and the value, so that the id stays its own.
         self._known: dict[int, tuple[str, Any]] = {}
         self._variables: set[str] = set()
@@ -60,6 +60,8 @@ class Script:
         self._tensors: dict[str, tuple[torch.Tensor, str, str]] = {}
         self._optimizers: dict[str, tuple[torch.optim.Optimizer, list[dict[str, object]]]] = {}
         self.seed: int | None = None
+        #: By expression: the tensors whose gradients a backward pass is to show.
+        self.leaves: dict[str, torch.Tensor] = {}
 
     def name_of(self, value: object) -> str | None:
         return self._known[id(value)][0] if id(value) in self._known else None
@@ -84,8 +86,11 @@ class Script:
         return name
 
     def show(self, expression: str, value: object, label: str = "") -> None:
-        self.log("line", f"print({f'{label or expression} ='!r}, {expression})")
-        self.log("printed", f"{label or expression} = {printed(value)}")
+        label = f"{label or expression} ="
+        if self.role == "want" and not label.startswith("want"):
+            label = f"the reference's {label}"
+        self.log("line", f"print({label!r}, {expression})")
+        self.log("printed", f"{label} {printed(value)}")
 
     def _define_tensor(self, wanted: str, tensor: torch.Tensor) -> None:
         name = self.variable(wanted)
