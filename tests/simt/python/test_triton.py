@@ -118,12 +118,16 @@ def test_a_night_runs_each_suite_on_its_own_device_and_groups_by_kernel_line(pyt
         arguments = ["-m", "shapefuzz", "script.py", "test_plain.py", *words]
         return python([START, TUNED, code], under_simt=False, arguments=arguments, status=status)
 
-    assert "1 new finding, 1 more of the same causes" in shapefuzz("nightly", "--time=3s", status=1)
+    said = shapefuzz("check", "--out=out/nightly", status=1)
+    assert re.search(r"2 properties share one cause: out-of-bounds at script.py:\d+ in dou", said)
+    assert "1 pass" in said
+    # The saved findings fail it, however little time there is.
+    shapefuzz("nightly", "--time=0.1s", status=1)
     results = json.loads((tmp_path / "out/nightly/results.json").read_text())["results"]
-    assert sorted((one["id"], one["device"], one["status"]) for one in results) == [
-        ("script/test_reads-2/holds", "simt", "fail"),
-        ("script/test_reads/holds", "simt", "fail"),
-        ("test_plain/test_it/holds", "cpu", "pass"),
+    assert sorted((one["id"], one["device"]) for one in results) == [
+        ("script/test_reads-2/holds", "simt"),
+        ("script/test_reads/holds", "simt"),
+        ("test_plain/test_it/holds", "cpu"),
     ]
     file = next((tmp_path / "out/nightly/findings").iterdir())
     issue = shapefuzz("repro", "--issue", "--no-explain", str(file), status=0)
