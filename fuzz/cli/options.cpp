@@ -108,7 +108,8 @@ void add_single_case_verbs(Syntax& app, Options& options) {
   repro.flag("--issue", "Print a report in Markdown, to paste into a library's tracker",
              options.issue);
   repro.add_explaining();
-  for (const char* name : {"--explain-time", "--no-explain"}) repro.option(name).needs = {"--issue"};
+  for (const char* name : {"--explain-time", "--no-explain"})
+    repro.option(name).needs = {"--issue"};
 }
 
 void add_verbs(Syntax& app, Options& options) {
@@ -135,7 +136,8 @@ void add_verbs(Syntax& app, Options& options) {
   replay.add_shard();
   replay.tolerate_seed_and_jobs();
   replay.add_compute_sanitizer();
-  replay.flag("--strict", "Also fail if a known fault passes, or a case is not run", options.strict);
+  replay.flag("--strict", "Also fail if a known fault passes, or a case is not run",
+              options.strict);
 
   add_single_case_verbs(app, options);
   add_corpus_verbs(app, options);

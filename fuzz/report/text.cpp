@@ -123,15 +123,16 @@ std::string ResultWriter::text(const Result& result) {
     const std::string origin = origin_to_group_by(result, finding);
     const std::string& first_there =
         origin.empty() ? result.id : first_written_.try_emplace(origin, result.id).first->second;
-    lines += first == result.id
-                 ? finding_text(result, finding, style_, first_there == result.id ? "" : first_there)
-                 : headline(Status::known, result.id,
-                            fmt::format("{}{}, as in {}", finding.failure.cause,
-                                        known.when.empty() ? "" : " when " + known.when,
-                                        runner::target_of(first) == runner::target_of(result.id)
-                                            ? first
-                                            : runner::target_of(first)),
-                            style_);
+    lines +=
+        first == result.id
+            ? finding_text(result, finding, style_, first_there == result.id ? "" : first_there)
+            : headline(Status::known, result.id,
+                       fmt::format("{}{}, as in {}", finding.failure.cause,
+                                   known.when.empty() ? "" : " when " + known.when,
+                                   runner::target_of(first) == runner::target_of(result.id)
+                                       ? first
+                                       : runner::target_of(first)),
+                       style_);
   }
   const std::string& subject = result.file.empty() ? result.id : result.file;
   if (!result.reason.empty()) {
@@ -161,8 +162,9 @@ std::string summary_text(const std::vector<Result>& results, std::string_view un
   parts.reserve(counts.size());
   for (const auto& [status, count] : counts)
     parts.push_back(fmt::format("{} {}", count, name_of(status)));
-  return fmt::format("{}{} in {:.1f} s{}{}\n", shared_origins_text(results), counted(std::ssize(results), unit), seconds,
-                     parts.empty() ? "" : ": ", fmt::join(parts, ", "));
+  return fmt::format("{}{} in {:.1f} s{}{}\n", shared_origins_text(results),
+                     counted(std::ssize(results), unit), seconds, parts.empty() ? "" : ": ",
+                     fmt::join(parts, ", "));
 }
 
 }  // namespace sf::report

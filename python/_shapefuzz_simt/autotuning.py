@@ -100,6 +100,8 @@ def install() -> None:
 
     def run(tuner: Any, *args: Any, **kwargs: Any) -> Any:
         if rounds is None or len(tuner.configs) == 1:
+            # A library's own benchmark may call the driver, and would measure nothing here.
+            vars(tuner)["do_bench"] = _run_once
             return usual(tuner, *args, **kwargs)
         return _run_this_round(rounds, tuner, args, kwargs)
 

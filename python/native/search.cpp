@@ -204,8 +204,9 @@ void define_search(py::module_& module) {
     return report::issue_text({issue.at(0), issue.at(1), issue.at(2)}, reproducer_of(reproducer));
   });
   module.def("tensor_code", [](const py::handle& array, bool is_complex, bool on_gpu) {
-    return report::tensor_code({.array = array_of(array), .scalar_type = is_complex ? "complex" : ""},
-                               report::Language::python, on_gpu);
+    return report::tensor_code(
+        {.array = array_of(array), .scalar_type = is_complex ? "complex" : ""},
+        report::Language::python, on_gpu);
   });
   module.def("set_untimed", [](bool is_untimed) {
     runner::restart_timeout();

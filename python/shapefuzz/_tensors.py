@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 
 import torch
 
-from shapefuzz import _core
+from shapefuzz import _core, _watching
 from shapefuzz._core import Array
 
 #: In the order of the engine's dtypes.
@@ -51,6 +51,8 @@ def device_type() -> str:
 
 
 def name_for_reports(name: str, tensor: torch.Tensor) -> None:
+    if _watching.recorder is not None and name:
+        _watching.recorder.drawn[id(tensor)] = name, tensor
     if _core.device_name() == "simt":
         from _shapefuzz_simt import runtime
 

@@ -42,6 +42,16 @@ TEST(Product, EveryCorpusCaseDoesWhatItExpects) {
   }
 }
 
+TEST(Product, AReportOfACppCaseSaysThatItsProgramMakesNoCall) {
+  const Finished run = Sandbox().run(
+      "shapefuzz",
+      {"repro", "--issue", "--no-explain", source_path("corpus/collate/reported/images.json")});
+  EXPECT_THAT(run.out, testing::StartsWith("# `collate/reported`: raises `c10::Error`\n"));
+  EXPECT_THAT(run.out, HasSubstr("```cpp\n// The input of a case"));
+  EXPECT_THAT(run.out, HasSubstr("It makes no call, and was not run."));
+  EXPECT_THAT(run.out, HasSubstr("- `LibTorch 2."));
+}
+
 TEST(Product, TheReportDrawsTheEdgeAtWhichTheReportedOptimizerLosesItsGradient) {
   const Sandbox box;
   box.run("shapefuzz", {"check", "optimizer/reported", "--corpus", "empty", "--fail-fast"});

@@ -82,6 +82,7 @@ TEST(Usage, WordsThatDoNotFitTheVerb) {
   expect_refused(box, {"nightly"}, "--time is required");
   expect_refused(box, {"shrink"}, "FILE is required");
   expect_refused(box, {"shrink", "a", "b"}, "expected one FILE, found 2");
+  expect_refused(box, {"repro", "a", "--no-explain"}, "--no-explain requires --issue");
   expect_refused(box, {"repro", "a", "--language", "c"}, "--language: expected one of cpp, python");
   expect_refused(box, {"corpus", "add", "a", "--statement", "s"}, "requires --fingerprint");
   expect_refused(box, {"corpus", "add", "a", "--name=n", "--fingerprint=f"}, "excludes --name");

@@ -47,7 +47,8 @@ def disagreements(page, suites):
         confirming = set(names_in(suites / "confirm" / f"{file.parent.name}.py"))
         if case.get("expect") != "fail":
             yield f"{file.name} is no known fault"
-        if rows[name] != 1 or cases[name] != 1:
+        # Two libraries may each have a finding of one name.
+        if not rows[name] == cases[name] > 0:
             yield f"{name} has {rows[name]} rows and {cases[name]} cases"
         if "simt" in case.get("requires", []) or name != file.stem:
             continue

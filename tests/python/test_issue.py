@@ -158,6 +158,13 @@ class LateSGD(torch.optim.SGD):
         super().add_param_group({**group, "lr": 0.0} if self.param_groups else group)
 
 
+class OneStep(torch.optim.SGD):
+    def step(self):
+        if self.defaults.setdefault("steps", []):
+            raise KeyError("a second step")
+        self.defaults["steps"].append(super().step())
+
+
 class Forgetful(torch.optim.lr_scheduler.StepLR):
     def state_dict(self):
         return {}
@@ -166,6 +173,9 @@ class Forgetful(torch.optim.lr_scheduler.StepLR):
 class LastBatch:
     def __init__(self, num_classes):
         self.num_classes = num_classes
+        # As torchmetrics does.
+        update = self.update
+        self.update = functools.wraps(update)(lambda *masks: update(*masks))
 
     def reset(self):
         self.masks = None
@@ -186,12 +196,17 @@ CONTRACTS = {
         "function(samples)",
         PRINTS,
     ),
-    "metric": (lambda: sf.segmentation(LastBatch, running=True), "metric.compute()", PRINTS),
+    "metric": (lambda: sf.segmentation(LastBatch, running=True), "metric.update(", PRINTS),
     "rotation": (lambda: sf.rotation(lambda m: m.mT, "matrix"), "function(m)", PRINTS),
     "optimizer": (
         lambda: sf.optimizer(functools.partial(LateSGD, lr=0.5), ref=SGD),
         "optimizer.step()",
         PRINTS,
+    ),
+    "refusal": (
+        lambda: sf.optimizer(functools.partial(OneStep, lr=0.5), ref=SGD, events=()),
+        "optimizer.step()",
+        SAME,
     ),
     "scheduler": (
         lambda: sf.scheduler(lambda one: Forgetful(one, 5), steps=9).only("resumes"),

@@ -93,9 +93,11 @@ def chosen(sections: list[Section], failure: Failure) -> Choice:
         order = unfinished if failure.kind == "sanitizer" else unfinished[::-1]
         exact = [one for one in order if one.raised == failure.cause]
         return Choice([*exact, *order, sections[-1]][:1])
-    # `sf.fail` raises this.
-    if sections[0].raised == "Unwinding":
-        return Choice(sections[:1])
+    # The check has taken an exception for a wrong result, or the function has called `sf.fail`.
+    refusals = [one for one in unfinished if one.role == "got"]
+    has_result = any(one.has_returned and one.role == "got" for one in sections)
+    if refusals and (not has_result or failure.message.startswith("refused")):
+        return Choice(refusals[:1])
 
     is_gradient = "gradient" in failure.cause
     returned = [one for one in sections if one.has_returned] or sections

@@ -118,7 +118,7 @@ def _only_library_function(code: list[str]) -> str:
         first, *rest = ast.unparse(call.func).split(".")
         if first in modules and all(map(str.isidentifier, rest)):
             found.add(".".join([modules[first], *rest]))
-    found = set(filter(is_library, found))
+    found = {one for one in found if is_library(one) and "pytest" not in one}
     return found.pop() if len(found) == 1 else ""
 
 
@@ -130,6 +130,8 @@ class Program:
     assertion: str
     #: What it prints, if its calls give what they gave in the search.
     printed: list[str]
+    #: The class of what the function under test raised in the search, if it did.
+    raised: str
 
 
 def _body_of(choice: Choice, failure: Failure) -> Iterator[str]:
@@ -172,4 +174,4 @@ def program_of(log: str, failure: Failure) -> Program:
     subject, own = tested.subject, "\n".join(tested.calls)
     if "." not in subject:
         subject = _only_library_function([*_needed(definitions, own), own]) or subject
-    return Program(subject, "\n\n".join(parts) + "\n", assertion, printed)
+    return Program(subject, "\n\n".join(parts) + "\n", assertion, printed, tested.raised)

@@ -5,6 +5,7 @@ from __future__ import annotations
 import contextlib
 import copy
 import functools
+import inspect
 import json
 import random
 import sys
@@ -28,6 +29,12 @@ def _has_state(value: object) -> bool:
     return isinstance(value, FunctionType | MethodType | torch.nn.Module) or any(
         hasattr(type(value), method) for method in ("step", "reset")
     )
+
+
+def _owner_of(function: Function) -> object:
+    """None unless it is a method. A metric of torchmetrics wraps its own."""
+    method = inspect.unwrap(function) if isinstance(function, FunctionType) else function
+    return method.__self__ if isinstance(method, MethodType) else None
 
 
 def _variable_for(made: object) -> str:
@@ -61,6 +68,8 @@ class Recorder:
         self._file = open(log, "w", buffering=1)  # noqa: SIM115
         self._values = Values(lambda name, code: self._log(name, "define", code))
         self._scripts: list[Script] = []
+        #: By id: a tensor's name in the signature, and the tensor.
+        self.drawn: dict[int, tuple[str, object]] = {}
         #: By the id of a history, or of an object with state.
         self._continued: dict[int, tuple[Script, object]] = {}
         self._role: Role = "got"
@@ -97,7 +106,7 @@ class Recorder:
         return call
 
     def _script_for(self, function: Function, args: tuple[Any, ...]) -> Script:
-        for one in (self._history, getattr(function, "__self__", function), *args):
+        for one in (self._history, _owner_of(function), function, *args):
             if id(one) in self._continued:
                 return self._continued[id(one)][0]
         script = Script(self._values, functools.partial(self._log, len(self._scripts)), self._role)
@@ -122,11 +131,11 @@ class Recorder:
             self._is_inside = was_inside
 
     def _callee(self, script: Script, function: Function) -> str:
-        owner = getattr(function, "__self__", None)
+        owner = _owner_of(function)
         if getattr(function, "__name__", "") == "reset" and script.name_of(owner) is None:
             script.know(owner, self._values.name(owner, "metric"))
             self._continued[id(owner)] = script, owner
-        if isinstance(function, MethodType) and (name := script.name_of(owner)):
+        if name := script.name_of(owner):
             return f"{name}.{function.__name__}"
         is_shared = self._history is not None and isinstance(function, torch.nn.Module)
         if is_shared and script.name_of(function) is None:
@@ -154,8 +163,9 @@ class Recorder:
             callee = self._callee(script, function)
             script.catch_up()
             names = [one.name for one in parameters_by_name(function).values() if one.kind < 2]
-            names += ["argument"] * len(args)
+            names += [self.drawn.get(id(one), ("argument",))[0] for one in args[len(names) :]]
             codes = [script.argument(name, one) for name, one in zip(names, args, strict=False)]
+            self.drawn.clear()
             holders = [
                 (code, one, printed(one))
                 for code, one in zip(codes, args, strict=True)

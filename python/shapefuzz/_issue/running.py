@@ -87,7 +87,7 @@ def _run(code: str, device: str, seconds: float) -> _Run:
         for package in _own_packages(code):
             Path(folder, package.name).symlink_to(package)
         with subprocess.Popen(
-            [*_simt.command_for("cpu"), *command],
+            ["env", "--unset=PYTEST_CURRENT_TEST", *_simt.command_for("cpu"), *command],
             cwd=folder,
             stdin=subprocess.DEVNULL,
             stdout=subprocess.PIPE,
@@ -123,7 +123,7 @@ def _error_of(run: _Run) -> tuple[str, str]:
     return (match[1], match[2] or "") if match else ("", "")
 
 
-def _fails_alike(run: _Run, failure: Failure) -> bool:
+def _fails_alike(run: _Run, failure: Failure, raised: str) -> bool:
     kind, text = _error_of(run)
     start = re.sub(r"\d+", "#", text)[:60]
     has_text = start in re.sub(r"\d+", "#", f"{failure.cause}: {failure.message}")
@@ -131,7 +131,7 @@ def _fails_alike(run: _Run, failure: Failure) -> bool:
         # pytest has written the message of an assertion.
         return kind == failure.cause and (has_text or kind == "AssertionError")
     if failure.kind == "mismatch":
-        return bool(start) and has_text
+        return (bool(start) and has_text) or (bool(kind) and kind == raised)
     if failure.kind == "sanitizer":
         return run.status == 1 and f"simt: {failure.cause}" in run.errors
     number = -run.status if run.status and run.status < 0 else (run.status or 0) - 128
@@ -152,7 +152,7 @@ def outcome_of(program: Program, failure: Failure, device: str) -> Outcome:
     everything = _shortened(f"{run.out}{run.errors}")
     if run.status is None:
         return Outcome(code, f"{start} had not ended after {seconds} s:", everything)
-    if _fails_alike(run, failure):
+    if _fails_alike(run, failure, program.raised):
         return Outcome(code, f"{start} fails in the same way:", everything)
 
     last_line = f'"{_FILE}", line {code.count(chr(10))},'
