@@ -1,6 +1,7 @@
 """`finding.issue` and `repro --issue`. Each report says what its program did when it was run."""
 
 import ctypes
+import faulthandler
 import functools
 import json
 import pickle
@@ -22,13 +23,20 @@ PRINTS = "this program prints what its calls gave in the search"
 LIMIT = 2
 
 
+def run_program(_):
+    # Or pytest's handler would print a crash on the terminal.
+    faulthandler.disable()
+    runpy.run_path("repro.py")
+    return 0
+
+
 @pytest.fixture(autouse=True)
 def _programs_run_in_forks(request, tmp_path, monkeypatch):
     """It spares each the import of torch."""
 
     def run(code, *_):
         (tmp_path / "repro.py").write_text(code)
-        ended = in_fork(lambda _: bool(runpy.run_path("repro.py")) and 0, [])
+        ended = in_fork(run_program, [])
         return running._Run(ended.returncode, ended.stdout, ended.stderr)
 
     monkeypatch.chdir(tmp_path)

@@ -108,7 +108,8 @@ def _needed(definitions: list[tuple[str, str]], body: str) -> list[str]:
 def _only_library_function(code: list[str]) -> str:
     """Where the function under test is a wrapper, this is what a report is about."""
     nodes = list(ast.walk(ast.parse("\n".join(code))))
-    modules, found = {}, set()
+    modules: dict[str, str] = {}
+    found: set[str] = set()
     for node in nodes:
         if isinstance(node, ast.Import):
             modules.update({one.asname or one.name: one.name for one in node.names})
