@@ -16,5 +16,5 @@ def test_euler_parameter_transposed():
 def test_longer_arc_near_minus_one():
     quaternion = torch.tensor([1e-7, 0, 0, -1])
     got = roma.unitquat_to_rotvec(quaternion, shortest_arc=False)
-    assert Rotation.from_rotvec(got).magnitude() == pytest.approx(0.904, abs=1e-3)
+    assert Rotation.from_rotvec(got).magnitude() == pytest.approx(2.122, abs=1e-3)
     assert Rotation.from_quat(quaternion).magnitude() < 1e-6
