@@ -80,9 +80,19 @@ std::string type_of(const detail::InputRow& row) {
       .replace(0, 3, row.array.dtype() == f32 ? "c64" : "c128");
 }
 
+/// Stricter than `is_contiguous`: a kernel may use the stride of an axis of size 1.
+bool has_usual_strides(const Array& array) {
+  int64_t usual = 1;
+  for (int64_t axis = array.rank(); axis-- > 0;) {
+    if (array.strides()[axis] != usual) return array.numel() == 0;
+    usual *= array.shape()[axis];
+  }
+  return true;
+}
+
 std::string contents_of(const Array& array) {
   std::string text = values_string(array);
-  if (!array.is_contiguous()) text += ", strides " + to_string(array.strides());
+  if (!has_usual_strides(array)) text += ", strides " + to_string(array.strides());
   if (array.offset() != 0) text += fmt::format(", offset {}", array.offset());
   return text;
 }

@@ -244,3 +244,11 @@ def test_an_exception_without_a_message_is_known_by_its_line():
         raise AssertionError
 
     assert only_finding(bare, "x: f32[L]").message == "raise AssertionError"
+
+
+def test_a_report_shows_the_stride_of_an_axis_of_size_one():
+    def trusts_the_stride(x):
+        return not x.is_contiguous() or x.stride(1) == 2
+
+    finding = only_finding(trusts_the_stride, "x: f32[2,1,2]")
+    assert ", strides [2," in finding.report
