@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 #include <sys/mman.h>
 
+#include <algorithm>
 #include <array>
 #include <bit>
 #include <cstring>
@@ -81,8 +82,13 @@ Buffer* allocate(size_t size, Residence residence) {
       residence == Residence::device ? arena->device + (data - arena->data) : data;
   *buffer = {.start = address_of(start), .size = size, .data = data};
   host_sees_memory = host_sees_memory || residence != Residence::device;
-  if (!is_memory_sparse || size <= most_filled)
-    std::memset(data, is_memory_sparse ? 0 : poison_byte, buffer->size_in_words());
+  // Sparse memory must read as zeros, since it may hold indices. Only a small buffer leaves bytes
+  // behind, and only at the start.
+  if (is_memory_sparse) {
+    std::memset(data, 0, std::min(buffer->size_in_words(), most_filled));
+  } else {
+    std::memset(data, poison_byte, buffer->size_in_words());
+  }
   return buffer;
 }
 

@@ -267,6 +267,14 @@ def test_no_index_overflow_says_what_it_could_not_check(python):
             tl.store(x + tl.load(where), 0)
 
         assert find(lambda x: pick[1,](x, x.argmax()) and None).findings == []
+
+        def pick_after_junk(x, places):
+            # Enough small buffers that the large ones of the next case reuse their memory.
+            [torch.full((8,), 2**40, device="cuda") for _ in range(200)]
+            pick[1,](x, places)
+
+        unfilled = "x: f32[L]; places: i64[N] in 0..<L; L in 1..8589934592; N in 200000..200000"
+        assert find(pick_after_junk, unfilled).findings == []
     """
     python([START, code])
 
