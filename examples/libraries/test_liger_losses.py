@@ -120,7 +120,7 @@ def test_fused_linear_jensen_shannon():
         lambda x, w, teacher, teacher_w, beta: liger.liger_fused_linear_jsd(
             x, w, teacher, teacher_w, None, beta
         ),
-        f"""x: f32[B,H] in -1..1 grad; w: f32[V,H] in -1..1 grad; teacher: f32[B,H] in -1..1;
+        """x: f32[B,H] in -1..1 grad; w: f32[V,H] in -1..1 grad; teacher: f32[B,H] in -1..1;
         teacher_w: f32[V,H] in -1..1; beta: 0.5|0.0; B in 2..5; H in 3|17; V in 3|33""",
         plain,
     )
