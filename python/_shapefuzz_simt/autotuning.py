@@ -16,6 +16,8 @@ class Rounds:
         self.number = 0
         self.count = 1
         self.chosen: dict[str, str] = {}
+        #: The position that the case has asked for. It then needs no further round.
+        self.asked: int | None = None
 
     def advance(self) -> bool:
         """False after the last, and then starts afresh."""
@@ -26,10 +28,12 @@ class Rounds:
         return self.number > 0
 
     def restart(self) -> None:
-        self.number, self.count, self.chosen = 0, 1, {}
+        self.number, self.count, self.chosen, self.asked = 0, 1, {}, None
 
     def position_among(self, configurations: int) -> int:
         """Of this round's. The case then has at least that many rounds."""
+        if self.asked is not None:
+            return self.asked % configurations
         self.count = max(self.count, configurations)
         return self.number % configurations
 

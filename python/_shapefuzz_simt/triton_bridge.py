@@ -206,4 +206,7 @@ def install() -> None:
     ).hexdigest()
     CudaDriver.__init__ = _start_driver
     triton.compile = triton.compiler.compile = _guarded(triton.compile)
+    # The key hashes the whole compiler, which would take each worker a second.
+    if (key := getattr(triton.runtime.cache, "triton_key", None)) is not None:
+        os.register_at_fork(before=key)
     autotuning.install()

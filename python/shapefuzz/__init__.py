@@ -36,7 +36,7 @@ from shapefuzz._options import Options
 from shapefuzz._results import Failure, Finding, Result
 from shapefuzz._search import check, find
 from shapefuzz._source import Source
-from shapefuzz._verdicts import assume, device, fail
+from shapefuzz._verdicts import assume, device, fail, use_config
 
 __version__ = _metadata.version("shapefuzz")
 
@@ -81,4 +81,5 @@ __all__ = [
     "segmentation",
     "target",
     "train_step",
+    "use_config",
 ]

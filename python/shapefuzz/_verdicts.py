@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+import operator
 from typing import Any, NoReturn
 
 import torch
 
+from _shapefuzz_simt import autotuning
 from shapefuzz import _core
 from shapefuzz._tensors import device_type
 
@@ -53,3 +55,13 @@ def expect_not_false(result: object) -> None:
 def device() -> torch.device:
     """Where the tensors of the running case live."""
     return torch.device(device_type())
+
+
+def use_config(position: int) -> None:
+    """Under simt, runs the case only with that configuration of each autotuned kernel.
+
+    A position past a kernel's last wraps around. On a GPU the autotuner chooses as usual.
+    """
+    position = operator.index(position)
+    if autotuning.rounds is not None:
+        autotuning.rounds.asked = position

@@ -74,6 +74,23 @@ def test_each_configuration_is_tried_and_the_failing_one_named(python):
     assert "with double tuned to BLOCK=128, num_warps=4" in output
 
 
+def test_a_case_that_picks_its_configuration_runs_no_other(python):
+    code = """
+        def run(x, config):
+            sf.use_config(config)
+            return doubled(x)
+
+        def find(configs):
+            signature = f"x: f32[200] contiguous; config: {configs}"
+            return sf.find(run, signature, ref=lambda x, config: 2 * x, **QUICK).findings
+
+        assert find("0|1|3|4") == []
+        (finding,) = find("int in 0..5")
+        assert finding.dims["config"] == 2 and "tuned to BLOCK=128" in finding.message
+    """
+    python([START, TUNED, code], under_simt=False)
+
+
 def test_the_command_line_searches_and_replays_a_test_that_asks_for_simt(python):
     code = """
         @sf.given("x: f32[L] contiguous; L in 1..600", ref=lambda x: 2 * x, **QUICK)
