@@ -341,8 +341,12 @@ bool Races::doubt_write(const Access& access, int lane, size_t offset, const std
           read.site, [&] { return describe(access, lane, offset, "write", read, "read"); });
     }
   }
+  // Triton has every thread that holds a copy of a value store it to shared memory. The copies of
+  // a sum may be rounded differently, and any of them is right.
+  const bool stores_copies = run_.launch.is_in_lockstep && access.history.is_shared;
   bool is_lost = false;
   for (const Stamp& write : page.writes[cell]) {
+    if (stores_copies && write.site == site) continue;
     if (write.time < horizon || is_excused(access, write, true) ||
         is_ordered(write, access, lane, false)) {
       continue;

@@ -91,6 +91,21 @@ def test_a_case_that_picks_its_configuration_runs_no_other(python):
     python([START, TUNED, code], under_simt=False)
 
 
+def test_copies_of_a_sum_that_round_differently_do_not_race(python):
+    code = """
+        @triton.jit
+        def row_dots(x, w, y):
+            at = tl.arange(0, 16)[:, None] * 4 + tl.arange(0, 4)
+            tl.store(y + tl.arange(0, 16), tl.sum(tl.load(x + at) * tl.load(w + at), 1))
+
+        x, w = torch.randn(2, 16, 4, generator=torch.Generator().manual_seed(0)).cuda()
+        y = x.new_empty(16)
+        assert "st.shared" in row_dots[1,](x, w, y, enable_fp_fusion=True).asm["ptx"]
+        torch.testing.assert_close(y, (x * w).sum(1))
+    """
+    python([START, code])
+
+
 def test_the_command_line_searches_and_replays_a_test_that_asks_for_simt(python):
     code = """
         @sf.given("x: f32[L] contiguous; L in 1..600", ref=lambda x: 2 * x, **QUICK)
