@@ -80,10 +80,14 @@ class GeneratedTrial final : public detail::Trial {
 std::optional<std::vector<std::string>> constraints_of(const detail::Trial& trial) {
   const auto* drawn = dynamic_cast<const SignatureTrial*>(&trial);
   if (drawn == nullptr) return std::nullopt;
+  return constraints_of(drawn->signature(), drawn->dims());
+}
+
+std::vector<std::string> constraints_of(const Signature& signature, const engine::Dims& dims) {
   std::vector<std::string> texts;
-  for (const signature::Formula& constraint : drawn->signature().constraints) {
+  for (const signature::Formula& constraint : signature.constraints) {
     // A ragged size is no dim.
-    if (constraint.expression.holds(drawn->dims())) texts.push_back(constraint.expression.text());
+    if (constraint.expression.holds(dims)) texts.push_back(constraint.expression.text());
   }
   return texts;
 }

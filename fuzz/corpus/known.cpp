@@ -35,6 +35,8 @@ bool KnownFaults::when_holds(size_t fault, const engine::Dims& dims) const {
 }
 
 const KnownFault* KnownFaults::covering(const Failure& failure, const engine::Dims& dims) const {
+  // The dims are then those of another call.
+  if (failure.unreached_calls > 0) return nullptr;
   for (size_t i = 0; i < faults_.size(); ++i) {
     if (is_like(faults_[i], failure) && when_holds(i, dims)) return &faults_[i];
   }

@@ -34,6 +34,8 @@ struct Failure {
   std::string source_line;
   /// For a check's failure: " and finite" for each later check that the case fails too.
   std::string other_labels;
+  /// For a history: how many calls follow the one that failed. See history.h.
+  int64_t unreached_calls = 0;
 
   /// Whether each such failure costs a whole limit of time or memory.
   bool is_slow() const { return kind == FailureKind::timeout || kind == FailureKind::memory; }

@@ -69,7 +69,9 @@ class WorkerExecutor final : public explain::Executor {
   Outcome run(const Case& item) override {
     const Verdict verdict = call({.tree = item.tree});
     if (verdict.outcome == runner::Outcome::pass) return Outcome::passes;
-    if (verdict.outcome == runner::Outcome::discard) return Outcome::discarded;
+    // A history's dims say nothing of a failure before its last call.
+    if (verdict.outcome == runner::Outcome::discard || verdict.failure.unreached_calls > 0)
+      return Outcome::discarded;
     if (symptom_of(verdict.failure) == symptom_) return Outcome::fails;
     // The cap may have cut it short.
     if (verdict.failure.is_slow()) return has_spent(1) ? Outcome::discarded : Outcome::hangs;

@@ -7,20 +7,12 @@
 
 #include "fuzz/engine/conditions.h"
 #include "fuzz/engine/hash.h"
+#include "fuzz/search/histories.h"
 
 namespace sf::runner {
 namespace {
 
 using Conditions = std::vector<engine::Expression>;
-
-/// Sizes that differ can be told apart in a result's shape, and 1 takes a path of its own.
-size_t distinct_sizes(const engine::Case& item) {
-  std::set<int64_t> sizes;
-  for (const auto& [name, value] : item.dims) {
-    if (value > 1) sizes.insert(value);
-  }
-  return sizes.size();
-}
 
 class PathExplorer {
  public:
@@ -33,10 +25,13 @@ class PathExplorer {
   bool run() {
     draw_until(16);
     if (drawn_.empty()) return false;
-    const std::optional<std::vector<std::string>> constraints =
-        ask(GuardsRequest{drawn_.front().tree, Tracing::none}).guards;
-    if (!constraints) return false;
-    constraints_ = {constraints->begin(), constraints->end()};
+    const Reply rules = ask(GuardsRequest{drawn_.front().tree, Tracing::none});
+    if (!rules.guards) return false;
+    if (rules.most_paths > 0) {
+      search_histories_by_guards(cases_, search_, rules);
+      return true;
+    }
+    constraints_ = {rules.guards->begin(), rules.guards->end()};
 
     queue_ = {drawn_.begin(), drawn_.end()};
     std::ranges::stable_sort(queue_, std::greater(), distinct_sizes);
@@ -107,7 +102,7 @@ class PathExplorer {
       if (!item && !is_queued) return;
       if (!item || !made_.insert(hash_of(item->tree)).second) continue;
       checked_.push_back(item->dims);
-      has_ended_ = !search_.check(*item);
+      has_ended_ = !search_.check(*item).goes_on;
       if (!std::exchange(is_queued, true)) queue_.push_back(*item);
     }
   }
@@ -148,6 +143,14 @@ class PathExplorer {
 };
 
 }  // namespace
+
+size_t distinct_sizes(const engine::Case& item) {
+  std::set<int64_t> sizes;
+  for (const auto& [name, value] : item.dims) {
+    if (value > 1 && name != "calls") sizes.insert(value);
+  }
+  return sizes.size();
+}
 
 bool search_by_guards(CaseRunner& cases, const GuardSearch& search) {
   if (!cases.can_trace_guards()) return false;

@@ -3,6 +3,7 @@
 #include <map>
 
 #include "fuzz/engine/hash.h"
+#include "fuzz/property/registry.h"
 #include "fuzz/search/search.h"
 
 namespace sf::runner {
@@ -18,7 +19,8 @@ class RandomSearch final : public Search {
     seed_ = engine::combine(pool().settings().seed, id());
     // Guards get their turns after fixed numbers of cases, so that a seed gives one result.
     constexpr int64_t worth_fake_tensors = 20000;
-    if (run_until(std::min<int64_t>(64, budget.cases - (budget.cases / 2)), budget) &&
+    const int64_t first = std::max<int64_t>(64 / find_property(pool().properties(), id()).cost, 1);
+    if (run_until(std::min(first, budget.cases - (budget.cases / 2)), budget) &&
         run_guards(Tracing::watched_sizes, budget) && run_until(worth_fake_tensors, budget) &&
         run_guards(Tracing::fake_tensors, budget)) {
       run_until(budget.cases, budget);
@@ -99,6 +101,7 @@ class RandomSearch final : public Search {
       verdict.failure = {slot.kind, std::string(slot.cause.get()), std::string(slot.message.get())};
       verdict.failure.site = slot.site;
       verdict.failure.call_site = slot.call_site;
+      verdict.failure.unreached_calls = slot.unreached_calls;
     }
     return verdict;
   }

@@ -166,11 +166,12 @@ std::optional<int64_t> Search::flip_guards(Tracing tracing, int64_t cases_run, B
     // After a known hang, the next cases on its path would each cost a timeout.
     const bool ends =
         verdict.outcome == Outcome::fail && (should_stop() || verdict.failure.is_slow());
-    return ++checked < most.cases && !ends;
+    return Checked{++checked < most.cases && !ends, verdict.failure.unreached_calls};
   };
   const GuardSearch search{.tracing = tracing,
                            .seed = engine::combine(pool().settings().seed, id()),
                            .cases_run = cases_run,
+                           .most_cases = most.cases,
                            .avoid = triage_->conditions_to_avoid(/*or_crash=*/true),
                            .check = check,
                            .is_out_of_time = [&] { return most.out_of_time(); }};

@@ -7,6 +7,7 @@
 #include "fuzz/corpus/place.h"
 #include "fuzz/engine/hash.h"
 #include "fuzz/property/registry.h"
+#include "fuzz/search/histories.h"
 
 namespace sf::runner {
 
@@ -89,13 +90,14 @@ void Triage::keep(Finding finding) {
   findings_.push_back(std::move(finding));
 }
 
-void Triage::queue(const Case& item, const Failure& failure) {
+void Triage::queue(Case item, Failure failure) {
+  end_at_failure(cases_, item, failure);
   const uint64_t group = known_.group_of(failure, item.dims);
   const auto in_group = [&](const Pending& other) {
     return known_.group_of(other.failure, other.item.dims) == group;
   };
   if (!handled_.contains(group) && std::ranges::none_of(pending_, in_group)) {
-    pending_.push_back({item, failure});
+    pending_.push_back({std::move(item), std::move(failure)});
   }
 }
 

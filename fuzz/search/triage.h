@@ -56,12 +56,13 @@ class Triage {
   };
 
   void add_confirmed(const Verdict& verdict, const Effort& effort, const MakeCase& make_case);
-  void queue(const engine::Case& item, const Failure& failure);
+  void queue(engine::Case item, Failure failure);
   /// Counts it, if another property of the contract has reported it.
   bool take_as_repeat(const Pending& pending);
   void handle(const Pending& pending, const Effort& effort);
   /// Nothing if it turns out to be a known fault that has been met already.
   std::optional<std::pair<engine::Case, Finding>> shrink_and_confirm(const Pending& pending);
+  /// By the clock, and so with the time that compiling takes.
   Seconds time_to_shrink() const;
   void keep(Finding finding);
   void avoid_if_slow(const KnownFault& fault, const Failure& failure);

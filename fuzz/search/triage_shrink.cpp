@@ -7,6 +7,7 @@
 #include "fuzz/engine/hash.h"
 #include "fuzz/engine/large/large.h"
 #include "fuzz/engine/shrink.h"
+#include "fuzz/search/histories.h"
 #include "fuzz/search/triage.h"
 
 namespace sf::runner {
@@ -69,7 +70,8 @@ class Triage::Shrink final : public engine::Oracle {
   }
 
   bool should_stop() override {
-    out_of_time_ = elapsed() > time_allowed_;
+    const Seconds compiling = untimed() - untimed_before_;
+    out_of_time_ = elapsed() > time_allowed_ || elapsed() - compiling > settings().shrink_time;
     return joined_known_path_ || out_of_time_;
   }
 
@@ -87,6 +89,7 @@ class Triage::Shrink final : public engine::Oracle {
 
  private:
   const Settings& settings() const { return triage_.cases_.settings(); }
+  Seconds untimed() const { return triage_.cases_.pool().solo().untimed(); }
 
   /// Nothing unless it is the failure being shrunk. Any other is queued.
   std::optional<Failure> failure_of(const Case& candidate) {
@@ -97,10 +100,12 @@ class Triage::Shrink final : public engine::Oracle {
       verdict = triage_.cases_.unless_warming_up(std::move(verdict), candidate.tree);
     }
     if (verdict.outcome != Outcome::fail) return std::nullopt;
-    if (triage_.known_.group_of(verdict.failure, candidate.dims) == group_) return verdict.failure;
+    Case failing = candidate;
+    end_at_failure(triage_.cases_, failing, verdict.failure);
+    if (triage_.known_.group_of(verdict.failure, failing.dims) == group_) return verdict.failure;
     // A timeout under a shortened limit is no evidence of one under the real limit.
     if (verdict.failure.kind != FailureKind::timeout || timeout_ == settings().timeout) {
-      triage_.queue(candidate, verdict.failure);
+      triage_.queue(std::move(failing), verdict.failure);
     }
     return std::nullopt;
   }
@@ -113,6 +118,7 @@ class Triage::Shrink final : public engine::Oracle {
   Case last_run_;
   std::optional<std::string> shapes_;
   Clock::time_point start_ = Clock::now();
+  Seconds untimed_before_ = untimed();
   int64_t calls_ = 0;
   bool out_of_time_ = false;
   bool joined_known_path_ = false;
@@ -121,11 +127,12 @@ class Triage::Shrink final : public engine::Oracle {
 
 Seconds Triage::time_to_shrink() const {
   const Settings& settings = cases_.settings();
-  if (!settings.time) return settings.shrink_time;
+  const Seconds most = 10 * settings.shrink_time;
+  if (!settings.time) return most;
   const Seconds total = std::max(*settings.time, Seconds(5));
   // The first steps of a shrink gain the most, so no finding goes without them.
   constexpr Seconds least(0.5);
-  return std::min(settings.shrink_time, std::max(total - history_.spent_shrinking, least));
+  return std::min(most, std::max(total - history_.spent_shrinking, least));
 }
 
 std::optional<std::pair<Case, Finding>> Triage::shrink_and_confirm(const Pending& pending) {

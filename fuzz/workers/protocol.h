@@ -130,6 +130,8 @@ struct Reply {
   std::string discarded;
   /// Nothing if the property has no signature.
   std::optional<std::vector<std::string>> guards;
+  /// `History::most_paths`; 0 if the case is no history.
+  int64_t most_paths = 0;
   /// The worker is of no more use, whatever the verdict.
   bool is_last = false;
 };
@@ -146,7 +148,7 @@ using engine::Bytes;
 
 inline void transfer(Bytes& bytes, Failure& it) {
   bytes(it.kind, it.cause, it.message, it.output, it.trace, it.site, it.call_site, it.source_line,
-        it.other_labels);
+        it.other_labels, it.unreached_calls);
 }
 inline void transfer(Bytes& bytes, Verdict& it) {
   bytes(it.outcome, it.failure, it.spoils_worker, it.operators, it.unchecked);
@@ -171,7 +173,7 @@ inline void transfer(Bytes& bytes, FuzzRequest& it) {
 inline void transfer(Bytes& bytes, Request& it) { bytes(it.property, it.work); }
 inline void transfer(Bytes& bytes, Reply& it) {
   bytes(it.error, it.error_message, it.built, it.shown, it.inputs, it.verdict, it.features,
-        it.known_failures, it.discarded, it.guards, it.is_last);
+        it.known_failures, it.discarded, it.guards, it.most_paths, it.is_last);
 }
 
 }  // namespace sf::runner

@@ -10,6 +10,7 @@
 #include "fuzz/engine/mutate.h"
 #include "fuzz/property/backend.h"
 #include "fuzz/property/features.h"
+#include "fuzz/property/history.h"
 #include "fuzz/property/registry.h"
 #include "fuzz/workers/free_memory.h"
 
@@ -100,6 +101,8 @@ Reply RequestHandler::handle(const GuardsRequest& request, const Hooks& /*hooks*
   start_case();
   if (!engine::repair(generator(), request.tree)) return {};
   Reply result{.guards = checks::constraints_of(*tester_->trial())};
+  if (const auto* history = dynamic_cast<const History*>(tester_->trial()))
+    result = {.guards = history->constraints(), .most_paths = history->most_paths()};
   if (!result.guards || request.tracing == Tracing::none) return result;
   return {.guards = settings_.host->trace_guards([&] { tester_->check(); },
                                                  request.tracing == Tracing::fake_tensors)};
@@ -121,6 +124,7 @@ bool RequestHandler::search(const SearchRequest& request,
     slot.kind = verdict.failure.kind;
     slot.site = verdict.failure.site;
     slot.call_site = verdict.failure.call_site;
+    slot.unreached_calls = verdict.failure.unreached_calls;
     slot.cause.set(verdict.failure.cause);
     slot.message.set(verdict.failure.message);
     if (request.stops_at_failure || verdict.spoils_worker) outcomes_.stop = true;

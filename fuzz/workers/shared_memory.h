@@ -41,6 +41,7 @@ struct WorkerState {
   /// Rises as each case is made and checked: a worker whose beats stand still is hanging.
   std::atomic<uint64_t> beats;
   std::atomic<bool> is_untimed;
+  std::atomic<int64_t> unreached_calls;
   std::atomic<Activity> activity;
   std::atomic<int64_t> index;
   /// The bytes that do not count towards its limit.
@@ -60,6 +61,7 @@ struct SharedOutcomes {
     FailureKind kind;
     uint64_t site;
     uint64_t call_site;
+    int64_t unreached_calls;
     SharedText<max_cause_size> cause;
     SharedText<max_message_size> message;
     SharedText<max_unchecked_size> unchecked;

@@ -6,6 +6,7 @@
 
 #include "fuzz/engine/bytes.h"
 #include "fuzz/engine/hash.h"
+#include "fuzz/property/history.h"
 #include "fuzz/workers/death.h"
 
 namespace sf::runner {
@@ -30,9 +31,11 @@ Verdict Tester::check() {
   const auto start = Clock::now();
   heartbeat = &state_.beats;
   is_untimed = &state_.is_untimed;
+  unreached_calls = &state_.unreached_calls;
   Verdict verdict = judge(std::move(trial_));
   heartbeat = nullptr;
   is_untimed = nullptr;
+  unreached_calls = nullptr;
   // The supervisor's polling can miss a peak, and only a slow case has the time to make one.
   if (!settings_.in_process && Clock::now() - start > std::chrono::milliseconds(1) &&
       peak_memory() - state_.inherited_memory > settings_.memory_limit) {
@@ -40,6 +43,7 @@ Verdict Tester::check() {
                .failure = out_of_memory(settings_.memory_limit),
                .spoils_worker = true};
   }
+  verdict.failure.unreached_calls = state_.unreached_calls.exchange(0);
   return verdict;
 }
 

@@ -114,6 +114,7 @@ Answer Worker::await_alone() {
 
 Answer Worker::death(Failure failure) {
   stop();
+  failure.unreached_calls = state().unreached_calls;
   return {.reply = {.verdict = {.outcome = Outcome::fail,
                                 .failure = std::move(failure),
                                 .spoils_worker = true}},
@@ -152,7 +153,9 @@ std::optional<Answer> Worker::poll(bool readable) {
   }
   // A long gap between polls means that the run was suspended, perhaps with the worker.
   const Clock::time_point now = Clock::now();
-  waited_ += std::min<Seconds>(now - std::exchange(last_poll_, now), Seconds(0.05));
+  const Seconds gap = std::min<Seconds>(now - std::exchange(last_poll_, now), Seconds(0.05));
+  waited_ += gap;
+  if (state().is_untimed) untimed_ += gap;
   if (state().beats != last_beats_) watch(timeout_);
   if (!is_overdue()) return std::nullopt;
   if (settings_.host == nullptr) return death(timed_out(timeout_));

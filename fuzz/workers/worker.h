@@ -35,6 +35,8 @@ class Worker {
   /// The next request gets a fresh process.
   void stop();
   const WorkerState& state() const { return **state_; }
+  /// How long all its cases have been untimed, as they are while they compile.
+  Seconds untimed() const { return untimed_; }
 
   /// Lets every worker of the run overrun its limits by `time` in all, to warm up.
   void allow_warm_up(Seconds time) { starter_.warm_up = std::max(starter_.warm_up, time); }
@@ -82,6 +84,7 @@ class Worker {
   uint64_t last_beats_ = 0;
   Clock::time_point last_poll_;
   Seconds waited_{};
+  Seconds untimed_{};
   /// By how much this process's earlier cases overran their limits.
   Seconds overrun_{};
 };

@@ -5,7 +5,9 @@
 
 #include <algorithm>
 
+#include "fuzz/checks/constraints.h"
 #include "fuzz/engine/build.h"
+#include "fuzz/property/history.h"
 #include "fuzz/property/unchecked.h"
 #include "python/native/arrays.h"
 #include "python/native/session.h"
@@ -27,9 +29,10 @@ struct Stages {
   std::optional<Tolerance> tolerance;
   /// An exported program takes the strides of its example for granted.
   bool takes_layouts = true;
+  int64_t most_paths = 0;
 };
 
-class HistoryTrial final : public detail::Trial {
+class HistoryTrial final : public runner::History {
  public:
   HistoryTrial(const Stages& plan, Source& source) : plan_(plan) {
     source.favour_long_list();
@@ -40,7 +43,14 @@ class HistoryTrial final : public detail::Trial {
     for (Input& input : calls_) input.arguments = checks::contiguous(input.arguments);
   }
 
+  std::vector<std::string> constraints() const override {
+    return checks::constraints_of(plan_.signature, calls_.back().dims);
+  }
+  int64_t most_paths() const override { return plan_.most_paths; }
+
   void run() const override {
+    if (!py::module_::import("shapefuzz._guards").attr("request").is_none())
+      return Session(plan_.stages.back().second, plan_.signature).trace(calls_.back());
     checks::allowing_tf32([&](DType precision) { check(precision); }, [&] { check(f64); });
   }
 
@@ -52,16 +62,23 @@ class HistoryTrial final : public detail::Trial {
   }
 
  private:
-  std::optional<Mismatch> wrong_at(const Stage& stage, DType precision) const {
+  struct WrongCall {
+    size_t call = 0;
+    Mismatch mismatch;
+  };
+
+  /// Makes the first `count` calls.
+  std::optional<WrongCall> wrong_at(const Stage& stage, size_t count, DType precision) const {
     Session session(stage.second, plan_.signature);
     const checks::Rules rules{
         .tolerance = plan_.tolerance, .has_reference = true, .precision = precision};
     checks::Evidence evidence{.cause = "the function refused every call"};
-    for (size_t call = 0; call < calls_.size(); ++call) {
+    for (size_t call = 0; call < count; ++call) {
+      runner::note_unreached_calls(calls_.size() - call - 1);
       const auto wrong = session.wrong_in(calls_[call], rules, evidence);
       if (!wrong) continue;
       const std::string place = call + 1 == calls_.size() ? "" : fmt::format("before[{}]: ", call);
-      return Mismatch{stage.first + (wrong->has_raised ? ": raised" : ""), place + wrong->message};
+      return WrongCall{call, {stage.first + (wrong->has_raised ? ": raised" : ""), place + wrong->message}};
     }
     std::string why = session.why_unchecked();
     if (why.empty()) why = evidence.why_unchecked();
@@ -70,12 +87,16 @@ class HistoryTrial final : public detail::Trial {
   }
 
   void check(DType precision) const {
-    const std::optional<Mismatch> wrong = wrong_at(plan_.stages.back(), precision);
+    std::optional<WrongCall> wrong = wrong_at(plan_.stages.back(), calls_.size(), precision);
     if (!wrong) return;
     for (const Stage& earlier : std::span(plan_.stages).first(plan_.stages.size() - 1)) {
-      if (const auto first = wrong_at(earlier, precision)) fail(first->label, first->message);
+      // What it gets wrong in a later call is another fault, which must not stand for this one.
+      if (auto first = wrong_at(earlier, wrong->call + 1, precision)) {
+        wrong = std::move(first);
+        break;
+      }
     }
-    fail(wrong->label, wrong->message);
+    fail(wrong->mismatch.label, wrong->mismatch.message);
   }
 
   const Stages& plan_;
@@ -181,9 +202,9 @@ Contract contract_of(Stages stages) {
 
 void define_compiled(py::module_& module) {
   module.def("histories", [](std::string text, std::vector<Stage> stages,
-                             const Tolerances& tolerance, bool takes_layouts) {
+                             const Tolerances& tolerance, bool takes_layouts, int64_t most_paths) {
     return contract_of<HistoryTrial>({signature::parse(std::move(text)), std::move(stages),
-                                      tolerance_of(tolerance), takes_layouts});
+                                      tolerance_of(tolerance), takes_layouts, most_paths});
   });
   module.def("recompiles",
              [](std::string text, const py::object& start) -> std::optional<Contract> {

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <map>
 
 #include "fuzz/checks/gradients.h"
 #include "fuzz/engine/drawer.h"
@@ -40,6 +41,23 @@ std::vector<bool> free_axes(const signature::Signature& signature,
     axes.insert(axes.end(), axis.size ? 1 : input.leading.size(), is_free);
   }
   return axes;
+}
+
+/// By its value, what the signature calls each size and number of the input.
+std::map<int64_t, std::string> texts_of_sizes(const signature::Signature& signature,
+                                              const Input& input) {
+  std::map<int64_t, std::string> texts;
+  for (const signature::Variable& variable : signature.variables) {
+    const auto value = engine::find_dim(input.dims, variable.name);
+    if (value && variable.range.lo < variable.range.hi) texts.emplace(*value, variable.name);
+  }
+  for (const signature::Parameter& parameter : signature.parameters) {
+    for (const signature::Axis& axis : parameter.type.axes) {
+      if (const auto value = axis.size ? axis.size->expression.evaluate(input.dims) : std::nullopt)
+        texts.emplace(*value, "(" + axis.size->expression.text() + ")");
+    }
+  }
+  return texts;
 }
 
 bool has_changed(const Array& before, const Array& after) {
@@ -87,6 +105,15 @@ std::optional<bool> Session::compiles_for(const Input& input) {
   return session_.attr("has_just_compiled").cast<bool>();
 }
 
+void Session::trace(const Input& input) {
+  begin_call(input);
+  std::optional<checks::Backward> backward;
+  if (session_.attr("runs_backward").cast<bool>()) backward.emplace();
+  call(session_.attr("begin_trace"), texts_of_sizes(signature_, input));
+  // Other strides would be symbols of their own.
+  checks::try_call(compiled_, checks::contiguous(input.arguments), backward);
+}
+
 // The arguments and the buffers, as the call left them, follow its own outputs.
 std::optional<std::string> Session::wrong_output(const checks::Subject& subject,
                                                  const Returned& got, const Returned& want,
@@ -102,6 +129,8 @@ std::optional<std::string> Session::wrong_output(const checks::Subject& subject,
   for (size_t index = 0; index < want.outputs.size(); ++index) {
     const Array& mine = got.outputs[index];
     const Array& wanted = want.outputs[index];
+    // A buffer that neither side has changed is one array.
+    if (index >= own && mine.numel() > 0 && mine.data() == wanted.data()) continue;
     // That neither side touched an argument says nothing of the function.
     checks::Evidence unused;
     const bool is_result =

@@ -27,6 +27,9 @@ class Session {
   /// Makes the next call, and says whether it compiled anything. Nothing if a side raised.
   std::optional<bool> compiles_for(const signature::Input& input);
 
+  /// Makes the call on the compiled side, and gives its guards to the request for them.
+  void trace(const signature::Input& input);
+
   /// Empty if the comparisons were of compiled code.
   std::string why_unchecked() const;
 

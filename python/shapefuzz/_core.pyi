@@ -94,6 +94,7 @@ def histories(
     stages: Sequence[tuple[str, Callable[[], object]]],
     tolerance: tuple[float, float] | None,
     takes_layouts: bool,
+    most_paths: int,
     /,
 ) -> Contract: ...
 def recompiles(signature: str, start: Callable[[], object], /) -> Contract | None: ...

@@ -1,5 +1,7 @@
 """matches_compiled, matches_exported and opcheck."""
 
+import json
+import pathlib
 import random
 
 import pytest
@@ -120,6 +122,50 @@ def test_wrong_strides_first_show_in_inductor():
     found = finding(lambda x: flipped(x), signature, sf.matches_compiled(), cases=1)
     assert found.cause == "matches_compiled: Inductor: raised"
     assert "stride" in found.message
+
+
+def wrong_if_compiled(is_wrong):
+    def function(x):
+        return 2 * x if torch.compiler.is_compiling() and is_wrong(*x.shape) else x + 0
+
+    return function
+
+
+def test_guards_lead_to_a_rare_size_that_an_exported_program_refuses():
+    def branching(x):
+        return 2 * x if x.shape[0] % 997 == 11 else x
+
+    signature = "x: f32[L] in 1..1 contiguous; L in 10..900"
+    found = finding(branching, signature, sf.matches_exported(), cases=3, explain_time=0)
+    assert sorted(call.get("L", 10) for call in found.case["calls"]) == [10, 11]
+
+
+def test_guards_lead_through_a_graph_break_and_another_guard():
+    inner = wrong_if_compiled(lambda rows, columns: rows == 11 and columns == 2 * 13)
+
+    def function(x):
+        torch._dynamo.graph_break()
+        return inner(x)
+
+    signature = "x: f32[B,2*L] in 1..1 contiguous; B in 10..200; L in 12..200"
+    found = finding(function, signature, DYNAMO, cases=3, explain_time=0)
+    assert (found.dims["B"], found.dims["L"], found.dims["calls"]) == (11, 13, 1)
+
+
+@pytest.mark.parametrize(("other", "status"), [(5, "fail"), (-1, "known")])
+def test_a_known_faults_when_sees_the_call_that_fails(other, status, tmp_path):
+    function = wrong_if_compiled(lambda length: length == other or length > 6)
+    corpus = tmp_path / "corpus"
+    corpus.mkdir()
+    signature = "x: f32[L] in 1..1 contiguous; L in 2..40"
+    options = {"explain_time": 0, "cases": 3}
+    found = finding(wrong_if_compiled(lambda length: length > 6), signature, DYNAMO,
+                    out=tmp_path / "out", **options)
+    kept = json.loads(pathlib.Path(found.file).read_text()) | {"expect": "fail", "when": "L > 6"}
+    (corpus / "long.json").write_text(json.dumps(kept))
+    result = find(function, signature, DYNAMO, corpus=corpus, **options | {"cases": 5})
+    assert result.status == status
+    assert [lengths(one) for one in result.findings] == [[other]] * (status == "fail")
 
 
 def test_a_later_stage_names_the_first_that_goes_wrong():
@@ -294,6 +340,34 @@ def test_an_export_with_no_example_is_no_pass():
 def test_opcheck_gets_the_odd_size():
     found = finding(torch.ops.test_compiled.halved, "x: f32[2,L]; L in 2..9", sf.opcheck())
     assert (found.cause, found.dims["L"]) == ("opcheck: test_faketensor", 3)
+
+
+@torch.library.custom_op("test_compiled::in_pairs", mutates_args=())
+def in_pairs(x: Tensor) -> Tensor:
+    result = torch.empty(x.shape, dtype=x.dtype)
+    result[: len(x) // 2 * 2] = x[: len(x) // 2 * 2]
+    return result
+
+
+in_pairs.register_fake(lambda x: x.new_empty(x.shape))
+
+
+@pytest.mark.parametrize("dtype", ["f32", "i64"])
+def test_opcheck_names_uninitialised_memory(dtype):
+    found = finding(in_pairs, f"x: {dtype}[L]; L in 2..9", sf.opcheck(), explain_time=0)
+    assert (found.cause, found.dims["L"], found.rate) == ("opcheck: uninitialised memory", 3, 1)
+    assert found.message.startswith("output 0, at [2], comes from memory that nothing wrote")
+
+
+def test_opcheck_breaks_the_guards_of_a_fake_kernel():
+    @torch.library.custom_op("test_compiled::copied", mutates_args=())
+    def copied(x: Tensor) -> Tensor:
+        return x.clone()
+
+    copied.register_fake(lambda x: x.new_empty(1 if x.shape[0] == 101 else x.shape[0]))
+    check = sf.opcheck(test_utils="test_faketensor")
+    found = finding(copied, "x: f32[L] in 1..1 contiguous; L in 100..9000", check, explain_time=0)
+    assert found.dims["L"] == 101
 
 
 def test_opcheck_takes_nan_for_a_result():

@@ -12,7 +12,7 @@ import torch._inductor.config
 from torch._dynamo.callback import callback_handler
 from torch._dynamo.utils import counters
 
-from shapefuzz import _core
+from shapefuzz import _core, _guards
 from shapefuzz._compiled.session import Session, Subject, Tensors
 
 
@@ -47,8 +47,10 @@ class Compiling(Session):
         self.undo.enter_context(config.patch(cache_key_tag=tag))
         callback_handler.register_start_callback(lambda *_: _core.set_untimed(True))
         callback_handler.register_end_callback(lambda *_: _core.set_untimed(False))
-        function = getattr(self.function, "_orig_mod", self.function)
-        self._compiled_function = torch.compile(function, **keywords)
+        if _guards.request:
+            # A graph for one shape has no guard but that shape.
+            keywords = {**keywords, "dynamic": True}
+        self._compiled_function = torch.compile(self.uncompiled, **keywords)
 
     def begin_call(self, free_axes: list[list[bool]]) -> None:
         super().begin_call(free_axes)

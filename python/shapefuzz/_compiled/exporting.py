@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
@@ -17,8 +16,6 @@ from shapefuzz._tensors import tensors_among
 from shapefuzz._worker import untimed
 
 _MOST_PROGRAMS = 3
-#: Export takes every size for 2 or more, also those inside the program, and may say so aloud.
-_NEEDS_TWO = re.compile(r"Guard failed: [^%]* (!= [01]|>= 2|> 1)$")
 
 
 def _formula_of(size: Any) -> Any:
@@ -93,7 +90,8 @@ class Exporting(Session):
         except (AssertionError, RuntimeError) as error:
             if not str(error).startswith("Guard failed") or shapes == program.example:
                 raise
-            if _NEEDS_TWO.match(str(error)) or _has_size_of_one(program.exported, leaves):
+            # Export takes every size for 2 or more, also those inside the program.
+            if _has_size_of_one(program.exported, leaves):
                 self.skip()
             if not program.is_example_too_small:
                 raise
@@ -119,7 +117,7 @@ class Exporting(Session):
         if not self._exports_left:
             self.skip()
         self._exports_left -= 1
-        function = getattr(self.function, "_orig_mod", self.function)
+        function = self.uncompiled
         module = function if isinstance(function, torch.nn.Module) else _Calling(function)
         with untimed():
             program = torch.export.export(

@@ -13,6 +13,7 @@ from shapefuzz._compiled.exporting import Exporting
 from shapefuzz._compiled.operators import checking
 from shapefuzz._compiled.session import Subject
 from shapefuzz._executor import Executor, Function, Target
+from shapefuzz._guards import Tracer
 from shapefuzz._like.guard import unwrapped
 
 #: A name, a contract of one property, and what one of its cases costs in ordinary ones.
@@ -41,7 +42,7 @@ def _of_compiling(signature: str, subject: Subject, check: Check) -> Iterator[Ad
         start = functools.partial(Compiling, subject, keywords, most_compiles)
         stages.append((f"{COMPILED}: {stage}", start))
         tolerance = tolerance_of(check.rtol, check.atol)
-        yield name, _core.histories(signature, stages, tolerance, True), cost
+        yield name, _core.histories(signature, stages, tolerance, True, most_compiles), cost
         if is_last:
             break
     start = functools.partial(Compiling, subject, {**shared, "backend": "eager"}, 1 << 16)
@@ -55,12 +56,13 @@ def _of_check(signature: str, subject: Subject, check: Check) -> Iterator[Added]
     elif check.name == EXPORTED:
         stages = [(EXPORTED, functools.partial(Exporting, subject, check.keywords))]
         tolerance = tolerance_of(check.rtol, check.atol)
-        yield EXPORTED, _core.histories(signature, stages, tolerance, False), 40
+        # One program takes every path, or refuses it.
+        yield EXPORTED, _core.histories(signature, stages, tolerance, False, 11), 40
     else:
         function = subject.guarded(checking(subject.target.on("cpu", False), check.keywords))
-        execute = Executor(
-            Target(function, subject.arguments.has_gradients), subject.arguments, True, False
-        )
+        target = Target(function, subject.arguments.has_gradients)
+        tracer = Tracer(signature, prefers_fake_tensors=True)
+        execute = Executor(target, subject.arguments, True, False, tracer=tracer)
         yield check.name, _core.given(signature, execute, []), 5
 
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import abc
 import contextlib
 import logging
 import uuid
@@ -11,8 +12,9 @@ from typing import Any, NoReturn
 
 import torch
 
-from shapefuzz import _core
+from shapefuzz import _core, _guards
 from shapefuzz._arguments import Arguments
+from shapefuzz._compiled.shape_guards import answering
 from shapefuzz._compiled.state import State, modules_of
 from shapefuzz._executor import Executor, Function, Incoming, Target, Wrap
 from shapefuzz._outputs import Returned
@@ -61,20 +63,23 @@ class _Side:
         for weight in weights:
             weight.grad = None
         returned = self._execute(values, require_grad, wants_outputs, incoming)
-        self.after = self.after or State(self._session.modules)
-        returned[0].extend(map(to_array, [*self._leaves, *self._session.buffers().values()]))
+        now = State(self._session.modules, self.before)
+        self.after = self.after or now
+        returned[0].extend(map(to_array, self._leaves))
+        returned[0].extend(map(now.array_of, self._session.buffers().values()))
         if incoming and weights:
             gradients = (torch.zeros_like(one) if one.grad is None else one.grad for one in weights)
             returned[4].append(to_array(torch.cat([plain(one).flatten() for one in gradients])))
         return returned
 
 
-class Session:
+class Session(abc.ABC):
     """native/session.cpp drives it."""
 
     def __init__(self, subject: Subject, checks_weights: bool) -> None:
         self.subject = subject
         self.function = subject.target.on(device_type(), is_double=False)
+        self.uncompiled: Function = getattr(self.function, "_orig_mod", self.function)
         self.modules = torch.nn.ModuleList(modules_of(self.function))
         self.at_first = State(self.modules)
         self.undo = contextlib.ExitStack()
@@ -108,6 +113,10 @@ class Session:
             self.eager.before, self.compiled.before = self.eager.after, self.compiled.after
         self.eager.after = self.compiled.after = None
 
+    def begin_trace(self, texts: dict[int, str]) -> None:
+        assert _guards.request is not None
+        self.undo.enter_context(answering(_guards.request, texts))
+
     def close(self) -> None:
         self.undo.close()
 
@@ -130,9 +139,10 @@ class Session:
         self._dtypes = dtypes
         return self.subject.completed(lambda *args, **kwargs: self.run(tensors, args, kwargs))
 
+    @abc.abstractmethod
     def run(self, tensors: Tensors, args: tuple[Any, ...], kwargs: dict[str, Any]) -> object:
         """The compiled form. `tensors` are those that the signature drew."""
-        raise NotImplementedError
 
+    @abc.abstractmethod
     def why_unchecked(self) -> str:
-        raise NotImplementedError
+        """Empty if the calls so far ran compiled code."""
