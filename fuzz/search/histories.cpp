@@ -16,7 +16,8 @@ using engine::Node;
 const Node& last_call(const Case& history) { return history.tree.children[0].children.back(); }
 
 Node history_of(std::vector<Node> calls) {
-  return {.children = {{.kind = engine::Kind::list, .name = "calls", .children = std::move(calls)}}};
+  return {
+      .children = {{.kind = engine::Kind::list, .name = "calls", .children = std::move(calls)}}};
 }
 
 /// Equal for calls with the same options and dtypes, which no guard on sizes speaks of.
@@ -43,7 +44,8 @@ class HistoryExplorer {
 
   void run() {
     // A trace costs a compilation.
-    const auto most_traces = static_cast<size_t>(2 * std::clamp<int64_t>(search_.most_cases, 1, 24));
+    const auto most_traces =
+        static_cast<size_t>(2 * std::clamp<int64_t>(search_.most_cases, 1, 24));
     draw_calls();
     queue_origins(most_traces / 2);
     if (queue_.empty()) return;

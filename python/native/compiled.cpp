@@ -78,7 +78,8 @@ class HistoryTrial final : public runner::History {
       const auto wrong = session.wrong_in(calls_[call], rules, evidence);
       if (!wrong) continue;
       const std::string place = call + 1 == calls_.size() ? "" : fmt::format("before[{}]: ", call);
-      return WrongCall{call, {stage.first + (wrong->has_raised ? ": raised" : ""), place + wrong->message}};
+      return WrongCall{
+          call, {stage.first + (wrong->has_raised ? ": raised" : ""), place + wrong->message}};
     }
     std::string why = session.why_unchecked();
     if (why.empty()) why = evidence.why_unchecked();

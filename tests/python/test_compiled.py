@@ -159,8 +159,13 @@ def test_a_known_faults_when_sees_the_call_that_fails(other, status, tmp_path):
     corpus.mkdir()
     signature = "x: f32[L] in 1..1 contiguous; L in 2..40"
     options = {"explain_time": 0, "cases": 3}
-    found = finding(wrong_if_compiled(lambda length: length > 6), signature, DYNAMO,
-                    out=tmp_path / "out", **options)
+    found = finding(
+        wrong_if_compiled(lambda length: length > 6),
+        signature,
+        DYNAMO,
+        out=tmp_path / "out",
+        **options,
+    )
     kept = json.loads(pathlib.Path(found.file).read_text()) | {"expect": "fail", "when": "L > 6"}
     (corpus / "long.json").write_text(json.dumps(kept))
     result = find(function, signature, DYNAMO, corpus=corpus, **options | {"cases": 5})
