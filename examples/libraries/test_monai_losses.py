@@ -30,6 +30,12 @@ MASKS = f"logits: f32[B,C,H,W]; labels: i64[B,1,H,W] in 0..<C; C in 2..4; {SIZES
 TWO_CLASSES = f"logits: f32[B,2,H,W]; labels: i64[B,1,H,W] in 0..1; {SIZES}"
 
 
+@pytest.fixture(autouse=True)
+def _torchscript(monkeypatch):
+    """MONAI calls this as it is imported, and torch 2.16 no longer has it."""
+    monkeypatch.setattr(torch.jit, "interface", lambda kind: kind, raising=False)
+
+
 @pytest.fixture
 def losses():
     return import_module("monai.losses")

@@ -14,6 +14,12 @@ ONE_HOT = {"labels": "one_hot", "absent": "nan_unless_in_target"}
 DTYPES = {"bool": torch.bool, "u8": torch.uint8, "i64": torch.int64, "bf16": torch.bfloat16}
 
 
+@pytest.fixture(autouse=True)
+def _torchscript(monkeypatch):
+    """MONAI calls this as it is imported, and torch 2.16 no longer has it."""
+    monkeypatch.setattr(torch.jit, "interface", lambda kind: kind, raising=False)
+
+
 @pytest.fixture
 def metrics():
     return import_module("monai.metrics")

@@ -8,6 +8,12 @@ import torch
 import shapefuzz as sf
 
 
+@pytest.fixture(autouse=True)
+def _torchscript(monkeypatch):
+    """PyG calls this as it is imported, and torch 2.16 no longer has it."""
+    monkeypatch.setattr(torch.jit, "script", lambda kind: kind, raising=False)
+
+
 @pytest.fixture
 def data():
     return import_module("torch_geometric.data")

@@ -33,6 +33,12 @@ NORMS = {
 }
 
 
+@pytest.fixture(autouse=True)
+def _torchscript(monkeypatch):
+    """PyG calls this as it is imported, and torch 2.16 no longer has it."""
+    monkeypatch.setattr(torch.jit, "script", lambda kind: kind, raising=False)
+
+
 @pytest.fixture
 def nn():
     torch.manual_seed(0)

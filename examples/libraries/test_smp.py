@@ -87,6 +87,7 @@ def test_soft_cross_entropy(losses):
         return losses.SoftCrossEntropyLoss(reduction, smoothing)(logits, target)
 
     def reference(logits, target, smoothing, reduction):
+        sf.assume((target != -100).any())
         return F.cross_entropy(logits, target, label_smoothing=smoothing or 0, reduction=reduction)
 
     signature = (

@@ -59,7 +59,8 @@ def test_correlation_with_rare_events(functional, name):
         pred, true = (torch.zeros(N).index_fill(0, at, 1) for at in (pred_at, true_at))
         sf.assume(not pred.all() and not true.all())
         want = pearson(pred, true) if name == "pearson" else pearson(ranks(pred), ranks(true))
-        assert getattr(functional, f"{name}_corrcoef")(pred, true) == pytest.approx(want, abs=1e-3)
+        got = getattr(functional, f"{name}_corrcoef")(pred, true)
+        assert got.item() == pytest.approx(want.item(), abs=1e-3)
 
     signature = "pred_at: i64[K] in 0..<N; true_at: i64[K] in 0..<N; N: int in 2..150000"
     sf.check(agrees, f"{signature}; K in 1..20")
@@ -147,7 +148,7 @@ def test_the_same_images_again(torchmetrics, name):
 def test_sliding_window(functional):
     def of_a_constant_error(a, b, window):
         score = functional.image.root_mean_squared_error_using_sliding_window(a, a + 1, window)
-        assert score == pytest.approx(1, abs=1e-5)
+        assert score.item() == pytest.approx(1, abs=1e-5)
 
     sf.check(of_a_constant_error, f"{IMAGES}; window: int in 1..6")
 

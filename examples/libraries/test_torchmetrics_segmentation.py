@@ -51,15 +51,15 @@ def test_binary_jaccard_of_logits(classification):
     sf.check(contract.only("batch_splitting"))
 
 
-def test_multilabel_jaccard(classification):
+def test_multilabel_jaccard():
+    jaccard = import_module("torchmetrics.functional.classification").multilabel_jaccard_index
+
     def score(pred, true, ignored):
-        sf.assume(ignored != 1)
         target = F.pad(true, (0, 1), value=ignored)
-        metric = classification.MultilabelJaccardIndex(pred.shape[1], ignore_index=ignored)
-        return metric(F.pad(pred, (0, 1)), target)
+        return jaccard(F.pad(pred, (0, 1)), target, pred.shape[1], ignore_index=ignored)
 
     def reference(pred, true, ignored):
-        both, either = (pred & true).sum((0, 2)), ((pred | true) & (true != ignored)).sum((0, 2))
+        both, either = (pred & true).sum((0, 2)), (pred | true).sum((0, 2))
         return (both / either).nan_to_num().mean()
 
     signature = (

@@ -154,6 +154,7 @@ def test_permutation_language_modeling(collators, tokenizer):
     sf.check(masks_everything, f"{signature}; {FORMATS}")
 
 
+@right_only
 def test_multiple_choice(collators, tokenizer):
     def pads_each_choice(rows, tensors):
         samples = [{"input_ids": [row.tolist(), row[:1].tolist()], "label": 0} for row in rows]
