@@ -68,7 +68,7 @@ def test_laws(make, name):
 
 @pytest.mark.parametrize("name", ["dice", "tversky", "focal", "unified_focal"])
 def test_ignoring(make, name):
-    """Columns that are ignored change nothing, and neither does an `ignore_index` that is unused."""
+    """Neither ignored columns change the loss, nor an `ignore_index` that is unused."""
 
     def padded(logits, labels, columns):
         loss = make(to_onehot_y=True, ignore_index=255)

@@ -82,7 +82,9 @@ def test_quantile(nn, interpolation):
 
     def reference(xs, quarters):
         filled = [x if len(x) else x.new_zeros(1, D) for x in xs]
-        return torch.stack([x.quantile(quarters / 4, 0, interpolation=interpolation) for x in filled])
+        return torch.stack(
+            [x.quantile(quarters / 4, 0, interpolation=interpolation) for x in filled]
+        )
 
     sf.check(quantiles, f"{GRAPHS}; N in 0..6; quarters: int in 0..4", ref=reference)
 

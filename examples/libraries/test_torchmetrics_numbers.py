@@ -55,15 +55,16 @@ def test_any_unit(functional, name):
 
 @pytest.mark.parametrize("name", ["pearson", "spearman"])
 def test_correlation_with_rare_events(functional, name):
-    def agrees(pred_at, true_at, N):
-        pred, true = (torch.zeros(N).index_fill(0, at, 1) for at in (pred_at, true_at))
+    def agrees(pred_at, true_at, N, event):
+        pred = torch.zeros(N).index_fill(0, pred_at, event)
+        true = torch.zeros(N).index_fill(0, true_at, 1)
         sf.assume(not pred.all() and not true.all())
         want = pearson(pred, true) if name == "pearson" else pearson(ranks(pred), ranks(true))
         got = getattr(functional, f"{name}_corrcoef")(pred, true)
         assert got.item() == pytest.approx(want.item(), abs=1e-3)
 
     signature = "pred_at: i64[K] in 0..<N; true_at: i64[K] in 0..<N; N: int in 2..150000"
-    sf.check(agrees, f"{signature}; K in 1..20")
+    sf.check(agrees, f"{signature}; event: 1|-1; K in 1..20")
 
 
 @pytest.mark.parametrize("name", ["mean_squared_error", "mean_absolute_error", "kl_divergence"])
@@ -180,5 +181,7 @@ def test_total_variation(functional):
     def total(image):
         return functional.image.total_variation(image).float()
 
-    signature = "image: T[B,C,H,W] in 0..255; T in f32|u8; B in 1..2; C in 1..3; H in 1..8; W in 1..8"
+    signature = (
+        "image: T[B,C,H,W] in 0..255; T in f32|u8; B in 1..2; C in 1..3; H in 1..8; W in 1..8"
+    )
     sf.check(total, signature, ref=lambda image: total(image.float()))

@@ -73,7 +73,9 @@ def test_multilabel_jaccard():
 def test_each_sample(functional, name):
     def has_each_sample(pred, true):
         score = partial(getattr(functional, name), num_classes=3, input_format="index")
-        alone = torch.cat([score(*sample) for sample in zip(pred.split(1), true.split(1), strict=True)])
+        alone = torch.cat(
+            [score(*sample) for sample in zip(pred.split(1), true.split(1), strict=True)]
+        )
         torch.testing.assert_close(score(pred, true), alone)
 
     signature = "pred: i64[B,...,W] in 0..2; true: i64[B,...,W] in 0..2; B in 1..4; W in 1..8"

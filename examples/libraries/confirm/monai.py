@@ -6,7 +6,6 @@ from unittest import mock
 import pytest
 import torch
 
-
 # MONAI calls this as it is imported, and torch 2.16 no longer has it.
 with mock.patch.object(torch.jit, "interface", lambda kind: kind, create=True):
     from monai import losses, metrics
@@ -19,14 +18,18 @@ ONE = torch.ones(1, 1, 1, 1)
 
 def test_focal_ignore_scale():
     each = 0.5**2 * math.log(2)
-    assert losses.FocalLoss(to_onehot_y=True, ignore_index=255)(LOGITS, LABEL) == pytest.approx(2 * each)
+    assert losses.FocalLoss(to_onehot_y=True, ignore_index=255)(LOGITS, LABEL) == pytest.approx(
+        2 * each
+    )
     assert losses.FocalLoss(to_onehot_y=True)(LOGITS, LABEL) == pytest.approx(each)
 
 
 def test_focal_softmax_background():
     options = {"to_onehot_y": True, "use_softmax": True, "reduction": "none"}
     assert losses.FocalLoss(include_background=False, **options)(LOGITS, LABEL + 1) == 0
-    assert losses.FocalLoss(**options)(LOGITS, LABEL + 1)[0, 1] == pytest.approx(0.5**2 * math.log(2))
+    assert losses.FocalLoss(**options)(LOGITS, LABEL + 1)[0, 1] == pytest.approx(
+        0.5**2 * math.log(2)
+    )
 
 
 def test_unified_focal_logits():
@@ -55,7 +58,9 @@ def test_dice_weight_of_one_class():
 def test_masked_dice_labels():
     target, mask = torch.tensor([[[[1, 1]]]]), torch.tensor([[[[1, 0]]]])
     perfect = torch.cat([1 - target, target], 1).float()
-    assert losses.MaskedDiceLoss(to_onehot_y=True)(perfect, target, mask) == pytest.approx(0.5, 1e-4)
+    assert losses.MaskedDiceLoss(to_onehot_y=True)(perfect, target, mask) == pytest.approx(
+        0.5, 1e-4
+    )
     assert losses.MaskedDiceLoss()(perfect, perfect, mask) == 0
 
 

@@ -4,7 +4,6 @@ from unittest import mock
 
 import pytest
 import torch
-
 from torch import tensor
 
 # PyG calls this as it is imported, and torch 2.16 no longer has it.

@@ -5,7 +5,6 @@ import math
 import pytest
 import torch
 import torch.nn.functional as F
-
 from segmentation_models_pytorch import losses, metrics
 
 LOGITS = torch.zeros(1, 2, 1, 1)
@@ -49,7 +48,9 @@ def test_focal_reduction():
 
 
 def test_focal_probabilities():
-    assert losses.FocalLoss("multiclass", from_logits=False)(SURE, LABEL) == pytest.approx(0.0866, 1e-3)
+    assert losses.FocalLoss("multiclass", from_logits=False)(SURE, LABEL) == pytest.approx(
+        0.0866, 1e-3
+    )
     assert losses.FocalLoss("multilabel", from_logits=False)(SURE, SURE) == pytest.approx(0)
 
 
@@ -59,7 +60,9 @@ def test_focal_multilabel_ignore():
 
 
 def test_lovasz_probabilities():
-    assert losses.LovaszLoss("multiclass", from_logits=False)(SURE, LABEL) == pytest.approx(0.2689, 1e-3)
+    assert losses.LovaszLoss("multiclass", from_logits=False)(SURE, LABEL) == pytest.approx(
+        0.2689, 1e-3
+    )
     assert losses.LovaszLoss("multiclass")(SURE.log(), LABEL) == 0
 
 
@@ -86,7 +89,9 @@ def test_soft_ce_default():
 
 def test_soft_ce_ignored_in_mean():
     logits, target = torch.zeros(1, 2, 1, 2), torch.tensor([[[0, -100]]])
-    assert losses.SoftCrossEntropyLoss(smooth_factor=0)(logits, target) == pytest.approx(math.log(2) / 2)
+    assert losses.SoftCrossEntropyLoss(smooth_factor=0)(logits, target) == pytest.approx(
+        math.log(2) / 2
+    )
     assert F.cross_entropy(logits, target) == pytest.approx(math.log(2))
 
 

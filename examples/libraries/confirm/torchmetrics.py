@@ -5,7 +5,6 @@ import math
 import pytest
 import torch
 import torchmetrics
-
 from torch import tensor
 from torchmetrics import classification, functional, image
 from torchmetrics.functional import segmentation
@@ -74,7 +73,9 @@ def test_logits_per_update():
 
 def test_multilabel_jaccard_ignore():
     only = torch.nn.functional.one_hot(tensor([255]), 256)
-    assert functional.classification.multilabel_jaccard_index(only, only, 256, ignore_index=255) == 0
+    assert (
+        functional.classification.multilabel_jaccard_index(only, only, 256, ignore_index=255) == 0
+    )
     assert classification.MultilabelJaccardIndex(256, ignore_index=255)(only, only) == 1 / 256
 
 
@@ -101,7 +102,9 @@ def test_exact_match_ignored_sample():
 
 def test_hinge_all_ignored():
     with pytest.raises(RuntimeError, match="0 elements"):
-        classification.MulticlassHingeLoss(2, ignore_index=-1).update(torch.rand(1, 2), tensor([-1]))
+        classification.MulticlassHingeLoss(2, ignore_index=-1).update(
+            torch.rand(1, 2), tensor([-1])
+        )
 
 
 def test_r2_small_units():
@@ -165,7 +168,9 @@ def test_retrieval_negative_scores():
 def test_psnrb_sums_blocking():
     blocks = (torch.arange(16) >= 8).float().expand(1, 1, 16, 16)
     twice, score = blocks.repeat(2, 1, 1, 1), image.PeakSignalNoiseRatioWithBlockedEffect(1.0)
-    assert score(twice, twice) == pytest.approx(score(blocks, blocks).item() - 10 * math.log10(2), 1e-4)
+    assert score(twice, twice) == pytest.approx(
+        score(blocks, blocks).item() - 10 * math.log10(2), 1e-4
+    )
 
 
 def test_psnrb_one_block():
