@@ -7,6 +7,7 @@ add_executable(bench-kernels ${kernel_benchmarks})
 target_link_libraries(bench-kernels PRIVATE
   bench_table shapefuzz_properties shapefuzz_bindings shapefuzz_targets shapefuzz_fused
   shapefuzz_aten benchmark::benchmark CLI11::CLI11)
+target_compile_definitions(bench-kernels PRIVATE "SHAPEFUZZ_SOURCE_DIR=\"${PROJECT_SOURCE_DIR}\"")
 shapefuzz_unite(bench-kernels)
 shapefuzz_precompile(bench-kernels TORCH)
 

@@ -9,6 +9,7 @@
 #include <shapefuzz/expect.h>
 #include <shapefuzz/fused/collate.h>
 
+#include "bench/kernels/compiled.h"
 #include "bench/kernels/workload.h"
 #include "fuzz/corpus/typed.h"
 #include "fuzz/engine/random.h"
@@ -76,15 +77,17 @@ bench::Implementations prepare(const Rows& rows) {
   const Batch batch = make_batch(rows);
   const Padded want = reference_collate(batch, Ragged::first_axis).at("");
   const Tensors samples = Staging().tensors(column(batch, ""));
+  const auto judge = [=](const PaddedTensors& got, bool has_mask) {
+    expect_equal("padded", to_array(got.data), want.data);
+    if (!has_mask) return;
+    expect_equal("lengths", to_array(got.lengths), want.lengths);
+    expect_equal("mask", to_array(got.mask), want.mask);
+  };
   const auto entry = [&](PaddedTensors (*pad)(const Tensors&)) -> bench::Entry {
-    const auto check = [=] {
-      const PaddedTensors got = pad(samples);
-      expect_equal("padded", to_array(got.data), want.data);
-      if (pad == pad_usual) return;
-      expect_equal("lengths", to_array(got.lengths), want.lengths);
-      expect_equal("mask", to_array(got.mask), want.mask);
-    };
-    return {check, [=] { pad(samples); }};
+    return {[=] { judge(pad(samples), pad != pad_usual); }, [=] { pad(samples); }};
+  };
+  const auto judge_compiled = [=](const Tensors& got) {
+    judge({got.at(0), got.at(1), got.at(2)}, /*has_mask=*/true);
   };
   const at::Tensor output = Staging().tensor(want.data);
   const at::Tensor duplicate = output.new_zeros(output.sizes());
@@ -95,6 +98,7 @@ bench::Implementations prepare(const Rows& rows) {
           .fused = entry(pad_fused),
           .usual = entry(pad_usual),
           .best = entry(pad_best),
+          .compiled = bench::compiled_entry("pad", {bench::tuple_of(samples)}, judge_compiled),
           .copy = {[=] { expect_equal("copy", to_array(copy()), want.data); }, copy}};
 }
 

@@ -8,6 +8,7 @@
 
 #include <shapefuzz/fused/kinematics.h>
 
+#include "bench/kernels/compiled.h"
 #include "bench/kernels/workload.h"
 #include "fuzz/corpus/typed.h"
 #include "properties/kinematics/checks.h"
@@ -147,29 +148,39 @@ bench::Implementations prepare_ik(const Bodies& bodies) {
   const IkInput input = make_input(draw_ik_input, bodies);
   Staging staging;
   const IkTensors tensors = stage(input, staging);
-  const auto entry = [&](at::Tensor (*ik)(const IkTensors&)) -> bench::Entry {
-    const auto check = [=] {
-      const Target target = bind_solver({.ik = ik}, {});
-      ik_matches_reference(input, target);
-      round_trip(input, target);
-    };
-    return {check, [=] { ik(tensors); }};
+  const auto judge = [=](const Solver& solver) {
+    const Target target = bind_solver(solver, {});
+    ik_matches_reference(input, target);
+    round_trip(input, target);
   };
-  return {.fused = entry(ik_fused), .usual = entry(ik_usual), .best = entry(aten::ik)};
+  const auto entry = [&](at::Tensor (*ik)(const IkTensors&)) -> bench::Entry {
+    return {[=] { judge({.ik = ik}); }, [=] { ik(tensors); }};
+  };
+  const auto judge_compiled = [=](const Tensors& got) {
+    judge({.ik = [&](const IkTensors&) { return got.at(0); }});
+  };
+  return {.fused = entry(ik_fused), .usual = entry(ik_usual), .best = entry(aten::ik),
+          .compiled = bench::compiled_entry("ik", {bench::tuple_of(tensors.parents), tensors.rest, tensors.pose, tensors.twist, tensors.leaf_rot}, judge_compiled)};
 }
 
 bench::Implementations prepare_fk(const Bodies& bodies) {
   const FkInput input = make_input(draw_fk_input, bodies);
   Staging staging;
   const FkTensors tensors = stage(input, staging);
+  const auto judge = [=](const Solver& solver) {
+    fk_matches_reference(input, bind_solver(solver, {.orientations = true}));
+  };
   const auto entry = [&](PosedTensors (*fk)(const FkTensors&)) -> bench::Entry {
-    return {[=] { fk_matches_reference(input, bind_solver({.fk = fk}, {.orientations = true})); },
-            [=] { fk(tensors); }};
+    return {[=] { judge({.fk = fk}); }, [=] { fk(tensors); }};
+  };
+  const auto judge_compiled = [=](const Tensors& got) {
+    judge({.fk = [&](const FkTensors&) { return PosedTensors{got.at(0), got.at(1)}; }});
   };
   return {.bytes = static_cast<int64_t>(2 * (tensors.rest.nbytes() + tensors.rotations.nbytes())),
           .fused = entry(fk_fused),
           .usual = entry(fk_usual),
-          .best = entry(fk_best)};
+          .best = entry(fk_best),
+ .compiled = bench::compiled_entry("fk", {bench::tuple_of(tensors.parents), tensors.rest, tensors.rotations}, judge_compiled)};
 }
 
 bench::Workload workload(const char* name, bench::Implementations (*prepare)(const Bodies&),

@@ -19,6 +19,7 @@ struct Options {
   std::string device = "cpu";
   int threads = at::get_num_threads();
   bool check_only = false;
+  bool compiled = false;
   std::string json_path;
   std::string baseline_path;
 };
@@ -34,6 +35,8 @@ void declare(Options& options) {
   app.add_option("--threads", options.threads, "For the kernels and LibTorch alike")
       ->check(CLI::Range(1, 4096))
       ->capture_default_str();
+  app.add_flag("--compiled", options.compiled,
+               "Also time torch.compile, which first takes minutes to compile");
   app.add_option("--json", options.json_path, "Also write the table as JSON");
   auto* baseline = app.add_option("--baseline", options.baseline_path,
                                   "Flag ratios that are worse than in this file from --json");
@@ -56,7 +59,7 @@ int run(const Options& options) {
   benchmark::AddCustomContext("threads", std::to_string(options.threads));
 
   const bool is_gpu = options.device == "cuda";
-  register_entries(is_gpu, options.check_only);
+  register_entries(is_gpu, options.check_only, options.compiled);
   const Timings timings = run_registered();
   if (timings.seconds.empty() && timings.errors.empty()) return 2;
   std::vector<Row> rows;

@@ -3,12 +3,14 @@
 #include <ATen/ops/zeros_like.h>
 #include <fmt/format.h>
 
+#include <cmath>
 #include <memory>
 
 #include <shapefuzz/aten.h>
 #include <shapefuzz/expect.h>
 #include <shapefuzz/fused/optimizer.h>
 
+#include "bench/kernels/compiled.h"
 #include "bench/kernels/workload.h"
 #include "fuzz/corpus/typed.h"
 #include "properties/optimizer/generator.h"
@@ -102,22 +104,35 @@ Work adam_best(const Training& training) {
   };
 }
 
+void judge(const Program& program, const Tensors& parameters, const Tensors& gradients) {
+  Trace trace(1);
+  for (size_t index = 0; index < gradients.size(); ++index) {
+    trace[0].push_back({.gradient_before = gradients_of(program)[index],
+                        .gradient_after = to_array(gradients[index]),
+                        .value_after = to_array(parameters.at(index))});
+  }
+  if (const auto fault = find_fault(program, trace)) {
+    fail(fault->mismatch.label, fault->mismatch.message);
+  }
+}
+
 bench::Entry entry(const Program& program, Work (*arrange)(const Training&)) {
   const Training training(program);
   const Work work = arrange(training);
-  const auto check = [=] {
-    work();
-    Trace trace(1);
-    for (size_t index = 0; index < training.parameters.size(); ++index) {
-      trace[0].push_back({.gradient_before = gradients_of(program)[index],
-                          .gradient_after = to_array(training.gradients[index]),
-                          .value_after = to_array(training.parameters[index])});
-    }
-    if (const auto fault = find_fault(program, trace)) {
-      fail(fault->mismatch.label, fault->mismatch.message);
-    }
-  };
-  return {check, work};
+  return {[=] { work(), judge(program, training.parameters, training.gradients); }, work};
+}
+
+bench::Entry adam_compiled(const Program& program) {
+  using bench::tuple_of;
+  const Training training(program);
+  const Options options;
+  const auto scalar = [&](double value) { return training.parameters[0].new_full({}, value); };
+  return bench::compiled_entry(
+      "adam",
+      {tuple_of(training.parameters), tuple_of(training.gradients), tuple_of(training.averages),
+       tuple_of(training.squares), scalar(options.lr / (1 - options.beta1)),
+       scalar(1 / std::sqrt(1 - options.beta2)), options.beta1, options.beta2, options.eps},
+      [=](const Tensors& parameters) { judge(program, parameters, training.gradients); });
 }
 
 bench::Workload workload(const char* name, Model model, bench::Goals on_cpu, bench::Goals on_gpu) {
@@ -127,7 +142,8 @@ bench::Workload workload(const char* name, Model model, bench::Goals on_cpu, ben
     return {.bytes = model.tensors * model.elements * 4 * (4 + 3),
             .fused = entry(program, adam_fused),
             .usual = entry(program, adam_usual),
-            .best = entry(program, adam_best)};
+            .best = entry(program, adam_best),
+            .compiled = adam_compiled(program)};
   };
   return {name, "a loop over tensors", "_fused_adam_", on_cpu, on_gpu, prepare};
 }

@@ -52,12 +52,14 @@ Entry plain_update() {
   return {[=] { work(), expect_all(values, -1); }, work};
 }
 
+constexpr Traffic reading = {"memory/read", buffer_bytes, plain_read};
+
 /// The fastest of these is taken for the bandwidth.
 std::vector<Traffic> traffic_patterns() {
   // The goals for a GPU are shares of its copy bandwidth.
   if (!device().is_cpu()) return {{"memory/copy", 2 * buffer_bytes, plain_copy}};
   return {{"memory/copy", 2 * buffer_bytes, plain_copy},
-          {"memory/read", buffer_bytes, plain_read},
+          reading,
           {"memory/update", 2 * buffer_bytes, plain_update}};
 }
 
@@ -171,6 +173,7 @@ void add_workload_rows(const Workload& workload, const Timings& timings, bool is
   };
   add_rival("usual", goals.usual, workload.usual);
   add_rival("best", goals.best, workload.best);
+  add_rival("compiled", 1, "torch.compile");
   add_rival("copy", goals.copy, "copying the output");
 
   const std::optional<Estimate> bandwidth = bandwidth_of(timings);
@@ -180,11 +183,15 @@ void add_workload_rows(const Workload& workload, const Timings& timings, bool is
   rows.push_back(at_least(row_of(workload.name + "/bandwidth", speed / *bandwidth, 100, percent),
                           goals.bandwidth ? std::optional(100 * *goals.bandwidth) : std::nullopt,
                           fmt::format("{:.3g} GB/s", speed.value / 1e9)));
+  if (const auto read = speed_of(reading, timings); read && goals.reading) {
+    rows.push_back(at_least(row_of(workload.name + "/reading", speed / *read, 100, percent),
+                            100 * *goals.reading, "of memory/read"));
+  }
 }
 
 }  // namespace
 
-void register_entries(bool is_gpu, bool check_only) {
+void register_entries(bool is_gpu, bool check_only, bool with_compiled) {
   for (const Traffic& traffic : traffic_patterns()) {
     register_entry(traffic.name, traffic.prepare, check_only);
   }
@@ -197,6 +204,7 @@ void register_entries(bool is_gpu, bool check_only) {
     add_entry("/fused", &Implementations::fused);
     add_entry("/usual", &Implementations::usual);
     add_entry("/best", &Implementations::best);
+    if (with_compiled) add_entry("/compiled", &Implementations::compiled);
     if (workload.on_cpu.copy || workload.on_gpu.copy) add_entry("/copy", &Implementations::copy);
   }
   for (const Sweep& sweep : whole_suite.sweeps) {

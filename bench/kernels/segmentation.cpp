@@ -7,6 +7,7 @@
 #include <shapefuzz/expect.h>
 #include <shapefuzz/fused/segmentation.h>
 
+#include "bench/kernels/compiled.h"
 #include "bench/kernels/workload.h"
 #include "fuzz/corpus/typed.h"
 #include "properties/segmentation/generator.h"
@@ -85,21 +86,25 @@ bench::Implementations prepare(const Scenes& scenes) {
   const Array want = reference_scores(masks).confusion;
   const Inputs inputs{Staging().tensor(masks.pred), Staging().tensor(masks.target),
                       scenes.pred.channels};
+  const auto judge = [=](const at::Tensor& got) { expect_equal("confusion", to_array(got), want); };
   const auto entry = [&](at::Tensor (*count)(const Inputs&)) -> bench::Entry {
-    return {[=] { expect_equal("confusion", to_array(count(inputs)), want); },
-            [=] { count(inputs); }};
+    return {[=] { judge(count(inputs)); }, [=] { count(inputs); }};
   };
+  c10::IValue class_axis;
+  if (inputs.channels != Channels::none) class_axis = inputs.channels == Channels::first ? 1 : -1;
   return {.bytes = static_cast<int64_t>(inputs.pred.nbytes() + inputs.target.nbytes()),
           .fused = entry(count_fused),
           .usual = entry(count_usual),
-          .best = entry(count_best)};
+          .best = entry(count_best),
+          .compiled = bench::compiled_entry("confusion", {inputs.pred, inputs.target, classes, class_axis},
+                                            [=](const auto& got) { judge(got.at(0)); })};
 }
 
-bench::Workload logits(const char* name, Channels channels, const char* best) {
+bench::Workload logits(const char* name, Channels channels, const char* best, bench::Goals on_cpu) {
   return {.name = name,
           .usual = "max + bincount",
           .best = best,
-          .on_cpu = {.usual = 15, .bandwidth = 0.6},
+          .on_cpu = on_cpu,
           .on_gpu = {.bandwidth = 0.8},
           .prepare = [=] { return prepare({{Form::logits, channels}}); }};
 }
@@ -110,9 +115,9 @@ bench::Sweep by_width(const char* name, Encoding pred, int64_t height) {
 
 const bool is_added = bench::add(
     {.workloads = {logits("segmentation/logits_8x19x512x512", Channels::first,
-                          "max_pool2d + 16-bit bincount"),
+                          "max_pool2d + 16-bit bincount", {.usual = 15, .bandwidth = 0.6}),
                    logits("segmentation/logits_8x512x512x19", Channels::last,
-                          "max + 16-bit bincount"),
+                          "max + 16-bit bincount", {.reading = 0.85}),
                    {"segmentation/labels_8x512x512",
                     "bincount",
                     "16-bit bincount",

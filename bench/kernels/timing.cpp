@@ -56,6 +56,12 @@ void time_on_gpu(benchmark::State& state, const std::function<void()>& work) {
   state.counters[device_counter] = on_device / static_cast<double>(state.iterations());
 }
 
+double seconds_on_cpu(const std::function<void()>& work, int64_t calls) {
+  const auto start = std::chrono::steady_clock::now();
+  for (int64_t call = 0; call < calls; ++call) work();
+  return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
+}
+
 /// Checked once, before the first of its repetitions.
 struct CheckedEntry {
   Entry entry;
@@ -75,12 +81,14 @@ struct CheckedEntry {
 
 void run_entry(benchmark::State& state, const CheckedEntry& checked, bool check_only) {
   if (!checked.error.empty()) return state.SkipWithError(checked.error);
-  if (!checked.entry.work) return state.SkipWithMessage("not for this workload");
+  const auto& [check, work, seconds_of] = checked.entry;
+  if (!work && !seconds_of) return state.SkipWithMessage("not for this workload");
   // Warms caches, allocators and thread pools.
-  checked.entry.work();
-  if (!device().is_cpu() && !check_only) return time_on_gpu(state, checked.entry.work);
-  for ([[maybe_unused]] const auto iteration : state) {
-    if (!check_only) checked.entry.work();
+  if (work) work();
+  if (work && !device().is_cpu() && !check_only) return time_on_gpu(state, work);
+  const int64_t calls = state.max_iterations;
+  while (state.KeepRunningBatch(calls)) {
+    if (!check_only) state.SetIterationTime(work ? seconds_on_cpu(work, calls) : seconds_of(calls));
   }
 }
 
@@ -128,12 +136,14 @@ void register_entry(const std::string& name, std::function<Entry()> prepare, boo
   auto* registered = benchmark::RegisterBenchmark(
       name, [checked, prepare = std::move(prepare), check_only](benchmark::State& state) {
         if (!*checked) checked->emplace(prepare);
-        run_entry(state, **checked, check_only);
+        try {
+          run_entry(state, **checked, check_only);
+        } catch (const std::exception& thrown) {
+          state.SkipWithError((*checked)->error = thrown.what());
+        }
       });
   if (check_only) {
     registered->Iterations(1)->Repetitions(1);
-  } else if (device().is_cpu()) {
-    registered->UseRealTime();
   } else {
     registered->UseManualTime();
   }

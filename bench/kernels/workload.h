@@ -11,16 +11,17 @@
 #include <string>
 #include <vector>
 
-#include "bench/kernels/workload.h"
 #include "bench/table.h"
 
 namespace sf::bench {
 
-/// One way to do the work. Both functions own what they use.
+/// One way to do the work. Its functions own what they use.
 struct Entry {
   /// Does the work once and judges it with the `expect_` functions: a wrong result is not timed.
   std::function<void()> check;
   std::function<void()> work;
+  /// In place of `work`, where another process does and times it.
+  std::function<double(int64_t calls)> seconds_of;
 };
 
 struct Implementations {
@@ -31,6 +32,8 @@ struct Implementations {
   Entry usual;
   /// The fastest that we can write from its operators.
   Entry best;
+  /// `torch.compile` of plain code, which `fused` must beat.
+  Entry compiled;
   /// A plain copy of the output, where that is the floor. May be left empty.
   Entry copy;
 };
@@ -41,6 +44,8 @@ struct Goals {
   std::optional<double> best;
   std::optional<double> copy;
   std::optional<double> bandwidth;
+  /// A share of the speed of reading alone, for work that writes next to nothing.
+  std::optional<double> reading;
 };
 
 struct Workload {
@@ -94,7 +99,7 @@ struct Timings {
 };
 
 /// Registers the whole suite with Google Benchmark.
-void register_entries(bool is_gpu, bool check_only);
+void register_entries(bool is_gpu, bool check_only, bool with_compiled);
 Timings run_registered();
 /// A ratio is left out unless both its sides were timed.
 std::vector<Row> rows_of(const Timings& timings, bool is_gpu);
