@@ -3,11 +3,13 @@
 
 #include <algorithm>
 #include <optional>
+#include <tuple>
 
 #include <shapefuzz/fused/optimizer.h>
 
 #include "targets/fused/tensors.h"
 #include "targets/kernel/refuse.h"
+#include "targets/optimizer/kernel/shortcut.h"
 
 namespace sf::fused {
 namespace {
@@ -38,16 +40,11 @@ class CallInPlace {
   const kernel::Queue& queue() const { return call_.queue(); }
 
   [[gnu::always_inline]] View read(std::string_view name, const at::Tensor& tensor, int64_t index) {
-    const c10::TensorImpl& impl = *tensor.unsafeGetTensorImpl();
-    c10::StorageImpl* storage = impl.unsafe_storage().unsafeGetStorageImpl();
-    if (!kind_ || !kind_->holds(impl) || storage == nullptr || storage->nbytes() == 0 ||
-        (impl.autograd_meta() != nullptr && is_followed(tensor))) {
-      return read_slowly(name, tensor, index);
-    }
-    const at::IntArrayRef sizes = impl.sizes();
-    const at::IntArrayRef strides = impl.strides();
-    return {.data = static_cast<std::byte*>(storage->mutable_data()) +
-                    (impl.storage_offset() * kind_->element_bytes),
+    void* data = data_if_known(tensor);
+    if (data == nullptr) return read_slowly(name, tensor, index);
+    const at::IntArrayRef sizes = tensor.sizes();
+    const at::IntArrayRef strides = tensor.strides();
+    return {.data = data,
             .type = kind_->type,
             .sizes = {sizes.data(), sizes.size()},
             .strides = {strides.data(), strides.size()}};
@@ -56,14 +53,55 @@ class CallInPlace {
   [[gnu::always_inline]] View written(std::string_view name, const at::Tensor& tensor,
                                       int64_t index) {
     // Raising its version would throw too, but only after the write.
-    if (tensor.defined() && tensor.is_inference() && !c10::InferenceMode::is_enabled()) {
+    if (tensor.defined() && is_read_only(tensor)) {
       kernel::refuse(name_, name, " ", index,
                      " is an inference tensor, which only inference mode may write; clone it");
     }
     return read(name, tensor, index);
   }
 
+  /// The memory of a contiguous tensor that needs no questions, and has the parameter's shape; or
+  /// else null. The two are of one kind, so either both may be written or neither.
+  [[gnu::always_inline]] void* run_like(const at::Tensor& parameter, const at::Tensor& tensor) const {
+    void* data = data_if_known(tensor);
+    if (data == nullptr || !tensor.unsafeGetTensorImpl()->is_contiguous()) return nullptr;
+    const at::IntArrayRef sizes = tensor.sizes();
+    const at::IntArrayRef wanted = parameter.sizes();
+    if (sizes.size() != wanted.size()) return nullptr;
+    // `==` would call memcmp.
+    for (size_t axis = 0; axis < sizes.size(); ++axis) {
+      if (sizes[axis] != wanted[axis]) return nullptr;
+    }
+    return data;
+  }
+
+  /// `rest_of` gives the slot's addresses, from that of its parameter. It is not plain if any that
+  /// the step needs is null.
+  template <template <class> class Slot, class RestOf>
+  [[gnu::always_inline]] kernel::PlainSlot<Slot> plain(const at::Tensor& parameter,
+                                                       const RestOf& rest_of) const {
+    void* data = run_like(parameter, parameter);
+    if (data == nullptr || is_read_only(parameter)) return {};
+    return {rest_of(data), parameter.numel(), kind_->type};
+  }
+
  private:
+  /// Null unless it is of the kind of the one before, and autograd does not follow it.
+  [[gnu::always_inline]] void* data_if_known(const at::Tensor& tensor) const {
+    const c10::TensorImpl& impl = *tensor.unsafeGetTensorImpl();
+    c10::StorageImpl* storage = impl.unsafe_storage().unsafeGetStorageImpl();
+    if (!kind_ || !kind_->holds(impl) || storage == nullptr || storage->nbytes() == 0 ||
+        (impl.autograd_meta() != nullptr && is_followed(tensor))) {
+      return nullptr;
+    }
+    return static_cast<std::byte*>(storage->mutable_data()) +
+           (impl.storage_offset() * kind_->element_bytes);
+  }
+
+  static bool is_read_only(const at::Tensor& tensor) {
+    return tensor.is_inference() && !c10::InferenceMode::is_enabled();
+  }
+
   bool is_followed(const at::Tensor& tensor) const {
     return (records_ && tensor.requires_grad()) || tensor._fw_grad(/*level=*/0).defined();
   }
@@ -104,12 +142,16 @@ void prefetch_after(std::span<const Slot> slots, size_t index) {
 
 template <auto... members, class Slot>
 void raise_versions(std::span<const Slot> slots) {
-  constexpr size_t ahead = 8;
-  for (size_t index = 0; index < slots.size(); ++index) {
-    // An atomic addition lets no later load start before it is done.
-    const Slot& later = slots[std::min(index + ahead, slots.size() - 1)];
-    (__builtin_prefetch(&(later.*members).unsafeGetTensorImpl()->version_counter()), ...);
-    ((slots[index].*members).unsafeGetTensorImpl()->bump_version(), ...);
+  constexpr size_t together = 16;
+  const auto fetch = [](const at::Tensor& tensor) {
+    const c10::VariableVersion& version = tensor.unsafeGetTensorImpl()->version_counter();
+    if (version.enabled()) std::ignore = version.current_version();
+  };
+  for (size_t first = 0; first < slots.size(); first += together) {
+    const auto some = slots.subspan(first, std::min(together, slots.size() - first));
+    // An atomic addition lets no later load start before it is done, so all are loaded first.
+    for (const Slot& slot : some) (fetch(slot.*members), ...);
+    for (const Slot& slot : some) ((slot.*members).unsafeGetTensorImpl()->bump_version(), ...);
   }
 }
 
@@ -118,24 +160,41 @@ void raise_versions(std::span<const Slot> slots) {
 void sgd_step(std::span<const SgdSlot> slots, const SgdOptions& options) {
   CallInPlace call("sgd_step", slots);
   const bool has_momentum = options.momentum != 0;
-  const auto slot_at = [&](int64_t index) -> kernel::SgdSlot<View> {
+  const auto plain_at = [&](int64_t index) {
     prefetch_after<&SgdSlot::parameter, &SgdSlot::gradient, &SgdSlot::momentum>(slots, index);
+    const SgdSlot& slot = slots[index];
+    return call.plain<kernel::SgdSlot>(slot.parameter, [&](void* data) -> kernel::SgdSlot<void*> {
+      return {data, call.run_like(slot.parameter, slot.gradient),
+              has_momentum ? call.run_like(slot.parameter, slot.momentum) : nullptr,
+              slot.momentum_is_new};
+    });
+  };
+  const auto slot_at = [&](int64_t index) -> kernel::SgdSlot<View> {
     const SgdSlot& slot = slots[index];
     return {call.written("parameter", slot.parameter, index),
             call.read("gradient", slot.gradient, index),
             has_momentum ? call.written("momentum", slot.momentum, index) : View{},
             slot.momentum_is_new};
   };
-  kernel::sgd_step(std::ssize(slots), slot_at, options, call.queue());
+  kernel::sgd_step(std::ssize(slots), plain_at, slot_at, options, call.queue());
   raise_versions<&SgdSlot::parameter>(slots);
   if (has_momentum) raise_versions<&SgdSlot::momentum>(slots);
 }
 
 void adam_step(std::span<const AdamSlot> slots, const AdamOptions& options) {
   CallInPlace call("adam_step", slots);
-  const auto slot_at = [&](int64_t index) -> kernel::AdamSlot<View> {
+  const auto plain_at = [&](int64_t index) {
     prefetch_after<&AdamSlot::parameter, &AdamSlot::gradient, &AdamSlot::average,
                    &AdamSlot::squares>(slots, index);
+    const AdamSlot& slot = slots[index];
+    return call.plain<kernel::AdamSlot>(slot.parameter, [&](void* data) -> kernel::AdamSlot<void*> {
+      return {data, call.run_like(slot.parameter, slot.gradient),
+              call.run_like(slot.parameter, slot.average),
+              call.run_like(slot.parameter, slot.squares),
+              options.amsgrad ? call.run_like(slot.parameter, slot.peak) : nullptr, slot.step};
+    });
+  };
+  const auto slot_at = [&](int64_t index) -> kernel::AdamSlot<View> {
     const AdamSlot& slot = slots[index];
     return {call.written("parameter", slot.parameter, index),
             call.read("gradient", slot.gradient, index),
@@ -144,7 +203,7 @@ void adam_step(std::span<const AdamSlot> slots, const AdamOptions& options) {
             options.amsgrad ? call.written("peak", slot.peak, index) : View{},
             slot.step};
   };
-  kernel::adam_step(std::ssize(slots), slot_at, options, call.queue());
+  kernel::adam_step(std::ssize(slots), plain_at, slot_at, options, call.queue());
   raise_versions<&AdamSlot::parameter, &AdamSlot::average, &AdamSlot::squares>(slots);
   if (options.amsgrad) raise_versions<&AdamSlot::peak>(slots);
 }

@@ -14,7 +14,6 @@ using Axes = std::span<const StepAxis>;
 
 /// Of one operand. Five blocks fit the first cache.
 constexpr int64_t block_bytes = 2048;
-constexpr int64_t tensors_ahead = 2;
 /// Each merged axis has two elements at least, and their product fits 63 bits.
 constexpr int most_axes = 63;
 
@@ -121,15 +120,13 @@ void update_tiles(const StepJob& job, const StepTensor& tensor, const Part& part
   }
 }
 
-/// A small tensor is over before the processor has noticed where it lies.
-void prefetch_start(const StepTensor& tensor, int operands) {
-  if (tensor.rank > 0) return;
-  const int64_t bytes = std::min(tensor.elements * tensor.element_bytes, prefetch_bytes);
-  for (int64_t byte = 0; byte < bytes; byte += line_bytes) {
-    for (int operand = 0; operand < operands; ++operand) {
-      __builtin_prefetch(static_cast<const std::byte*>(tensor.data[operand]) + byte);
-    }
-  }
+/// Past the tensors from `first` on that are runs of its type, and lie wholly within the part.
+const StepTensor* end_of_runs(const StepTensor* first, const StepTensor* end, const Part& part) {
+  if (first->first_tile < part.begin) return first;
+  return std::find_if(first, end, [&](const StepTensor& tensor) {
+    return tensor.rank > 0 || tensor.type != first->type ||
+           tensor.elements * tensor.element_bytes > (part.end - tensor.first_tile) * step_tile_bytes;
+  });
 }
 
 }  // namespace
@@ -139,12 +136,17 @@ void step_on_cpu(const StepJob& job, const Queue& queue) {
   // A small tensor leaves its tile nearly empty, and is not worth a thread as a full one is.
   const int64_t bytes_moved = job.parameter_bytes / job.tiles * ((2 * job.operands) - 1);
   for_each_part(queue, job.tiles, bytes_moved, [&](const Part& part) {
-    for (const StepTensor* tensor =
-             tensor_of_tile(job.tensors.data(), std::ssize(job.tensors), part.begin);
-         tensor != end && tensor->first_tile < part.end; ++tensor) {
-      if (end - tensor > tensors_ahead) prefetch_start(tensor[tensors_ahead], job.operands);
+    const StepTensor* tensor =
+        tensor_of_tile(job.tensors.data(), std::ssize(job.tensors), part.begin);
+    while (tensor != end && tensor->first_tile < part.end) {
+      if (const StepTensor* past = end_of_runs(tensor, end, part); past != tensor) {
+        update_dense(job, {tensor, past});
+        tensor = past;
+        continue;
+      }
       with_floating<uint16_t, uint16_t>(
           tensor->type, [&](auto element) { update_tiles<sizeof element>(job, *tensor, part); });
+      ++tensor;
     }
   });
 }

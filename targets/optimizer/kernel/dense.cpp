@@ -1,5 +1,6 @@
 #include "targets/optimizer/kernel/dense.h"
 
+#include <algorithm>
 #include <cstring>
 
 // clang-format off
@@ -15,6 +16,11 @@ namespace sf::kernel::HWY_NAMESPACE {
 namespace {
 
 #include "targets/optimizer/kernel/rules.inc"
+
+constexpr int64_t line_bytes = 64;
+/// How far ahead of the arithmetic memory is asked for.
+constexpr int64_t prefetch_bytes = 512;
+constexpr size_t tensors_ahead = 2;
 
 /// Everything is a copy, which no store can change, and so stays in registers.
 template <class Element, size_t operands>
@@ -74,8 +80,9 @@ HWY_NOINLINE void update_tail(const StepRule& rule, const StepTensor& tensor,
 }
 
 template <class Element, size_t operands>
-HWY_NOINLINE void update_elements(const StepRule& rule, const StepTensor& tensor,
-                                  const OperandData& data, int64_t count) {
+HWY_INLINE void update_elements(const StepRule& rule, const StepTensor& tensor) {
+  const OperandData& data = tensor.data;
+  const int64_t count = tensor.elements;
   constexpr int64_t lanes = Runs<Element, operands>::lanes;
   constexpr int64_t ahead = prefetch_bytes / sizeof(Element);
   const Runs<Element, operands> runs(rule, tensor, data);
@@ -88,11 +95,33 @@ HWY_NOINLINE void update_elements(const StepRule& rule, const StepTensor& tensor
   if (index < count) update_tail<Element, operands>(rule, tensor, data, index, count - index);
 }
 
-void update_run(const StepJob& job, const StepTensor& tensor, const OperandData& data,
-                int64_t count) {
-  with_floating<hwy::float16_t, hwy::bfloat16_t>(tensor.type, [&](auto element) {
+/// A small tensor is over before the processor has noticed where it lies.
+template <class Element, size_t operands>
+HWY_INLINE void prefetch_start(const StepTensor& tensor) {
+  const int64_t bytes = std::min<int64_t>(tensor.elements * sizeof(Element), prefetch_bytes);
+  for (int64_t byte = 0; byte < bytes; byte += line_bytes) {
+    HWY_UNROLL(most_operands)
+    for (size_t operand = 0; operand < operands; ++operand) {
+      hwy::Prefetch(static_cast<const char*>(tensor.data[operand]) + byte);
+    }
+  }
+}
+
+template <class Element, size_t operands>
+HWY_NOINLINE void update_each(const StepRule& shared_rule, std::span<const StepTensor> tensors) {
+  const StepRule rule = shared_rule;
+  for (size_t index = 0; index < tensors.size(); ++index) {
+    if (index + tensors_ahead < tensors.size()) {
+      prefetch_start<Element, operands>(tensors[index + tensors_ahead]);
+    }
+    update_elements<Element, operands>(rule, tensors[index]);
+  }
+}
+
+void update_runs(const StepJob& job, std::span<const StepTensor> tensors) {
+  with_floating<hwy::float16_t, hwy::bfloat16_t>(tensors[0].type, [&](auto element) {
     with_operands(job.operands, [&](auto operands) {
-      update_elements<decltype(element), decltype(operands)::value>(job.rule, tensor, data, count);
+      update_each<decltype(element), decltype(operands)::value>(job.rule, tensors);
     });
   });
 }
@@ -104,11 +133,16 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace sf::kernel {
 
-HWY_EXPORT(update_run);
+HWY_EXPORT(update_runs);
+
+void update_dense(const StepJob& job, std::span<const StepTensor> tensors) {
+  HWY_DYNAMIC_DISPATCH(update_runs)(job, tensors);
+}
 
 void update_dense(const StepJob& job, const StepTensor& tensor, const OperandData& data,
                   int64_t count) {
-  HWY_DYNAMIC_DISPATCH(update_run)(job, tensor, data, count);
+  const StepTensor run{.data = data, .elements = count, .pace = tensor.pace, .type = tensor.type};
+  update_dense(job, {&run, 1});
 }
 
 }  // namespace sf::kernel

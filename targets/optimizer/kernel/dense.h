@@ -5,12 +5,11 @@
 
 namespace sf::kernel {
 
-constexpr int64_t line_bytes = 64;
-/// How far ahead of the arithmetic memory is asked for.
-constexpr int64_t prefetch_bytes = 512;
-
 /// Updates `count` elements of `tensor`, which lie in a run from each address of `data`.
 void update_dense(const StepJob& job, const StepTensor& tensor, const OperandData& data,
                   int64_t count);
+
+/// Updates the whole of some tensors that have one type and no axes.
+void update_dense(const StepJob& job, std::span<const StepTensor> tensors);
 
 }  // namespace sf::kernel

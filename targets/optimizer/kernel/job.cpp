@@ -47,7 +47,7 @@ StepRule::StepRule(const StepFactors<double>& factors)
     : in_f64(factors), in_f32(narrowed(factors)) {}
 
 void StepJob::add_strided(std::span<const View* const> views, const StepPace<double>& pace) {
-  add_run(views, views[0]->numel(), pace);
+  add_run(data_of(views), views[0]->type, views[0]->numel(), pace);
   StepTensor& tensor = tensors.back();
   if (tensor.elements == 0) return;
   tensor.first_axis = std::ssize(axes);

@@ -100,6 +100,12 @@ struct StepRule {
   }
 };
 
+inline OperandData data_of(std::span<const View* const> views) {
+  OperandData data{};
+  for (size_t operand = 0; operand < views.size(); ++operand) data[operand] = views[operand]->data;
+  return data;
+}
+
 struct StepJob {
   int operands = 0;
   StepRule rule;
@@ -109,19 +115,16 @@ struct StepJob {
   int64_t tiles = 0;
   int64_t parameter_bytes = 0;
 
-  /// Takes views of one type that are each a run of `elements`.
-  template <size_t extent>
-  [[gnu::always_inline]] void add_run(std::span<const View* const, extent> views, int64_t elements,
+  /// Takes operands that are each a run of `elements`.
+  [[gnu::always_inline]] void add_run(const OperandData& data, Type type, int64_t elements,
                                       const StepPace<double>& pace) {
     StepTensor& tensor = tensors.emplace_back();
-    for (size_t operand = 0; operand < views.size(); ++operand) {
-      tensor.data[operand] = views[operand]->data;
-    }
+    for (int operand = 0; operand < most_operands; ++operand) tensor.data[operand] = data[operand];
     tensor.elements = elements;
     tensor.first_tile = tiles;
     tensor.pace = pace;
-    tensor.type = views[0]->type;
-    tensor.element_bytes = static_cast<uint8_t>(size_of(tensor.type));
+    tensor.type = type;
+    tensor.element_bytes = static_cast<uint8_t>(size_of(type));
     const int64_t bytes = elements * tensor.element_bytes;
     tiles += divide_up(bytes, step_tile_bytes);
     parameter_bytes += bytes;

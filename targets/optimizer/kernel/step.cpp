@@ -9,6 +9,7 @@
 #include "targets/kernel/refuse.h"
 #include "targets/optimizer/kernel/job.h"
 #include "targets/optimizer/kernel/overlap.h"
+#include "targets/optimizer/kernel/shortcut.h"
 
 namespace sf::kernel {
 namespace {
@@ -27,6 +28,14 @@ std::array<const View*, 3> views_of(const SgdSlot<View>& slot) {
 
 std::array<const View*, 5> views_of(const AdamSlot<View>& slot) {
   return {&slot.parameter, &slot.gradient, &slot.average, &slot.squares, &slot.peak};
+}
+
+OperandData data_of(const SgdSlot<void*>& slot) {
+  return {slot.parameter, slot.gradient, slot.momentum};
+}
+
+OperandData data_of(const AdamSlot<void*>& slot) {
+  return {slot.parameter, slot.gradient, slot.average, slot.squares, slot.peak};
 }
 
 /// std::to_string would show -1e-9 as -0.000000.
@@ -81,17 +90,14 @@ StepFactors<double> checked_factors(const AdamOptions& options) {
           .eps = options.eps};
 }
 
-/// The elements of views that are valid, alike and contiguous, as nearly all are; or else 0.
+/// The elements of views that are alike and contiguous, as nearly all are; or else 0.
 template <size_t operands>
 int64_t plain_elements(std::span<const View* const, operands> views) {
   const View& parameter = *views[0];
   const size_t rank = parameter.sizes.size();
-  const uintptr_t alignment = size_of(parameter.type);
-  if (!is_floating(parameter.type)) return 0;
   for (const View* view : views) {
     if (view->type != parameter.type || view->sizes.size() != rank ||
-        view->strides.size() != rank || view->data == nullptr ||
-        !is_aligned(view->data, alignment)) {
+        view->strides.size() != rank) {
       return 0;
     }
   }
@@ -104,6 +110,16 @@ int64_t plain_elements(std::span<const View* const, operands> views) {
     elements *= size;
   }
   return elements;
+}
+
+/// Whether a plain slot would pass `require_alike`.
+template <int operands>
+bool is_valid_run(const OperandData& data, Type type, int64_t elements) {
+  if (elements <= 0 || !is_floating(type)) return false;
+  for (int operand = 0; operand < operands; ++operand) {
+    if (data[operand] == nullptr || !is_aligned(data[operand], size_of(type))) return false;
+  }
+  return true;
 }
 
 void require_alike(const Names& names, std::span<const View* const> views, int64_t slot) {
@@ -142,18 +158,28 @@ template <class Slot>
          " share memory; only gradients may");
 }
 
-template <int operands, class Slot, class PaceOf>
+template <int operands, template <class> class Slot, class PaceOf>
 void run(const Names& names, const StepFactors<double>& factors, int64_t slots,
-         const SlotAt<Slot>& slot_at, const PaceOf& pace_of, const Queue& queue) {
+         const SlotAt<PlainSlot<Slot>>& plain_at, const SlotAt<Slot<View>>& slot_at,
+         const PaceOf& pace_of, const Queue& queue) {
   if (slots < 0) refuse(names.call, "slots is ", slots, " but must be at least 0");
   StepJob job{operands, StepRule(factors)};
   job.tensors.reserve(slots);
   for (int64_t index = 0; index < slots; ++index) {
-    const Slot slot = slot_at(index);
+    if (plain_at) {
+      const auto [slot, elements, type] = plain_at(index);
+      if (const OperandData data = data_of(slot); is_valid_run<operands>(data, type, elements)) {
+        job.add_run(data, type, elements, pace_of(slot, index));
+        continue;
+      }
+    }
+    const Slot<View> slot = slot_at(index);
     const auto all = views_of(slot);
     const auto views = std::span(all).template first<operands>();
-    if (const int64_t elements = plain_elements(views); elements > 0) {
-      job.add_run(views, elements, pace_of(slot, index));
+    const OperandData data = kernel::data_of(views);
+    const int64_t elements = plain_elements(views);
+    if (is_valid_run<operands>(data, slot.parameter.type, elements)) {
+      job.add_run(data, slot.parameter.type, elements, pace_of(slot, index));
     } else {
       require_alike(names, views, index);
       job.add_strided(views, pace_of(slot, index));
@@ -165,22 +191,22 @@ void run(const Names& names, const StepFactors<double>& factors, int64_t slots,
 
 }  // namespace
 
-void sgd_step(int64_t slots, const SlotAt<SgdSlot<View>>& slot_at, const SgdOptions& options,
+void sgd_step(int64_t slots, const SlotAt<PlainSlot<SgdSlot>>& plain_at, const SlotAt<SgdSlot<View>>& slot_at, const SgdOptions& options,
               const Queue& queue) {
   const StepFactors<double> factors = checked_factors(options);
-  const auto pace_of = [&](const SgdSlot<View>& slot, int64_t /*index*/) {
+  const auto pace_of = [&](const auto& slot, int64_t /*index*/) {
     return StepPace<double>{.lr = options.lr, .momentum_is_new = slot.momentum_is_new};
   };
-  if (options.momentum == 0) return run<2>(sgd_names, factors, slots, slot_at, pace_of, queue);
-  run<3>(sgd_names, factors, slots, slot_at, pace_of, queue);
+  if (options.momentum == 0) { return run<2>(sgd_names, factors, slots, plain_at, slot_at, pace_of, queue); }
+  run<3>(sgd_names, factors, slots, plain_at, slot_at, pace_of, queue);
 }
 
-void adam_step(int64_t slots, const SlotAt<AdamSlot<View>>& slot_at, const AdamOptions& options,
+void adam_step(int64_t slots, const SlotAt<PlainSlot<AdamSlot>>& plain_at, const SlotAt<AdamSlot<View>>& slot_at, const AdamOptions& options,
                const Queue& queue) {
   const StepFactors<double> factors = checked_factors(options);
   int64_t step = 0;
   StepPace<double> pace{};
-  const auto pace_of = [&](const AdamSlot<View>& slot, int64_t index) -> const StepPace<double>& {
+  const auto pace_of = [&](const auto& slot, int64_t index) -> const StepPace<double>& {
     if (slot.step < 1) {
       refuse(adam_names.call, "step ", index, " is ", slot.step, " but steps count from 1");
     }
@@ -192,8 +218,18 @@ void adam_step(int64_t slots, const SlotAt<AdamSlot<View>>& slot_at, const AdamO
     }
     return pace;
   };
-  if (!options.amsgrad) return run<4>(adam_names, factors, slots, slot_at, pace_of, queue);
-  run<5>(adam_names, factors, slots, slot_at, pace_of, queue);
+  if (!options.amsgrad) { return run<4>(adam_names, factors, slots, plain_at, slot_at, pace_of, queue); }
+  run<5>(adam_names, factors, slots, plain_at, slot_at, pace_of, queue);
+}
+
+void sgd_step(int64_t slots, const SlotAt<SgdSlot<View>>& slot_at, const SgdOptions& options,
+              const Queue& queue) {
+  sgd_step(slots, nullptr, slot_at, options, queue);
+}
+
+void adam_step(int64_t slots, const SlotAt<AdamSlot<View>>& slot_at, const AdamOptions& options,
+               const Queue& queue) {
+  adam_step(slots, nullptr, slot_at, options, queue);
 }
 
 }  // namespace sf::kernel

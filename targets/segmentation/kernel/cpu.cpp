@@ -55,7 +55,10 @@ Reader reader_for(Type type) {
                            : with_integer(type, reader);
 }
 
-/// The next run of the target. Counting reads no mask, and would leave memory idle.
+/// The pixels that are counted between two prefetches of a mask.
+constexpr int64_t counted_together = 8;
+
+/// The next run of a mask. Counting reads no mask, and would leave memory idle.
 struct Upcoming {
   const char* data;
   int64_t offset;
@@ -64,7 +67,12 @@ struct Upcoming {
   Upcoming(const MaskSource& source, int64_t first)
       : data(static_cast<const char*>(source.data)),
         offset(first * size_of(source.type)),
-        stride(source.pixel_stride * size_of(source.type)) {}
+        stride(source.pixel_stride * size_of(source.type)) {
+    if (source.rule != MaskSource::Rule::argmax || source.class_stride != 1) return;
+    // There is no time to fetch all the scores: it goes on, line by line, where the argmax stopped.
+    offset += interleaved_lead_bytes;
+    stride = std::min<int64_t>(stride, 64 / counted_together);
+  }
 
   HWY_INLINE void fetch(int64_t pixel) const { prefetch(data, offset + (pixel * stride)); }
 };
@@ -89,14 +97,15 @@ class Histogram {
   }
 
   /// Inlined, it would run out of registers.
-  HWY_NOINLINE void add(const int32_t* cells, int64_t count, Upcoming upcoming) const {
+  HWY_NOINLINE void add(const int32_t* cells, int64_t count, Upcoming pred, Upcoming target) const {
     if (counts_.empty()) return add_to_output(cells, count);
     int64_t* const counts = counts_.data();
     const int64_t stride = copy_stride_;
-    constexpr int64_t batch = 8;
+    constexpr int64_t batch = counted_together;
     int64_t pixel = 0;
     for (; pixel + batch <= count; pixel += batch) {
-      upcoming.fetch(pixel);
+      pred.fetch(pixel);
+      target.fetch(pixel);
       // All are loaded first, since a load may have to wait for the addresses of earlier stores.
       uint32_t own[batch];
       HWY_UNROLL(8)
@@ -154,7 +163,7 @@ void count_pixels(const ConfusionJob& job, int64_t begin, int64_t end, const His
     for (int64_t pixel = 0; pixel < count; ++pixel) {
       cells[pixel] = cell_of(cells[pixel], guesses[pixel], labels);
     }
-    histogram.add(cells, count, {job.target, offsets.target + (count * job.target.pixel_stride)});
+    histogram.add(cells, count, {job.pred, offsets.pred + (count * job.pred.pixel_stride)}, {job.target, offsets.target + (count * job.target.pixel_stride)});
     begin += count;
   }
 }

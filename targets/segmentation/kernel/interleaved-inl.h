@@ -17,6 +17,9 @@ HWY_BEFORE_NAMESPACE();
 namespace sf::kernel::HWY_NAMESPACE {
 namespace {
 
+/// How far ahead of the argmax memory is asked for.
+constexpr int64_t interleaved_lead_bytes = 16384;
+
 /// The scores in 128 bits of a pack, within which shuffles are cheap.
 template <class Element>
 constexpr int32_t block_lanes = 16 / sizeof(Wide<Element>);
@@ -83,7 +86,7 @@ HWY_INLINE Leader<Real> leaders_of(const Element* from, int64_t stride, int32_t 
   constexpr int32_t step = block_lanes<Element>;
   constexpr Real first_classes[] = {0, 1, 2, 3};
   const Pack<Real> within = hn::LoadDup128(typename Pack<Real>::Tag(), first_classes);
-  int64_t upcoming = 16384 / sizeof(Element);
+  int64_t upcoming = interleaved_lead_bytes / sizeof(Element);
   const auto load_row = [&](const Element* first, int32_t row) HWY_ATTR {
     prefetch(from, upcoming);
     upcoming += Pack<Real>::lanes;
