@@ -1,4 +1,5 @@
 #include <ATen/ops/arange.h>
+#include <ATen/ops/from_blob.h>
 #include <ATen/ops/full.h>
 #include <ATen/ops/ones.h>
 #include <ATen/ops/tensor.h>
@@ -102,6 +103,66 @@ TEST(FusedOptimizer, RefusesByNameBeforeItWrites) {
   EXPECT_EQ(sgd_refusal({{at::ones({2}, at::kInt), at::ones({2}, at::kInt)}}),
             "sgd_step: parameter 0 is i32 but must be floating");
   EXPECT_TRUE(good.parameter.equal(good.gradient));
+}
+
+// A slot that follows others of its kind is checked by a shorter way than the first.
+TEST(FusedOptimizer, RefusesEachBadTensorOfALaterSlot) {
+  const auto ones = [] { return at::ones({2, 3}); };
+  const auto inference = [&] {
+    const c10::InferenceMode mode;
+    return ones();
+  };
+  const auto named = {std::pair("parameter", &AdamSlot::parameter),
+                      std::pair("gradient", &AdamSlot::gradient),
+                      std::pair("average", &AdamSlot::average),
+                      std::pair("squares", &AdamSlot::squares), std::pair("peak", &AdamSlot::peak)};
+  const AdamSlot good = fresh(ones(), ones());
+  const at::Tensor spare = at::ones({7});
+  const at::Tensor misaligned = at::from_blob(static_cast<char*>(spare.data_ptr()) + 1, {2, 3});
+  for (const auto& [name, member] : named) {
+    std::vector<at::Tensor> bad = {at::Tensor(),       at::ones({3, 2}),    at::ones({2, 3, 1}),
+                                   ones().to(at::kInt), ones().to(at::kMeta), ones().to_sparse(),
+                                   ones()._neg_view(), ones().requires_grad_(), misaligned,
+                                   good.squares};
+    if (member != &AdamSlot::gradient) bad.insert(bad.end(), {inference(), at::ones({3}).expand({2, 3})});
+    for (size_t index = 0; index < bad.size(); ++index) {
+      AdamSlot later = fresh(ones(), ones());
+      later.*member = bad[index];
+      const std::string message = adam_refusal({good, later}, {.amsgrad = true});
+      EXPECT_NE(message.find(std::string(name) + " 1"), std::string::npos) << index << message;
+    }
+  }
+  // An inference tensor may be read, and so be the kind of the tensor before.
+  const at::Tensor zeros = at::zeros({2, 3});
+  EXPECT_TRUE(sgd_refusal({{zeros, inference()}, {inference(), inference()}})
+                  .starts_with("sgd_step: parameter 1 is an inference tensor"));
+  EXPECT_FALSE(zeros.any().item<bool>());
+  EXPECT_TRUE(good.parameter.equal(ones()));
+  EXPECT_EQ(good.parameter._version(), good.gradient._version());
+}
+
+TEST(FusedOptimizer, UpdatesManyTensorsAsItDoesEachAlone) {
+  std::vector<AdamSlot> together;
+  std::vector<AdamSlot> alone;
+  for (int64_t index = 0; index < 50; ++index) {
+    const int64_t rows = index * 7 % 23;
+    const at::Tensor values =
+        at::arange(rows * 19).sin().to(index % 11 < 8 ? at::kFloat : at::kHalf).view({rows, 19});
+    for (auto* slots : {&together, &alone}) {
+      const at::Tensor parameter = index % 9 == 4 ? values.t().contiguous().t().clone() : values.clone();
+      slots->push_back(fresh(parameter, values));
+      slots->back().step = 1 + (index / 3);
+    }
+  }
+  adam_step(together, {.lr = 0.3});
+  for (size_t index = 0; index < alone.size(); ++index) {
+    adam_step({&alone[index], 1}, {.lr = 0.3});
+    for (const auto member : {&AdamSlot::parameter, &AdamSlot::average, &AdamSlot::squares}) {
+      EXPECT_TRUE((together[index].*member).equal(alone[index].*member)) << index;
+      EXPECT_EQ((together[index].*member)._version(), (alone[index].*member)._version()) << index;
+    }
+    EXPECT_EQ(together[index].squares._version(), together[index].peak._version() + 1) << index;
+  }
 }
 
 // The contract's bad options stop at the groups that its binding puts around the kernel.

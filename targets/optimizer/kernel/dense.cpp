@@ -19,7 +19,7 @@ namespace {
 
 constexpr int64_t line_bytes = 64;
 /// How far ahead of the arithmetic memory is asked for.
-constexpr int64_t prefetch_bytes = 512;
+constexpr int64_t prefetch_bytes = 1024;
 constexpr size_t tensors_ahead = 2;
 
 /// Everything is a copy, which no store can change, and so stays in registers.
