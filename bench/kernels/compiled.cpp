@@ -25,9 +25,9 @@ std::vector<std::string> python_command() {
   if (!device().is_cpu() && std::getenv("SHAPEFUZZ_PYTHON_PREFIX") == nullptr) {
     words = {root + "/scripts/pypi-python.sh", "", root + "/bench/simt/requirements.txt"};
   }
-  words.insert(words.end(), {"-B", root + "/bench/kernels/python/main.py",
-                             device().is_cpu() ? "cpu" : "cuda",
-                             std::to_string(at::get_num_threads())});
+  words.insert(words.end(),
+               {"-B", root + "/bench/kernels/python/main.py", device().is_cpu() ? "cpu" : "cuda",
+                std::to_string(at::get_num_threads())});
   return words;
 }
 

@@ -159,8 +159,13 @@ bench::Implementations prepare_ik(const Bodies& bodies) {
   const auto judge_compiled = [=](const Tensors& got) {
     judge({.ik = [&](const IkTensors&) { return got.at(0); }});
   };
-  return {.fused = entry(ik_fused), .usual = entry(ik_usual), .best = entry(aten::ik),
-          .compiled = bench::compiled_entry("ik", {bench::tuple_of(tensors.parents), tensors.rest, tensors.pose, tensors.twist, tensors.leaf_rot}, judge_compiled)};
+  return {.fused = entry(ik_fused),
+          .usual = entry(ik_usual),
+          .best = entry(aten::ik),
+          .compiled = bench::compiled_entry("ik",
+                                            {bench::tuple_of(tensors.parents), tensors.rest,
+                                             tensors.pose, tensors.twist, tensors.leaf_rot},
+                                            judge_compiled)};
 }
 
 bench::Implementations prepare_fk(const Bodies& bodies) {
@@ -180,7 +185,9 @@ bench::Implementations prepare_fk(const Bodies& bodies) {
           .fused = entry(fk_fused),
           .usual = entry(fk_usual),
           .best = entry(fk_best),
- .compiled = bench::compiled_entry("fk", {bench::tuple_of(tensors.parents), tensors.rest, tensors.rotations}, judge_compiled)};
+          .compiled = bench::compiled_entry(
+              "fk", {bench::tuple_of(tensors.parents), tensors.rest, tensors.rotations},
+              judge_compiled)};
 }
 
 bench::Workload workload(const char* name, bench::Implementations (*prepare)(const Bodies&),

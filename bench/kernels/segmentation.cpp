@@ -96,8 +96,9 @@ bench::Implementations prepare(const Scenes& scenes) {
           .fused = entry(count_fused),
           .usual = entry(count_usual),
           .best = entry(count_best),
-          .compiled = bench::compiled_entry("confusion", {inputs.pred, inputs.target, classes, class_axis},
-                                            [=](const auto& got) { judge(got.at(0)); })};
+          .compiled =
+              bench::compiled_entry("confusion", {inputs.pred, inputs.target, classes, class_axis},
+                                    [=](const auto& got) { judge(got.at(0)); })};
 }
 
 bench::Workload logits(const char* name, Channels channels, const char* best, bench::Goals on_cpu) {

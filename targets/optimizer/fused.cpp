@@ -62,7 +62,8 @@ class CallInPlace {
 
   /// The memory of a contiguous tensor that needs no questions, and has the parameter's shape; or
   /// else null. The two are of one kind, so either both may be written or neither.
-  [[gnu::always_inline]] void* run_like(const at::Tensor& parameter, const at::Tensor& tensor) const {
+  [[gnu::always_inline]] void* run_like(const at::Tensor& parameter,
+                                        const at::Tensor& tensor) const {
     void* data = data_if_known(tensor);
     if (data == nullptr || !tensor.unsafeGetTensorImpl()->is_contiguous()) return nullptr;
     const at::IntArrayRef sizes = tensor.sizes();
@@ -188,10 +189,12 @@ void adam_step(std::span<const AdamSlot> slots, const AdamOptions& options) {
                    &AdamSlot::squares>(slots, index);
     const AdamSlot& slot = slots[index];
     return call.plain<kernel::AdamSlot>(slot.parameter, [&](void* data) -> kernel::AdamSlot<void*> {
-      return {data, call.run_like(slot.parameter, slot.gradient),
+      return {data,
+              call.run_like(slot.parameter, slot.gradient),
               call.run_like(slot.parameter, slot.average),
               call.run_like(slot.parameter, slot.squares),
-              options.amsgrad ? call.run_like(slot.parameter, slot.peak) : nullptr, slot.step};
+              options.amsgrad ? call.run_like(slot.parameter, slot.peak) : nullptr,
+              slot.step};
     });
   };
   const auto slot_at = [&](int64_t index) -> kernel::AdamSlot<View> {

@@ -120,11 +120,12 @@ TEST(FusedOptimizer, RefusesEachBadTensorOfALaterSlot) {
   const at::Tensor spare = at::ones({7});
   const at::Tensor misaligned = at::from_blob(static_cast<char*>(spare.data_ptr()) + 1, {2, 3});
   for (const auto& [name, member] : named) {
-    std::vector<at::Tensor> bad = {at::Tensor(),       at::ones({3, 2}),    at::ones({2, 3, 1}),
-                                   ones().to(at::kInt), ones().to(at::kMeta), ones().to_sparse(),
-                                   ones()._neg_view(), ones().requires_grad_(), misaligned,
-                                   good.squares};
-    if (member != &AdamSlot::gradient) bad.insert(bad.end(), {inference(), at::ones({3}).expand({2, 3})});
+    std::vector<at::Tensor> bad = {
+        at::Tensor(),         at::ones({3, 2}),   at::ones({2, 3, 1}), ones().to(at::kInt),
+        ones().to(at::kMeta), ones().to_sparse(), ones()._neg_view(),  ones().requires_grad_(),
+        misaligned,           good.squares};
+    if (member != &AdamSlot::gradient)
+      bad.insert(bad.end(), {inference(), at::ones({3}).expand({2, 3})});
     for (size_t index = 0; index < bad.size(); ++index) {
       AdamSlot later = fresh(ones(), ones());
       later.*member = bad[index];
@@ -149,7 +150,8 @@ TEST(FusedOptimizer, UpdatesManyTensorsAsItDoesEachAlone) {
     const at::Tensor values =
         at::arange(rows * 19).sin().to(index % 11 < 8 ? at::kFloat : at::kHalf).view({rows, 19});
     for (auto* slots : {&together, &alone}) {
-      const at::Tensor parameter = index % 9 == 4 ? values.t().contiguous().t().clone() : values.clone();
+      const at::Tensor parameter =
+          index % 9 == 4 ? values.t().contiguous().t().clone() : values.clone();
       slots->push_back(fresh(parameter, values));
       slots->back().step = 1 + (index / 3);
     }

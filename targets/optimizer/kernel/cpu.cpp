@@ -125,7 +125,8 @@ const StepTensor* end_of_runs(const StepTensor* first, const StepTensor* end, co
   if (first->first_tile < part.begin) return first;
   return std::find_if(first, end, [&](const StepTensor& tensor) {
     return tensor.rank > 0 || tensor.type != first->type ||
-           tensor.elements * tensor.element_bytes > (part.end - tensor.first_tile) * step_tile_bytes;
+           tensor.elements * tensor.element_bytes >
+               (part.end - tensor.first_tile) * step_tile_bytes;
   });
 }
 

@@ -191,17 +191,20 @@ void run(const Names& names, const StepFactors<double>& factors, int64_t slots,
 
 }  // namespace
 
-void sgd_step(int64_t slots, const SlotAt<PlainSlot<SgdSlot>>& plain_at, const SlotAt<SgdSlot<View>>& slot_at, const SgdOptions& options,
-              const Queue& queue) {
+void sgd_step(int64_t slots, const SlotAt<PlainSlot<SgdSlot>>& plain_at,
+              const SlotAt<SgdSlot<View>>& slot_at, const SgdOptions& options, const Queue& queue) {
   const StepFactors<double> factors = checked_factors(options);
   const auto pace_of = [&](const auto& slot, int64_t /*index*/) {
     return StepPace<double>{.lr = options.lr, .momentum_is_new = slot.momentum_is_new};
   };
-  if (options.momentum == 0) { return run<2>(sgd_names, factors, slots, plain_at, slot_at, pace_of, queue); }
+  if (options.momentum == 0) {
+    return run<2>(sgd_names, factors, slots, plain_at, slot_at, pace_of, queue);
+  }
   run<3>(sgd_names, factors, slots, plain_at, slot_at, pace_of, queue);
 }
 
-void adam_step(int64_t slots, const SlotAt<PlainSlot<AdamSlot>>& plain_at, const SlotAt<AdamSlot<View>>& slot_at, const AdamOptions& options,
+void adam_step(int64_t slots, const SlotAt<PlainSlot<AdamSlot>>& plain_at,
+               const SlotAt<AdamSlot<View>>& slot_at, const AdamOptions& options,
                const Queue& queue) {
   const StepFactors<double> factors = checked_factors(options);
   int64_t step = 0;
@@ -218,7 +221,9 @@ void adam_step(int64_t slots, const SlotAt<PlainSlot<AdamSlot>>& plain_at, const
     }
     return pace;
   };
-  if (!options.amsgrad) { return run<4>(adam_names, factors, slots, plain_at, slot_at, pace_of, queue); }
+  if (!options.amsgrad) {
+    return run<4>(adam_names, factors, slots, plain_at, slot_at, pace_of, queue);
+  }
   run<5>(adam_names, factors, slots, plain_at, slot_at, pace_of, queue);
 }
 

@@ -163,7 +163,8 @@ void count_pixels(const ConfusionJob& job, int64_t begin, int64_t end, const His
     for (int64_t pixel = 0; pixel < count; ++pixel) {
       cells[pixel] = cell_of(cells[pixel], guesses[pixel], labels);
     }
-    histogram.add(cells, count, {job.pred, offsets.pred + (count * job.pred.pixel_stride)}, {job.target, offsets.target + (count * job.target.pixel_stride)});
+    histogram.add(cells, count, {job.pred, offsets.pred + (count * job.pred.pixel_stride)},
+                  {job.target, offsets.target + (count * job.target.pixel_stride)});
     begin += count;
   }
 }
