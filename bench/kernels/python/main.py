@@ -13,7 +13,7 @@ import traceback
 
 import torch
 import torch._inductor.config
-from plain import FORMS
+from plain import FORMS, adam, adam_in_groups
 
 DEVICE, THREADS = sys.argv[1], int(sys.argv[2])
 LENGTH = struct.Struct("I")
@@ -57,10 +57,17 @@ def compile_form(form, mode, arguments):
     # Dynamo keeps its compilations with the code, and would try other workloads' guards first.
     apart = type(form)(form.__code__.replace(), form.__globals__)
     compiled = torch.compile(apart, dynamic=False, mode=mode)
-    results = tuple(result.to("cpu", copy=True) for result in compiled(*own) or own[0])
+    calls = adam_in_groups(*own) if form is adam else [own]
+
+    def work():
+        for call in calls:
+            results = compiled(*call)
+        return results
+
+    results = tuple(result.to("cpu", copy=True) for result in work() or own[0])
     # A CUDA graph is recorded in the second call.
-    compiled(*own)
-    return lambda: compiled(*own), results
+    work()
+    return work, results
 
 
 def compile_forms(name, arguments):

@@ -137,6 +137,13 @@ def adam(parameters, gradients, averages, squares, step_size, root_scale, beta1,
         square.copy_(new_square)
 
 
+def adam_in_groups(parameters, gradients, averages, squares, *options, size=32):
+    """The arguments of each call. One graph of 512 tensors takes many minutes to compile."""
+    lists = parameters, gradients, averages, squares
+    firsts = range(0, len(parameters), size)
+    return [(*(each[first : first + size] for each in lists), *options) for first in firsts]
+
+
 FORMS = {
     "pad": [pad],
     "confusion": [confusion_by_bincount, confusion_by_index_put],
