@@ -17,8 +17,9 @@ HWY_BEFORE_NAMESPACE();
 namespace sf::kernel::HWY_NAMESPACE {
 namespace {
 
-/// How far ahead of the argmax memory is asked for.
-constexpr int64_t interleaved_lead_bytes = 16384;
+/// Where the argmax asks for memory, and how far ahead: as measured on Zen 5, and else on Zen 3.
+constexpr bool prefetches_to_first_cache = HWY_TARGET == HWY_AVX3;
+constexpr int64_t interleaved_lead_bytes = prefetches_to_first_cache ? 8192 : 16384;
 
 /// The scores in 128 bits of a pack, within which shuffles are cheap.
 template <class Element>
@@ -88,7 +89,7 @@ HWY_INLINE Leader<Real> leaders_of(const Element* from, int64_t stride, int32_t 
   const Pack<Real> within = hn::LoadDup128(typename Pack<Real>::Tag(), first_classes);
   int64_t upcoming = interleaved_lead_bytes / sizeof(Element);
   const auto load_row = [&](const Element* first, int32_t row) HWY_ATTR {
-    prefetch(from, upcoming);
+    prefetch<prefetches_to_first_cache>(from, upcoming);
     upcoming += Pack<Real>::lanes;
     return load_blocks(first + (row * stride), step * stride);
   };

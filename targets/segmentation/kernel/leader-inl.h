@@ -19,14 +19,15 @@ namespace {
 
 #include "targets/segmentation/kernel/labels.inc"
 
-/// Into the second cache, which can wait for more lines at once than the first. One at a time,
-/// among the loads: a burst stalls. The address need not be in the mask, so it is reached without
-/// pointer arithmetic.
-template <class Element>
+/// By default into the second cache, which can wait for more lines at once than the first. One at a
+/// time, among the loads: a burst stalls. The address need not be in the mask, so it is reached
+/// without pointer arithmetic.
+template <bool to_first_cache = false, class Element>
 HWY_INLINE void prefetch(const Element* from, int64_t offset) {
   const uintptr_t address = reinterpret_cast<uintptr_t>(from) + (offset * sizeof(Element));
+  constexpr int locality = to_first_cache ? 3 : 2;
   // NOLINTNEXTLINE(performance-no-int-to-ptr)
-  __builtin_prefetch(reinterpret_cast<const char*>(address), /*write=*/0, /*locality=*/2);
+  __builtin_prefetch(reinterpret_cast<const char*>(address), /*write=*/0, locality);
 }
 
 /// The best score so far. Seeing a class again changes nothing, so steps may overlap.
