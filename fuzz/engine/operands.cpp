@@ -6,6 +6,7 @@
 #include <map>
 
 #include "fuzz/engine/edit.h"
+#include "fuzz/engine/factors.h"
 
 namespace sf::engine {
 namespace {
@@ -59,10 +60,7 @@ class Guesser {
     if (wanted_ % rest == 0) return offer(wanted_ / rest, 2 * weight);
     offer((wanted_ / rest) + random_.between(0, 1), weight);
     // For an exact product another factor has to change too, which is the next step.
-    std::vector<int64_t> divisors;
-    for (int64_t small = 1; small * small <= wanted_; ++small) {
-      if (wanted_ % small == 0) divisors.insert(divisors.end(), {small, wanted_ / small});
-    }
+    std::vector<int64_t> divisors = divisors_of(wanted_);
     std::erase_if(divisors, [&](int64_t divisor) { return !node_->range.holds(divisor); });
     if (!divisors.empty()) offer(random_.one_of(divisors), weight / 2);
   }

@@ -202,7 +202,9 @@ class Command:
             raise UsageError(f"a new worker does not find {prefix}")
 
         if search:
-            self._left_out = set(test_files(self.paths)) - {Path(file)}
+            self._left_out = {
+                one for one in test_files(self.paths) if one.name.startswith("test_")
+            } - {Path(file)}
         if prefix:
             self.with_tests(serve_from)
         _core.serve([], Worker())

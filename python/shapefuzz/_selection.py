@@ -34,8 +34,8 @@ def test_files(paths: list[str]) -> Iterator[Path]:
                 yield file.resolve()
 
 
-def names_simt(files: Iterable[Path]) -> bool:
-    """Whether one of them has that string, or a module beside it that it imports."""
+def _texts_of(files: Iterable[Path]) -> Iterator[str]:
+    """Theirs, and those of the modules beside them that they import."""
     waiting, seen = list(files), set()
     while waiting:
         file = waiting.pop()
@@ -43,10 +43,14 @@ def names_simt(files: Iterable[Path]) -> bool:
             continue
         seen.add(file)
         text = file.read_text(errors="replace")
-        if _SIMT.search(text):
-            return True
+        yield text
         waiting += [file.with_name(f"{name}.py") for name in ["conftest", *_IMPORT.findall(text)]]
-    return False
+
+
+def names_simt(files: Iterable[Path]) -> bool:
+    """Not if one of them asks whether there is a GPU, since simt would change the answer."""
+    texts = list(_texts_of(files))
+    return any(map(_SIMT.search, texts)) and not any("cuda.is_available" in one for one in texts)
 
 
 def _may_lead_to(start: str, other: str) -> bool:
@@ -87,8 +91,13 @@ class Selection:
             return set()
         files = {file: f"{id_part(file.stem)}/" for file in test_files(paths) if file.is_file()}
         left_out = {file for file, start in files.items() if not self._wants(start)}
-        # One that is not named as a test is there for what importing it does.
-        left_out = {file for file in left_out if file.name.startswith("test_")}
+        # One that is not named as a test is there for what importing it does, and an `sf.target`
+        # may be named like another file.
+        left_out = {
+            file
+            for file in left_out
+            if file.name.startswith("test_") and "target(" not in file.read_text(errors="replace")
+        }
         return left_out if left_out != files.keys() else set()
 
     def tests(self, items: list[pytest.Item], declared: list[str]) -> list[pytest.Item]:

@@ -64,11 +64,11 @@ def restart() -> None:
 
 
 def command_for(device: str) -> list[str]:
-    """The start of a command whose process is for that device. Only simt's keeps a `restart`."""
+    """The start of a command whose process is for that device. Only a GPU's undoes a `restart`."""
     changes: dict[str, str | None] = {}
     if device == "simt":
         changes.update(variables())
-    elif has_restarted():
+    elif device != "cpu" and has_restarted():
         changes.update(json.loads(os.environ[_BEFORE]), **{_BEFORE: None})
     unset = [f"--unset={name}" for name, value in changes.items() if value is None]
     return ["env", *unset, *(f"{name}={one}" for name, one in changes.items() if one is not None)]

@@ -23,7 +23,7 @@ recorder: Recorder | None = None
 
 
 def start(log: str | None) -> None:
-    """From an empty log, or not at all."""
+    """From an empty log. None changes nothing."""
     global recorder
     if log is not None:
         from shapefuzz._issue.recorder import Recorder

@@ -64,6 +64,17 @@ def test_the_page_the_corpus_and_the_scripts_agree():
     assert list(disagreements(page, ROOT / "examples/libraries")) == []
 
 
+def test_the_stated_counts_are_those_of_the_rows():
+    page = (ROOT / "docs/findings.md").read_text()
+    bugs = [row for row, _ in rows_in(page) if row["Kind"] != "precondition"]
+    unreported = [row for row in bugs if row["Upstream"].startswith("none found")]
+    silent = [row for row in unreported if row["Kind"] == "silent"]
+    assert f"| All | **{len(bugs)}** | **{len(unreported)}** | **{len(silent)}** |" in page
+    readme = (ROOT / "README.md").read_text()
+    assert f"[{len(bugs)} bugs]" in readme
+    assert f"For {len(unreported)} of them" in readme
+
+
 ROW = "| low-sum | `a \\| b` | silent |\n"
 FILES = {
     "page": "| Where |\n|---|\n| other |\n\n| Case | Where | Kind |\n|---|---|---|\n" + ROW,

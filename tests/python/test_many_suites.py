@@ -88,6 +88,21 @@ def test_a_strict_replay_wants_every_known_fault_to_fail(change, usual, strict, 
     assert (run.returncode, said in run.stdout) == (strict, True), run
 
 
+def test_a_strict_replay_refuses_a_case_whose_property_is_gone():
+    suite("a")
+    kept = keep_a_finding_of("a")
+    kept.with_name("gone.json").write_text(kept.read_text().replace("/holds", "/finite"))
+    assert shapefuzz("suites/", "replay").returncode == 0
+    run = shapefuzz("suites/", "replay", "--strict")
+    assert (run.returncode, "gone.json" in run.stderr) == (2, True), run
+
+
+def test_a_target_that_is_named_like_another_file_is_selected():
+    suite("a")
+    write("suites/test_more.py", "sf.target('test_a/pad', sf.collate(torch.stack))")
+    assert "test_a/pad/round_trip" in shapefuzz("suites/", "list", "test_a/").stdout
+
+
 def test_a_strict_replay_of_one_file_leaves_the_cases_of_others():
     for name in "ab":
         suite(name)
@@ -116,7 +131,9 @@ def test_simt_is_seen_in_a_helper_that_a_suite_imports():
     write("test_kernels.py", "from helper import DEVICE")
     write("test_plain.py", "# Not for simt.")
     assert names_simt([Path("test_kernels.py")])
+    write("test_either.py", "DEVICE = 'cuda' if torch.cuda.is_available() else 'simt'")
     assert not names_simt([Path("test_plain.py")])
+    assert not names_simt([Path("test_kernels.py"), Path("test_either.py")])
 
 
 def test_findings_at_one_line_of_a_library_are_shown_once(monkeypatch):

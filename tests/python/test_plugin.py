@@ -102,9 +102,13 @@ def test_starting_pytest_does_not_import_torch(pytester):
     pytester.runpytest_subprocess().assert_outcomes(passed=1)
 
 
-def test_the_readme_example_finds_what_the_readme_shows(pytester):
+@pytest.mark.parametrize(("program", "output"), [(0, 1), (4, 6)])
+def test_the_readme_example_finds_what_the_readme_shows(pytester, program, output):
     readme = (Path(__file__).parents[2] / "README.md").read_text()
-    example, _, shown = re.findall(r"```\w*\n(.*?)```", readme, re.DOTALL)[:3]
+    blocks = re.findall(r"```\w*\n(.*?)```", readme, re.DOTALL)
+    example, shown = blocks[program], blocks[output]
+    if "torchmetrics" in example:
+        pytest.importorskip("torchmetrics")
     pytester.makepyfile(test_readme=example)
     printed = " ".join(
         pytester.runpytest_subprocess("--shapefuzz-explain-time=1m").stdout.str().split()

@@ -64,6 +64,6 @@ def reproduce(
     try:
         program = program_of(_recorded(run_again), failure)
         outcome, subject = outcome_of(program, failure, device), program.subject or subject
-    except UnwritableError as error:
+    except (UnwritableError, SyntaxError) as error:
         outcome = _inputs_alone(finding["repro"], str(error))
     return Reproducer(subject, *outcome, versions_for(outcome.code, finding["trace"], device))

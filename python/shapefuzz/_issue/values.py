@@ -21,7 +21,8 @@ from shapefuzz._tensors import device_type
 #: For what a test calls of this package.
 _STAND_INS = {
     "device": "def {name}():\n    return torch.device({device!r})",
-    "assume": "def {name}(condition):\n    assert condition",
+    # No AssertionError, which would pass for the fault.
+    "assume": "def {name}(condition):\n    if not condition:\n        raise ValueError('unmet')",
     "fail": "def {name}(label, message):\n    raise AssertionError(label + ': ' + message)",
     "use_config": "def {name}(position):\n    '''The search used that configuration alone.'''",
 }
