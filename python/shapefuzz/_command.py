@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import functools
 import importlib.util
+import itertools
 import os
 import runpy
 import shlex
@@ -19,6 +20,7 @@ from shapefuzz import _core, _simt
 from shapefuzz._forks import has_started_cuda
 from shapefuzz._issue import reproduce
 from shapefuzz._options import CORPUS, OUT
+from shapefuzz._orphans import MOST_FILES, paths_below
 from shapefuzz._selection import Selection, file_of, names_simt, test_files
 from shapefuzz._targets import (
     Missed,
@@ -131,6 +133,12 @@ class Command:
             raise UsageError(f"corpus: there is no folder {missing[0]}")
         for file in dict.fromkeys(target.file for target in targets):
             corpus += map(str, folders_named(CORPUS, Path.cwd(), file))
+        if self._is_strict:
+            # Also those beside a test that is skipped, or gone.
+            below = (one for path in self.paths for one in paths_below(file_of(path)))
+            corpus += [
+                one for one in itertools.islice(below, MOST_FILES) if Path(one).name == CORPUS
+            ]
         if self.verb == "replay":
             cases = self._selection.properties or Selection.of_cases(corpus).properties
             targets = with_targets_for(cases, targets, self._is_required)

@@ -15,7 +15,7 @@ import torch.nn.functional as F
 from forked import in_fork, shapefuzz
 
 import shapefuzz as sf
-from shapefuzz._issue import running
+from shapefuzz._issue import running, tensors
 
 SAME = "this program fails in the same way"
 ASSERTS = "this program fails its assertion:"
@@ -290,3 +290,30 @@ def test_the_command_reports_a_test_with_its_parameters_and_its_note():
     run = shapefuzz("repro", "test_rows.py", file, "--issue")
     assert run.returncode == 2
     assert "the case passes, so there is nothing to report" in run.stderr
+
+
+def two_assertions(x):
+    assert hasattr(torch, "is_prepared")
+    assert len(x) > 1
+
+
+def test_another_assertion_is_no_reproduction(monkeypatch):
+    monkeypatch.setattr(torch, "is_prepared", True, raising=False)
+    finding = sf.find(two_assertions, "x: f32[L]", fail_fast=True, explain_time=0).findings[0]
+    run = running._run
+    monkeypatch.setattr(
+        running, "_run", lambda code, *_: run(f"import torch\ndel torch.is_prepared\n{code}")
+    )
+    assert "Not reproduced" in finding.issue
+
+
+def test_equal_tensors_get_equal_stand_ins():
+    weights = torch.rand(64, 64)
+    scope = {"torch": torch}
+    exec(tensors.STAND_IN_CODE, scope)
+    first, again, other = (
+        eval(tensors.tensor_code(one, is_abridged=True), scope)
+        for one in (weights, weights.T.contiguous().T, weights.flip(0) * weights)
+    )
+    assert torch.equal(first, again)
+    assert not torch.equal(first.argsort(), other.argsort())

@@ -97,6 +97,23 @@ def test_a_strict_replay_refuses_a_case_whose_property_is_gone():
     assert (run.returncode, "gone.json" in run.stderr) == (2, True), run
 
 
+def test_a_strict_replay_reads_the_corpus_beside_a_skipped_file():
+    suite("a")
+    suite("b")
+    keep_a_finding_of("a")
+    kept = keep_a_finding_of("b")
+    write("suites/sub/test_b.py", "pytest.importorskip('not_there')")
+    Path("suites/test_b.py").unlink()
+    Path("suites/sub/shapefuzz-corpus").mkdir()
+    kept.rename("suites/sub/shapefuzz-corpus/b.json")
+    assert shapefuzz("suites/", "replay", "--strict").returncode == 3
+
+
+def test_a_folder_of_tests_may_follow_a_verb_that_takes_one_case():
+    suite("a")
+    assert "torch.tensor" in shapefuzz("repro", "suites", keep_a_finding_of("a")).stdout
+
+
 def test_a_target_that_is_named_like_another_file_is_selected():
     suite("a")
     write("suites/test_more.py", "sf.target('test_a/pad', sf.collate(torch.stack))")

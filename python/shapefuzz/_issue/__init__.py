@@ -7,6 +7,7 @@ fuzz/report/issue.cpp writes the page around it.
 
 from __future__ import annotations
 
+import linecache
 import os
 import tempfile
 from collections.abc import Callable, Mapping
@@ -14,7 +15,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from shapefuzz import _watching
+from shapefuzz import _frames, _watching
 from shapefuzz._issue.choice import Failure
 from shapefuzz._issue.names import UnwritableError
 from shapefuzz._issue.program import comment, program_of
@@ -59,7 +60,9 @@ def reproduce(
     property_id: str, finding: Mapping[str, Any], run_again: Callable[[], object]
 ) -> Reproducer:
     """`finding` is from `finding_of` in native/search.cpp. `run_again` uses a new worker."""
-    failure = Failure(finding["kind"], finding["cause"], finding["message"])
+    frames = _frames.from_text(finding["trace"])
+    line = linecache.getline(frames[0].file, frames[0].line).strip() if frames else ""
+    failure = Failure(finding["kind"], finding["cause"], finding["message"], line)
     device, subject = finding["issue"][2], property_id.rpartition("/")[0]
     try:
         program = program_of(_recorded(run_again), failure)

@@ -16,6 +16,8 @@ class Failure(NamedTuple):
     kind: str
     cause: str
     message: str
+    #: The line of source that raised, if it is known.
+    line: str = ""
 
 
 @dataclass

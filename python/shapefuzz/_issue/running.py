@@ -123,13 +123,20 @@ def _error_of(run: _Run) -> tuple[str, str]:
     return (match[1], match[2] or "") if match else ("", "")
 
 
+def _words_of(code: str) -> str:
+    """The program spells quotes and this package's functions in its own way."""
+    return re.sub(r"\b(sf|shapefuzz)\.|[\s'\"()]", "", code)
+
+
 def _fails_alike(run: _Run, failure: Failure, raised: str) -> bool:
     kind, text = _error_of(run)
     start = re.sub(r"\d+", "#", text)[:60]
     has_text = start in re.sub(r"\d+", "#", f"{failure.cause}: {failure.message}")
     if failure.kind == "exception":
-        # pytest has written the message of an assertion.
-        return kind == failure.cause and (has_text or kind == "AssertionError")
+        # Its message may be pytest's, or empty.
+        if kind == failure.cause == "AssertionError" and failure.line.startswith("assert"):
+            return _words_of(failure.line) in _words_of(run.errors.rpartition('  File "')[2])
+        return kind == failure.cause and has_text
     if failure.kind == "mismatch":
         return (bool(start) and has_text) or (bool(kind) and kind == raised)
     if failure.kind == "sanitizer":
@@ -163,9 +170,12 @@ def outcome_of(program: Program, failure: Failure, device: str) -> Outcome:
     out = _without_addresses(run.out)
     is_same = all(_without_addresses(line) in out for line in program.printed)
     if run.status and _error_of(run)[0] == "AssertionError":
-        how = "" if is_same else ", though with other results than the search saw"
-        return Outcome(code, f"{start} fails its assertion{how}:", everything)
-    if is_same and program.printed:
+        if is_same:
+            return Outcome(code, f"{start} fails its assertion:", everything)
+        # Then the difference may be one that the search allowed.
+        how = "gives other results than the search saw"
+        return Outcome(code, f"**Not reproduced.** {start} {how}:", everything)
+    if is_same and program.printed and " object at 0x" not in run.out:
         how = "prints what its calls gave in the search. It does not judge that itself"
         return Outcome(program.code, f"{start} {how}:", _shortened(run.out))
     how = "does not print what the search saw"

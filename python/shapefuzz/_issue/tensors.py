@@ -13,9 +13,10 @@ _MOST_ELEMENTS = 1 << 20
 _MOST_LETTERS = 20_000
 STAND_IN = "some_values"
 STAND_IN_CODE = f'''\
-def {STAND_IN}(shape, low, high, dtype):
+def {STAND_IN}(shape, low, high, dtype, seed):
     """The case's own values are too many to list."""
-    values = low + (high - low) * torch.rand(shape, dtype=torch.float64)
+    generator = torch.Generator().manual_seed(seed)
+    values = low + (high - low) * torch.rand(shape, dtype=torch.float64, generator=generator)
     return (values if dtype.is_floating_point else values.round()).to(dtype)'''
 
 
@@ -26,7 +27,9 @@ def _stand_in(tensor: torch.Tensor) -> str:
     low, high = (one.cpu().double().nan_to_num(0, 1e4, -1e4).item() for one in tensor.aminmax())
     if low == high:
         return f"torch.full({shape}, {low}).to({tensor.dtype}){place}"
-    return f"{STAND_IN}({shape}, {low}, {high}, {tensor.dtype}){place}"
+    # Equal tensors, such as the weights of a module and of its reference, must stay equal.
+    seed = hash(tensor.cpu().double().nan_to_num(0, 1, -1).contiguous().sum().item()) % 100_000
+    return f"{STAND_IN}({shape}, {low}, {high}, {tensor.dtype}, {seed}){place}"
 
 
 def tensor_code(tensor: torch.Tensor, is_abridged: bool = False) -> str:
