@@ -93,6 +93,8 @@ def test_a_sample_does_what_the_page_says(code, pytester, request, monkeypatch):
         else:
             result.assert_outcomes(passed=1)
         return
+    if "torchmetrics" in code:
+        pytest.skip("test_plugin.py compares what it finds with the page")
     # Other tests search these contracts at length.
     monkeypatch.setattr(request.config.option, "shapefuzz_cases", 60)
     monkeypatch.setattr(request.config.option, "shapefuzz_no_explain", True)
