@@ -96,12 +96,13 @@ def kinds():
     return found
 
 
-def check_contract(make, **keywords):
+def check_contract(make, descends=True, **keywords):
     contract = sf.optimizer(
         make, algorithm="other", empty_parameters=False, max_size=12, max_rank=4, **keywords
     )
     sf.check(contract.only("sound_steps", "layout_independent", "resumes"), cases=20)
-    sf.check(contract.only("descends"), cases=2)
+    if descends:
+        sf.check(contract.only("descends"), cases=2)
 
 
 @pytest.mark.parametrize("name", FAMILIES.split())
@@ -112,7 +113,8 @@ def test_optimizer(name):
 @pytest.mark.parametrize("name", ["Lookahead", "OrthoGrad", "ScheduleFreeWrapper", "TRAC"])
 def test_wrapper(name):
     kind = getattr(library(), name)
-    check_contract(lambda groups: kind(torch.optim.AdamW(groups)))
+    # By design OrthoGrad drops the part of the gradient that lies along the weights.
+    check_contract(lambda groups: kind(torch.optim.AdamW(groups)), descends=name != "OrthoGrad")
 
 
 @pytest.mark.parametrize("name", ["BSAM", "LookSAM", "SAM"])

@@ -112,8 +112,12 @@ RunRecord plan_night(const Invocation& invocation) {
     if (!work.properties.empty()) night.devices.push_back(std::move(work));
   }
   if (night.devices.empty()) throw runner::InputError("no device here can run these properties");
+  const runner::RunOptions run = invocation.run_options();
   for (const std::string& id : left_out) {
-    if (!invocation.program.tests.contains(runner::target_of(id))) continue;
+    // A test for the CPU has no use for its contract's `matches_cpu`.
+    if (!invocation.program.tests.contains(runner::target_of(id)) ||
+        run.settings_for(id).device.is_cpu())
+      continue;
     night.put({.id = id,
                .device = std::string(runner::cuda.name),
                .status = runner::Status::error,

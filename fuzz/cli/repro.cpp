@@ -29,9 +29,11 @@ runner::Result failure_of(runner::CaseRunner& cases, runner::CaseFile file) {
 
 report::Reproducer inputs_alone(const Options& options, const runner::CaseFile& file,
                                 const runner::Result& result) {
-  report::Reproducer own{.subject = runner::target_of(file.property),
-                         .language = options.language.empty() ? "cpp" : options.language,
-                         .outcome = "No program could be written for this input."};
+  report::Reproducer own{
+      .subject = runner::target_of(file.property),
+      .language = options.language.empty() ? "cpp" : options.language,
+      .outcome =
+          "There is no program: this input is too large to list, or does not describe itself."};
   if (const runner::Inputs& inputs = result.findings.front().inputs; !inputs.empty()) {
     const bool is_python = own.language == "python";
     own.code = report::reproducer(inputs, title_for(file),

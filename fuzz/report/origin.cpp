@@ -41,7 +41,7 @@ std::string frame_origin(const Failure& failure) {
       continue;
     if (std::regex_search(match.str(1), of_tests)) break;
     const std::string file = match.str(3);
-    const std::string place =
+    std::string place =
         fmt::format("{} at {}:{} in {}", failure.cause, file, match.str(4), match.str(5));
     const bool is_framework = file.starts_with("torch/") || file.starts_with("triton/");
     if (match[2].matched && !is_framework) return place;
@@ -51,7 +51,7 @@ std::string frame_origin(const Failure& failure) {
       return {};
     }
     const std::string start = failure.message.substr(0, failure.message.find('\n'));
-    const std::string with_message = fmt::format("{}: {}", place, runner::blanked(start));
+    std::string with_message = fmt::format("{}: {}", place, runner::blanked(start));
     if (!is_framework) return with_message;
     // Every backward pass ends in the same frame.
     if (in_framework.empty() && file.starts_with("torch/autograd/")) return {};

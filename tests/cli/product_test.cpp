@@ -43,10 +43,13 @@ TEST(Product, EveryCorpusCaseDoesWhatItExpects) {
 }
 
 TEST(Product, AReportOfACppCaseSaysThatItsProgramMakesNoCall) {
-  const Finished run = Sandbox().run(
-      "shapefuzz",
-      {"repro", "--issue", "--no-explain", source_path("corpus/collate/reported/images.json")});
-  EXPECT_THAT(run.out, testing::StartsWith("# `collate/reported`: raises `c10::Error`\n"));
+  const auto report_of = [](const std::string& name) {
+    return Sandbox().run(
+        "shapefuzz", {"repro", "--issue", "--no-explain", source_path("corpus/collate/" + name)});
+  };
+  EXPECT_THAT(report_of("reported/images.json").out, HasSubstr("too large to list"));
+  const Finished run = report_of("torch_pad_sequence/size-1-broadcast.json");
+  EXPECT_THAT(run.out, testing::StartsWith("# `collate/torch_pad_sequence`: wrong result"));
   EXPECT_THAT(run.out, HasSubstr("```cpp\n// The input of a case"));
   EXPECT_THAT(run.out, HasSubstr("It makes no call, and was not run."));
   EXPECT_THAT(run.out, HasSubstr("- `LibTorch 2."));

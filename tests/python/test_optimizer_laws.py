@@ -166,3 +166,10 @@ def test_a_scheduler_is_held_to_its_formula():
 
 def test_a_scheduler_that_reads_the_loss_is_given_one():
     assert not failures(sf.scheduler(partial(lr_scheduler.ReduceLROnPlateau, patience=1)), 20)
+
+
+def test_a_schedule_that_runs_to_its_end_has_the_dim_steps():
+    make = partial(lr_scheduler.StepLR, step_size=99)
+    contract = sf.scheduler(make, steps=30, ref=lambda step, base: base * (step < 30))
+    (finding,) = sf.find(contract.only("matches_ref"), explain_time=0, fail_fast=True).findings
+    assert finding.dims["steps"] == 30

@@ -104,6 +104,7 @@ def scheduler(
         base_rates = source.list("groups", least, most, lambda one: one.choice("lr", _RATES))
         # A schedule's last steps are where it most often goes wrong.
         count = steps if source.flag("to_the_end") else source.integer("steps", 1, steps)
+        source.note("steps", count)
         losses = [1.0]
         if reads_loss:
             losses = source.list("losses", 1, 32, lambda one: one.real("loss", 0, 2))

@@ -133,7 +133,11 @@ def test_a_saved_fault_of_the_device_fails_again(python):
 
 def test_a_night_runs_each_suite_on_its_own_device_and_groups_by_kernel_line(python, tmp_path):
     (tmp_path / "test_plain.py").write_text(
-        "import shapefuzz as sf\n@sf.given('x: f32[L]')\ndef test_it(x):\n    assert x.is_cpu\n"
+        "import shapefuzz as sf, torch\n"
+        "@sf.given('x: f32[L]')\ndef test_it(x):\n    assert x.is_cpu\n"
+        "pad = lambda rows: torch.nn.utils.rnn.pad_sequence(rows, batch_first=True)\n"
+        "contract = sf.collate(pad, mixed_dtypes=False).only('round_trip', 'matches_cpu')\n"
+        "def test_pad():\n    sf.check(contract, cases=20)\n"
     )
     code = """
         ONE = torch.ones(1, device="cuda")
@@ -152,7 +156,7 @@ def test_a_night_runs_each_suite_on_its_own_device_and_groups_by_kernel_line(pyt
 
     said = shapefuzz("check", "--out=out/nightly", status=1)
     assert re.search(r"2 properties share one cause: out-of-bounds at script.py:\d+ in dou", said)
-    assert "1 pass" in said
+    assert "2 pass" in said
     # The saved findings fail it, however little time there is.
     shapefuzz("nightly", "--time=0.1s", status=1)
     results = json.loads((tmp_path / "out/nightly/results.json").read_text())["results"]
@@ -160,6 +164,7 @@ def test_a_night_runs_each_suite_on_its_own_device_and_groups_by_kernel_line(pyt
         ("script/test_reads-2/holds", "simt"),
         ("script/test_reads/holds", "simt"),
         ("test_plain/test_it/holds", "cpu"),
+        ("test_plain/test_pad/round_trip", "cpu"),
     ]
     file = next((tmp_path / "out/nightly/findings").iterdir())
     issue = shapefuzz("repro", "--issue", "--no-explain", str(file), status=0)
