@@ -41,7 +41,15 @@ void Triage::add_confirmed(const Verdict& verdict, const Effort& effort,
     ++crashes_;
   }
   if (!known_.any_like(failure) && handled_.contains(known_.group_of(failure, {}))) return;
-  queue(make_case(), failure);
+  Case item = make_case();
+  // A history is cut where it fails, which may be too early if other cases have left state behind.
+  Verdict fresh;
+  if (failure.unreached_calls > 0 && !verdict.spoils_worker) {
+    cases_.stop_worker();
+    fresh = cases_.run(item.tree);
+  }
+  const bool recurs = fresh.outcome == Outcome::fail && !fresh.spoils_worker;
+  queue(std::move(item), recurs ? fresh.failure : failure);
   // Each group is taken once, or two faults known by their cases could queue each other for ever.
   std::set<uint64_t> taken;
   for (; !pending_.empty(); pending_.pop_front()) {
