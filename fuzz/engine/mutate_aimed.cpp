@@ -22,10 +22,14 @@ double appeal_of(const Node& node) {
   return node.range.lo < node.range.hi ? 0.5 : 0;
 }
 
+bool is_choice(const Node& node) {
+  return node.kind == Kind::flag || node.kind == Kind::option || node.kind == Kind::choice;
+}
+
 /// Above 1 for a choice that most parents have had. One that is hard to come by without losing the
 /// branch, and easy to give up, would else be gone before it met the others.
 double staleness_of(const Node& node, uint64_t role, Risks& risks) {
-  if (node.kind != Kind::flag && node.kind != Kind::option && node.kind != Kind::choice) return 1;
+  if (!is_choice(node)) return 1;
   const int64_t values = node.kind == Kind::choice ? node.range.hi - node.range.lo + 1 : 2;
   return std::clamp(risks.count_use(role, node.value) * static_cast<double>(values), 0.1, 2.0);
 }
@@ -128,9 +132,7 @@ void resize_list(Node& tree, const Path& path, int64_t length, Random& random) {
 
 /// A bound can only depend on a draw that came before.
 void change_a_choice_before(Node& tree, const Path& path, Chance& chance) {
-  std::vector<Path> choices = paths_where(tree, [](const Node& node) {
-    return node.kind == Kind::option || node.kind == Kind::flag || node.kind == Kind::choice;
-  });
+  std::vector<Path> choices = paths_where(tree, is_choice);
   // Those inside other lists are many, and seldom set a bound outside their own element.
   std::erase_if(choices, [&](const Path& choice) {
     const auto fork = std::ranges::mismatch(choice, path).in1;

@@ -78,9 +78,8 @@ std::optional<engine::Case> Solver::approach(engine::Random& random) {
     const auto alike = tried_.find(site.operands);
     const double tried = site.tried + (alike == tried_.end() ? 0 : alike->second / 2);
     // Operands that many inputs have left the same hardly depend on a draw.
-    const auto inputs =
-        static_cast<double>(site.hits[less] + site.hits[equal] + site.hits[greater]);
-    const double doubt = site.doubt * (site.has_moved ? 1 : std::sqrt(inputs));
+    const double doubt =
+        site.doubt * (site.has_moved ? 1 : std::sqrt(static_cast<double>(site.all_hits())));
     return doubt * (tried + site.closest->seconds) * std::sqrt(site.taken);
   };
   const auto least = std::ranges::min_element(sites_, {}, cost);
@@ -102,10 +101,9 @@ std::optional<engine::Case> Solver::combine(const ParentPtr& parent, engine::Ran
   double total = 0;
   for (const Comparison& comparison : parent->comparisons) {
     const Site& site = sites_[comparison.site];
-    const int64_t all = site.hits[less] + site.hits[equal] + site.hits[greater];
     for (const Relation relation : all_relations) {
       const int64_t hits = site.hits[relation];
-      if (comparison.has(relation) || hits == 0 || 4 * hits > all) continue;
+      if (comparison.has(relation) || hits == 0 || 4 * hits > site.all_hits()) continue;
       const double weight = 1 / static_cast<double>(hits + site.attempts[relation]);
       if (takes_over(weight, total, random)) chosen = {comparison.site, relation};
     }

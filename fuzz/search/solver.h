@@ -57,6 +57,8 @@ class Solver {
     double doubt = 1;
     /// By role: above 1 for draws that have moved the operands, below for those that have not.
     std::map<uint64_t, double> credit;
+
+    int64_t all_hits() const { return hits[less] + hits[equal] + hits[greater]; }
   };
 
   struct Attempt {

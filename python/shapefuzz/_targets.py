@@ -12,6 +12,7 @@ from typing import NamedTuple
 from shapefuzz import _core
 from shapefuzz._given import Declared, declared
 from shapefuzz._options import Checked
+from shapefuzz._selection import file_of
 
 
 class UsageError(Exception):
@@ -80,7 +81,7 @@ def with_targets_for(
 def declared_targets(paths: list[str], collected: set[Declared]) -> list[Target]:
     """Those that are not among the tests that pytest has collected."""
     named = {Path(path).resolve() for path in paths if "::" not in path}
-    in_part = {Path(path.partition("::")[0]).resolve() for path in paths} - named
+    in_part = set(map(file_of, paths)) - named
     first_import = {one.file: one.module for one in reversed(declared)}
     in_tests = {(one.file, one.line) for one in collected}
     targets = []
