@@ -48,7 +48,8 @@ bool argmax_planar(const MaskSource& source, const Element* from, int64_t count,
   using Real = Wide<Element>;
   constexpr int64_t lanes = Pack<Real>::lanes;
   constexpr int32_t planes = 5;
-  const int64_t lead = std::min<int64_t>(4096 / sizeof(Element), count);
+  constexpr int64_t lead_bytes = prefetches_to_first_cache ? 2048 : 4096;
+  const int64_t lead = std::min<int64_t>(lead_bytes / sizeof(Element), count);
   const int32_t classes = source.labels;
   alignas(64) Real scores[run_pixels];
   alignas(64) Real labels[run_pixels];
@@ -73,7 +74,7 @@ bool argmax_planar(const MaskSource& source, const Element* from, int64_t count,
           Pack<Real> own_sum = -Real{0};
           HWY_UNROLL(8)
           for (int32_t slot = 0; slot < planes; ++slot) {
-            prefetch(plane[slot], upcoming);
+            prefetch<prefetches_to_first_cache>(plane[slot], upcoming);
             const Pack<Real> score = load(plane[slot] + pixel);
             leader.meet_number(score, label[slot]);
             own_sum = own_sum + score;

@@ -18,7 +18,7 @@ HWY_BEFORE_NAMESPACE();
 namespace sf::kernel::HWY_NAMESPACE {
 namespace {
 
-using Reader = void (*)(MaskSource source, int64_t offset, int64_t count, int32_t* to);
+using Reader = void (*)(const MaskSource& source, int64_t offset, int64_t count, int32_t* to);
 
 /// Inlined, so that the compiler vectorises it for a stride of 1.
 template <class Element>
@@ -40,7 +40,7 @@ HWY_INLINE void read_labels(const MaskSource& source, const Element* from, int64
 }
 
 template <class Element>
-void read_run(MaskSource source, int64_t offset, int64_t count, int32_t* HWY_RESTRICT to) {
+void read_run(const MaskSource& source, int64_t offset, int64_t count, int32_t* HWY_RESTRICT to) {
   const Element* from = static_cast<const Element*>(source.data) + offset;
   if constexpr (!std::is_integral_v<Element>) {
     if (source.rule == MaskSource::Rule::argmax) return argmax_run(source, from, count, to);
@@ -53,6 +53,18 @@ Reader reader_for(Type type) {
   const auto reader = [](auto element) -> Reader { return read_run<decltype(element)>; };
   return is_floating(type) ? with_floating<hwy::float16_t, hwy::bfloat16_t>(type, reader)
                            : with_integer(type, reader);
+}
+
+bool is_interleaved(const MaskSource& source) {
+  return source.rule == MaskSource::Rule::argmax && source.class_stride == 1;
+}
+
+/// Interleaved scores are counted so often that the memory asked for is still on its way.
+int64_t run_length(const MaskSource& pred) {
+  if (!prefetches_to_first_cache || !is_interleaved(pred)) return run_pixels;
+  constexpr int64_t step = 64;
+  const int64_t pixels = interleaved_lead_bytes / (pred.labels * size_of(pred.type));
+  return std::min(step + (pixels / step * step), run_pixels);
 }
 
 /// The pixels that are counted between two prefetches of a mask.
@@ -68,7 +80,7 @@ struct Upcoming {
       : data(static_cast<const char*>(source.data)),
         offset(first * size_of(source.type)),
         stride(source.pixel_stride * size_of(source.type)) {
-    if (source.rule != MaskSource::Rule::argmax || source.class_stride != 1) return;
+    if (!is_interleaved(source)) return;
     // There is no time to fetch all the scores: it goes on, line by line, where the argmax stopped.
     offset += interleaved_lead_bytes;
     stride = std::min<int64_t>(stride, 64 / counted_together);
@@ -154,18 +166,25 @@ void count_pixels(const ConfusionJob& job, int64_t begin, int64_t end, const His
   const int32_t labels = job.pred.labels;
   alignas(64) int32_t guesses[run_pixels];
   alignas(64) int32_t cells[run_pixels];
+  const int64_t run = run_length(job.pred);
+  // A few pixels on their own would be gathered.
+  const int64_t longest_last_run = std::min(2 * run, run_pixels);
   while (begin < end) {
     const int64_t column = begin % job.row_length;
-    const int64_t count = std::min({run_pixels, job.row_length - column, end - begin});
-    const auto offsets = job.offsets_of(begin / job.row_length, column);
-    read_pred(job.pred, offsets.pred, count, guesses);
-    read_target(job.target, offsets.target, count, cells);
-    for (int64_t pixel = 0; pixel < count; ++pixel) {
-      cells[pixel] = cell_of(cells[pixel], guesses[pixel], labels);
+    const int64_t row_end = std::min(begin - column + job.row_length, end);
+    auto offsets = job.offsets_of(begin / job.row_length, column);
+    while (begin < row_end) {
+      const int64_t count = row_end - begin <= longest_last_run ? row_end - begin : run;
+      read_pred(job.pred, offsets.pred, count, guesses);
+      read_target(job.target, offsets.target, count, cells);
+      for (int64_t pixel = 0; pixel < count; ++pixel) {
+        cells[pixel] = cell_of(cells[pixel], guesses[pixel], labels);
+      }
+      offsets.pred += count * job.pred.pixel_stride;
+      offsets.target += count * job.target.pixel_stride;
+      histogram.add(cells, count, {job.pred, offsets.pred}, {job.target, offsets.target});
+      begin += count;
     }
-    histogram.add(cells, count, {job.pred, offsets.pred + (count * job.pred.pixel_stride)},
-                  {job.target, offsets.target + (count * job.target.pixel_stride)});
-    begin += count;
   }
 }
 

@@ -17,8 +17,7 @@ HWY_BEFORE_NAMESPACE();
 namespace sf::kernel::HWY_NAMESPACE {
 namespace {
 
-/// Where the argmax asks for memory, and how far ahead: as measured on Zen 5, and else on Zen 3.
-constexpr bool prefetches_to_first_cache = HWY_TARGET == HWY_AVX3;
+/// How far ahead the argmax asks for memory.
 constexpr int64_t interleaved_lead_bytes = prefetches_to_first_cache ? 8192 : 16384;
 
 /// The scores in 128 bits of a pack, within which shuffles are cheap.

@@ -19,9 +19,12 @@ namespace {
 
 #include "targets/segmentation/kernel/labels.inc"
 
-/// By default into the second cache, which can wait for more lines at once than the first. One at a
-/// time, among the loads: a burst stalls. The address need not be in the mask, so it is reached
-/// without pointer arithmetic.
+/// Prefetching is tuned on Zen 5, which does best with its first cache, and else on Zen 3, whose
+/// second cache can wait for more lines at once.
+constexpr bool prefetches_to_first_cache = HWY_TARGET == HWY_AVX3;
+
+/// One at a time, among the loads: a burst stalls. The address need not be in the mask, so it is
+/// reached without pointer arithmetic.
 template <bool to_first_cache = false, class Element>
 HWY_INLINE void prefetch(const Element* from, int64_t offset) {
   const uintptr_t address = reinterpret_cast<uintptr_t>(from) + (offset * sizeof(Element));
