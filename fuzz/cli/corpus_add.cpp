@@ -27,21 +27,42 @@ runner::CaseFile annotated(runner::CaseFile file, const Options& options) {
   return file;
 }
 
-/// The corpus's own file for the case if it has one, so that adding again updates it.
+bool is_same_case(const runner::CaseFile& one, const runner::CaseFile& other) {
+  return one.property == other.property && hash_of(one.tree) == hash_of(other.tree);
+}
+
+bool may_hold(const fs::path& path, const runner::CaseFile& file) {
+  return !fs::exists(path) || fs::equivalent(path, file.path) ||
+         is_same_case(runner::read_case_file(path), file);
+}
+
+/// FIRST--words.json, with the words of the property's id.
+fs::path further_case_path(const fs::path& first, const runner::CaseFile& file) {
+  static const std::regex unneeded("^[^/]*/(test_)?|/holds$");
+  std::string words = std::regex_replace(file.property, unneeded, "");
+  std::ranges::replace_if(words, [](char letter) { return letter == '/' || letter == '_'; }, '-');
+  const std::string stem = first.stem();
+  const std::string start = first.parent_path() / (stem.substr(0, stem.find("--")) + "--" + words);
+  if (may_hold(start + ".json", file)) return start + ".json";
+  return start + "-" + identity_of(file) + ".json";
+}
+
+/// The corpus's own file for the case if it has one, so that adding again updates it. `first` is
+/// the first case of the same fault, if there is one.
 fs::path place_in_corpus(const Invocation& invocation, const runner::CaseFile& file,
-                         const Corpus& corpus) {
-  const auto is_same_case = [&](const runner::CaseFile& kept) {
-    return kept.property == file.property && hash_of(kept.tree) == hash_of(file.tree);
-  };
+                         const Corpus& corpus, const fs::path& first) {
   const std::string& name = invocation.options.name;
   const auto same = std::ranges::find_if(corpus, [&](const runner::CaseFile& kept) {
-    return is_same_case(kept) || fs::equivalent(kept.path, file.path);
+    return is_same_case(kept, file) || fs::equivalent(kept.path, file.path);
   });
-  if (same != corpus.end() && name.empty()) return same->path;
-  fs::path path = runner::corpus_path(invocation.corpus().front(), file, name);
-  if (fs::exists(path) && !fs::equivalent(path, file.path) &&
-      !is_same_case(runner::read_case_file(path))) {
-    throw InputError(path.string() + " holds another case; give this one another --name");
+  if (same != corpus.end() && (name.empty() || !first.empty())) return same->path;
+  if (!first.empty()) return may_hold(first, file) ? first : further_case_path(first, file);
+  const fs::path folder = invocation.corpus().front();
+  fs::path path = fs::path(name).has_parent_path() ? folder / (name + ".json")
+                                                   : runner::corpus_path(folder, file, name);
+  if (!may_hold(path, file)) {
+    throw InputError(path.string() + " holds another case; give this one another --name, or " +
+                     "keep it --like that one");
   }
   return path;
 }
@@ -65,19 +86,23 @@ void warn_of_surprises(const runner::CaseFile& given, const runner::CaseFile& ke
   }
 }
 
-void offer_rule(runner::CaseRunner& cases, const runner::CaseFile& file) {
-  if (expects_slow_failure(file)) return;
+explain::Explanation explanation_of(runner::CaseRunner& cases, const runner::CaseFile& file) {
+  if (expects_slow_failure(file)) return {};
   const engine::Case item = build_stored(cases, file).item;
   runner::Finding finding{.failure = cases.run(item.tree).failure};
   runner::RunHistory history;
   add_explanation(cases, item, finding, history);
-  if (finding.explanation.rule.empty()) return;
-  fmt::print("  It {}. To keep that, add it again with\n    --when {}\n",
-             runner::rule_text(finding.explanation), runner::shell_word(finding.explanation.rule));
+  return finding.explanation;
 }
 
-void add_case(const Invocation& invocation, const Corpus& corpus, runner::CaseRunner& cases,
-              const runner::CaseFile& given) {
+/// Empty if there is no rule.
+std::string condition_of(const explain::Explanation& explanation) {
+  return explanation.always_fails ? "True" : explanation.rule;
+}
+
+/// Returns where it is kept.
+fs::path add_case(const Invocation& invocation, const Corpus& corpus, runner::CaseRunner& cases,
+                  const runner::CaseFile& given, const fs::path& first) {
   const Options& options = invocation.options;
   runner::CaseFile file = as_corpus_case(cases, annotated(given, options));
   if (options.expect_pass) file.expects_failure = false;
@@ -85,14 +110,35 @@ void add_case(const Invocation& invocation, const Corpus& corpus, runner::CaseRu
     throw InputError(given.path + ": --when is for a known fault, and this case is to pass");
   }
   if (!file.expects_failure) file.when.clear();
-  const fs::path path = place_in_corpus(invocation, file, corpus);
+  fs::path path = place_in_corpus(invocation, file, corpus, first);
   const bool existed = fs::exists(path);
   if (existed) carry_over(runner::read_case_file(path), file, options);
+  if (!first.empty() && file.note.empty() && !options.note)
+    file.note = runner::read_case_file(first).note;
+  // Before it is explained, which may take long.
   runner::write_file(path, to_text(file));
   fmt::print("{} {} as {}\n", existed ? "updated" : "added", runner::printable(path.string()),
              file.expects_failure ? "a known fault" : "a case that must pass");
+  if (!file.expects_failure || !(file.when.empty() || options.with_rule)) {
+    warn_of_surprises(given, file);
+    return path;
+  }
+  const explain::Explanation explanation = explanation_of(cases, file);
+  const std::string condition = condition_of(explanation);
+  if (options.with_rule && !condition.empty()) {
+    file.when = condition;
+    runner::write_file(path, to_text(file));
+    fmt::print("  It {}, and is known there.\n", runner::rule_text(explanation));
+    return path;
+  }
   warn_of_surprises(given, file);
-  if (file.expects_failure && file.when.empty()) offer_rule(cases, file);
+  if (!condition.empty()) {
+    fmt::print("  It {}. To keep that, add it again with\n    --when {}\n",
+               runner::rule_text(explanation), runner::shell_word(condition));
+  } else if (options.with_rule) {
+    fmt::print("  No rule was found.\n");
+  }
+  return path;
 }
 
 void record_fingerprint(const Options& options) {
@@ -116,15 +162,25 @@ void corpus_add(const Invocation& invocation) {
   const Options& options = invocation.options;
   if (!options.fingerprint.empty()) return record_fingerprint(options);
   const Corpus files = cases_to_run(invocation);
-  if (!options.name.empty() && (files.size() > 1 || options.name.find('/') != std::string::npos)) {
-    throw InputError("--name: expected a plain file name, for one case");
-  }
+  const fs::path name = options.name;
+  if (name.is_absolute() || std::ranges::count(name, "..") > 0 || options.name.ends_with('/'))
+    throw InputError("--name: expected NAME or FOLDER/NAME, within the corpus");
+  fs::path first = options.like;
   // The folder may not be there yet.
   const Corpus corpus =
       fs::is_directory(invocation.corpus().front()) ? read_corpus(invocation) : Corpus();
+  const auto is_first = [&](const runner::CaseFile& kept) {
+    std::error_code missing;
+    return fs::equivalent(kept.path, first, missing);
+  };
+  if (options.has("--like") && std::ranges::none_of(corpus, is_first))
+    throw InputError(fmt::format("--like: {} is not a case of the corpus", options.like));
   for (const runner::CaseFile& given : files) {
     with_cases(invocation.program.properties(), invocation.run_options(), given.property,
-               [&](runner::CaseRunner& cases) { add_case(invocation, corpus, cases, given); });
+               [&](runner::CaseRunner& cases) {
+                 const fs::path path = add_case(invocation, corpus, cases, given, first);
+                 if (first.empty() && !name.empty()) first = path;
+               });
   }
 }
 

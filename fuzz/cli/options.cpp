@@ -49,8 +49,14 @@ void add_corpus_verbs(Syntax& app, Options& options) {
            [&](const auto& text) { options.when = text; });
   add.text("--note", "TEXT", "What a reader should know",
            [&](const auto& text) { options.note = text; });
-  add.text("--name", "NAME", "The file's name, without .json",
+  add.flag("--with-rule", "Take the rule that explains the failure for its `when`",
+           options.with_rule);
+  add.option("--with-rule").excludes = {"--when", "--expect-pass", "--no-explain"};
+  add.text("--name", "NAME", "The file's name without .json, or FOLDER/NAME within the corpus",
            [&](const auto& text) { options.name = text; });
+  add.text("--like", "KEPT", "Keep them beside this case, as further cases of its fault",
+           [&](const auto& text) { options.like = text; });
+  add.option("--like").excludes = {"--name"};
   add.text("--fingerprint", "HASH", "Record this in a known fault's own file, and run nothing",
            [&](const auto& text) { options.fingerprint = text; });
   add.text("--statement", "TEXT", "With --fingerprint: the statement at which it fails",
@@ -58,7 +64,7 @@ void add_corpus_verbs(Syntax& app, Options& options) {
   add.option("--statement").needs = {"--fingerprint"};
   add.flag("--expect-pass", "Keep a failing case as a test that must come to pass",
            options.expect_pass);
-  add.option("--fingerprint").excludes = {"--name", "--expect-pass"};
+  add.option("--fingerprint").excludes = {"--name", "--like", "--with-rule", "--expect-pass"};
 }
 
 void add_nightly_verbs(Syntax& app, Options& options) {

@@ -55,9 +55,11 @@ struct Options {
   std::optional<std::string> when;
   std::optional<std::string> note;
   std::string name;
+  std::string like;
   std::string fingerprint;
   std::string statement;
   bool expect_pass = false;
+  bool with_rule = false;
 
   bool has(const std::string& option) const { return given.contains(option); }
   report::TextStyle text_style() const;

@@ -110,6 +110,33 @@ TEST_F(Corpus, AddingAgainUpdatesTheFileAndLosesNothing) {
   EXPECT_EQ(json::parse(box.read("corpus/planted/wrong/short.json")), kept);
 }
 
+TEST_F(Corpus, TheCasesOfOneFaultAreKeptTogether) {
+  const auto with_length = [&](int length) {
+    const json file = {{"format", 1}, {"property", "planted/wrong/one"}, {"case", {{"L", length}}}};
+    return box.write(std::to_string(length) + ".json", file.dump());
+  };
+  const auto kept = [&](const std::string& name) {
+    return json::parse(box.read("corpus/lib/" + name + ".json"));
+  };
+  run({"corpus", "add", with_length(6), with_length(7), "--name", "lib/long", "--note", "Long."});
+  EXPECT_EQ(kept("long")["case"]["L"], 6);
+  EXPECT_EQ(kept("long--wrong-one")["case"]["L"], 7);
+
+  const std::vector<std::string> like = {
+      "corpus", "add", with_length(8), "--like", "corpus/lib/long.json", "--with-rule"};
+  const std::string said = run(like).out;
+  const size_t start = said.find("long--wrong-one-");
+  ASSERT_NE(start, std::string::npos) << said;
+  const json third = kept(said.substr(start, said.find(".json") - start));
+  EXPECT_EQ(third["note"], "Long.");
+  EXPECT_EQ(third["when"], "L > 5");
+  EXPECT_THAT(run(like).out, HasSubstr("updated"));
+  EXPECT_EQ(run({"replay", "--json", "-"}).results().size(), 3);
+
+  EXPECT_EQ(run({"corpus", "add", with_length(9), "--like", with_length(8)}).status, 2);
+  EXPECT_EQ(run({"corpus", "add", with_length(9), "--name", "../out"}).status, 2);
+}
+
 TEST_F(Corpus, ReplayComparesWhatHappensWithWhatIsExpected) {
   EXPECT_EQ(replayed("one", R"("case": {})"), "pass 0");
   EXPECT_EQ(replayed("one", R"("case": {"L": 6})"), "fail 1");
