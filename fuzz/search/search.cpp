@@ -206,10 +206,12 @@ Result Search::result() const {
   } else if (result.cases + result.discarded == 0) {
     result.status = Status::incomplete;
     result.reason = "no case ran in the time given; raise --time or select fewer properties";
-  } else if (std::string reason = unchecked_.shortfall(result.cases, result.discarded);
+  } else if (const std::string reason = unchecked_.shortfall(result.cases, result.discarded);
              !reason.empty()) {
-    result.status = Status::error;
-    result.reason = std::move(reason);
+    // A few cases say nothing against the generator or the checks.
+    const bool lacks_time = !is_spent_ && result.cases + result.discarded < 100;
+    result.status = lacks_time ? Status::incomplete : Status::error;
+    result.reason = lacks_time ? "too few cases ran in the time given, and " + reason : reason;
   }
   return result;
 }

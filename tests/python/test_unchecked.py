@@ -4,6 +4,7 @@ import asyncio
 import itertools
 import json
 import math
+import time
 import threading
 import unittest
 from pathlib import Path
@@ -189,3 +190,12 @@ def test_a_known_mismatch_does_not_hide_a_nan(tmp_path, sizes):
     assert search(False, corpus=tmp_path / "corpus").status == "known"
     (new,) = search(True, corpus=tmp_path / "corpus").findings
     assert "also finite: got nan" in new.message
+
+
+def test_a_search_that_had_time_only_for_a_discarded_case_asks_for_more():
+    def slow(_x):
+        time.sleep(0.3)
+        sf.assume(False)
+
+    with pytest.raises(RuntimeError, match="too few cases ran in the time given"):
+        sf.check(slow, "x: f32[N]", time=0.1, jobs=1)
