@@ -224,11 +224,17 @@ Arguments ordinary(const Arguments& arguments, const Selection& selected, uint64
 }
 
 Arguments small(const Arguments& arguments, double divisor) {
-  return with_arrays(ordinary(arguments, is_floating, 0), [&](const Operand& operand) {
+  return with_reals(ordinary(arguments, is_floating, 0),
+                    [&](double value) { return value / divisor; });
+}
+
+Arguments with_reals(const Arguments& arguments, const std::function<double(double)>& change) {
+  return with_arrays(arguments, [&](const Operand& operand) {
     if (!is_floating(operand.array.dtype()) || operand.invariant != detail::Invariant::none)
       return operand.array;
     return changed(operand.array, [&](double value, int64_t) {
-      return std::clamp(value / divisor, operand.lo, operand.hi);
+      const double made = change(value);
+      return std::isfinite(made) ? std::clamp(made, operand.lo, operand.hi) : made;
     });
   });
 }

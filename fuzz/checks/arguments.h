@@ -81,6 +81,9 @@ Arguments ordinary(const Arguments& arguments, const Selection& selected, uint64
 /// Ordinary values of the floating arrays, divided by `divisor` as far as their ranges allow.
 Arguments small(const Arguments& arguments, double divisor);
 
+/// Each element of a floating array is `change(element)`, as far as its range allows.
+Arguments with_reals(const Arguments& arguments, const std::function<double(double)>& change);
+
 /// `base`, with about one element in `period` taken from `other`, which has the same shapes.
 Arguments mixed(const Arguments& base, const Arguments& other, int64_t period);
 

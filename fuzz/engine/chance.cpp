@@ -177,6 +177,8 @@ Fill Chance::fill(const Shape& shape, const Range& range) {
                                    uniform, uniform, edges,   edges,   tiny,     tiny};
   Fill fill{.shape = shape, .range = range, .pattern = random_.one_of(patterns)};
   fill.seed = random_.between(0, max_fill_seed);
+  // Equal values whose sums round are what makes a variance negative.
+  if (fill.pattern == constant && range.is_real && fill.seed % 2 == 1) fill.pattern = level;
   const int64_t count = element_count(shape);
   while (count > 0 && random_.percent(15)) {
     const std::array<int64_t, 3> positions = {0, count - 1, random_.between(0, count - 1)};

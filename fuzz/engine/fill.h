@@ -27,15 +27,16 @@ enum class Pattern : uint8_t {
   runs,
   uniform,
   edges,
-  tiny
+  tiny,
+  level
 };
-inline constexpr std::array<std::string_view, 12> pattern_names = {
+inline constexpr std::array<std::string_view, 13> pattern_names = {
     "zeros",  "ones",    "max",  "ramp",    "constant", "small",
-    "sparse", "eighths", "runs", "uniform", "edges",    "tiny"};
+    "sparse", "eighths", "runs", "uniform", "edges",    "tiny", "level"};
 
 constexpr bool uses_seed(Pattern pattern) { return pattern >= Pattern::constant; }
 constexpr bool varies(Pattern pattern) {
-  return pattern == Pattern::ramp || pattern > Pattern::constant;
+  return pattern == Pattern::ramp || (pattern > Pattern::constant && pattern != Pattern::level);
 }
 
 inline constexpr int64_t max_fill_seed = std::numeric_limits<uint32_t>::max();

@@ -47,6 +47,8 @@ class Patterns {
         return edge(bits);
       case Pattern::tiny:
         return tiny(bits, 0);
+      case Pattern::level:
+        return moderate(bits);
       case Pattern::ramp:
       case Pattern::uniform:
         break;
@@ -56,12 +58,14 @@ class Patterns {
 
   T any(uint64_t bits) const { return uniform(lo_, hi_, bits); }
 
-  /// Binary fractions, whose sums and products are exact. Integers stay uniform.
+  /// Integers stay uniform.
+  T moderate(uint64_t bits) const {
+    return is_real ? uniform(near_zero(-16), near_zero(16), bits) : any(bits);
+  }
+
+  /// Binary fractions, whose sums and products are exact.
   T eighths(uint64_t bits) const {
-    if constexpr (is_real) {
-      return std::clamp((std::round(uniform(near_zero(-16), near_zero(16), bits) * 8) / 8) + 0.0,
-                        lo_, hi_);
-    }
+    if constexpr (is_real) return std::clamp((std::round(moderate(bits) * 8) / 8) + 0.0, lo_, hi_);
     return any(bits);
   }
 

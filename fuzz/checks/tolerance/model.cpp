@@ -34,8 +34,10 @@ Jumps ToleranceModel::run() {
   if (!is_whole_) {
     drop_small_beside_ordinary_size();
     drop_small_beside_other_size();
+    drop_zeros_of_a_table();
     drop_vanished_gradients();
     drop_errors_of_the_reference();
+    drop_overflows_of_partial_sums();
   }
   drop_what_nudges_move(16);
   drop_what_long_nudges_move();
@@ -46,6 +48,7 @@ Jumps ToleranceModel::run() {
     drop_errors_of_long_sums();
     drop_errors_of_a_last_subtraction();
     drop_what_a_bias_rounds();
+    drop_noise_of_mere_rounding();
   }
   return jumps_;
 }
@@ -85,6 +88,12 @@ double ToleranceModel::gap(double one, double other) const {
 
 bool ToleranceModel::has_finite_error() const {
   return std::ranges::any_of(suspects_, [](const Suspect& one) { return one.error < HUGE_VAL; });
+}
+
+std::vector<int64_t> ToleranceModel::positions() const {
+  std::vector<int64_t> all;
+  std::ranges::transform(suspects_, std::back_inserter(all), &Suspect::position);
+  return all;
 }
 
 bool ToleranceModel::is_far_off() const {

@@ -26,6 +26,10 @@ class OrdinaryValues {
   /// Whether the output was the same in every trial, so that it shows no scale.
   bool is_constant() const { return has_run_ && !has_changed_; }
 
+  /// Whether the output at `positions` is mere rounding, as a difference of equal terms is: it then
+  /// changes by its whole size from a point to its neighbour.
+  bool is_all_rounding(const std::vector<int64_t>& positions) const;
+
   /// Roughly how many input elements feed one element of the output.
   double fan_in() const;
   struct Errors {
@@ -35,8 +39,8 @@ class OrdinaryValues {
     double bias = HUGE_VAL;
   };
   Errors errors(double least_size = 0) const;
-  /// By how much got - want commonly changes at `positions` from a point to its neighbour.
-  double noise(DType precision, const std::vector<int64_t>& positions) const;
+  /// The most that got - want changes at `positions`, for `share` of the steps to a neighbour.
+  double noise(DType precision, const std::vector<int64_t>& positions, double share) const;
 
  private:
   Arguments arguments_of(uint64_t trial) const;
@@ -94,6 +98,7 @@ class ToleranceModel {
   bool has_stuck_count() const;
   bool is_plainly_wrong();
   bool has_finite_error() const;
+  std::vector<int64_t> positions() const;
   /// Whether most of many suspects are beyond what any step but a nudge could excuse.
   bool is_far_off() const;
   double size_of(const Suspect& suspect) const;
@@ -116,14 +121,17 @@ class ToleranceModel {
   // sizes.cpp
   void drop_small_beside_ordinary_size();
   void drop_small_beside_other_size();
+  void drop_zeros_of_a_table();
   void drop_vanished_gradients();
   void drop_errors_of_the_reference();
+  void drop_overflows_of_partial_sums();
   bool stays_when_widened(const Suspect& suspect);
 
   // noise.cpp
   void drop_noise();
   double drop_bias_of_a_gradient();
   double drop_noise_around_a_constant();
+  void drop_noise_of_mere_rounding();
   void visit_neighbour(uint64_t trial);
   bool is_repeatable();
   void drop_errors_of_long_sums();

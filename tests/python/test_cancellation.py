@@ -1,0 +1,124 @@
+"""Sums that cancel or overflow: any order of them is right, and a wrong formula is still found."""
+
+import pytest
+import torch
+
+import shapefuzz as sf
+
+
+def causes(function, inputs, **options):
+    found = sf.find(function, inputs, **{"cases": 600, **options}, explain_time=0, fail_fast=True)
+    return [finding.cause for finding in found.findings]
+
+
+def softmax_backward(y, incoming):
+    return incoming * y - y * (incoming * y).sum(0, keepdim=True)
+
+
+def torchs_softmax_backward(y, incoming):
+    return torch._softmax_backward_data(incoming, y, 0, y.dtype)
+
+
+def gradient_of_a_sum(backward):
+    """It is zero but for rounding."""
+    return lambda x: backward(x.softmax(0), torch.full_like(x, 3))
+
+
+class Softmax(torch.autograd.Function):
+    @staticmethod
+    def forward(context, x, error):
+        context.y, context.error = x.softmax(0), error
+        return x.softmax(0)
+
+    @staticmethod
+    def backward(context, incoming):
+        return softmax_backward(context.y, incoming) + context.error * context.y * incoming, None
+
+
+SMALL = "A in 1..5; B in 1..6"
+
+
+@pytest.mark.parametrize(("error", "want"), [(0, []), (1e-3, ["reference"])])
+def test_an_output_that_is_all_rounding(error, want):
+    def own(x):
+        return gradient_of_a_sum(softmax_backward)(x) + error * x.softmax(0)
+
+    ref = gradient_of_a_sum(torchs_softmax_backward)
+    assert causes(own, f"x: f32[A,B]; {SMALL}", ref=ref, cases=1500) == want
+
+
+@pytest.mark.parametrize(("error", "want"), [(0, []), (1e-3, ["reference: gradient"])])
+def test_a_gradient_that_is_all_rounding(error, want):
+    def own(x):
+        return Softmax.apply(x, error).sum()
+
+    assert causes(own, f"x: f32[A,B] grad; {SMALL}", ref=lambda x: x.softmax(0).sum()) == want
+
+
+def test_a_steep_function_is_not_taken_for_rounding():
+    def own(angle):
+        return angle.half().float().cos()
+
+    assert causes(own, "angle: f32[N] in 2048..4096", ref=torch.cos) == ["reference"]
+
+
+def forwards(x):
+    return sum(x.unbind(1))
+
+
+def backwards(x):
+    return forwards(x.flip(1))
+
+
+@pytest.mark.parametrize("dtype", ["f32", "f64"])
+def test_the_order_of_a_sum_may_decide_whether_it_overflows(dtype):
+    assert causes(backwards, f"x: {dtype}[B,L] in any; L in 1..6", ref=forwards, cases=3000) == []
+
+
+WRONG_OVERFLOWS = {
+    "mean": ("f32", lambda x: forwards(x) / 4, lambda x: forwards(x / 4)),
+    "norm": ("f32", lambda x: forwards(x * x).sqrt(), lambda x: x.double().norm(dim=1)),
+    "clamped": ("f32", lambda x: forwards(x).clamp(max=torch.finfo().max), forwards),
+    "half": ("f16", forwards, lambda x: x.sum(1)),
+}
+
+
+@pytest.mark.parametrize("name", WRONG_OVERFLOWS)
+def test_an_overflow_that_no_order_explains_is_found(name):
+    dtype, own, ref = WRONG_OVERFLOWS[name]
+    most = int(torch.finfo(torch.float16).max) if dtype == "f16" else 3e38
+    signature = f"x: {dtype}[B,4] in {-most}..{most}"
+    assert causes(own, signature, ref=ref, cases=3000) == ["reference"]
+
+
+def test_equal_values_can_make_a_variance_negative():
+    def deviation(x):
+        return (x.square().mean(1) - x.mean(1).square()).sqrt()
+
+    assert causes(deviation, "x: f32[B,L]", props=[sf.finite()], cases=1000) == ["finite"]
+
+
+def grid(n, step):
+    return torch.arange(-n, n + 1) * step
+
+
+TABLES = {
+    "grid": (lambda n, step: -n * step + torch.arange(2 * n + 1) * step, grid, []),
+    "shifted_grid": (lambda n, step: grid(n, step) + 1e-4 * step, grid, ["reference"]),
+    "mask": (
+        lambda n, step: torch.tensor([-1e9] * n + [step]),
+        lambda n, _: torch.tensor([-1e9] * n + [0]),
+        ["reference"],
+    ),
+    "tail": (
+        lambda n, step: (step ** torch.arange(8.0 * n)).clamp(min=1e-30),
+        lambda n, step: (step ** torch.arange(8.0 * n)).clamp(min=1e-31),
+        ["reference"],
+    ),
+}
+
+
+@pytest.mark.parametrize("name", TABLES)
+def test_a_table_may_miss_zero_by_a_rounding(name):
+    own, ref, want = TABLES[name]
+    assert causes(own, "n: int in 1..12; step: 0.1|0.3|0.7|1.1", ref=ref) == want
