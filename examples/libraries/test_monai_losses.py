@@ -9,6 +9,8 @@ import torch.nn.functional as F
 
 import shapefuzz as sf
 
+pytestmark = pytest.mark.usefixtures("torchscript")
+
 SOFTMAX = {"softmax": True}
 #: Each takes logits.
 LOSSES = {
@@ -28,12 +30,6 @@ LOSSES = {
 SIZES = "B in 1..3; H in 1..8; W in 1..8"
 MASKS = f"logits: f32[B,C,H,W]; labels: i64[B,1,H,W] in 0..<C; C in 2..4; {SIZES}"
 TWO_CLASSES = f"logits: f32[B,2,H,W]; labels: i64[B,1,H,W] in 0..1; {SIZES}"
-
-
-@pytest.fixture(autouse=True)
-def _torchscript(monkeypatch):
-    """MONAI calls this as it is imported, and torch 2.16 no longer has it."""
-    monkeypatch.setattr(torch.jit, "interface", lambda kind: kind, raising=False)
 
 
 @pytest.fixture

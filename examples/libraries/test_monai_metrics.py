@@ -9,15 +9,11 @@ import torch.nn.functional as F
 
 import shapefuzz as sf
 
+pytestmark = pytest.mark.usefixtures("torchscript")
+
 SIZES = "B in 1..3; C in 1..4; H in 1..40; W in 1..40"
 ONE_HOT = {"labels": "one_hot", "absent": "nan_unless_in_target"}
 DTYPES = {"bool": torch.bool, "u8": torch.uint8, "i64": torch.int64, "bf16": torch.bfloat16}
-
-
-@pytest.fixture(autouse=True)
-def _torchscript(monkeypatch):
-    """MONAI calls this as it is imported, and torch 2.16 no longer has it."""
-    monkeypatch.setattr(torch.jit, "interface", lambda kind: kind, raising=False)
 
 
 @pytest.fixture

@@ -7,11 +7,7 @@ import torch
 
 import shapefuzz as sf
 
-
-@pytest.fixture(autouse=True)
-def _torchscript(monkeypatch):
-    """PyG calls this as it is imported, and torch 2.16 no longer has it."""
-    monkeypatch.setattr(torch.jit, "script", lambda kind: kind, raising=False)
+pytestmark = pytest.mark.usefixtures("torchscript")
 
 
 @pytest.fixture

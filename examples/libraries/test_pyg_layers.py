@@ -7,6 +7,8 @@ import torch
 
 import shapefuzz as sf
 
+pytestmark = pytest.mark.usefixtures("torchscript")
+
 D = 2
 GRAPHS = f"xs: list[f32[~N,{D}], G]; G in 1..4"
 
@@ -31,12 +33,6 @@ NORMS = {
     "MeanSubtractionNorm": (),
     "PairNorm": (),
 }
-
-
-@pytest.fixture(autouse=True)
-def _torchscript(monkeypatch):
-    """PyG calls this as it is imported, and torch 2.16 no longer has it."""
-    monkeypatch.setattr(torch.jit, "script", lambda kind: kind, raising=False)
 
 
 @pytest.fixture
