@@ -8,8 +8,10 @@ import tempfile
 from collections.abc import Callable
 from pathlib import Path
 
+from planted.cuda_mistakes import CUDA_MISTAKES
 from planted.kernels import KERNELS
-from planted.mistakes import MISTAKES, Mistake
+from planted.mistake import Mistake
+from planted.triton_mistakes import TRITON_MISTAKES
 
 import shapefuzz as sf
 
@@ -81,7 +83,7 @@ def _grade(mistake: Mistake, folder: Path, cases: int) -> str:
 
 
 def run(only: str, cases: int | None) -> bool:
-    mistakes = [one for one in MISTAKES if only in one.name]
+    mistakes = [one for one in CUDA_MISTAKES + TRITON_MISTAKES if only in one.name]
     alarms = 0
     with tempfile.TemporaryDirectory() as scratch:
         folder = Path(scratch)

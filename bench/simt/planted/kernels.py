@@ -1,6 +1,7 @@
 """Correct CUDA and Triton kernels, each with its signature and a reference in plain torch.
 
-The kernels are model-written. `mistakes.py` lists the one-line mistakes to plant in them.
+The kernels are model-written. `cuda_mistakes.py` and `triton_mistakes.py` list the one-line
+mistakes to plant in them.
 """
 
 import ctypes
