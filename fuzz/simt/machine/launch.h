@@ -1,9 +1,9 @@
 // The machine, which runs PTX on the CPU and checks it.
 //
 // link.cpp and ../instructions decode a kernel once. launch.cpp checks a launch, and scheduler.cpp
-// runs it, a warp at a time. access.cpp checks each address, and races.cpp what orders two
-// accesses. A race or an undefined value is only a doubt: doubts.cpp runs the launch again to see
-// if it matters.
+// runs it, a warp at a time. access.cpp checks each address, and races.cpp stamps each access
+// and hands those that may race to conflicts.cpp. A race or an undefined value is only a doubt:
+// doubts.cpp runs the launch again to see if it matters.
 #pragma once
 
 #include <array>

@@ -70,18 +70,24 @@ struct Access {
   bool is_deaf;
 };
 
+/// Accesses before this need no closer look.
+inline Time horizon_of(const Access& access) {
+  return access.history.is_shared ? access.warp.block->synchronised : 1;
+}
+
 class Races {
  public:
-  explicit Races(Run& run);
-
-  History* new_history(std::byte* data, size_t size, bool is_shared);
-  History& history_of(Buffer& buffer);
-
   /// For the lanes of `mask`, whose values lie `stride` apart.
   void read(const Access& access, Mask mask, const uint64_t* addresses, std::byte* values,
             size_t stride);
   void write(const Access& access, Mask mask, const uint64_t* addresses, const std::byte* values,
              size_t stride);
+
+  // history.cpp
+
+  explicit Races(Run& run);
+  History* new_history(std::byte* data, size_t size, bool is_shared);
+  History& history_of(Buffer& buffer);
 
   // ordering.cpp
 
@@ -112,6 +118,9 @@ class Races {
   /// The usual access to global memory, which cannot race yet: the first lanes touch cells that lie
   /// in a row, and that nothing has touched. If it is one, this stamps them.
   bool stamp_first_touch(const Access& access, Mask mask, const uint64_t* addresses, bool is_write);
+
+  // conflicts.cpp
+
   void doubt_read(const Access& access, int lane, size_t offset, std::byte* value);
   void read_early(const Access& access, int lane, size_t offset, std::byte* value);
   bool doubt_write(const Access& access, int lane, size_t offset, const std::byte* value);
