@@ -8,6 +8,13 @@ def _findings_stay_out_of_the_checkout(request, tmp_path, monkeypatch):
 
 
 @pytest.fixture
+def pytester(pytester, monkeypatch):
+    """It drops the PYTEST_ADDOPTS with which CTest keeps Hypothesis's slow plugin out."""
+    monkeypatch.setenv("PYTEST_ADDOPTS", "-p no:hypothesispytest")
+    return pytester
+
+
+@pytest.fixture
 def few_cases(request, monkeypatch):
     """For `sf.check`, in tests of what a contract means and not of how far it searches."""
     monkeypatch.setattr(request.config.option, "shapefuzz_cases", 150)
