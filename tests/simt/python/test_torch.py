@@ -104,19 +104,18 @@ int main(int count, char** words) {
 """
 
 
-def test_a_program_keeps_its_status_unless_a_check_fires(python, tmp_path, monkeypatch):
-    def simt(command, status):
-        words = ["-m", "shapefuzz", "simt", "--", "sh", "-c", command]
-        return python([], under_simt=False, arguments=words, status=status)
+def test_a_program_keeps_its_status_unless_a_check_fires(simt, tmp_path, monkeypatch):
+    def shell(command, status):
+        return simt("sh", "-c", command, status=status)
 
     (tmp_path / "fill.cu").write_text(PROGRAM)
-    assert "simt: 1 kernel ran, with no fault" in simt("nvcc -arch=sm_90 fill.cu && ./a.out 4", 7)
-    assert "write by block (0,0,0) thread (4,0,0) at fill.cu:4" in simt("./a.out 5", 1)
-    assert "ended before its launch of fill had finished" in simt("./a.out 5 leave", 3)
+    assert "simt: 1 kernel ran, with no fault" in shell("nvcc -arch=sm_90 fill.cu && ./a.out 4", 7)
+    assert "write by block (0,0,0) thread (4,0,0) at fill.cu:4" in shell("./a.out 5", 1)
+    assert "ended before its launch of fill had finished" in shell("./a.out 5 leave", 3)
     monkeypatch.setenv("SHAPEFUZZ_SUPPRESS", "misaligned:fill, out-of-bounds:fill.cu:4")
-    simt("./a.out 5", 7)
+    shell("./a.out 5", 7)
     monkeypatch.setenv("SHAPEFUZZ_SUPPRESS", "out-of-bound:fill")
-    assert '"out-of-bound" cannot be suppressed' in simt("./a.out 5", 3)
+    assert '"out-of-bound" cannot be suppressed' in shell("./a.out 5", 3)
     without_ptx = "NVCC_APPEND_FLAGS= nvcc -cudart shared fill.cu && ./a.out 4"
-    assert "simt finds no PTX for the kernel fill" in simt(without_ptx, 3)
-    assert "-cudart shared" in simt("NVCC_APPEND_FLAGS= nvcc fill.cu && ./a.out 4", 3)
+    assert "simt finds no PTX for the kernel fill" in shell(without_ptx, 3)
+    assert "-cudart shared" in shell("NVCC_APPEND_FLAGS= nvcc fill.cu && ./a.out 4", 3)
