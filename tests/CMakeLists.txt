@@ -1,4 +1,5 @@
 # `./run test` leaves out a test with "Thorough" in its name, unless it is given --thorough.
+# A new build folder has no times of earlier runs, so a COST keeps a long test from starting last.
 include(GoogleTest)
 
 add_library(test_support STATIC support/program.cpp support/started.cpp)
@@ -104,6 +105,8 @@ if(SHAPEFUZZ_BENCHMARKS)
       PASS_REGULAR_EXPRESSION "s: [0-9]+ known\n")
   endif()
   add_test(NAME bench.Thorough.KernelsAreRightAndRun COMMAND bench-kernels --check-only)
+  set_tests_properties(bench.Thorough.EveryPlantedFaultIsFound bench.Thorough.KernelsAreRightAndRun
+    PROPERTIES COST 30)
 endif()
 
 if(SHAPEFUZZ_SIMT)
@@ -130,6 +133,7 @@ if(SHAPEFUZZ_SIMT)
   add_test(NAME simt.FusedKernelsPass COMMAND shapefuzz check */fused --device simt --cases 40)
   add_test(NAME simt.Thorough.FusedKernelsPass
     COMMAND shapefuzz check */fused --device simt --cases 300)
+  set_tests_properties(simt.Thorough.FusedKernelsPass PROPERTIES COST 30)
 
   shapefuzz_add_simt_library(device_tests LINK GTest::gmock SOURCES simt/device_test.cu
     simt/libraries_test.cu simt/races_test.cu simt/runtime_test.cu simt/streams_test.cu)

@@ -26,5 +26,6 @@ foreach(name IN ITEMS AProjectOnTheInstalledPackageFindsItsFault TheKernelsNeedN
     NothingInternalIsInstalled)
   add_package_test(${name} 600)
 endforeach()
+set_tests_properties(package.AProjectOnTheInstalledPackageFindsItsFault PROPERTIES COST 30)
 # It builds the harness again, so it runs only with `./run test -C slow -R package`.
 add_package_test(AProjectOnFetchContentFindsItsFault 3600 CONFIGURATIONS slow)
