@@ -20,6 +20,12 @@ std::string unused_name(const Records& history) {
   return name;
 }
 
+/// A simulated kernel is slow, and Triton's must first be compiled.
+double weight_of(const DeviceWork& work) {
+  return (device_named(work.device).is_simulated ? 4 : 1) *
+         static_cast<double>(work.properties.size());
+}
+
 /// Writes what it hears into the night's record, and passes it on.
 class NightRecorder final : public Listener {
  public:
@@ -200,15 +206,15 @@ RunRecord begin_or_resume(RunRecord planned, const Folder& folder) {
 
 double seconds_for(const DeviceWork& work, const RunRecord& night, Seconds time) {
   double seconds = time.count();
-  double properties = 0;
+  double shares = 0;
   for (const DeviceWork& other : night.devices) {
     if (other.done) {
       seconds -= other.seconds_spent;
     } else {
-      properties += static_cast<double>(other.properties.size());
+      shares += weight_of(other);
     }
   }
-  return std::max(seconds, 0.0) * static_cast<double>(work.properties.size()) / properties;
+  return std::max(seconds, 0.0) * weight_of(work) / shares;
 }
 
 void run_night_on_device(Properties properties, RunOptions options, Listener& listener) {

@@ -118,6 +118,13 @@ TABLES = {
 }
 
 
+def test_a_table_whose_length_is_a_real_argument_may_miss_zero_too():
+    def own(end):
+        return -3 + 0.3 * torch.arange(len(torch.arange(-3, end, 0.3)))
+
+    assert causes(own, "end: float in 0..80", ref=lambda end: torch.arange(-3, end, 0.3)) == []
+
+
 @pytest.mark.parametrize("name", TABLES)
 def test_a_table_may_miss_zero_by_a_rounding(name):
     own, ref, want = TABLES[name]

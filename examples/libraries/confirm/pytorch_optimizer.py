@@ -197,3 +197,21 @@ def test_empty_parameter():
     with pytest.raises(IndexError, match="non-zero size"):
         step(po.SM3([weights(0, 1)]))
     step(torch.optim.Adagrad([weights(0, 1)]))
+
+
+def test_adabound_resume_after_warmup():
+    def last_move(resumes):
+        parameter = weights()
+        optimizer = po.AdaBound([{"params": [parameter], "lr": 0.0}])
+        for number, rate in enumerate([0.0, 0.5, 1e-5]):
+            if resumes and number == 2:
+                state = optimizer.state_dict()
+                optimizer = po.AdaBound([{"params": [parameter], "lr": 0.0}])
+                optimizer.load_state_dict(state)
+            optimizer.param_groups[0]["lr"] = rate
+            before = parameter.item()
+            step(optimizer)
+        return before - parameter.item()
+
+    assert last_move(resumes=False) == approx(1e-5, rel=0.01)
+    assert last_move(resumes=True) > 2e-5

@@ -87,6 +87,25 @@ def test_compiled_mean_loss_of_empty_batch():
         compiled(lambda x: F.smooth_l1_loss(x, torch.zeros(0, 1)))(x)
 
 
+def test_margin_loss_of_empty_batch():
+    x, y = torch.zeros(0, 1), torch.zeros(0, dtype=torch.int64)
+    # This fills new memory with NaN. A sum of no losses is 0.
+    torch.use_deterministic_algorithms(True)
+    try:
+        assert F.multi_margin_loss(x, y, reduction="sum").isnan()
+    finally:
+        torch.use_deterministic_algorithms(False)
+
+
+def test_soft_margin_overflow():
+    x = torch.tensor([89.0], requires_grad=True)
+    loss = F.soft_margin_loss(x, -torch.ones(1))
+    loss.backward()
+    assert loss.isinf()
+    assert x.grad.isnan()
+    assert F.softplus(x) == 89
+
+
 def test_compiled_sum_of_empty_complex():
     x, y = torch.zeros(1, 0, dtype=torch.complex64), torch.zeros(0, dtype=torch.complex64)
     assert (x + y).shape == (1, 0)

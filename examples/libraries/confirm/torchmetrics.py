@@ -200,3 +200,8 @@ def test_total_variation_uint8():
     pixels = tensor([[[[1, 0]]]])
     assert functional.image.total_variation(pixels.byte()) == 255
     assert functional.image.total_variation(pixels.float()) == 1
+
+
+def test_unequal_batches():
+    logits, target = torch.tensor([[[[1.0]], [[0.0]]]]), torch.zeros(2, 1, 1, dtype=torch.int64)
+    assert classification.MulticlassJaccardIndex(2)(logits, target) == 1

@@ -40,7 +40,7 @@ void ToleranceModel::drop_small_beside_other_size() {
 // A table that no array moves, such as a grid or sines of positions, has no scale but its own
 // values. Where it passes through zero, their rounding is left.
 void ToleranceModel::drop_zeros_of_a_table() {
-  if (!ordinary_.is_constant() || !has_finite_error()) return;
+  if (ordinary_.size() > 0 || !has_finite_error()) return;
   // Each value once, so that the -1e9 of a mask is not taken for the scale.
   std::set<double> values;
   for (const double value : comparison_.want.reals()) {
