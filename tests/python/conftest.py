@@ -18,3 +18,9 @@ def pytester(pytester, monkeypatch):
 def few_cases(request, monkeypatch):
     """For `sf.check`, in tests of what a contract means and not of how far it searches."""
     monkeypatch.setattr(request.config.option, "shapefuzz_cases", 150)
+
+
+@pytest.fixture
+def in_a_project(tmp_path, monkeypatch):
+    (tmp_path / ".git").mkdir()
+    monkeypatch.chdir(tmp_path)

@@ -2,27 +2,16 @@
 
 import json
 import sys
-import textwrap
 from pathlib import Path
 
 import pytest
 import torch
 from forked import run_pytest, shapefuzz
+from project import write
 
 from shapefuzz import _core
 
-
-@pytest.fixture(autouse=True)
-def _in_a_project(tmp_path, monkeypatch):
-    (tmp_path / ".git").mkdir()
-    monkeypatch.chdir(tmp_path)
-
-
-def write(path, code):
-    Path(path).parent.mkdir(parents=True, exist_ok=True)
-    head = "import os, pytest, torch, unittest\nimport shapefuzz as sf\n"
-    Path(path).write_text(head + textwrap.dedent(code))
-    return path
+pytestmark = pytest.mark.usefixtures("in_a_project")
 
 
 def statuses_of(*words):
