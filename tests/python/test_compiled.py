@@ -1,5 +1,6 @@
 """matches_compiled, matches_exported and opcheck."""
 
+import itertools
 import json
 import pathlib
 import random
@@ -96,6 +97,26 @@ def test_a_graph_that_is_reused_for_another_shape_needs_two_calls():
     made = {}
     exec(found.repro, made)
     assert [made["before"][0]["x"].shape[1], made["x"].shape[1]] == [2, 3]
+
+
+def test_a_history_is_cut_where_a_fresh_worker_fails(tmp_path):
+    # It stands for what earlier cases have left in a worker, which spoils even a first call.
+    left_behind = tmp_path / "state"
+    left_behind.touch()
+
+    def right_once(graph, _):
+        calls = itertools.count()
+
+        def run(*inputs):
+            is_wrong = next(calls) > 0 or left_behind.exists()
+            left_behind.unlink(missing_ok=True)
+            return [one + is_wrong for one in graph(*inputs)]
+
+        return run
+
+    check = sf.matches_compiled(backend=right_once, dynamic=True)
+    found = finding(lambda x: 2 * x, "x: f32[L] in 1..1 contiguous; L in 2..9", check, cases=2)
+    assert (found.dims["calls"], found.rate) == (2, 1)
 
 
 def test_a_wrong_fake_kernel_first_shows_in_dynamo():
