@@ -43,8 +43,8 @@ Issue issue_of(runner::Finding finding, std::string device, const std::string& w
 
 std::string issue_text(const Issue& issue, const Reproducer& reproducer) {
   std::string text =
-      fmt::format("# {}: {}\n\n## What goes wrong\n\n{}", quoted_word(reproducer.subject),
-                  issue.symptom, code_block(issue.table));
+      fmt::format("# {}{}: {}\n\n## What goes wrong\n\n{}", quoted_word(reproducer.subject),
+                  reproducer.aside, issue.symptom, code_block(issue.table));
   if (issue.device == runner::simt.name) {
     text +=
         "This was seen under simt, not on a GPU. simt is shapefuzz's simulator, which runs a "

@@ -21,6 +21,8 @@ struct Issue {
 struct Reproducer {
   /// The name of the function under test.
   std::string subject;
+  /// Markdown that follows it in the title, if other code may be at fault.
+  std::string aside;
   std::string language;
   /// Empty if there is none.
   std::string code;

@@ -74,6 +74,7 @@ report::Reproducer reproducer_of(const py::handle& made) {
     return made.attr(name).attr("encode")("utf-8", "replace").cast<std::string>();
   };
   return {.subject = text("subject"),
+          .aside = text("aside"),
           .language = "python",
           .code = text("code"),
           .outcome = text("outcome"),

@@ -3,6 +3,7 @@
 import ctypes
 import faulthandler
 import functools
+import importlib
 import json
 import pickle
 import re
@@ -13,6 +14,7 @@ import pytest
 import torch
 import torch.nn.functional as F
 from forked import in_fork, shapefuzz
+from project import write
 
 import shapefuzz as sf
 from shapefuzz._issue import running, tensors
@@ -290,6 +292,68 @@ def test_the_command_reports_a_test_with_its_parameters_and_its_note():
     run = shapefuzz("repro", "test_rows.py", file, "--issue")
     assert run.returncode == 2
     assert "the case passes, so there is nothing to report" in run.stderr
+
+
+METHODS = """
+@pytest.mark.filterwarnings("error")
+class TestRows:
+    most = 2
+
+    def is_short(self, x):
+        return len(x) <= self.most
+
+    @pytest.fixture
+    def unused(self):
+        pass
+
+    @sf.given("x: f32[L]")
+    def test_short(self, x):
+        assert self.is_short(x)
+
+    def test_other(self):
+        sf.check(torch.neg, "x: f32[L]")
+
+class Legacy(unittest.TestCase):
+    def setUp(self):
+        self.most = 2
+
+    @sf.given("x: f32[L]")
+    def test_short(self, x):
+        self.assertLessEqual(len(x), self.most)
+"""
+
+
+@pytest.mark.parametrize("name", ["TestRows", "Legacy"])
+def test_the_program_calls_a_test_that_is_a_method(name):
+    case = {"format": 1, "property": f"test_class/{name}-test_short/holds", "case": {"L": 3}}
+    Path("case.json").write_text(json.dumps(case))
+    run = shapefuzz(
+        "repro", write("test_class.py", METHODS), "case.json", "--issue", "--no-explain"
+    )
+    assert SAME in run.stdout, run
+    assert "pytest" not in program_in(run.stdout)
+
+
+def test_the_title_does_not_blame_a_library_for_code_beside_it(monkeypatch):
+    Path("site-packages").mkdir()
+    Path("site-packages/summing.py").write_text("def rows(x):\n    return x.sum(1)")
+    monkeypatch.syspath_prepend("site-packages")
+    summing = importlib.import_module("summing")
+
+    def wrapper(x):
+        return summing.rows(x[:, :2])
+
+    def negate(_module, _inputs, result):
+        return -result
+
+    def title(function, ref):
+        return issue_of(function, "x: f32[B,L]", ref=ref).partition(": wrong")[0]
+
+    hooked = torch.nn.Identity()
+    hooked.register_forward_hook(negate)
+    assert title(wrapper, summing.rows) == "# `wrapper`, which calls `summing.rows`"
+    assert title(summing.rows, wrapper) == "# `summing.rows`"
+    assert title(hooked, torch.clone) == "# `torch.nn.Identity`, with the program's own `negate`"
 
 
 def two_assertions(x):

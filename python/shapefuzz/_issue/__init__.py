@@ -29,6 +29,7 @@ class Reproducer:
     """As in fuzz/report/issue.h."""
 
     subject: str
+    aside: str
     code: str
     outcome: str
     output: str
@@ -64,9 +65,12 @@ def reproduce(
     line = linecache.getline(frames[0].file, frames[0].line).strip() if frames else ""
     failure = Failure(finding["kind"], finding["cause"], finding["message"], line)
     device, subject = finding["issue"][2], property_id.rpartition("/")[0]
+    aside = ""
     try:
         program = program_of(_recorded(run_again), failure)
         outcome, subject = outcome_of(program, failure, device), program.subject or subject
+        aside = program.aside
     except (UnwritableError, SyntaxError) as error:
         outcome = _inputs_alone(finding["repro"], str(error))
-    return Reproducer(subject, *outcome, versions_for(outcome.code, finding["trace"], device))
+    versions = versions_for(outcome.code, finding["trace"], device)
+    return Reproducer(subject, aside, *outcome, versions)

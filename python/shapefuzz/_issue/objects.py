@@ -5,6 +5,7 @@ from __future__ import annotations
 import contextlib
 import copyreg
 import inspect
+import unittest
 import warnings
 from collections.abc import Iterator, Mapping
 from typing import TYPE_CHECKING, Any
@@ -132,12 +133,22 @@ def _define_by_state(values: Values, name: str, value: Any) -> None:
             values.define(name, values.call(method, [part], {}))
 
 
+def _define_test_case(values: Values, name: str, value: unittest.TestCase) -> None:
+    """With what `setUp` gave it, but nothing of its runner's."""
+    values.define(name, f"{name} = {values.code(type(value))}()")
+    usual = {*vars(unittest.TestCase()), value._testMethodName}
+    if state := {key: one for key, one in vars(value).items() if key not in usual}:
+        values.define(name, values.call(f"vars({name}).update", [state], {}))
+
+
 def define(values: Values, name: str, value: object) -> None:
     was_abridged = values.is_abridged
     if isinstance(value, torch.nn.Module):
         values.is_abridged |= sum(one.numel() for one in value.parameters()) > _MOST_WEIGHTS
     try:
-        if not _define_by_call(values, name, value):
+        if isinstance(value, unittest.TestCase):
+            _define_test_case(values, name, value)
+        elif not _define_by_call(values, name, value):
             _define_by_state(values, name, value)
     finally:
         values.is_abridged = was_abridged

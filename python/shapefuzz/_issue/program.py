@@ -11,6 +11,7 @@ from dataclasses import dataclass, field
 from shapefuzz._issue.choice import Choice, Failure, Section, chosen
 from shapefuzz._issue.names import UnwritableError, is_library
 from shapefuzz._issue.script import PRECISION
+from shapefuzz._issue.tensors import STAND_IN
 from shapefuzz._issue.values import listed
 
 _LONGEST_LOOP = 6
@@ -105,9 +106,8 @@ def _needed(definitions: list[tuple[str, str]], body: str) -> list[str]:
     return list(dict.fromkeys(code for name, code in definitions if name in names))
 
 
-def _only_library_function(code: list[str]) -> str:
-    """Where the function under test is a wrapper, this is what a report is about."""
-    nodes = list(ast.walk(ast.parse("\n".join(code))))
+def _only_library_function(tree: ast.Module) -> str:
+    nodes = list(ast.walk(tree))
     modules: dict[str, str] = {}
     found: set[str] = set()
     for node in nodes:
@@ -123,9 +123,25 @@ def _only_library_function(code: list[str]) -> str:
     return found.pop() if len(found) == 1 else ""
 
 
+def _aside_on(subject: str, code: list[str]) -> str:
+    """Where both a library's code and the user's run, either may be at fault."""
+    tree = ast.parse("\n".join(code))
+    if "." not in subject:
+        called = _only_library_function(tree)
+        return f", which calls `{called}`" * bool(called)
+    own = [
+        node.name
+        for node in tree.body
+        if isinstance(node, ast.FunctionDef | ast.ClassDef) and node.name != STAND_IN
+    ]
+    return f", with the program's own `{own[-1]}`" if own else ""
+
+
 @dataclass(frozen=True)
 class Program:
     subject: str
+    #: Markdown that follows it in the title.
+    aside: str
     code: str
     #: A last line that judges the results, if there is one.
     assertion: str
@@ -173,6 +189,5 @@ def program_of(log: str, failure: Failure) -> Program:
     parts = ["\n".join(imports), *(one for one in needed if one not in imports), *setup, body]
     assertion = choice.assertion if len(whole) == len(choice.sections) else ""
     subject, own = tested.subject, "\n".join(tested.calls)
-    if "." not in subject:
-        subject = _only_library_function([*_needed(definitions, own), own]) or subject
-    return Program(subject, "\n\n".join(parts) + "\n", assertion, printed, tested.raised)
+    aside = _aside_on(subject, [*_needed(definitions, own), own])
+    return Program(subject, aside, "\n\n".join(parts) + "\n", assertion, printed, tested.raised)

@@ -9,6 +9,7 @@ import linecache
 import symtable
 import sys
 import textwrap
+import unittest
 from collections.abc import Iterator, Mapping
 from types import CodeType, FunctionType, ModuleType
 from typing import TYPE_CHECKING, Any
@@ -155,6 +156,28 @@ def _define_function(values: Values, name: str, function: FunctionType, is_wrapp
     _write(values, name, node, scope)
 
 
+def _holds_tests(kind: type) -> bool:
+    """pytest collects no plain class that has an `__init__`."""
+    if issubclass(kind, unittest.TestCase):
+        return True
+    has_given = any(hasattr(one, "_shapefuzz_declared") for one in vars(kind).values())
+    is_plain = not any("__init__" in vars(one) for one in kind.__mro__[:-1])
+    return is_plain and (has_given or kind.__name__.startswith("Test"))
+
+
+def _leave_out_tests(node: ast.ClassDef, scope: Mapping[str, object]) -> None:
+    """A test that is a method needs its class for the helpers and constants alone."""
+
+    def is_test(member: ast.stmt) -> bool:
+        return isinstance(member, ast.FunctionDef | ast.AsyncFunctionDef) and (
+            member.name.startswith("test")
+            or any(_is_of_tests(one, scope) for one in member.decorator_list)
+        )
+
+    node.decorator_list = [one for one in node.decorator_list if not _is_of_tests(one, scope)]
+    node.body = [one for one in node.body if not is_test(one)] or [ast.Pass()]
+
+
 def _define_class(values: Values, name: str, kind: type) -> None:
     try:
         node: Any = ast.parse(textwrap.dedent(inspect.getsource(kind))).body[0]
@@ -166,6 +189,8 @@ def _define_class(values: Values, name: str, kind: type) -> None:
             scope.update(_closure_of(method))
     scope.pop("__class__", None)
     scope[node.name] = kind
+    if _holds_tests(kind):
+        _leave_out_tests(node, scope)
     for base, made in zip(node.bases, kind.__bases__, strict=False):
         if isinstance(base, ast.Name):
             scope.setdefault(base.id, made)
