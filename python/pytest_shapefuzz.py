@@ -26,7 +26,7 @@ current_item: pytest.Item | None = None
 searches = 0
 
 _COLLECTED = pytest.StashKey[set[Path]]()
-_KEPT: pytest.StashKey[KeptCases] = pytest.StashKey()
+KEPT: pytest.StashKey[KeptCases] = pytest.StashKey()
 
 
 def pytest_addoption(parser: pytest.Parser) -> None:
@@ -110,7 +110,7 @@ def pytest_collection_modifyitems(
         return
     from shapefuzz._orphans import KeptCases
 
-    kept = config.stash[_KEPT] = KeptCases(config, items, config.stash.get(_COLLECTED, set()))
+    kept = config.stash[KEPT] = KeptCases(config, items, config.stash.get(_COLLECTED, set()))
     with warnings.catch_warnings():
         # Raised in a hook, as under -W error, it would be an internal error of pytest's.
         warnings.simplefilter("always")
@@ -133,7 +133,7 @@ def pytest_runtest_call(item: pytest.Item) -> None:
     """After pytest's own, and so only if the test has passed. One of unittest's may be skipped."""
     if issubclass(getattr(item, "cls", None) or object, unittest.TestCase):
         return
-    kept = item.config.stash.get(_KEPT, None)
+    kept = item.config.stash.get(KEPT, None)
     if kept and (message := _certainly_lost(kept.without_search(item, searches))):
         pytest.fail(message, pytrace=False)
 

@@ -58,6 +58,9 @@ void throw_natively(py::error_already_set& error) {
   if (const py::object reason = raised.attr("skip_reason")(exception); !reason.is_none()) {
     runner::skip_case(reason.cast<std::string>());
   }
+  if (const py::object reason = raised.attr("exit_reason")(exception); !reason.is_none()) {
+    runner::refuse_property(reason.cast<std::string>());
+  }
   const py::object read = raised.attr("read")(exception, frames);
   if (read.is_none()) {
     user_left = std::make_exception_ptr(error);

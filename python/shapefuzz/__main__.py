@@ -6,11 +6,12 @@ import contextlib
 import itertools
 import os
 import sys
+import traceback
 from pathlib import Path
 
 from shapefuzz import _core, _simt, _simt_command
 from shapefuzz._command import Command
-from shapefuzz._targets import UsageError
+from shapefuzz._targets import CannotRunError, UsageError
 
 _USAGE = """\
 Usage: python -m shapefuzz VERB FILE.py... [ARGUMENT...]
@@ -78,7 +79,7 @@ def main(arguments: list[str]) -> int:
         if not {"-h", "--help", "--version"} & set(words):
             command.parse()
     if command.verb in ("", "merge", "report") or "--fingerprint" in command.given:
-        return command.search([])
+        return command.search([], [])
 
     if "--device=simt" in "=".join(words) or command.has_tests_for_simt():
         _simt.restart()
@@ -89,6 +90,13 @@ def main(arguments: list[str]) -> int:
     except UsageError as error:
         print(f"shapefuzz: {error}", file=sys.stderr)
         return _BAD_USAGE
+    except (CannotRunError, KeyboardInterrupt) as error:
+        print(f"shapefuzz: {str(error) or 'interrupted'}", file=sys.stderr)
+        return _COULD_NOT_RUN
+    except Exception:
+        # Python's own status would be 1, which stands for a finding.
+        traceback.print_exc()
+        return _COULD_NOT_RUN
 
 
 if __name__ == "__main__":

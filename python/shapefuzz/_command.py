@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import functools
 import importlib.util
-import itertools
 import os
 import runpy
 import shlex
@@ -12,25 +11,18 @@ import sys
 import traceback
 from collections.abc import Callable
 from pathlib import Path
-from typing import TYPE_CHECKING, NoReturn
+from typing import TYPE_CHECKING, Any, NoReturn
 
 import torch
 
 from shapefuzz import _core, _simt
 from shapefuzz._forks import has_started_cuda
-from shapefuzz._issue import reproduce
 from shapefuzz._options import CORPUS, OUT
-from shapefuzz._orphans import MOST_FILES, paths_below
+from shapefuzz._orphans import corpora_for
 from shapefuzz._selection import Selection, file_of, names_simt, test_files
-from shapefuzz._targets import (
-    Missed,
-    Target,
-    UsageError,
-    declared_targets,
-    refuse_shared_ids,
-    with_targets_for,
-)
-from shapefuzz._test_context import folders_named, id_part, overridden, prefix_of
+from shapefuzz._targets import Missed, Target, UsageError, declared_targets, refuse_shared_ids
+from shapefuzz._test_context import folders_named, overridden, prefix_of
+from shapefuzz._unreached import Collected, Unreached
 from shapefuzz._worker import Contracts, Worker
 
 if TYPE_CHECKING:
@@ -56,6 +48,18 @@ def _import(file: str) -> None:
         raise UsageError(f"{file} cannot be imported") from None
 
 
+def _reproduce(*arguments: Any) -> object:
+    # Here, since only `repro --issue` needs it.
+    from shapefuzz._issue import reproduce
+
+    return reproduce(*arguments)
+
+
+def _refuse_lost_cases(suite: Suite) -> None:
+    if lost := [one.message for one in suite.kept.without_test() if one.is_certain]:
+        raise UsageError("\n".join(lost))
+
+
 class Command:
     def __init__(self, paths: list[str], words: list[str]) -> None:
         self.paths, self.words = paths, words
@@ -64,6 +68,8 @@ class Command:
         self.corpus: str | None = None
         self.reads_corpus = False
         self._is_strict = False
+        #: The files and folders that `replay` names.
+        self._replayed: list[str] = []
         self._selection = Selection()
         #: The test files that the command has no use for.
         self._left_out: set[Path] = set()
@@ -80,6 +86,7 @@ class Command:
             self.words.remove(folder)
             arguments.remove(folder)
         if self.verb == "replay" and arguments:
+            self._replayed = arguments
             self.corpus = next(filter(os.path.isdir, arguments), None)
         is_replay_of_folder = self.verb == "replay" and (self.corpus or not arguments)
         self.reads_corpus = bool(is_replay_of_folder) or self.verb in ("check", "fuzz", "nightly")
@@ -110,38 +117,49 @@ class Command:
         return run_with_pytest(self.paths, self._left_out, self.corpus, work)
 
     def _declared(self, suite: Suite | None) -> list[Target]:
-        return declared_targets(self.paths, suite.collected if suite else set())
+        return declared_targets(self.paths, suite.declared if suite else set())
 
     def run(self, suite: Suite | None) -> int:
-        if suite and suite.lost_cases and self.reads_corpus:
-            raise UsageError(suite.lost_cases)
+        if suite and self.reads_corpus:
+            _refuse_lost_cases(suite)
         targets = self._declared(suite)
         if suite:
             needed = self._selection.tests(suite.items, [target.prefix for target in targets])
             targets += [one for item in needed for one in suite.targets_of(item)]
+        refuse_shared_ids(targets)
+        collected = suite.collected if suite else Collected(set(map(file_of, self.paths)))
+        unreached = Unreached(self.paths, self._selection, collected, self._is_strict)
+        corpus = self._corpus_for(targets, suite, unreached)
+        if self.reads_corpus or self.verb == "replay":
+            cases = self._replayed or ([self.corpus] if self.corpus else corpus)
+            targets = unreached.with_stand_ins(targets, cases, self.verb)
         if not targets and not self._is_strict:
             raise UsageError(
                 "name a FILE.py that has an sf.target, or tests that use sf.given or sf.check"
             )
-        refuse_shared_ids(targets)
-        return self.search(targets, suite.corpus if suite else None)
+        return self.search(targets, corpus)
 
-    def search(self, targets: list[Target], corpus_of_pytest: Path | None = None) -> int:
-        corpus = [str(corpus_of_pytest)] if corpus_of_pytest else []
-        corpus += [folder for target in targets for folder in target.options.get("corpus", [])]
-        if missing := [one for one in corpus if not (os.path.isdir(one) or self.corpus)]:
+    def _corpus_for(
+        self, targets: list[Target], suite: Suite | None, unreached: Unreached
+    ) -> list[str]:
+        """The folders to read if the command names none."""
+        reads_all = self.reads_corpus and not self.corpus
+        own = [str(suite.corpus)] if suite and suite.corpus else []
+        own += [folder for target in targets for folder in target.options.get("corpus", [])]
+        own += unreached.own_folders() if reads_all else []
+        if missing := [one for one in own if not (os.path.isdir(one) or self.corpus)]:
             raise UsageError(f"corpus: there is no folder {missing[0]}")
-        for file in dict.fromkeys(target.file for target in targets):
-            corpus += map(str, folders_named(CORPUS, Path.cwd(), file))
-        if self._is_strict:
-            # Also those beside a test that is skipped, or gone.
-            below = (one for path in self.paths for one in paths_below(file_of(path)))
-            corpus += [
-                one for one in itertools.islice(below, MOST_FILES) if Path(one).name == CORPUS
-            ]
-        if self.verb == "replay":
-            cases = self._selection.properties or Selection.of_cases(corpus).properties
-            targets = with_targets_for(cases, targets, self._is_required)
+        if suite and reads_all:
+            for folder in own:
+                suite.kept.read(Path(folder))
+            _refuse_lost_cases(suite)
+        files = dict.fromkeys(target.file for target in targets)
+        usual = [one for file in files for one in folders_named(CORPUS, Path.cwd(), file)]
+        # Also those beside a test that is skipped, or gone.
+        usual += corpora_for(map(file_of, self.paths), Path.cwd()) if reads_all else []
+        return list(dict.fromkeys([*own, *map(str, usual)]))
+
+    def search(self, targets: list[Target], corpus: list[str]) -> int:
         given = {name.removeprefix("--").replace("-", "_") for name in self.given}
         if "no_explain" in given:
             given.add("explain_time")
@@ -158,20 +176,14 @@ class Command:
             target.out = target.options.get("out", usual)
         program = {
             "targets": targets,
-            "corpus": list(dict.fromkeys(corpus)) or [CORPUS],
+            "corpus": corpus or [CORPUS],
             "command": os.environ.get(_WRAPPER) or shlex.join([*_NAME.split(), *self.paths]),
             "worker_command": functools.partial(self._fresh_worker, "", False, "cuda"),
-            "reproduce": reproduce,
+            "reproduce": _reproduce,
         }
         contracts = [(f"{target.prefix}/holds", target.contract) for target in targets]
         worker = Worker(load=lambda: self._live)
         return _core.run_command(contracts, worker, [_NAME, *self.words], program)
-
-    def _is_required(self, prefix: str) -> bool:
-        """A corpus also serves files that are not named, but a folder stands for them all."""
-        stems = {id_part(file_of(path).stem) for path in self.paths if "::" not in path}
-        has_folder = any(map(os.path.isdir, self.paths))
-        return self._is_strict and (has_folder or prefix.partition("/")[0] in stems)
 
     def _enter(self, target: Target, work: Callable[[], None]) -> Missed | None:
         def search(contract: _core.Contract) -> None:

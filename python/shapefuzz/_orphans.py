@@ -7,7 +7,7 @@ import difflib
 import functools
 import itertools
 import os
-from collections.abc import Iterator
+from collections.abc import Container, Iterable, Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -23,7 +23,7 @@ if TYPE_CHECKING:
 MOST_FILES = 20_000
 
 
-def _test_and_search(prefix: str, tests: set[str]) -> tuple[str, int]:
+def test_and_search(prefix: str, tests: Container[str]) -> tuple[str, int]:
     test, _, search = prefix.rpartition("-")
     is_later = prefix not in tests and search.isdecimal() and test in tests
     return (test, int(search)) if is_later else (prefix, 1)
@@ -36,6 +36,18 @@ def paths_below(root: Path) -> Iterator[str]:
         folders[:] = [name for name in folders if not name.startswith(".")]
         yield folder
         yield from (f"{folder}/{name}" for name in files)
+        # The walk does not enter these.
+        yield from filter(os.path.islink, (f"{folder}/{name}" for name in folders))
+
+
+def corpora_for(paths: Iterable[Path], root: Path) -> list[Path]:
+    """Those that the tests of these files and folders would read, even if none is collected."""
+    found = []
+    for path in paths:
+        found += folders_named(CORPUS, root, path)
+        below = itertools.islice(paths_below(path), MOST_FILES)
+        found += [Path(one) for one in below if one.endswith(f"/{CORPUS}") and os.path.isdir(one)]
+    return list(dict.fromkeys(found))
 
 
 def _wholly_known(modules: set[str], collected: set[Path], root: Path) -> set[str]:
@@ -65,33 +77,41 @@ class Lost(NamedTuple):
 
 
 class KeptCases:
-    """The corpus beside the tests that pytest has collected."""
+    """The corpus of the files and folders that pytest was given."""
 
     def __init__(self, config: pytest.Config, items: list[pytest.Item], files: set[Path]) -> None:
         """`files` are those whose tests pytest has listed."""
         self._config = config
-        self._files = files
+        self.files = files
         self._tests = {prefix_of(item) for item in items} | {one.prefix for one in declared}
         self._cases: dict[str, list[_Case]] = {}
-        given = given_folder(config, "corpus")
-        beside = {one for file in files for one in folders_named(CORPUS, config.rootpath, file)}
-        for corpus in [given] if given else sorted(beside):
-            root = config.rootpath if given else corpus.absolute().parent
-            # Each search says what is wrong with a file.
-            with contextlib.suppress(ValueError):
-                for file, property_id, device in _core.cases_in(str(corpus)):
-                    test, search = _test_and_search(property_id.rpartition("/")[0], self._tests)
-                    case = _Case(file, search, root, device == "cuda")
-                    self._cases.setdefault(test, []).append(case)
+        self._read: set[Path] = set()
+        if given := given_folder(config, "corpus"):
+            self.read(given, config.rootpath)
+            return
+        named = (config.invocation_params.dir / one.partition("::")[0] for one in config.args)
+        paths = [*files, *(Path(os.path.abspath(one)) for one in named)]
+        for corpus in sorted(corpora_for(paths, config.rootpath)):
+            self.read(corpus, corpus.absolute().parent)
+
+    def read(self, corpus: Path, root: Path | None = None) -> None:
+        """Adds a folder, which serves the tests below `root`: by default, pytest's."""
+        if corpus.resolve() in self._read:
+            return
+        self._read.add(corpus.resolve())
+        # Each search says what is wrong with a file.
+        with contextlib.suppress(ValueError):
+            for file, property_id, device in _core.cases_in(str(corpus)):
+                test, search = test_and_search(property_id.rpartition("/")[0], self._tests)
+                case = _Case(file, search, root or self._config.rootpath, device == "cuda")
+                self._cases.setdefault(test, []).append(case)
 
     def without_test(self) -> Iterator[Lost]:
         config = self._config
         modules = {test: test.partition("/")[0] for test in self._cases.keys() - self._tests}
         if config.getoption("lf", False) or "::" in "".join(config.args):
             return
-        known = functools.cache(
-            functools.partial(_wholly_known, set(modules.values()), self._files)
-        )
+        known = functools.cache(functools.partial(_wholly_known, set(modules.values()), self.files))
         for test, module in sorted(modules.items()):
             near = difflib.get_close_matches(test, self._tests, 1)
             for case in self._cases[test]:

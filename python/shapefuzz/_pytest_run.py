@@ -25,9 +25,12 @@ from shapefuzz import _core, _frames, _test_context
 from shapefuzz._contract import Contract
 from shapefuzz._given import Declared
 from shapefuzz._options import Checked
+from shapefuzz._orphans import KeptCases
+from shapefuzz._raised import is_exit
 from shapefuzz._results import Failure
 from shapefuzz._selection import file_of
-from shapefuzz._targets import Missed, Target, UsageError, missed_target
+from shapefuzz._targets import CannotRunError, Missed, Target, UsageError, missed_target
+from shapefuzz._unreached import Collected
 
 _EXPECTED_TO_FAIL = Missed("its test expects it to fail, which only pytest can judge", True)
 _XFAIL = Missed("pytest expects its test to fail", True)
@@ -74,8 +77,12 @@ class Suite:
         self._work, self._left_out = work, left_out
         self.outcome: int | BaseException | None = None
         self.items: list[pytest.Item] = []
-        self.collected: set[Declared] = set()
-        self.lost_cases = ""
+        self.declared: set[Declared] = set()
+        self.collected = Collected()
+        self.kept: KeptCases
+        #: What to say, once anything has called `pytest.exit`. No test runs after that.
+        self.exit_message = ""
+        self._listed: list[pytest.Item] = []
         #: That of `--shapefuzz-corpus`, which the project's options may hold.
         self.corpus: Path | None = None
         #: The searches, by test and number, that must really run for their test to go on.
@@ -94,12 +101,27 @@ class Suite:
         return collection_path.resolve() in self._left_out or None
 
     def pytest_itemcollected(self, item: pytest.Item) -> None:
+        self._listed.append(item)
         if declared := getattr(getattr(item, "obj", None), "_shapefuzz_declared", None):
-            self.collected.add(declared)
+            self.declared.add(declared)
 
-    def pytest_collectreport(self, report: pytest.CollectReport) -> None:
-        if isinstance(report.longrepr, tuple) and not _core.is_fresh_worker():
-            print(f"shapefuzz: {report.nodeid}: {report.longrepr[2]}", file=sys.stderr)
+    @pytest.hookimpl(hookwrapper=True)
+    def pytest_make_collect_report(self, collector: pytest.Collector) -> Generator[None, Any, None]:
+        outcome = yield
+        if outcome.excinfo or not isinstance(skip := outcome.get_result().longrepr, tuple):
+            return
+        self.collected.skipped_files[collector.path.resolve()] = skip[2].removeprefix("Skipped: ")
+        if not _core.is_fresh_worker():
+            print(f"shapefuzz: {collector.nodeid}: {skip[2]}", file=sys.stderr)
+
+    def pytest_keyboard_interrupt(self, excinfo: pytest.ExceptionInfo[BaseException]) -> None:
+        """pytest also calls it for `pytest.exit` in a hook."""
+        if is_exit(excinfo.value):
+            self.exit_message = f"pytest.exit was called before any test ran: {excinfo.value}"
+
+    def pytest_exception_interact(self, call: pytest.CallInfo[Any]) -> None:
+        if call.when == "collect" and call.excinfo:
+            self.pytest_keyboard_interrupt(call.excinfo)
 
     def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:
         if not self._missed and (not report.passed or hasattr(report, "wasxfail")):
@@ -110,11 +132,13 @@ class Suite:
         if session.testsfailed:
             return True
         self.corpus = _test_context.given_folder(session.config, "corpus")
-        for item in session.items:
-            if isinstance(item, pytest_shapefuzz.LostCases):
-                self.lost_cases = item.message
-            else:
-                self.items.append(item)
+        self.kept = session.config.stash[pytest_shapefuzz.KEPT]
+        self.collected.files = {file.resolve() for file in self.kept.files}
+        self.items = [
+            item for item in session.items if not isinstance(item, pytest_shapefuzz.LostCases)
+        ]
+        for item in set(self._listed) - set(self.items):
+            self.collected.note(item, "pytest's options deselect its test")
         try:
             self.outcome = self._work(self)
         except (Exception, KeyboardInterrupt) as error:
@@ -125,6 +149,8 @@ class Suite:
     def _run(
         self, item: pytest.Item, on_search: Callable[[str, Contract, Checked], None]
     ) -> Missed | None:
+        if self.exit_message:
+            return Missed(self.exit_message)
         self._missed = None
 
         def search(prefix: str, contract: Contract, options: Checked) -> bool:
@@ -136,6 +162,10 @@ class Suite:
             # Fixtures of a wider scope stay from one test to the next, if the two share them.
             item.session._setupstate.teardown_exact(item)
             item.ihook.pytest_runtest_protocol(item=item, nextitem=item.parent)
+        except pytest.exit.Exception as error:
+            message = f"{item.nodeid} called pytest.exit: {error}"
+            self.exit_message = message.encode(errors="backslashreplace").decode()
+            return Missed(self.exit_message)
         finally:
             _test_context.on_search = None
         return self._missed
@@ -172,10 +202,13 @@ class Suite:
             targets.append(Target(prefix, names, place, item.path, usual | options, visit, address))
 
         missed = self._run(item, note)
+        if self.exit_message:
+            raise CannotRunError(self.exit_message)
         last = item, len(targets)
         if missed and "DID NOT RAISE" in missed.reason and last not in self._expected_to_fail:
             self._expected_to_fail.add(last)
             return self.targets_of(item)
+        self.collected.note(item, missed and missed.reason)
         is_sound = not missed or missed.is_skip
         for number, target in enumerate(targets, 1):
             if (missed is _XFAIL and _excuses_a_finding(item)) or (
@@ -209,6 +242,8 @@ def run_with_pytest(
         pytest.main([*options, "-o", f"cache_dir={cache}", *paths], plugins=[suite])
     if isinstance(suite.outcome, BaseException):
         raise suite.outcome
+    if suite.exit_message and not suite.outcome:
+        raise CannotRunError(suite.exit_message)
     if suite.outcome is None:
         print(said.getvalue(), file=sys.stderr)
         raise UsageError(f"{', '.join(paths)} cannot be imported, or pytest cannot collect it")

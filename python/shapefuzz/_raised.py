@@ -28,6 +28,17 @@ def skip_reason(error: BaseException) -> str | None:
     return (str(error) or "skipped").encode(errors="backslashreplace").decode()
 
 
+def is_exit(error: BaseException) -> bool:
+    return "pytest" in sys.modules and isinstance(error, sys.modules["pytest"].exit.Exception)
+
+
+def exit_reason(error: BaseException) -> str | None:
+    """For `pytest.exit` in a worker, which says nothing about the case."""
+    if live_tracebacks is not None or not is_exit(error):
+        return None
+    return f"the test called pytest.exit: {error}".encode(errors="backslashreplace").decode()
+
+
 @dataclass
 class Thrown:
     type: str
@@ -87,7 +98,8 @@ def _last_line_of(traceback: TracebackType | None) -> str:
 
 def read(error: BaseException, traceback: TracebackType | None) -> Thrown | None:
     """None if it is the user who wants to stop."""
-    if live_tracebacks is not None and isinstance(error, KeyboardInterrupt | bdb.BdbQuit):
+    wants_to_stop = isinstance(error, KeyboardInterrupt | bdb.BdbQuit) or is_exit(error)
+    if live_tracebacks is not None and wants_to_stop:
         return None
     try:
         message = str(error).encode(errors="backslashreplace").decode()

@@ -79,7 +79,7 @@ class Selection:
             return Selection()
         return Selection(properties or [""], properties)
 
-    def _wants(self, start: str) -> bool:
+    def wants(self, start: str) -> bool:
         return any(_may_lead_to(start, one) for one in self.starts)
 
     def _fits(self, starts: list[str]) -> bool:
@@ -90,7 +90,7 @@ class Selection:
         if not all(start.startswith("test_") for start in self.starts):
             return set()
         files = {file: f"{id_part(file.stem)}/" for file in test_files(paths) if file.is_file()}
-        left_out = {file for file, start in files.items() if not self._wants(start)}
+        left_out = {file for file, start in files.items() if not self.wants(start)}
         # One that is not named as a test is there for what importing it does, and an `sf.target`
         # may be named like another file.
         left_out = {
@@ -102,7 +102,7 @@ class Selection:
 
     def tests(self, items: list[pytest.Item], declared: list[str]) -> list[pytest.Item]:
         """`declared` are the prefixes that no test has to run for."""
-        wanted = [item for item in items if self._wants(prefix_of(item))]
+        wanted = [item for item in items if self.wants(prefix_of(item))]
         starts = [*map(prefix_of, wanted), *declared]
         # A folder of cases may well hold some of other files.
         is_enough = self._fits(starts) or (len(self.properties) > 1 and bool(wanted))

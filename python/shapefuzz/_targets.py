@@ -2,9 +2,8 @@
 
 from __future__ import annotations
 
-import collections
 import os
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Collection
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
@@ -17,6 +16,10 @@ from shapefuzz._selection import file_of
 
 class UsageError(Exception):
     """The command cannot run these files. It exits with status 2."""
+
+
+class CannotRunError(Exception):
+    """The command was stopped before it had a verdict. It exits with status 3."""
 
 
 class Missed(NamedTuple):
@@ -58,24 +61,12 @@ def missed_target(prefix: str, place: str, file: Path, missed: Missed) -> Target
     return Target(prefix, names, place, file, visit=lambda _: missed, missed=missed)
 
 
-def with_targets_for(
-    properties: Iterable[str], targets: list[Target], is_required: Callable[[str], bool]
-) -> list[Target]:
-    """So that a case whose property is not there gets a result that says why, and is not left out.
-
-    `is_required` says of a prefix that no test has whether that is an error.
-    """
-    by_prefix = {target.prefix: target for target in targets}
-    names: dict[str, set[str]] = collections.defaultdict(set)
-    for prefix, _, name in (one.rpartition("/") for one in properties):
-        names[prefix].add(name)
-    for prefix, own in names.items():
-        if prefix not in by_prefix and is_required(prefix):
-            missed = Missed(f"no test that was collected makes the search {prefix}")
-            by_prefix[prefix] = missed_target(prefix, prefix, Path.cwd() / prefix, missed)
-        if prefix in by_prefix and by_prefix[prefix].missed and own != {"holds"}:
-            by_prefix[prefix].contract = _core.outlined([(name, 1, False) for name in own])
-    return list(by_prefix.values())
+def name_properties(target: Target, properties: Collection[str]) -> None:
+    """After its kept cases, if its test did not tell. Each then gets a result that says why."""
+    if target.missed:
+        names = sorted({one.rpartition("/")[2] for one in properties})
+        if names != ["holds"]:
+            target.contract = _core.outlined([(name, 1, False) for name in names])
 
 
 def declared_targets(paths: list[str], collected: set[Declared]) -> list[Target]:

@@ -1,26 +1,17 @@
 """The command line on a folder of suites: what it imports, `--strict`, and shared causes."""
 
 import json
-import textwrap
 from pathlib import Path
 
 import pytest
 from forked import shapefuzz
+from project import write
 
 from shapefuzz._selection import names_simt
 
+pytestmark = pytest.mark.usefixtures("in_a_project")
+
 QUICK = ["--no-explain", "--jobs=1"]
-
-
-@pytest.fixture(autouse=True)
-def _in_a_project(tmp_path, monkeypatch):
-    (tmp_path / ".git").mkdir()
-    monkeypatch.chdir(tmp_path)
-
-
-def write(path, code):
-    Path(path).parent.mkdir(parents=True, exist_ok=True)
-    Path(path).write_text("import pytest, torch\nimport shapefuzz as sf\n" + textwrap.dedent(code))
 
 
 def suite(name, body="assert len(x) > 1", start=""):
@@ -75,7 +66,7 @@ def test_only_what_a_case_or_a_pattern_needs_is_imported_and_run():
         ({}, 0, 0, "1 known"),
         ({"body": "pass"}, 0, 1, "a.json no longer fails"),
         ({"body": "pytest.skip('no')"}, 0, 3, "a.json was not run"),
-        ({"start": "pytest.importorskip('not_there')"}, 2, 3, "no test that was collected"),
+        ({"start": "pytest.importorskip('not_there')"}, 2, 3, "a.json: not run: pytest skips"),
     ],
 )
 def test_a_strict_replay_wants_every_known_fault_to_fail(change, usual, strict, said):
