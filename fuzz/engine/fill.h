@@ -31,8 +31,8 @@ enum class Pattern : uint8_t {
   level
 };
 inline constexpr std::array<std::string_view, 13> pattern_names = {
-    "zeros",  "ones",    "max",  "ramp",    "constant", "small",
-    "sparse", "eighths", "runs", "uniform", "edges",    "tiny", "level"};
+    "zeros",   "ones", "max",     "ramp",  "constant", "small", "sparse",
+    "eighths", "runs", "uniform", "edges", "tiny",     "level"};
 
 constexpr bool uses_seed(Pattern pattern) { return pattern >= Pattern::constant; }
 constexpr bool varies(Pattern pattern) {

@@ -188,6 +188,21 @@ std::vector<std::string> facts_of(const Run& run, const std::vector<Searched>& s
   return facts;
 }
 
+/// Of the kept cases that ran on no device.
+void note_skipped_cases(const Run& run, std::vector<std::string>& notes) {
+  std::map<std::string, const Result*> skipped;
+  for (const Result& result : run.results) {
+    if (!result.file.empty() && result.status == Status::skip) skipped[result.file] = &result;
+  }
+  for (const Result& result : run.results) {
+    if (result.status != Status::skip) skipped.erase(result.file);
+  }
+  if (skipped.empty()) return;
+  const Result& first = *skipped.begin()->second;
+  notes.push_back(fmt::format("{} did not run{} {}", counted(std::ssize(skipped), "kept case"),
+                              skipped.size() > 1 ? ", such as" : ":", reason_with_file(first)));
+}
+
 }  // namespace
 
 std::string replay_command(const Run& run, const runner::Finding& finding) {
@@ -223,6 +238,7 @@ Digest digest_of(const Run& run) {
       if (std::ranges::count(digest.notes, note) == 0) digest.notes.push_back(note);
     }
   }
+  note_skipped_cases(run, digest.notes);
   return digest;
 }
 

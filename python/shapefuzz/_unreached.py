@@ -59,14 +59,6 @@ def cases_by_prefix(paths: Iterable[str]) -> dict[str, dict[str, str]]:
     return cases
 
 
-def _note_skips(targets: Iterable[Target], cases: dict[str, dict[str, str]]) -> None:
-    """For a night, which prints no skips."""
-    for target in targets:
-        if target.missed and target.missed.is_skip and target.prefix in cases:
-            start = f"{', '.join(cases[target.prefix])}: not run: "
-            print(f"note  {start}{target.missed.reason.removeprefix(start)}", file=sys.stderr)
-
-
 @dataclass
 class Unreached:
     """A corpus also serves the files that a command does not name. Their cases are left alone."""
@@ -149,6 +141,4 @@ class Unreached:
         has_work = cases.__contains__ if verb == "replay" else self.selection.wants
         if reasons and not self.is_strict and not any(has_work(one.prefix) for one in targets):
             raise UsageError("nothing is left to run. " + "; ".join(reasons))
-        if verb == "nightly":
-            _note_skips(by_prefix.values(), cases)
         return list(by_prefix.values())

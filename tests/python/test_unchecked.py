@@ -4,8 +4,8 @@ import asyncio
 import itertools
 import json
 import math
-import time
 import threading
+import time
 import unittest
 from pathlib import Path
 

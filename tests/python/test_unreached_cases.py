@@ -1,6 +1,7 @@
 """A kept case that the command line does not run shows in its results, and so does pytest.exit."""
 
 import json
+import re
 from pathlib import Path
 
 import pytest
@@ -62,7 +63,8 @@ def test_every_verb_shows_it():
     for words in ["fuzz"], ["replay"]:
         assert KEPT in skips_of(*words, "tests")[0]
     night = shapefuzz("nightly", "tests", "--time=1s")
-    assert (night.returncode, f"note  {KEPT}: not run: pytest's" in night.stderr) == (0, True)
+    assert night.returncode == 0
+    assert re.search(f"1 kept case did not run: .*{KEPT}.*deselect", night.stdout)
     assert shapefuzz("replay", "tests", "--strict").returncode == 3
 
 

@@ -97,6 +97,15 @@ def test_margin_loss_of_empty_batch():
         torch.use_deterministic_algorithms(False)
 
 
+def test_compiled_norm_of_empty_batch():
+    def largest(x):
+        return torch.linalg.vector_norm(x, torch.inf, dim=-1)
+
+    assert largest(torch.zeros(0, 1)).shape == (0,)
+    with pytest.raises(Exception, match="this dimension is empty"):
+        compiled(largest)(torch.zeros(0, 1))
+
+
 def test_soft_margin_overflow():
     x = torch.tensor([89.0], requires_grad=True)
     loss = F.soft_margin_loss(x, -torch.ones(1))

@@ -90,7 +90,8 @@ double OrdinaryValues::fan_in() const {
   return static_cast<double>(2 * period);
 }
 
-double OrdinaryValues::noise(DType precision, const std::vector<int64_t>& positions, double share) const {
+double OrdinaryValues::noise(DType precision, const std::vector<int64_t>& positions,
+                             double share) const {
   std::vector<double> changes;
   for (uint64_t trial = 0; trial < enough_sizes && changes.size() < enough_sizes; ++trial) {
     const Arguments arguments = ordinary(comparison_.arguments, is_floating, trial);

@@ -119,11 +119,13 @@ void ToleranceModel::drop_errors_of_the_reference() {
 // Where the sizes of a sum's terms add up to more than the dtype holds, their order decides whether
 // it overflows. Half precision has no such excuse, since its sums are taken in float32.
 void ToleranceModel::drop_overflows_of_partial_sums() {
-  const auto overflows = [](const Suspect& one) { return !std::isfinite(one.got) || !std::isfinite(one.want); };
+  const auto overflows = [](const Suspect& one) {
+    return !std::isfinite(one.got) || !std::isfinite(one.want);
+  };
   if (is_half(precision_) || std::ranges::none_of(suspects_, overflows)) return;
   const Arguments& arguments = comparison_.arguments;
-  const Arguments sizes =
-      with_reals(arguments, [](double value) { return std::isfinite(value) ? std::abs(value) : 0; });
+  const Arguments sizes = with_reals(
+      arguments, [](double value) { return std::isfinite(value) ? std::abs(value) : 0; });
   const std::vector<double> got_totals = got_for(comparison_, sizes);
   const std::vector<double> totals = wanted_for(comparison_, sizes);
   const auto may_be = [&](const Suspect& one) {
