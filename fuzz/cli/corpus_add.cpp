@@ -43,8 +43,7 @@ fs::path further_case_path(const fs::path& first, const runner::CaseFile& file) 
   std::ranges::replace_if(words, [](char letter) { return letter == '/' || letter == '_'; }, '-');
   const std::string stem = first.stem();
   const std::string start = first.parent_path() / (stem.substr(0, stem.find("--")) + "--" + words);
-  if (may_hold(start + ".json", file)) return start + ".json";
-  return start + "-" + identity_of(file) + ".json";
+  return start + (may_hold(start + ".json", file) ? "" : "-" + identity_of(file)) + ".json";
 }
 
 /// The corpus's own file for the case if it has one, so that adding again updates it. `first` is
@@ -56,10 +55,10 @@ fs::path place_in_corpus(const Invocation& invocation, const runner::CaseFile& f
     return is_same_case(kept, file) || fs::equivalent(kept.path, file.path);
   });
   if (same != corpus.end() && (name.empty() || !first.empty())) return same->path;
-  if (!first.empty()) return may_hold(first, file) ? first : further_case_path(first, file);
   const fs::path folder = invocation.corpus().front();
   fs::path path = fs::path(name).has_parent_path() ? folder / (name + ".json")
                                                    : runner::corpus_path(folder, file, name);
+  if (!first.empty()) path = may_hold(first, file) ? first : further_case_path(first, file);
   if (!may_hold(path, file)) {
     throw InputError(path.string() + " holds another case; give this one another --name, or " +
                      "keep it --like that one");
@@ -95,9 +94,10 @@ explain::Explanation explanation_of(runner::CaseRunner& cases, const runner::Cas
   return finding.explanation;
 }
 
-/// Empty if there is no rule.
+/// Empty if there is no rule, or if the sizes say nothing of a fault that only some values show.
 std::string condition_of(const explain::Explanation& explanation) {
-  return explanation.always_fails ? "True" : explanation.rule;
+  if (!explanation.always_fails) return explanation.rule;
+  return explanation.needs_values || explanation.needs_layouts ? "" : "True";
 }
 
 /// Returns where it is kept.
@@ -119,7 +119,7 @@ fs::path add_case(const Invocation& invocation, const Corpus& corpus, runner::Ca
   runner::write_file(path, to_text(file));
   fmt::print("{} {} as {}\n", existed ? "updated" : "added", runner::printable(path.string()),
              file.expects_failure ? "a known fault" : "a case that must pass");
-  if (!file.expects_failure || !(file.when.empty() || options.with_rule)) {
+  if (!file.expects_failure || !file.when.empty()) {
     warn_of_surprises(given, file);
     return path;
   }
@@ -136,7 +136,7 @@ fs::path add_case(const Invocation& invocation, const Corpus& corpus, runner::Ca
     fmt::print("  It {}. To keep that, add it again with\n    --when {}\n",
                runner::rule_text(explanation), runner::shell_word(condition));
   } else if (options.with_rule) {
-    fmt::print("  No rule was found.\n");
+    fmt::print("  No rule over its dims was found.\n");
   }
   return path;
 }
@@ -169,11 +169,13 @@ void corpus_add(const Invocation& invocation) {
   // The folder may not be there yet.
   const Corpus corpus =
       fs::is_directory(invocation.corpus().front()) ? read_corpus(invocation) : Corpus();
+  // It may be a case of a test that this program does not have.
   const auto is_first = [&](const runner::CaseFile& kept) {
     std::error_code missing;
     return fs::equivalent(kept.path, first, missing);
   };
-  if (options.has("--like") && std::ranges::none_of(corpus, is_first))
+  if (options.has("--like") &&
+      std::ranges::none_of(runner::read_corpus(invocation.corpus()), is_first))
     throw InputError(fmt::format("--like: {} is not a case of the corpus", options.like));
   for (const runner::CaseFile& given : files) {
     with_cases(invocation.program.properties(), invocation.run_options(), given.property,

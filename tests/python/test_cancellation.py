@@ -55,11 +55,21 @@ def test_a_gradient_that_is_all_rounding(error, want):
     assert causes(own, f"x: f32[A,B] grad; {SMALL}", ref=lambda x: x.softmax(0).sum()) == want
 
 
-def test_a_steep_function_is_not_taken_for_rounding():
-    def own(angle):
-        return angle.half().float().cos()
+def centred_sum(x):
+    return (x - x.mean()).sum()
 
-    assert causes(own, "angle: f32[N] in 2048..4096", ref=torch.cos) == ["reference"]
+
+NO_ROUNDING = {
+    "steep": ("x: f32[N] in 2048..4096", lambda x: x.half().float().cos(), torch.cos),
+    "periodic": ("x: f32[N] in -1e15..1e15; N in 1..32", torch.cos, torch.sin),
+    "coarse": ("x: f32[N]; N in 8..64", lambda x: centred_sum(x.half()).float(), centred_sum),
+}
+
+
+@pytest.mark.parametrize("name", NO_ROUNDING)
+def test_an_error_that_jumps_is_not_taken_for_rounding(name):
+    signature, own, ref = NO_ROUNDING[name]
+    assert causes(own, signature, ref=ref) == ["reference"]
 
 
 def forwards(x):
@@ -75,10 +85,17 @@ def test_the_order_of_a_sum_may_decide_whether_it_overflows(dtype):
     assert causes(backwards, f"x: {dtype}[B,L] in any; L in 1..6", ref=forwards, cases=3000) == []
 
 
+def test_it_may_also_overflow_beside_a_wider_reference():
+    signature = "x: f32[B,L] in -3e38..3e38; L in 1..6"
+    assert causes(backwards, signature, ref=lambda x: x.double().sum(1), cases=2000) == []
+
+
 WRONG_OVERFLOWS = {
     "mean": ("f32", lambda x: forwards(x) / 4, lambda x: forwards(x / 4)),
     "norm": ("f32", lambda x: forwards(x * x).sqrt(), lambda x: x.double().norm(dim=1)),
     "clamped": ("f32", lambda x: forwards(x).clamp(max=torch.finfo().max), forwards),
+    "clamped_below": ("f32", lambda x: forwards(x).clamp(min=torch.finfo().min), forwards),
+    "masked": ("f32", lambda x: forwards(x) * (forwards(x) > 0), lambda x: forwards(x).relu()),
     "half": ("f16", forwards, lambda x: x.sum(1)),
 }
 
@@ -108,6 +125,16 @@ TABLES = {
     "mask": (
         lambda n, step: torch.tensor([-1e9] * n + [step]),
         lambda n, _: torch.tensor([-1e9] * n + [0]),
+        ["reference"],
+    ),
+    "floor": (
+        lambda n, _: torch.linspace(0, 1, n + 8),
+        lambda n, _: torch.linspace(0, 1, n + 8).clamp(min=1e-6),
+        ["reference"],
+    ),
+    "half": (
+        lambda n, _: torch.arange(n + 200).clamp(min=1).bfloat16(),
+        lambda n, _: torch.arange(n + 200).bfloat16(),
         ["reference"],
     ),
     "tail": (

@@ -48,7 +48,7 @@ Jumps ToleranceModel::run() {
     drop_errors_of_long_sums();
     drop_errors_of_a_last_subtraction();
     drop_what_a_bias_rounds();
-    drop_noise_of_mere_rounding();
+    drop_roundings_of_equal_terms();
   }
   return jumps_;
 }

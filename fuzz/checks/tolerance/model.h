@@ -1,7 +1,7 @@
 // Tells rounding from error by calling both sides of a comparison on other values of the same
 // shapes. No step has a scale of its own: each compares the error with what it measures.
 //
-// Start at `run` in model.cpp. Its steps are in nudges.cpp, sizes.cpp and noise.cpp.
+// Start at `run` in model.cpp. Its steps are in nudges.cpp, sizes.cpp, noise.cpp and terms.cpp.
 #pragma once
 
 #include "fuzz/checks/comparison.h"
@@ -26,10 +26,6 @@ class OrdinaryValues {
   /// Whether the output was the same in every trial, so that it shows no scale.
   bool is_constant() const { return has_run_ && !has_changed_; }
 
-  /// Whether the output at `positions` is mere rounding, as a difference of equal terms is: it then
-  /// changes by its whole size from a point to its neighbour.
-  bool is_all_rounding(const std::vector<int64_t>& positions) const;
-
   /// Roughly how many input elements feed one element of the output.
   double fan_in() const;
   struct Errors {
@@ -39,8 +35,8 @@ class OrdinaryValues {
     double bias = HUGE_VAL;
   };
   Errors errors(double least_size = 0) const;
-  /// The most that got - want changes at `positions`, for `share` of the steps to a neighbour.
-  double noise(DType precision, const std::vector<int64_t>& positions, double share) const;
+  /// By how much got - want commonly changes at `positions` from a point to its neighbour.
+  double noise(DType precision, const std::vector<int64_t>& positions) const;
 
  private:
   Arguments arguments_of(uint64_t trial) const;
@@ -121,21 +117,23 @@ class ToleranceModel {
   // sizes.cpp
   void drop_small_beside_ordinary_size();
   void drop_small_beside_other_size();
-  void drop_zeros_of_a_table();
   void drop_vanished_gradients();
   void drop_errors_of_the_reference();
-  void drop_overflows_of_partial_sums();
   bool stays_when_widened(const Suspect& suspect);
 
   // noise.cpp
   void drop_noise();
   double drop_bias_of_a_gradient();
   double drop_noise_around_a_constant();
-  void drop_noise_of_mere_rounding();
   void visit_neighbour(uint64_t trial);
   bool is_repeatable();
   void drop_errors_of_long_sums();
   void drop_errors_of_a_last_subtraction();
+
+  // terms.cpp
+  void drop_roundings_of_equal_terms();
+  void drop_zeros_of_a_table();
+  void drop_overflows_of_partial_sums();
 
   const Comparison& comparison_;
   DType precision_;

@@ -67,21 +67,9 @@ double ToleranceModel::drop_bias_of_a_gradient() {
 // A constant, such as the log-softmax of one class, has no scale but the noise that the function
 // shows on ordinary values. Returns the most that noise may be here, where terms may be alike.
 double ToleranceModel::drop_noise_around_a_constant() {
-  // Not the largest, which may be a step of a wrong formula.
-  const double noise = ordinary_.noise(precision_, positions(), 0.9);
+  const double noise = ordinary_.noise(precision_, positions());
   std::erase_if(suspects_, [&](const Suspect& one) { return one.error <= noise_factor() * noise; });
   return 4096 * noise;
-}
-
-// Terms that cancel for every input leave their roundings, whose size is no scale either.
-void ToleranceModel::drop_noise_of_mere_rounding() {
-  if (!can_nudge_ || !has_finite_error() || !ordinary_.is_all_rounding(positions()) ||
-      !is_repeatable()) {
-    return;
-  }
-  // Most of them are far below the largest.
-  const double noise = ordinary_.noise(precision_, positions(), 1);
-  std::erase_if(suspects_, [&](const Suspect& one) { return one.error <= noise_factor() * noise; });
 }
 
 void ToleranceModel::visit_neighbour(uint64_t trial) {

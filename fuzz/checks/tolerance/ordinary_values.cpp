@@ -50,31 +50,6 @@ bool OrdinaryValues::is_sampled() const {
   return sizes_.size() >= enough_sizes || trials_ >= most_trials;
 }
 
-bool OrdinaryValues::is_all_rounding(const std::vector<int64_t>& positions) const {
-  // A rounding error of one digit may well repeat, so a few elements need several trials.
-  const int enough_calm = positions.size() >= enough_sizes ? 1 : 10;
-  int calm = 0;
-  int jumps = 0;
-  for (uint64_t trial = 0; trial < 2 * most_trials && calm < enough_calm; ++trial) {
-    // In float64 the step is too short to move a function that is only steep.
-    const Arguments arguments = ordinary(widened(comparison_.arguments, f64), is_floating, trial);
-    const std::vector<double> here = wanted_for(comparison_, arguments);
-    const std::vector<double> nearby =
-        wanted_for(comparison_, nudged(arguments, Nudge::neighbour, f64, 2 * trial));
-    if (here.empty() || nearby.empty()) return false;
-    double size = 0;
-    double change = 0;
-    for (const int64_t position : positions) {
-      size += std::max(std::abs(here[position]), std::abs(nearby[position]));
-      change += std::abs(here[position] - nearby[position]);
-    }
-    if (!std::isfinite(size)) return false;
-    if (size > 0) ++(change > size / 3 ? jumps : calm);
-    if (jumps >= 3) return true;
-  }
-  return jumps > calm;
-}
-
 // With n inputs to an element, changing one input in p changes most elements as long as p < n.
 double OrdinaryValues::fan_in() const {
   const Arguments base = arguments_of(0);
@@ -90,8 +65,7 @@ double OrdinaryValues::fan_in() const {
   return static_cast<double>(2 * period);
 }
 
-double OrdinaryValues::noise(DType precision, const std::vector<int64_t>& positions,
-                             double share) const {
+double OrdinaryValues::noise(DType precision, const std::vector<int64_t>& positions) const {
   std::vector<double> changes;
   for (uint64_t trial = 0; trial < enough_sizes && changes.size() < enough_sizes; ++trial) {
     const Arguments arguments = ordinary(comparison_.arguments, is_floating, trial);
@@ -104,7 +78,8 @@ double OrdinaryValues::noise(DType precision, const std::vector<int64_t>& positi
       if (std::isfinite(change)) changes.push_back(change);
     }
   }
-  return quantile(changes, share);
+  // Not the largest, which may be a step of a wrong formula.
+  return quantile(changes, 0.9);
 }
 
 OrdinaryValues::Errors OrdinaryValues::errors(double least_size) const {

@@ -1,6 +1,5 @@
 // Errors that are small beside what the output ordinarily is, and those of the reference itself.
 #include <algorithm>
-#include <set>
 
 #include "fuzz/checks/tolerance/model.h"
 
@@ -35,26 +34,6 @@ void ToleranceModel::drop_small_beside_other_size() {
   other_size_ = comparison_.other_size();
   const double allowed = usual_error(precision_) * other_size_;
   std::erase_if(suspects_, [&](const Suspect& one) { return one.error <= allowed; });
-}
-
-// A table that no array moves, such as a grid or sines of positions, has no scale but its own
-// values. Where it passes through zero, their rounding is left.
-void ToleranceModel::drop_zeros_of_a_table() {
-  if (ordinary_.size() > 0 || !has_finite_error()) return;
-  // Each value once, so that the -1e9 of a mask is not taken for the scale.
-  std::set<double> values;
-  for (const double value : comparison_.want.reals()) {
-    if (std::isfinite(value) && value != 0) values.insert(value);
-  }
-  if (values.size() < 3) return;
-  std::vector<double> sizes;
-  for (const double value : values) sizes.push_back(std::abs(value));
-  const double allowed = usual_error(precision_) * quantile(sizes, 0.5);
-  const bool changes_sign = *values.begin() < 0 && *values.rbegin() > 0;
-  std::erase_if(suspects_, [&](const Suspect& one) {
-    return (changes_sign || one.got * one.want <= 0) && std::abs(one.want) <= allowed &&
-           one.error <= allowed;
-  });
 }
 
 // A function may be saturated on all ordinary values, as the sigmoid of a maximum is. Its gradient
@@ -113,43 +92,6 @@ void ToleranceModel::drop_errors_of_the_reference() {
     const double own_error = gap(one.want, truth);
     const double allowed = usual_error(precision_) * std::max(std::abs(truth), one.size);
     return gap(one.got, truth) <= allowed + (own_error <= noise_limit(one) ? own_error : 0);
-  });
-}
-
-// Where the sizes of a sum's terms add up to more than the dtype holds, their order decides whether
-// it overflows. Half precision has no such excuse, since its sums are taken in float32.
-void ToleranceModel::drop_overflows_of_partial_sums() {
-  const auto overflows = [](const Suspect& one) {
-    return !std::isfinite(one.got) || !std::isfinite(one.want);
-  };
-  if (is_half(precision_) || std::ranges::none_of(suspects_, overflows)) return;
-  const Arguments& arguments = comparison_.arguments;
-  const Arguments sizes = with_reals(
-      arguments, [](double value) { return std::isfinite(value) ? std::abs(value) : 0; });
-  const std::vector<double> got_totals = got_for(comparison_, sizes);
-  const std::vector<double> totals = wanted_for(comparison_, sizes);
-  const auto may_be = [&](const Suspect& one) {
-    return overflows(one) && std::isinf(totals[one.position]) &&
-           std::isinf(got_totals[one.position]);
-  };
-  if (totals.empty() || got_totals.empty() || std::ranges::none_of(suspects_, may_be)) return;
-  // Scaled down until no order overflows, the two must agree.
-  const auto scaled = [&](const Arguments& some) {
-    const int exponent = 2 + std::ilogb(static_cast<double>(count_elements(arguments)));
-    return with_reals(some, [&](double value) { return std::ldexp(value, -exponent); });
-  };
-  const std::vector<double> gots = got_for(comparison_, scaled(arguments));
-  const std::vector<double> wants = wanted_for(comparison_, scaled(arguments));
-  const std::vector<double> bounds = wanted_for(comparison_, scaled(sizes));
-  if (gots.empty() || wants.empty() || bounds.empty()) return;
-  std::erase_if(suspects_, [&](const Suspect& one) {
-    const double allowed = usual_error(precision_) * std::abs(bounds[one.position]);
-    // An exponential would now be tiny beside the limit, and prove nothing.
-    const bool is_near_limit =
-        std::abs(bounds[one.position]) * std::pow(8 * count_elements(arguments), 2) >
-        max_of(comparison_.got.dtype());
-    return may_be(one) && is_near_limit && allowed < HUGE_VAL &&
-           gap(gots[one.position], wants[one.position]) <= allowed;
   });
 }
 

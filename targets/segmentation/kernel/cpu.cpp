@@ -59,7 +59,8 @@ bool is_interleaved(const MaskSource& source) {
   return source.rule == MaskSource::Rule::argmax && source.class_stride == 1;
 }
 
-/// Interleaved scores are counted so often that the memory asked for is still on its way.
+/// Counting reads no mask. After a short run it ends before the argmax's prefetches have all
+/// arrived, so memory never idles.
 int64_t run_length(const MaskSource& pred) {
   if (!prefetches_to_first_cache || !is_interleaved(pred)) return run_pixels;
   constexpr int64_t step = 64;
