@@ -10,7 +10,7 @@ namespace sf::runner {
 /// `planned`, with an `incomplete` result for each search, and the date if it has no name.
 RunRecord begin_or_resume(RunRecord planned, const Folder& folder);
 
-/// The devices that are left share the time that is left, by their numbers of properties.
+/// The devices that are left share the time that is left, by their properties and speeds.
 double seconds_for(const DeviceWork& work, const RunRecord& night, Seconds time);
 
 /// Does what the folder's record says is left on `options.settings.device`, and keeps that record

@@ -4,6 +4,7 @@
 #include <pugixml.hpp>
 
 #include "fuzz/corpus/escape.h"
+#include "fuzz/run/night.h"
 
 namespace sf::test {
 namespace {
@@ -95,6 +96,12 @@ TEST_F(Night, ABadCorpusCaseCostsOnlyItsOwnProperty) {
   EXPECT_EQ(run(nightly("1s", {"*/one", "*/survivor"})).status, 2);
   EXPECT_EQ(statuses()["planted/wrong/one"], "stale");
   EXPECT_EQ(statuses()["planted/deadly/survivor"], "pass");
+}
+
+TEST(NightsTime, APropertyUnderSimtGetsFourShares) {
+  const runner::RunRecord night{.devices = {{.device = "cpu", .properties = {"a", "b"}},
+                                            {.device = "simt", .properties = {"c", "d"}}}};
+  EXPECT_EQ(seconds_for(night.devices[0], night, runner::Seconds(100)), 20);
 }
 
 TEST_F(Night, BadUsageIsRefusedBeforeAnythingIsWritten) {
