@@ -30,13 +30,13 @@ build_extension() {
     could_not_run "pip could not build $pin"
 }
 
-# Prints how the ids start that the command asks for. An empty line fits every id.
+# Prints the start of each id that the command asks for; or an empty line, which fits every id.
 starts_of_ids() {
   local word before=
   for word in "${files[@]}"; do basename -- "${word%%::*}" .py; done
   [[ ${#files[@]} -eq 0 ]] || return 0
   for word in "${words[@]:1}"; do
-    if [[ $before =~ ^--(out|json|junit|note|name|statement|when)$ ]]; then
+    if [[ $before =~ ^--(corpus|out|json|junit|note|name|statement|when)$ ]]; then
       :
     elif [[ $word == test_* ]]; then
       echo "${word%%[/*?[]*}"
