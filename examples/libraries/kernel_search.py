@@ -25,11 +25,11 @@ def widened(x):
     return x.cpu().double() if x.is_floating_point() else x.cpu()
 
 
-def search(kernel, signature, reference, *, overwrites=False, cases=16, **options):
+def search(kernel, signature, reference, *, overwrites=False, cases=16, config=None, **options):
     """The reference gets float64 on the CPU.
 
     These libraries make constants of most sizes, so nearly every case compiles. Hence few cases,
-    each with one of the autotuner's configurations.
+    each with one of the autotuner's configurations: any, unless `config` gives its number.
     """
 
     def run(*args, config, backward="once"):
@@ -46,7 +46,8 @@ def search(kernel, signature, reference, *, overwrites=False, cases=16, **option
         result = reference(*tree_map_only(torch.Tensor, widened, args))
         return tree_map_only(torch.Tensor, lambda one: one.to(sf.device()), result)
 
-    keywords = "config: int in 0..63" + (f"; {BACKWARD}" if " grad" in signature else "")
+    keywords = "config: int in " + ("0..63" if config is None else f"{config}..{config}")
+    keywords += f"; {BACKWARD}" if " grad" in signature else ""
     props = [] if overwrites else [sf.inputs_unchanged()]
     signature = f"{signature}; *; {keywords}"
     sf.check(run, signature, ref=expected, props=props, device="simt", cases=cases, **options)
