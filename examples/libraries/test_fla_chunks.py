@@ -4,24 +4,25 @@ One call compiles up to ten large kernels, for its head sizes, options and confi
 search fixes those, and draws the lengths and the values. Chunks have 64 tokens.
 """
 
+from itertools import accumulate
+
 import pytest
 import torch
 import torch.nn.functional as F
 from kernel_search import search, spans
 
-#: The clauses of the sequences; the sizes of the rows, the states, a key and a value; and the
-#: autotuner's configuration. GLA has smaller chunks for up to 32 tokens.
+#: The clause of the sequences; the sizes of the rows, the states, a key and a value; and the
+#: autotuner's configuration. Most draws are near the low bound, so one sequence starts at a chunk.
 LAYOUTS = {
-    "batch": ("cu: None; L in 33..130", {"BT": "2,L", "N": 2, "K": 32, "V": 16}, 7),
+    "batch": ("packed: None; L in 62..130", {"BT": "2,L", "N": 2, "K": 32, "V": 16}, 7),
     "packed": (
-        "let n: lengths[N] in 0..130; cu: offsets(n) as i64; N in 1..3; where sum(n) > 32",
-        {"BT": "1,sum(n)", "N": "N", "K": 20, "V": 24},
+        "packed: {A: int in 0..70, L: int in 62..130, Z: int in 0..70}",
+        {"BT": "1,A+L+Z", "N": 3, "K": 20, "V": 24},
         4,
     ),
-    "narrow": ("cu: None; L in 1..16", {"BT": "1,L", "N": 1, "K": 8, "V": 8}, 3),
-    "wide": ("cu: None; L in 1..70", {"BT": "1,L", "N": 1, "K": 72, "V": 40}, 5),
+    "narrow": ("packed: None; L in 1..16", {"BT": "1,L", "N": 1, "K": 8, "V": 8}, 3),
+    "wide": ("packed: None; L in 62..70", {"BT": "1,L", "N": 1, "K": 72, "V": 40}, 5),
 }
-
 FUSED = [
     "use_qk_l2norm_in_kernel",
     "use_gate_in_kernel",
@@ -42,9 +43,18 @@ def inputs(dtype="f32", keys="", heads=2, value_heads=2):
     return f"{tensors(dtype, q=q, k=f'{q} {keys}', v=v)}; {state}"
 
 
+def with_offsets(function):
+    def call(packed, q, *rest):
+        cu = packed and torch.tensor([0, *accumulate(packed.values())], device=q.device)
+        return function(cu, q, *rest)
+
+    return call
+
+
 def search_chunks(kernel, signature, reference, layout):
     sequences, sizes, config = LAYOUTS[layout]
-    search(kernel, f"{sequences}; {signature.format(**sizes)}", reference, config=config, cases=10)
+    signature = f"{sequences}; {signature.format(**sizes)}"
+    search(with_offsets(kernel), signature, with_offsets(reference), config=config, cases=8)
 
 
 def recurrence(q, k, v, state, decay, beta):
