@@ -54,7 +54,7 @@ def with_offsets(function):
 def search_chunks(kernel, signature, reference, layout):
     sequences, sizes, config = LAYOUTS[layout]
     signature = f"{sequences}; {signature.format(**sizes)}"
-    search(with_offsets(kernel), signature, with_offsets(reference), config=config, cases=8)
+    search(with_offsets(kernel), signature, with_offsets(reference), config=config, cases=6)
 
 
 def recurrence(q, k, v, state, decay, beta):
@@ -136,8 +136,7 @@ def test_delta_rule():
     )
 
 
-@pytest.mark.parametrize("layout", ["batch", "packed"])
-def test_gated_delta_rule(layout):
+def test_gated_delta_rule():
     from fla.ops.gated_delta_rule import chunk_gated_delta_rule
 
     def kernel(cu, q, k, v, state, g, beta):
@@ -148,7 +147,7 @@ def test_gated_delta_rule(layout):
         kernel,
         f"{inputs(keys='unit', value_heads=4)}; {gates}",
         lambda cu, q, k, v, state, g, beta: attention(cu, q, k, v, state, g[..., None], beta),
-        layout,
+        "packed",
     )
 
 

@@ -49,6 +49,11 @@ def tangent(name, batch="B"):
     return f"T[{batch}{GROUPS[name][0]}] in -4..4 grad"
 
 
+def rigid(turn, shift):
+    top = torch.cat([turn, shift[..., None]], -1)
+    return torch.cat([top, torch.eye(top.shape[-1]).to(top)[-1:].expand_as(top[..., :1, :])], -2)
+
+
 def moved(matrix, points):
     size = points.shape[-1]
     return (matrix @ F.pad(points, (0, matrix.shape[-1] - size), value=1)[..., None])[..., :size, 0]
@@ -77,7 +82,7 @@ def test_from_matrix(geometry, name):
     size = GROUPS[name][1]
 
     def matrix(a, b, shift):
-        turn = a @ b
+        turn = inv(a) @ b
         return turn if name.startswith("So") else rigid(turn, shift)
 
     check(
@@ -177,14 +182,9 @@ def test_average(geometry):
     )
 
 
-def rigid(turn, shift):
-    top = torch.cat([turn, shift[..., None]], -1)
-    return torch.cat([top, torch.eye(top.shape[-1]).to(top)[-1:].expand(len(top), 1, -1)], 1)
-
-
 def test_transformations(geometry):
     def results(a, b):
-        a, b = exp("Se3", a), exp("Se3", b)
+        a, b = (geometry.Se3.exp(v).matrix() for v in (a, b))
         back = geometry.camtoworld_to_worldtocam_Rt(*geometry.matrix4x4_to_Rt(a))
         return (
             geometry.compose_transformations(a, b),
@@ -194,7 +194,7 @@ def test_transformations(geometry):
         )
 
     def reference(a, b):
-        a, b = exp("Se3", a), exp("Se3", b)
+        a, b = (geometry.Se3.exp(v).matrix() for v in (a, b))
         return a @ b, inv(a) @ b, inv(a), inv(a)
 
     check(results, f"a: {tangent('Se3', 'B|1')}; b: {tangent('Se3', 'B|1')}", reference)
@@ -203,9 +203,10 @@ def test_transformations(geometry):
 def test_transform_points(geometry):
     """Its docs pair matrices `[1,M]` with the first axis of the points: that is no broadcast."""
     check(
-        lambda v, points: geometry.transform_points(exp("Se3", v), points),
-        f"v: {tangent('Se3', 'B,M|1')}; points: T[B,M,N,3] grad; M in 1..3; N in 0..4",
-        lambda v, points: moved(exp("Se3", v)[:, :, None], points),
+        lambda turn, shift, points: geometry.transform_points(rigid(turn, shift), points),
+        """turn: T[B,P,D,D] grad; shift: T[B,P,D] grad; points: T[B,M,N,D] grad;
+        P in 1..3; M in 1..3; N in 0..4; D in 2..3; where P == 1 or P == M""",
+        lambda turn, shift, points: moved(rigid(turn, shift)[:, :, None], points),
     )
 
 
