@@ -1,4 +1,4 @@
-"""The geometry, losses and metrics of kornia."""
+"""kornia's conversions of rotations, and its functions that give a result for each sample."""
 
 from functools import partial
 from operator import attrgetter
@@ -52,23 +52,23 @@ def test_euler(kornia):
     sf.check(sf.rotation(to_euler, "wxyz", "euler_xyz", batch_axes=(0, 2)), cases=100)
 
 
+def test_from_euler(kornia):
+    def from_euler(angles):
+        return torch.stack(kornia.geometry.quaternion_from_euler(*angles.unbind(-1)), -1)
+
+    sf.check(sf.rotation(from_euler, "euler_xyz", "wxyz", batch_axes=(0, 2)), cases=50)
+
+
+def test_quaternion_exp(kornia):
+    def exp(rotvec):
+        return kornia.geometry.quaternion_log_to_exp(rotvec / 2)
+
+    sf.check(sf.rotation(exp, "rotvec", "wxyz", batch_axes=(0, 2)), cases=50)
+
+
 @pytest.mark.parametrize("name", BATCHED)
 def test_batched(kornia, name):
     signature, arguments = BATCHED[name]
     function = partial(attrgetter(name)(kornia), **arguments)
     checks = [sf.inputs_unchanged(), sf.batch_independent("B"), sf.layout_independent()]
     sf.check(function, f"{signature}; B in 1..4", props=checks, cases=25)
-
-
-@pytest.mark.parametrize(("name", "size"), [("Se2", 3), ("Se3", 6), ("So3", 3)])
-def test_lie_group(kornia, name, size):
-    group = getattr(kornia.geometry.liegroup, name)
-
-    def composes(a, b):
-        want = torch.linalg.matrix_exp(group.hat(a)) @ torch.linalg.matrix_exp(group.hat(b))
-        product = group.exp(a) * group.exp(b)
-        assert torch.allclose(group.exp(product.log()).matrix(), want, atol=1e-3)
-        assert torch.allclose(group.from_matrix(want).matrix(), want, atol=1e-3)
-
-    tangents = f"a: f32[B,{size}] in -4..4; b: f32[B,{size}] in -4..4; B in 1..500"
-    sf.check(composes, tangents, cases=80)

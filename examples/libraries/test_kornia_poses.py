@@ -163,7 +163,8 @@ def test_slerp(geometry):
 
     check(
         between,
-        f"start: {tangent('So3')}; turn: T[B,3] in -1.8..1.8 grad; sign: 1|-1; share: T[B] in -1..2",
+        f"""start: {tangent("So3")}; turn: T[B,3] in -1.8..1.8 grad; sign: 1|-1;
+        share: T[B] in -1..2""",
         lambda start, turn, _, share: exp("So3", start) @ exp("So3", turn * share[:, None]),
     )
 
@@ -178,7 +179,9 @@ def test_average(geometry):
     check(
         fit,
         "quaternions: T[B,4] unit; weights: T[B] in 0.01..4",
-        lambda quaternions, weights: torch.linalg.eigvalsh(quaternions.T * weights @ quaternions)[3],
+        lambda quaternions, weights: torch.linalg.eigvalsh(quaternions.T * weights @ quaternions)[
+            3
+        ],
     )
 
 

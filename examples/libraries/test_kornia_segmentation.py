@@ -155,7 +155,9 @@ def test_lovasz_hinge(kornia):
         truth = target.flatten(1)
         return lovasz((1 - logits.flatten(1) * (2.0 * truth - 1)).relu(), truth).mean()
 
-    signature = "logits: T[B,1,H,W]; target: i64|u8[B,H,W] in 0..1; " + SIZES.replace("C in 2..5;", "")
+    signature = "logits: T[B,1,H,W]; target: i64|u8[B,H,W] in 0..1; " + SIZES.replace(
+        "C in 2..5;", ""
+    )
     check(kornia.losses.lovasz_hinge_loss, signature, reference)
 
 
