@@ -66,7 +66,7 @@ DType evident_precision(const Comparison& comparison);
 DType fed_precision(const Comparison& comparison, DType precision);
 
 /// Runs `check(f64)`. TF32 gets its allowance only where it ran: if the check fails, and passes
-/// `afresh` once TF32 is switched off, then `check(f16)` decides, since TF32 has the digits of f16.
+/// `afresh` once TF32 is switched off, then `check(bf16)` decides: TF32 cuts, so its errors add up.
 void allowing_tf32(const std::function<void(DType precision)>& check,
                    const std::function<void()>& afresh);
 

@@ -54,7 +54,7 @@ void allowing_tf32(const std::function<void(DType precision)>& check,
   } catch (const Mismatch&) {
     if (!runner::current_backend().allows_tf32()) throw;
     runner::current_backend().without_tf32(afresh);
-    check(f16);
+    check(bf16);
   }
 }
 

@@ -284,6 +284,18 @@ def test_tf32_gets_its_allowance_only_where_it_ran():
     ]
 
 
+@pytest.mark.usefixtures("tf32")
+def test_tf32_may_err_the_same_way_in_every_product():
+    def chain(x):
+        for _ in range(32):
+            if torch.get_float32_matmul_precision() != "highest":
+                x = (x.float().view(torch.int32) & -8192).view(torch.float32)
+            x = x * 1.01
+        return x
+
+    assert causes(chain, "x: f32[N] contiguous", ref=lambda x: x * 1.01**32, cases=50) == []
+
+
 def test_stated_bounds_are_reached():
     sizes = []
     signature = "x: f32[B,3,H,W]; B in 1..3; H in 1..70; W in 1..70"
