@@ -59,6 +59,34 @@ def centred_sum(x):
     return (x - x.mean()).sum()
 
 
+CANCELLING = {
+    "on_one_side": (
+        "x: f32[B,D]; B in 1..8; D in 2..12",
+        lambda x: (x - x.mean(1, keepdim=True)).sum(1),
+        lambda x: x.sum(1) - x.shape[1] * x.mean(1),
+    ),
+    "in_many_rows": (
+        "x: f32[B,3]; B in 100..140",
+        lambda x: torch.layer_norm(x, [3]).mean(1),
+        lambda x: torch.layer_norm(x.double(), [3]).mean(1),
+    ),
+}
+
+
+@pytest.mark.parametrize("name", CANCELLING)
+def test_terms_that_always_cancel(name):
+    signature, own, ref = CANCELLING[name]
+    assert causes(own, signature, ref=ref) == []
+
+
+@pytest.mark.parametrize(("reduce", "epsilon"), [(torch.var, 1e-5), (torch.std, 1e-6)])
+def test_an_added_epsilon_is_found_where_the_result_is_zero(reduce, epsilon):
+    def own(x):
+        return reduce(x, 1) + epsilon
+
+    assert causes(own, "x: f32[B,D]; D in 2..64", ref=lambda x: reduce(x, 1)) == ["reference"]
+
+
 NO_ROUNDING = {
     "steep": ("x: f32[N] in 2048..4096", lambda x: x.half().float().cos(), torch.cos),
     "periodic": ("x: f32[N] in -1e15..1e15; N in 1..32", torch.cos, torch.sin),
@@ -126,6 +154,11 @@ TABLES = {
         lambda n, step: torch.tensor([-1e9] * n + [step]),
         lambda n, _: torch.tensor([-1e9] * n + [0]),
         ["reference"],
+    ),
+    "short_window": (
+        lambda n, _: torch.blackman_window(n),
+        lambda n, _: torch.blackman_window(n, dtype=torch.float64),
+        [],
     ),
     "floor": (
         lambda n, _: torch.linspace(0, 1, n + 8),

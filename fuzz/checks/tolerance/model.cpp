@@ -48,8 +48,8 @@ Jumps ToleranceModel::run() {
     drop_errors_of_long_sums();
     drop_errors_of_a_last_subtraction();
     drop_what_a_bias_rounds();
-    drop_roundings_of_equal_terms();
   }
+  if (!is_whole_) drop_roundings_of_equal_terms();
   return jumps_;
 }
 

@@ -4,6 +4,27 @@
 #include "fuzz/checks/tolerance/model.h"
 
 namespace sf::checks {
+namespace {
+
+/// Whether the error on ordinary values stays from a point to its neighbour, unlike a rounding.
+bool has_smooth_error(const Comparison& comparison, const std::vector<int64_t>& positions) {
+  double total = 0;
+  double change = 0;
+  for (uint64_t trial = 0; trial < 8; ++trial) {
+    const Arguments arguments = ordinary(comparison.arguments, is_floating, trial);
+    const std::vector<double> here = errors_for(comparison, arguments);
+    const std::vector<double> nearby =
+        errors_for(comparison, nudged(arguments, Nudge::neighbour, f32, 2 * trial));
+    if (here.empty() || nearby.empty()) return false;
+    for (const int64_t position : positions) {
+      total += std::abs(here[position]);
+      change += std::abs(here[position] - nearby[position]);
+    }
+  }
+  return change < total / 64;
+}
+
+}  // namespace
 
 // Cancellation inside the function, as in 1 - cos(x), leaves an error of the size that the output
 // ordinarily has.
@@ -69,7 +90,8 @@ bool ToleranceModel::stays_when_widened(const Suspect& suspect) {
     }
     // Many functions compute in float32 whatever they are given, and so cancel just the same.
     if (wide == f64 && !wide_errors_->empty() &&
-        OrdinaryValues(other).errors().spread > epsilon_of(f32) / 32) {
+        OrdinaryValues(other).errors().spread > epsilon_of(f32) / 32 &&
+        !has_smooth_error(other, positions())) {
       wide_errors_->clear();
     }
   }

@@ -7,9 +7,10 @@
 namespace sf::checks {
 namespace {
 
-/// The largest that the wanted side gets at `positions` in float64, where it is mere rounding: a
+/// The largest that a side gets at `positions` in float64, where it is mere rounding: a
 /// step of a few thousand roundings then changes it by its whole size. 0 if it never is.
-double size_of_mere_rounding(const Comparison& comparison, const std::vector<int64_t>& positions,
+double size_of_mere_rounding(const Comparison& comparison, decltype(got_for) side,
+                             const std::vector<int64_t>& positions,
                              const std::function<double(double)>& change_value) {
   // A rounding error of one digit may well repeat, so a few elements need several trials.
   const bool has_many = positions.size() >= 64;
@@ -18,9 +19,9 @@ double size_of_mere_rounding(const Comparison& comparison, const std::vector<int
   int steady = 0;
   for (uint64_t trial = 0; trial < (has_many ? 4 : 32); ++trial) {
     const Arguments arguments = with_reals(ordinary(wide, is_floating, trial), change_value);
-    const std::vector<double> here = wanted_for(comparison, arguments);
+    const std::vector<double> here = side(comparison, arguments);
     const std::vector<double> nearby =
-        wanted_for(comparison, nudged(arguments, Nudge::neighbour, f64, 2 * trial));
+        side(comparison, nudged(arguments, Nudge::neighbour, f64, 2 * trial));
     if (here.empty() || nearby.empty()) return 0;
     double most = 0;
     double total = 0;
@@ -40,21 +41,23 @@ double size_of_mere_rounding(const Comparison& comparison, const std::vector<int
 
 }  // namespace
 
-// The gradient of a softmax's sum is zero but for rounding. What the wanted side leaves in float64
-// tells how many roundings that is.
+// The gradient of a softmax's sum is zero but for rounding. What each side leaves in float64 tells
+// how many roundings that is, and one that rounds to a narrower dtype inside leaves none.
 void ToleranceModel::drop_roundings_of_equal_terms() {
-  if (!can_nudge_ || !has_finite_error()) return;
-  const double size = size_of_mere_rounding(comparison_, positions(), std::identity());
   // A sine of huge values jumps as well, but not one of moderate values.
   const auto moderate = [](double value) { return std::fmod(value, 15.7); };
-  if (size == 0 || size_of_mere_rounding(comparison_, positions(), moderate) == 0) return;
-  const double allowed = noise_factor() * size * epsilon_ / epsilon_of(f64);
-  if (!is_repeatable()) return;
-  std::erase_if(suspects_, [&](const Suspect& one) { return one.error <= allowed; });
+  for (const auto side : {wanted_for, got_for}) {
+    if (!can_nudge_ || !has_finite_error()) return;
+    const double size = size_of_mere_rounding(comparison_, side, positions(), std::identity());
+    if (size == 0 || size_of_mere_rounding(comparison_, side, positions(), moderate) == 0) continue;
+    if (!is_repeatable()) return;
+    const double allowed = noise_factor() * size * epsilon_ / epsilon_of(f64);
+    std::erase_if(suspects_, [&](const Suspect& one) { return one.error <= allowed; });
+  }
 }
 
 // A grid, or sines of positions, cannot be measured on other values: none moves it, or they change
-// its shape. Where it reaches zero, the rounding of its other values is left.
+// its shape. Near zero, the rounding of its other values is left.
 void ToleranceModel::drop_zeros_of_a_table() {
   if (ordinary_.size() > 0 || !has_finite_error()) return;
   // Each value once, so that the -1e9 of a mask is not taken for the scale.
@@ -62,7 +65,13 @@ void ToleranceModel::drop_zeros_of_a_table() {
   for (const double value : comparison_.want.reals()) {
     if (std::isfinite(value) && value != 0) values.insert(value);
   }
-  if (values.size() < 3) return;
+  for (const Suspect& one : suspects_) {
+    if (one.error >= std::abs(one.want) / 2) values.erase(one.want);
+  }
+  constexpr double least_mask = 1e4;
+  if (values.size() < 3)
+    std::erase_if(values, [](double it) { return std::abs(it) >= least_mask; });
+  if (values.empty()) return;
   std::vector<double> sizes;
   for (const double value : values) sizes.push_back(std::abs(value));
   // A table in half precision is normally computed in float32.
@@ -72,8 +81,7 @@ void ToleranceModel::drop_zeros_of_a_table() {
   const bool changes_sign = *values.begin() < 0 && *values.rbegin() > 0;
   if (!changes_sign) allowed = std::min(allowed, 2 * epsilon_of(computed) * quantile(sizes, 1));
   std::erase_if(suspects_, [&](const Suspect& one) {
-    return (changes_sign || one.got * one.want <= 0) && std::abs(one.want) <= allowed &&
-           one.error <= allowed;
+    return (changes_sign || one.got * one.want <= 0) && one.error <= allowed;
   });
 }
 
