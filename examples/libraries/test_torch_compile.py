@@ -69,13 +69,14 @@ class Decomposing(TorchDispatchMode):
         return result
 
 
-def with_gradients(operator, *args, **kwargs):
+def with_gradients(operator, *args, incoming=0, **kwargs):
+    """`incoming` moves the incoming gradient, so that the tolerance sees the size of its sums."""
     outputs = tensors_in(operator(*args, **kwargs))
     leaves = [one for one in tensors_in((args, kwargs)) if one.requires_grad]
     roots = [one for one in outputs if one.requires_grad]
     if not roots:
         return outputs
-    weights = [torch.arange(one.numel()).cos().to(one.dtype).view(one.shape) for one in roots]
+    weights = [torch.arange(one.numel()).cos().to(one).view(one.shape) + incoming for one in roots]
     gradients = torch.autograd.grad(roots, leaves, weights, allow_unused=True)
     return [one.detach() for one in tensors_in((outputs, gradients))]
 
@@ -98,6 +99,8 @@ def test_operator(name):
     operator, signature = OPERATORS[name]
     decompositions()
     used = [one for one in SIZES.split("; ") if one[0] in signature]
+    if " grad" in signature:
+        signature += "; incoming: float" if "; *" in signature else "; *; incoming: float"
     sf.check(
         lambda *args, **kwargs: as_compiled(operator, *args, **kwargs),
         "; ".join([signature, *used]),

@@ -5,6 +5,7 @@ from __future__ import annotations
 import contextlib
 import itertools
 import os
+import re
 import sys
 import traceback
 from pathlib import Path
@@ -36,6 +37,7 @@ A folder of tests, or FILE.py::TEST, may stand for a file.
 
 Each verb takes --help. Exit status: 0 nothing new, 1 a new finding, 2 bad usage, 3 could not run.
 """
+_VERBS = {"help", *re.findall(r"^  (\w+)", _USAGE, re.MULTILINE)}
 _TAKE_ONE_CASE = (["shrink"], ["explain"], ["repro"])
 _BAD_USAGE = 2
 _COULD_NOT_RUN = 3
@@ -58,7 +60,7 @@ def _split(arguments: list[str]) -> tuple[list[str], list[str]]:
         is_text = word.startswith("--") or before in ("--note", "--statement", "--name")
         is_file = not is_text and word.partition("::")[0].endswith(".py")
         # Before the verb, as in the commands that a finding prints.
-        is_early = not words and "/" in word
+        is_early = not words and word not in _VERBS
         is_beside_case = words[:1] in _TAKE_ONE_CASE and before not in ("--out", "--corpus")
         is_folder = (is_early or is_beside_case) and Path(word).is_dir()
         (paths if is_file or is_folder else words).append(word)

@@ -65,7 +65,7 @@ def test_every_verb_shows_it():
     night = shapefuzz("nightly", "tests", "--time=1s")
     assert night.returncode == 0
     assert re.search(f"1 kept case did not run: .*{KEPT}.*deselect", night.stdout)
-    assert shapefuzz("replay", "tests", "--strict").returncode == 3
+    assert shapefuzz("tests", "replay", "--strict").returncode == 3
 
 
 def test_the_cases_of_what_is_not_named_are_left_alone():

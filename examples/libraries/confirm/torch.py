@@ -106,6 +106,12 @@ def test_compiled_norm_of_empty_batch():
         compiled(largest)(torch.zeros(0, 1))
 
 
+def test_gelu_of_infinity():
+    x = torch.tensor([0, torch.inf])
+    assert F.gelu(x)[1].isnan()
+    assert F.gelu(x[1:]).isinf()
+
+
 def test_soft_margin_overflow():
     x = torch.tensor([89.0], requires_grad=True)
     loss = F.soft_margin_loss(x, -torch.ones(1))
