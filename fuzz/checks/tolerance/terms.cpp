@@ -39,15 +39,36 @@ double size_of_mere_rounding(const Comparison& comparison, decltype(got_for) sid
   return largest;
 }
 
+/// Spares a wrong formula the calls that measuring takes: its error stays with more digits, and in
+/// float64, which has the most, it is seldom tiny beside the arguments.
+bool may_be_rounding(const Comparison& comparison, DType precision,
+                     const std::vector<Suspect>& suspects) {
+  if (precision == f64) {
+    double largest = 1;
+    for (const OperandPlace place : places_in(comparison.arguments)) {
+      for (const double value : place.in(comparison.arguments).reals())
+        largest = std::max(largest, std::abs(value));
+    }
+    return std::ranges::all_of(suspects,
+                               [&](const Suspect& one) { return one.error < 1e-8 * largest; });
+  }
+  const std::vector<double> errors = errors_for(comparison, widened(comparison.arguments, f64));
+  return !errors.empty() && std::ranges::all_of(suspects, [&](const Suspect& one) {
+    return std::abs(errors[one.position]) < one.error / 1024;
+  });
+}
+
 }  // namespace
 
 // The gradient of a softmax's sum is zero but for rounding. What each side leaves in float64 tells
 // how many roundings that is, and one that rounds to a narrower dtype inside leaves none.
 void ToleranceModel::drop_roundings_of_equal_terms() {
+  if (!can_nudge_ || !has_finite_error() || !may_be_rounding(comparison_, precision_, suspects_))
+    return;
   // A sine of huge values jumps as well, but not one of moderate values.
   const auto moderate = [](double value) { return std::fmod(value, 15.7); };
   for (const auto side : {wanted_for, got_for}) {
-    if (!can_nudge_ || !has_finite_error()) return;
+    if (suspects_.empty()) return;
     const double size = size_of_mere_rounding(comparison_, side, positions(), std::identity());
     if (size == 0 || size_of_mere_rounding(comparison_, side, positions(), moderate) == 0) continue;
     if (!is_repeatable()) return;
