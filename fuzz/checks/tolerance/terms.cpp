@@ -93,8 +93,8 @@ void ToleranceModel::drop_zeros_of_a_table() {
   if (values.size() < 3)
     std::erase_if(values, [](double it) { return std::abs(it) >= least_mask; });
   if (values.empty()) return;
-  std::vector<double> sizes;
-  for (const double value : values) sizes.push_back(std::abs(value));
+  std::vector<double> sizes(values.size());
+  std::ranges::transform(values, sizes.begin(), [](double value) { return std::abs(value); });
   // A table in half precision is normally computed in float32.
   const DType computed = precision_ == f64 ? f64 : f32;
   double allowed = usual_error(computed) * quantile(sizes, 0.5);
