@@ -47,6 +47,17 @@ void add_blank(std::string& text) {
   text += '#';
 }
 
+/// The length of the printed tensor or array that starts `text`, to its end if it was cut; or 0.
+size_t printed_tensor_size(std::string_view text) {
+  if (!text.starts_with("tensor(") && !text.starts_with("array(")) return 0;
+  int depth = 0;
+  for (size_t place = 0; place < text.size(); ++place) {
+    if (text[place] == '(') ++depth;
+    if (text[place] == ')' && --depth == 0) return place + 1;
+  }
+  return text.size();
+}
+
 }  // namespace
 
 std::string fingerprint(std::string_view property, const Failure& failure) {
@@ -63,7 +74,10 @@ std::string blanked(std::string_view message) {
     size_t length = 1;
     const size_t shape_end = message.find_first_not_of("0123456789-, []", 1);
     const size_t bracket = message.substr(0, shape_end).rfind(']');
-    if (message[0] == '[' && bracket != std::string_view::npos) {
+    if (const size_t printed = printed_tensor_size(message); printed > 0) {
+      length = printed;
+      add_blank(text);
+    } else if (message[0] == '[' && bracket != std::string_view::npos) {
       length = bracket + 1;
       add_blank(text);
     } else if (is_word_letter(message[0])) {

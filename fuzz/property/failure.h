@@ -62,7 +62,7 @@ inline constexpr size_t max_message_size = 2048;
 /// Stored in case files, so it holds no size, message, address or path.
 std::string fingerprint(std::string_view property, const Failure& failure);
 
-/// The message with its numbers, bracketed shapes and dtype names blanked.
+/// The message with its numbers, bracketed shapes, printed tensors and dtype names blanked.
 std::string blanked(std::string_view message);
 
 /// Equal for the failures of one property that a shrink may move between. Finer than the

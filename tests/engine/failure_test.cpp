@@ -17,6 +17,10 @@ TEST(Failure, BlankingKeepsTheWordsAndDropsWhatVariesWithTheCase) {
   EXPECT_EQ(blanked("a torch.cuda.FloatTensor"), blanked("a torch.cuda.LongTensor"));
   EXPECT_EQ(blanked("x > 0 FAILED, please report a bug. one"),
             blanked("x > 0 FAILED, please report a bug. two"));
+  EXPECT_EQ(blanked("no tensor([[0.5],\n [1.0]], size=(2, 1), requires_grad=True) here"),
+            blanked("no tensor(-1.) here"));
+  EXPECT_EQ(blanked("no array([True, Fal"), blanked("no array([])"));
+  EXPECT_NE(blanked("no tensor(1) here"), blanked("no tensor(1) there"));
   EXPECT_NE(blanked("tensor a (2)"), blanked("tensor b (2)"));
 }
 

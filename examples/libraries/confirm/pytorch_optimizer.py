@@ -168,6 +168,14 @@ def test_sam_added_group():
     po.LookSAM([{"params": [weights()]}, {"params": [weights()]}], torch.optim.AdamW).step(dict)
 
 
+def test_trac_added_group():
+    optimizer = po.TRAC(torch.optim.AdamW([weights(dtype=torch.float32)]))
+    step(optimizer)
+    optimizer.add_param_group({"params": [weights(dtype=torch.float32)]})
+    with pytest.raises(KeyError, match="tensor"):
+        step(optimizer)
+
+
 def test_channels_last_view():
     kernel = torch.ones(2, 2, 2, 2).to(memory_format=torch.channels_last).requires_grad_()
     with pytest.raises(RuntimeError, match="view size"):
