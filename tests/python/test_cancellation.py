@@ -65,6 +65,11 @@ CANCELLING = {
         lambda x: (x - x.mean(1, keepdim=True)).sum(1),
         lambda x: x.sum(1) - x.shape[1] * x.mean(1),
     ),
+    "but_for_a_small_rest": (
+        "x: f32[A,2] contiguous; A in 2..3",
+        lambda x: softmax_backward(x.softmax(0), 100 + torch.ones_like(x).cumsum(0)),
+        lambda x: torchs_softmax_backward(x.softmax(0), 100 + torch.ones_like(x).cumsum(0)),
+    ),
     "in_many_rows": (
         "x: f32[B,3]; B in 100..140",
         lambda x: torch.layer_norm(x, [3]).mean(1),
@@ -90,6 +95,11 @@ def test_an_added_epsilon_is_found_where_the_result_is_zero(reduce, epsilon):
 NO_ROUNDING = {
     "steep": ("x: f32[N] in 2048..4096", lambda x: x.half().float().cos(), torch.cos),
     "periodic": ("x: f32[N] in -1e15..1e15; N in 1..32", torch.cos, torch.sin),
+    "cast_too_early": (
+        "x: f32[N] in 1..2",
+        lambda x: (x + 4096) - 4096,
+        lambda x: (x + 4) - 4,
+    ),
     "coarse": ("x: f32[N]; N in 8..64", lambda x: centred_sum(x.half()).float(), centred_sum),
 }
 

@@ -106,6 +106,15 @@ def test_compiled_norm_of_empty_batch():
         compiled(largest)(torch.zeros(0, 1))
 
 
+def test_compiled_gradient_without_weight():
+    def loss(x):
+        return F.nll_loss(x, torch.zeros(1, 1, 2, dtype=torch.int64), torch.zeros(2))
+
+    x = torch.zeros(1, 2, 1, 2, requires_grad=True)
+    assert torch.autograd.grad(loss(x), x)[0].isnan().sum() == 2
+    assert torch.autograd.grad(compiled(loss)(x), x)[0].isnan().all()
+
+
 def test_gelu_of_infinity():
     x = torch.tensor([0, torch.inf])
     assert F.gelu(x)[1].isnan()

@@ -49,7 +49,7 @@ Jumps ToleranceModel::run() {
     drop_errors_of_a_last_subtraction();
     drop_what_a_bias_rounds();
   }
-  if (!is_whole_) drop_roundings_of_equal_terms();
+  if (!is_whole_) drop_roundings_of_cancelling_terms();
   return jumps_;
 }
 

@@ -131,6 +131,8 @@ class ToleranceModel {
   void drop_errors_of_a_last_subtraction();
 
   // terms.cpp
+  void drop_roundings_of_cancelling_terms();
+  void drop_noise_of_the_wanted_side();
   void drop_roundings_of_equal_terms();
   void drop_zeros_of_a_table();
   void drop_overflows_of_partial_sums();

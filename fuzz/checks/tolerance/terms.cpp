@@ -1,5 +1,6 @@
 // Sums whose result shows nothing of the size of their terms, since those cancel or overflow.
 #include <algorithm>
+#include <map>
 #include <set>
 
 #include "fuzz/checks/tolerance/model.h"
@@ -60,11 +61,44 @@ bool may_be_rounding(const Comparison& comparison, DType precision,
 
 }  // namespace
 
+void ToleranceModel::drop_roundings_of_cancelling_terms() {
+  if (!can_nudge_ || !has_finite_error() || !may_be_rounding(comparison_, precision_, suspects_))
+    return;
+  drop_noise_of_the_wanted_side();
+  drop_roundings_of_equal_terms();
+}
+
+// A term that all share, such as an offset before a softmax, cancels without a nudge showing it.
+// The two sides are one formula here, and a function need not round better than its reference.
+void ToleranceModel::drop_noise_of_the_wanted_side() {
+  if (precision_ == f64) return;
+  const Arguments& arguments = comparison_.arguments;
+  for (const bool is_nearby : {true, false}) {
+    if (suspects_.empty()) return;
+    std::map<int64_t, std::vector<double>> errors;
+    for (uint64_t trial = 0; trial < 16; ++trial) {
+      // Where it saturates, nothing nearby rounds anew.
+      const Arguments other = is_nearby ? nudged(arguments, Nudge::off_ties, precision_, 2 * trial)
+                                        : ordinary(arguments, is_floating, trial);
+      const std::vector<double> own = wanted_for(comparison_, other);
+      const std::vector<double> precise = wanted_for(comparison_, widened(other, f64));
+      if (own.empty() || precise.empty()) return;
+      for (const Suspect& one : suspects_) {
+        const double error = own[one.position] - precise[one.position];
+        if (std::isfinite(error)) errors[one.position].push_back(error);
+      }
+    }
+    if (!is_repeatable()) return;
+    std::erase_if(suspects_, [&](const Suspect& one) {
+      std::vector<double>& all = errors[one.position];
+      return one.error <= margin() * (quantile(all, 0.9) - quantile(all, 0.1));
+    });
+  }
+}
+
 // The gradient of a softmax's sum is zero but for rounding. What each side leaves in float64 tells
 // how many roundings that is, and one that rounds to a narrower dtype inside leaves none.
 void ToleranceModel::drop_roundings_of_equal_terms() {
-  if (!can_nudge_ || !has_finite_error() || !may_be_rounding(comparison_, precision_, suspects_))
-    return;
   // A sine of huge values jumps as well, but not one of moderate values.
   const auto moderate = [](double value) { return std::fmod(value, 15.7); };
   for (const auto side : {wanted_for, got_for}) {
